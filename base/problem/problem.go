@@ -3,6 +3,9 @@
 // An [Error] stops the work and a [Warning] travels with a result. Both are
 // written for people: they name the cause and the remedy. Any other error is a
 // fault of ours or of the machine, and the service does not show its text.
+//
+// A message never names a flag or a form's input. It mentions a [Setting], and
+// each front end adds its own name for that.
 package problem
 
 import (
@@ -28,10 +31,14 @@ const (
 // Error is a refusal that a user can act on.
 type Error struct {
 	Kind Kind
+	// Code is set where a caller may want to answer this refusal in its own way. See [Code.Mark].
+	Code Code
 	// Field is the path of the input at fault, such as "segments[1].baseline",
 	// so that a form can show the message beside it. It may be empty.
 	Field   string
 	Message string
+	// Mentions are the settings that the message advises.
+	Mentions []Mention
 }
 
 func (e *Error) Error() string {
@@ -43,12 +50,12 @@ func (e *Error) Error() string {
 
 // Errorf returns a refusal of this kind.
 func (k Kind) Errorf(format string, args ...any) error {
-	return &Error{Kind: k, Message: fmt.Sprintf(format, args...)}
+	return &Error{Kind: k, Message: fmt.Sprintf(format, args...), Mentions: mentionsIn(args)}
 }
 
 // Fieldf returns an [Invalid] refusal of one field. Use [errors.Join] to report several at once.
 func Fieldf(field, format string, args ...any) error {
-	return &Error{Kind: Invalid, Field: field, Message: fmt.Sprintf(format, args...)}
+	return &Error{Kind: Invalid, Field: field, Message: fmt.Sprintf(format, args...), Mentions: mentionsIn(args)}
 }
 
 // KindOf returns the kind of the first [Error] in err, or [Internal] if there is none.
@@ -80,9 +87,14 @@ func All(err error) []*Error {
 type Warning struct {
 	Code    string `json:"code"`
 	Message string `json:"message"`
+	// Mentions are the settings that the message advises.
+	Mentions []Mention `json:"-"`
 }
 
 // Warningf returns a warning with a formatted message.
 func Warningf(code, format string, args ...any) Warning {
-	return Warning{Code: code, Message: fmt.Sprintf(format, args...)}
+	return Warning{Code: code, Message: fmt.Sprintf(format, args...), Mentions: mentionsIn(args)}
 }
+
+// Equal reports whether two warnings say the same.
+func (w Warning) Equal(other Warning) bool { return w.Code == other.Code && w.Message == other.Message }

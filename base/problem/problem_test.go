@@ -22,3 +22,21 @@ func ExampleAll() {
 	// window: is missing
 	// true true
 }
+
+func ExampleAnnotate() {
+	cause := problem.Invalid.Errorf("the date order is unclear; choose the %s, or another %s",
+		problem.Setting("date_order"), problem.Setting("time").Called("column of times"))
+	err := problem.Fieldf("file", "%v", cause)
+	fmt.Println(err)
+	fmt.Println(problem.Annotate(err.Error(), problem.MentionsOf(err), func(s problem.Setting) string { return "--" + string(s) }))
+	// Output:
+	// file: the date order is unclear; choose the date order, or another column of times
+	// file: the date order is unclear; choose the date order (--date_order), or another column of times (--time)
+}
+
+func ExampleCode() {
+	const unconfirmed problem.Code = "unconfirmed"
+	err := fmt.Errorf("closing: %w", unconfirmed.Mark(problem.Conflict.Errorf("orders are missing")))
+	fmt.Println(errors.Is(err, unconfirmed), errors.Is(problem.Conflict.Errorf("the test is closed"), unconfirmed))
+	// Output: true false
+}

@@ -12,16 +12,17 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"seglift/base/problem"
 	"seglift/base/progress"
 )
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second interrupt ends the process at once
-	err := rootCommand().ExecuteContext(progress.Listen(ctx, statusLine.show))
+	cmd, err := rootCommand().ExecuteContextC(progress.Listen(ctx, statusLine.show))
 	statusLine.clear()
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "seglift:", err)
+		fmt.Fprintln(os.Stderr, "seglift:", problem.Annotate(err.Error(), problem.MentionsOf(err), flagNamer(cmd)))
 		os.Exit(1)
 	}
 }

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
@@ -31,7 +33,18 @@ func printJSON[T any](cmd *cobra.Command, result T) error {
 func printWarnings(cmd *cobra.Command, warnings []problem.Warning) {
 	statusLine.clear()
 	for _, warning := range warnings {
-		cmd.PrintErrln("warning:", warning.Message)
+		cmd.PrintErrln("warning:", problem.Annotate(warning.Message, warning.Mentions, flagNamer(cmd)))
+	}
+}
+
+// flagNamer names a setting by the command's flag for it, if it has one: arm_column is --arm-column, and id_column is --id.
+func flagNamer(cmd *cobra.Command) func(problem.Setting) string {
+	return func(setting problem.Setting) string {
+		name := strings.ReplaceAll(string(setting), "_", "-")
+		if flag := cmp.Or(cmd.Flag(name), cmd.Flag(strings.TrimSuffix(name, "-column"))); flag != nil {
+			return "--" + flag.Name
+		}
+		return ""
 	}
 }
 

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"strings"
@@ -14,11 +15,22 @@ import (
 
 const problemMediaType = "application/problem+json"
 
-// problemDocument words an error as RFC 9457 does, with an entry for each field at fault.
-func problemDocument(ctx context.Context, err error) *huma.ErrorModel {
+// Refusal is an error as RFC 9457 words it, with what a program needs to answer it.
+type Refusal struct {
+	huma.ErrorModel
+	Code     problem.Code      `json:"code,omitempty" doc:"Set on refusals that a program may want to tell apart."`
+	Settings []problem.Setting `json:"settings,omitempty" doc:"The fields of the request that the remedy speaks of."`
+}
+
+// problemDocument words an error, with an entry for each field at fault.
+func problemDocument(ctx context.Context, err error) *Refusal {
 	status, message := access.Explain(ctx, err)
-	document := &huma.ErrorModel{Status: status, Title: http.StatusText(status), Detail: message}
+	document := &Refusal{ErrorModel: huma.ErrorModel{Status: status, Title: http.StatusText(status), Detail: message}}
+	for _, mention := range problem.MentionsOf(err) {
+		document.Settings = append(document.Settings, mention.Setting)
+	}
 	for _, refusal := range problem.All(err) {
+		document.Code = cmp.Or(document.Code, refusal.Code)
 		if refusal.Field != "" {
 			document.Add(&huma.ErrorDetail{Location: refusal.Field, Message: refusal.Message})
 		}

@@ -86,7 +86,7 @@ func failing(handler func(*gin.Context) error) gin.HandlerFunc {
 func (s *server) describe(op *huma.Operation, needs auth.Permission) {
 	responses := map[string]*huma.Response{"default": {
 		Description: "A refusal or a failure",
-		Content:     map[string]*huma.MediaType{problemMediaType: {Schema: s.schema(reflect.TypeFor[huma.ErrorModel]())}},
+		Content:     map[string]*huma.MediaType{problemMediaType: {Schema: s.schema(reflect.TypeFor[Refusal]())}},
 	}}
 	maps.Copy(responses, op.Responses)
 	op.Responses = responses

@@ -104,5 +104,5 @@ func TestAKeyIsShownOnceAndItsNameStaysText(t *testing.T) {
 
 func TestTheReferenceListsTheRoutes(t *testing.T) {
 	server := handlerstest.New(t)
-	person{t, server.Browser(t, auth.Analyst)}.sees(`(?s)<code>/openapi.json</code>.*id="object-ErrorModel"`, server.URL+"/reference")
+	person{t, server.Browser(t, auth.Analyst)}.sees(`(?s)<code>/openapi.json</code>.*id="object-Refusal"`, server.URL+"/reference")
 }

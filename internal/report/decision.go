@@ -232,7 +232,7 @@ func qualifiesDecision(warning problem.Warning) bool {
 // OtherWarnings are those that neither the cautions nor a winner's notes already give.
 func (r Readout) OtherWarnings() []problem.Warning {
 	return slices.DeleteFunc(slices.Clone(r.Warnings), func(warning problem.Warning) bool {
-		return qualifiesDecision(warning) || slices.ContainsFunc(r.winners(), func(row Row) bool { return slices.Contains(row.Notes, warning) })
+		return qualifiesDecision(warning) || slices.ContainsFunc(r.winners(), func(row Row) bool { return slices.ContainsFunc(row.Notes, warning.Equal) })
 	})
 }
 

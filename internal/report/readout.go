@@ -115,7 +115,7 @@ func (r Readout) SharedNotes() []problem.Warning {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(r.Pooled.Notes), func(note problem.Warning) bool {
-		return slices.ContainsFunc(rows, func(row Row) bool { return !slices.Contains(row.Notes, note) })
+		return slices.ContainsFunc(rows, func(row Row) bool { return !slices.ContainsFunc(row.Notes, note.Equal) })
 	})
 }
 
@@ -130,7 +130,7 @@ func (r Readout) Results() []Result {
 			Tailored: r.armFigure(row, design.Tailored, row.Treated), Generic: r.armFigure(row, design.Generic, row.Control),
 			Lift: optional(row.Lift, r.lift), Range: span(row.Difference, r.lift), BreakEven: r.lift(row.BreakEvenLift),
 			P: optional(row.P, pValue), Profit: undefined,
-			Notes: slices.DeleteFunc(slices.Clone(row.Notes), func(note problem.Warning) bool { return slices.Contains(shared, note) }),
+			Notes: slices.DeleteFunc(slices.Clone(row.Notes), func(note problem.Warning) bool { return slices.ContainsFunc(shared, note.Equal) }),
 		}
 		if row.TotalProfit != nil {
 			total := rounded(*row.TotalProfit)
