@@ -16,13 +16,13 @@ import (
 const maxBrought = 100
 
 // bring makes a segmentation of the segments that a column already holds. The features only describe them.
-func bring(ctx context.Context, t *table.Table, c Config) (*Segmentation, error) {
+func bring(ctx context.Context, t *table.Table, c Config) (*Placement, error) {
 	levels, err := bringLevels(t, c.SegmentColumn)
 	if err != nil {
 		return nil, err
 	}
 	c.Method, c.Distance = "", ""
-	features, err := feature.Fit(ctx, t, present(t, space.AllRows(t.Len())), c.featureOptions())
+	features, err := feature.Fit(ctx, t, Present(t, space.AllRows(t.Len())), c.featureOptions())
 	if err != nil {
 		return nil, err
 	}
@@ -34,7 +34,7 @@ func bring(ctx context.Context, t *table.Table, c Config) (*Segmentation, error)
 	}
 	m.nameBySize(parts)
 	m.relabel(parts)
-	return m.report(ctx, t, features.Bound, parts, 0)
+	return &Placement{Model: m, Features: features.Bound, Labels: parts}, nil
 }
 
 func segmentColumn(t *table.Table, name string) (*table.Column, error) {

@@ -59,14 +59,14 @@ func (c Config) Validate() error {
 	refuse(!within(c.Height, 0, math.MaxFloat32), "height", "must be a positive distance")
 	refuse(c.Height > 0 && c.K > 0, "height", "a tree is cut at a height or into k segments; leave one of them out")
 	refuse(c.Restarts < 0 || c.Restarts > seed.MaxRestarts, "restarts", "must be from 1 to %s; 10 is usual", human.Count(seed.MaxRestarts))
-	refuse(c.Distance != "" && c.Distance != string(space.Euclidean) && !c.gower(), "distance", "%q is not a distance; use euclidean or gower", c.Distance)
+	refuse(c.Distance != "" && c.Distance != string(space.Euclidean) && !c.Gower(), "distance", "%q is not a distance; use euclidean or gower", c.Distance)
 	refuse(c.Scale != "" && !slices.Contains(feature.Scales, c.Scale), "scale", "%q is not a scaling; use standard, minmax, robust or none", c.Scale)
 	refuse(!within(c.categoryWeight(), 0, feature.MaxWeight), "category_weight", "must be from 0 to %d; 1 is usual", feature.MaxWeight)
 	refuse(!within(c.Eps, 0, math.MaxFloat32), "eps", "must be a positive distance, or left out to have it suggested")
 	refuse(c.MinSamples < 0, "min_samples", "must be at least 1")
 	refuse(c.SegmentColumn != "" && (c.K > 0 || c.Height > 0), "segment_column", "the column decides how many segments there are; leave k and height out")
 	if m != nil {
-		refuse(c.gower() && !m.Gower, "distance", "%s cannot use Gower distance; use the method %s, or Euclidean distance",
+		refuse(c.Gower() && !m.Gower, "distance", "%s cannot use Gower distance; use the method %s, or Euclidean distance",
 			m.Title, methodNames(func(m MethodInfo) bool { return m.Gower }))
 		refuse(c.Height > 0 && !m.Tree, "height", "only a tree can be cut at a height; use the method %s, or give k",
 			methodNames(func(m MethodInfo) bool { return m.Tree }))
@@ -79,7 +79,7 @@ func (c Config) Validate() error {
 
 // Check is [Config.Validate], and also refuses what does not suit t. It fits nothing.
 func (c Config) Check(t *table.Table) error {
-	if err := c.checkSize(len(present(t, audience(t)))); err != nil {
+	if err := c.checkSize(len(Present(t, withOrders(t)))); err != nil {
 		return err
 	}
 	if c.SegmentColumn != "" {
@@ -102,8 +102,8 @@ func (c Config) checkSize(customers int) error {
 	return nil
 }
 
-// ColumnsOf returns the columns of f that a fit will look at, or nil for all of them.
-func (c Config) ColumnsOf(f *table.File) []string {
+// Reads returns the columns that a fit will look at, or nil for all of them.
+func (c Config) Reads() []string {
 	if len(c.Features) == 0 {
 		return nil
 	}
@@ -114,26 +114,26 @@ func (c Config) ColumnsOf(f *table.File) []string {
 	if c.SegmentColumn != "" {
 		columns = append(columns, c.SegmentColumn)
 	}
-	return withNeverOrdered(columns, f)
-}
-
-func withNeverOrdered(columns []string, f *table.File) []string {
-	if f.Find(table.NeverOrdered) != nil {
-		return append(columns, table.NeverOrdered)
-	}
 	return columns
 }
 
-func (c Config) gower() bool { return c.Distance == string(space.Gower) }
+// Gower reports whether Gower distance was asked for.
+func (c Config) Gower() bool { return c.Distance == string(space.Gower) }
 
 func (c Config) categoryWeight() float64 { return *cmp.Or(c.CategoryWeight, new(1.0)) }
 
+// MethodInfo describes the method asked for, which must exist.
+func (c Config) MethodInfo() MethodInfo { return c.method().MethodInfo }
+
+// Centred reports whether the method puts each customer with the nearest centre.
+func (c Config) Centred() bool { return c.method().centred }
+
 // method returns the method asked for, or nil if there is none of that name.
 func (c Config) method() *method {
-	if c.Method == "" && c.gower() {
-		return findMethod(medoidsMethod)
+	if c.Method == "" && c.Gower() {
+		return findMethod(MedoidsMethod)
 	}
-	return findMethod(cmp.Or(c.Method, kmeansMethod))
+	return findMethod(cmp.Or(c.Method, KMeansMethod))
 }
 
 func (c Config) featureOptions() feature.Options {
@@ -141,7 +141,7 @@ func (c Config) featureOptions() feature.Options {
 		Features: c.Features, Choices: c.Columns, Except: c.SegmentColumn, Layout: cmp.Or(c.method().layout, feature.OneHot),
 		Scale: c.Scale, CategoryWeight: c.categoryWeight(), Plain: c.Plain, KeepExtremes: !c.method().TakesK || c.SegmentColumn != "", AsOf: c.AsOf,
 	}
-	if c.gower() {
+	if c.Gower() {
 		o.Layout = feature.Gower
 	}
 	return o
@@ -158,7 +158,7 @@ func (c Config) unusedSettings() []problem.Warning {
 	takesK := c.method().TakesK
 	note(!takesK && c.K > 0, "DBSCAN finds its own number of segments, so k was not used. Change eps for more or fewer.")
 	note(takesK && (c.Eps > 0 || c.MinSamples > 0), "Only DBSCAN uses eps and min_samples. Leave them out, or use the method dbscan.")
-	note(c.gower() && c.Scale != "" && c.Scale != feature.MinMax && c.Scale != feature.Standard,
+	note(c.Gower() && c.Scale != "" && c.Scale != feature.MinMax && c.Scale != feature.Standard,
 		"Gower distance scales each number by its range, so the scaling %s was not used.", c.Scale)
 	return warnings
 }

@@ -1,9 +1,7 @@
-// Package cluster divides customers into segments, and says whether those segments are real.
+// Package cluster fits a [Model] that divides customers into segments, saves it, and scores later customers with it.
 //
-// [Fit] takes a table and a [Config], whose zero value is a sound default, and returns a
-// [Segmentation]: each customer's segment, a [Model] that saves as JSON and scores later
-// customers, and a [Result] that describes and judges the segments in a size that does not grow
-// with the table. The same table and seed give the same segments at any thread count.
+// Most callers start from package segmentation, which fits through this package and then describes and judges
+// the segments. Package auto chooses among the methods, and package profile compares segments.
 //
 // The work is done beneath this package: feature encodes columns, one package for each family of
 // methods fits the encoded matrix, and quality judges the outcome. A new method needs its own

@@ -18,32 +18,25 @@ import (
 // MaxNameLength bounds a segment's name, in characters.
 const MaxNameLength = 80
 
-// Rename returns the segmentation with the given segments renamed, from old name to new. It needs no labels.
-func (s *Segmentation) Rename(names map[string]string) (*Segmentation, error) {
-	m := s.Model.clone()
+// Renamed returns the model with the given segments renamed, from old name to new.
+func (m *Model) Renamed(names map[string]string) (*Model, error) {
+	renamed := m.clone()
 	for _, old := range slices.Sorted(maps.Keys(names)) {
-		label, err := s.Model.require("names", old)
+		label, err := m.require("names", old)
 		if err != nil {
 			return nil, err
 		}
-		m.Groups[label].Name = strings.TrimSpace(names[old])
+		renamed.Groups[label].Name = strings.TrimSpace(names[old])
 	}
-	if err := m.checkNames("names"); err != nil {
-		return nil, err
-	}
-	renamed := &Segmentation{Model: m, Labels: s.Labels}
-	if s.Result != nil {
-		renamed.Result = s.Result.renamed(m.Segments())
-	}
-	return renamed, nil
+	return renamed, renamed.checkNames("names")
 }
 
-// Merge returns the segmentation with the named segments made one, which is called into or, if that is
-// empty, keeps the name of the largest. t is the table that was fitted. Only s's model is needed.
-func (s *Segmentation) Merge(ctx context.Context, t *table.Table, names []string, into string) (*Segmentation, error) {
+// Merged returns the model with the named segments made one, which is called into or, if that is
+// empty, keeps the name of the largest.
+func (m *Model) Merged(names []string, into string) (*Model, error) {
 	var labels []int
 	for _, name := range names {
-		label, err := s.Model.require("segments", name)
+		label, err := m.require("segments", name)
 		if err != nil {
 			return nil, err
 		}
@@ -53,28 +46,25 @@ func (s *Segmentation) Merge(ctx context.Context, t *table.Table, names []string
 	if labels = slices.Compact(labels); len(labels) < 2 {
 		return nil, problem.Fieldf("segments", "name at least two different segments to merge")
 	}
-	m := s.Model.clone()
+	m = m.clone()
 	merged := &m.Groups[labels[0]]
 	merged.Name = cmp.Or(strings.TrimSpace(into), merged.Name)
 	for _, label := range slices.Backward(labels[1:]) {
 		merged.Parts = slices.Concat(merged.Parts, m.Groups[label].Parts)
 		m.Groups = slices.Delete(m.Groups, label, label+1)
 	}
-	if err := m.checkNames("into"); err != nil {
-		return nil, err
-	}
-	return s.revise(ctx, t, m, false)
+	return m, m.checkNames("into")
 }
 
-// Cut returns a tree's segmentation cut into k segments or, if k is zero, at a height. The segments are
-// named afresh. t is the table that was fitted. Only s's model is needed.
-func (s *Segmentation) Cut(ctx context.Context, t *table.Table, k int, height float64) (*Segmentation, error) {
-	tree, ok := s.Model.fitted.(*hierarchy.Model)
+// Cut returns a tree cut into k segments or, if k is zero, at a height. The segments are
+// named afresh. t is the table that was fitted.
+func (m *Model) Cut(ctx context.Context, t *table.Table, k int, height float64) (*Placement, error) {
+	tree, ok := m.fitted.(*hierarchy.Model)
 	if !ok {
 		return nil, problem.Invalid.Errorf("only a tree can be cut again; segment with the method %s, or fit again with another k",
 			methodNames(func(m MethodInfo) bool { return m.Tree }))
 	}
-	m := s.Model.clone()
+	m = m.clone()
 	m.Config.K, m.Config.Height, m.Training.KReason = k, height, ""
 	err := m.Config.Validate()
 	switch {
@@ -88,16 +78,15 @@ func (s *Segmentation) Cut(ctx context.Context, t *table.Table, k int, height fl
 		return nil, err
 	}
 	m.Training.Warnings = slices.DeleteFunc(slices.Clone(m.Training.Warnings), func(w problem.Warning) bool { return w.Code == "fewer_segments" })
-	return s.revise(ctx, t, m, true)
+	return m.place(ctx, t, true)
 }
 
-// Describe returns the segmentation that the model makes of the table that it was fitted to, as [Fit] did.
-func (m *Model) Describe(ctx context.Context, t *table.Table) (*Segmentation, error) {
-	return (&Segmentation{Model: m}).revise(ctx, t, m, false)
+// Place scores the table that the model was fitted to.
+func (m *Model) Place(ctx context.Context, t *table.Table) (*Placement, error) {
+	return m.place(ctx, t, false)
 }
 
-// revise scores the fitted table with a changed model, and reports on the outcome.
-func (s *Segmentation) revise(ctx context.Context, t *table.Table, m *Model, rename bool) (*Segmentation, error) {
+func (m *Model) place(ctx context.Context, t *table.Table, rename bool) (*Placement, error) {
 	if t.Len() != m.Training.Rows {
 		return nil, problem.Invalid.Errorf("the model was fitted to %s, and %s has %s; use the file that was segmented",
 			human.Quantity(m.Training.Rows, "customer"), t.Name, human.Count(t.Len()))
@@ -112,36 +101,24 @@ func (s *Segmentation) revise(ctx context.Context, t *table.Table, m *Model, ren
 	}
 	if rename {
 		m.nameBySize(parts)
-	} else if m.groupOf(noisePart) < 0 && slices.Contains(parts, noisePart) {
+	} else if m.GroupOf(noisePart) < 0 && slices.Contains(parts, noisePart) {
 		m = m.clone()
-		m.Groups = append(m.Groups, group{m.noiseName(), []int32{noisePart}})
+		m.Groups = append(m.Groups, Group{m.noiseName(), []int32{noisePart}})
 	}
 	m.relabel(parts)
-	seconds := 0.0
-	if s.Result != nil {
-		seconds = s.Result.FitSeconds
-	}
-	return m.report(ctx, t, bound, parts, seconds)
+	return &Placement{Model: m, Features: bound, Labels: parts}, nil
 }
 
-// Erase removes what the model and the result hold of the given rows of the fitted table: the encoded
-// rows that trees, DBSCAN and medoids keep, and their places in lists and charts. It changes s, and needs no labels.
-func (s *Segmentation) Erase(rows []int) {
+// Erase removes what the model holds of the given rows of the fitted table: trees, DBSCAN and medoids keep encoded rows.
+func (m *Model) Erase(rows []int) {
 	erased := map[int]bool{}
 	for _, row := range rows {
-		if erased[row] = true; s.Model.fitted != nil {
-			s.Model.fitted.Forget(row)
+		erased[row] = true
+		if m.fitted != nil {
+			m.fitted.Forget(row)
 		}
 	}
-	s.Model.Training.SetAside = slices.DeleteFunc(s.Model.Training.SetAside, func(row int32) bool { return erased[int(row)] })
-	r := s.Result
-	if r.Outliers != nil {
-		r.Outliers.Farthest = slices.DeleteFunc(r.Outliers.Farthest, func(far FarRow) bool { return erased[far.Row] })
-	}
-	if r.Projection != nil {
-		r.Projection.Points = slices.DeleteFunc(r.Projection.Points, func(p Point) bool { return erased[p.Row] })
-	}
-	r.Warnings = slices.DeleteFunc(r.Warnings, func(w problem.Warning) bool { return w.Code == unreadableColumn }) // it quotes a cell
+	m.Training.SetAside = slices.DeleteFunc(m.Training.SetAside, func(row int32) bool { return erased[int(row)] })
 }
 
 func (m *Model) clone() *Model {

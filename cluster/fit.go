@@ -8,20 +8,30 @@ import (
 
 	"seglift/base/progress"
 	"seglift/cluster/feature"
+	"seglift/cluster/quality"
 	"seglift/table"
 )
 
-// Segmentation is a table's customers divided into segments.
-type Segmentation struct {
-	Result *Result
-	Model  *Model
-	Labels []int32 // for each row of the table, an index into Result.Segments
+// Placement is a model, with the segments that it gives the table that it was fitted to.
+type Placement struct {
+	Model    *Model
+	Features *feature.Bound // the model's features in that table
+	Labels   []int32        // for each row, an index into Model.Groups
+	Seconds  float64        // that the method itself took
+}
+
+// Chooser settles a request's method and k, and fits them to the given rows of t.
+type Chooser func(ctx context.Context, t *table.Table, rows []int32, c Config) (*Trial, error)
+
+// AsAsked is the [Chooser] that fits the method that the request names.
+func AsAsked(ctx context.Context, t *table.Table, rows []int32, c Config) (*Trial, error) {
+	return Recipe{Config: c}.Try(ctx, t, rows)
 }
 
 // Fit segments the customers of t. It reports progress through the context, and stops when that ends.
-func Fit(ctx context.Context, t *table.Table, c Config) (*Segmentation, error) {
-	scored := audience(t)
-	rows := present(t, scored)
+func Fit(ctx context.Context, t *table.Table, c Config, choose Chooser) (*Placement, error) {
+	scored := withOrders(t)
+	rows := Present(t, scored)
 	if err := c.checkSize(len(rows)); err != nil {
 		return nil, err
 	}
@@ -29,29 +39,21 @@ func Fit(ctx context.Context, t *table.Table, c Config) (*Segmentation, error) {
 		return bring(ctx, t, c)
 	}
 	progress.Report(ctx, "Preparing the features", 0)
-	var (
-		tr  *trial
-		err error
-	)
-	if c.Method == autoMethod {
-		tr, err = fitAuto(ctx, t, rows, c)
-	} else {
-		tr, err = fitTrial(ctx, t, rows, recipe{Config: c})
-	}
+	tr, err := choose(ctx, t, rows, c)
 	if err != nil {
 		return nil, err
 	}
 	parts := slices.Repeat([]int32{neverOrderedPart}, t.Len())
-	if err := tr.label(ctx, scored, parts); err != nil {
+	if err := tr.Label(ctx, scored, parts); err != nil {
 		return nil, err
 	}
-	m := newModel(t, tr.config.Config, tr.features)
-	m.fitted = tr.fit.Model
-	m.Training.SetAside, m.Training.Reason, m.Training.KReason = tr.setAside, tr.reason, tr.kReason
-	m.Training.Objective, m.Training.Warnings = defined(tr.fit.Objective), slices.Concat(c.unusedSettings(), tr.fit.Warnings)
+	m := newModel(t, tr.Recipe.Config, tr.Features)
+	m.fitted = tr.Fit.Model
+	m.Training.SetAside, m.Training.Reason, m.Training.KReason = tr.SetAside, tr.Reason, tr.KReason
+	m.Training.Objective, m.Training.Warnings = quality.Defined(tr.Fit.Objective), slices.Concat(c.unusedSettings(), tr.Fit.Warnings)
 	m.nameBySize(parts)
 	m.relabel(parts)
-	return m.report(ctx, t, tr.features.Bound, parts, tr.seconds)
+	return &Placement{Model: m, Features: tr.Features.Bound, Labels: parts, Seconds: tr.seconds}, nil
 }
 
 func newModel(t *table.Table, c Config, features *feature.Fitted) *Model {
@@ -63,14 +65,14 @@ func newModel(t *table.Table, c Config, features *feature.Fitted) *Model {
 
 // nameBySize makes segments s1, s2, … of the parts, from the largest. Parts of equal size go by their first rows.
 func (m *Model) nameBySize(parts []int32) {
-	sizes, order := make([]int, m.parts()-neverOrderedPart), []int32(nil)
+	sizes, order := make([]int, m.Parts()-neverOrderedPart), []int32(nil)
 	size := func(part int32) int { return sizes[part-neverOrderedPart] }
 	for _, part := range parts {
 		if sizes[part-neverOrderedPart]++; size(part) == 1 && part >= 0 {
 			order = append(order, part)
 		}
 	}
-	for part := range int32(m.parts()) {
+	for part := range int32(m.Parts()) {
 		if size(part) == 0 { // its customers were erased
 			order = append(order, part)
 		}
@@ -82,13 +84,13 @@ func (m *Model) nameBySize(parts []int32) {
 		if m.fitted == nil {
 			name = m.Levels[part]
 		}
-		m.Groups = append(m.Groups, group{name, []int32{part}})
+		m.Groups = append(m.Groups, Group{name, []int32{part}})
 	}
 	if size(neverOrderedPart) > 0 {
-		m.Groups = append(m.Groups, group{table.NeverOrdered, []int32{neverOrderedPart}})
+		m.Groups = append(m.Groups, Group{table.NeverOrdered, []int32{neverOrderedPart}})
 	}
 	if size(noisePart) > 0 {
-		m.Groups = append(m.Groups, group{m.noiseName(), []int32{noisePart}})
+		m.Groups = append(m.Groups, Group{m.noiseName(), []int32{noisePart}})
 	}
 }
 

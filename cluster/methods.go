@@ -38,26 +38,26 @@ type method struct {
 
 // The methods that other code refers to by name.
 const (
-	kmeansMethod     = "kmeans"
-	mixtureMethod    = "gmm"
-	singleMethod     = "single"
-	graphMethod      = "graph"
-	prototypesMethod = "kprototypes"
-	medoidsMethod    = "medoids"
-	autoMethod       = "auto"
-	columnMethod     = "column" // segments brought in a column
+	KMeansMethod     = "kmeans"
+	MixtureMethod    = "gmm"
+	SingleMethod     = "single"
+	GraphMethod      = "graph"
+	PrototypesMethod = "kprototypes"
+	MedoidsMethod    = "medoids"
+	AutoMethod       = "auto"
+	ColumnMethod     = "column" // segments brought in a column
 )
 
 var registry = []method{
-	centroidMethod(kmeansMethod, "k-means", "round groups of similar spread; the default", feature.OneHot, false),
-	{MethodInfo: MethodInfo{Name: autoMethod, Title: "Automatic", Use: "k-means, unless a symptom that it states calls for another", Gower: true, TakesK: true}},
+	centroidMethod(KMeansMethod, "k-means", "round groups of similar spread; the default", feature.OneHot, false),
+	{MethodInfo: MethodInfo{Name: AutoMethod, Title: "Automatic", Use: "k-means, unless a symptom that it states calls for another", Gower: true, TakesK: true}},
 	centroidMethod("minibatch", "Mini-batch k-means", "k-means, a little rougher and faster on millions", feature.OneHot, true),
 	treeMethod(hierarchy.Ward, "Ward linkage", "a tree of compact groups, to cut at any level"),
 	treeMethod(hierarchy.Average, "Average linkage", "a tree that allows groups of unequal size"),
 	treeMethod(hierarchy.Complete, "Complete linkage", "a tree of groups with a small diameter"),
 	treeMethod(hierarchy.Single, "Single linkage", "a tree of groups with clear space between them"),
 	{
-		MethodInfo: MethodInfo{Name: mixtureMethod, Title: "Gaussian mixture", Use: "groups of unequal spread or tilt; gives probabilities", TakesK: true},
+		MethodInfo: MethodInfo{Name: MixtureMethod, Title: "Gaussian mixture", Use: "groups of unequal spread or tilt; gives probabilities", TakesK: true},
 		checkRows:  3000,
 		settings: func(c Config) space.Method {
 			return mixture.Config{K: c.K, Restarts: c.Restarts, Seed: uint64(c.Seed)}
@@ -71,15 +71,15 @@ var registry = []method{
 		empty:      func() space.Model { return new(dbscan.Model) },
 	},
 	{
-		MethodInfo: MethodInfo{Name: graphMethod, Title: "Neighbour graph", Use: "k groups of any shape, such as rings and chains", Gower: true, TakesK: true},
+		MethodInfo: MethodInfo{Name: GraphMethod, Title: "Neighbour graph", Use: "k groups of any shape, such as rings and chains", Gower: true, TakesK: true},
 		checkRows:  2000,
 		settings:   func(c Config) space.Method { return graph.Config{K: c.K, Seed: uint64(c.Seed)} },
 		empty:      func() space.Model { return new(graph.Model) },
 	},
 	centroidMethod("kmodes", "k-modes", "tables of categories only", feature.Modes, false),
-	centroidMethod(prototypesMethod, "k-prototypes", "tables of mostly categories, with some numbers", feature.Mixed, false),
+	centroidMethod(PrototypesMethod, "k-prototypes", "tables of mostly categories, with some numbers", feature.Mixed, false),
 	{
-		MethodInfo: MethodInfo{Name: medoidsMethod, Title: "k-medoids", Use: "each segment centred on a real customer", Gower: true, TakesK: true},
+		MethodInfo: MethodInfo{Name: MedoidsMethod, Title: "k-medoids", Use: "each segment centred on a real customer", Gower: true, TakesK: true},
 		centred:    true,
 		checkRows:  2000,
 		settings: func(c Config) space.Method {

@@ -30,14 +30,14 @@ type modelFile struct {
 	Config   Config           `json:"config"` // with the method and k that were settled on
 	AsOf     time.Time        `json:"as_of,omitzero"`
 	Encoder  *feature.Encoder `json:"encoder"`
-	Groups   []group          `json:"segments"`
+	Groups   []Group          `json:"segments"`
 	Levels   []string         `json:"levels,omitempty"` // of the column in which segments were brought
 	Fit      json.RawMessage  `json:"fit,omitempty"`
 	Training training         `json:"training"`
 }
 
-// group is a segment as the model knows it: a name for one or, after a merge, several parts.
-type group struct {
+// Group is a segment as the model knows it: a name for one or, after a merge, several parts.
+type Group struct {
 	Name  string  `json:"name"`
 	Parts []int32 `json:"parts"`
 }
@@ -48,10 +48,14 @@ const (
 	neverOrderedPart = -2
 )
 
-func (g group) is(part int32) bool { return len(g.Parts) == 1 && g.Parts[0] == part }
+// IsNoise reports whether the segment holds just the customers who are in no other.
+func (g Group) IsNoise() bool { return slices.Equal(g.Parts, []int32{noisePart}) }
 
-// fitted reports whether the method made the segment, or some of it.
-func (g group) fitted() bool { return slices.Max(g.Parts) >= 0 }
+// IsNeverOrdered reports whether the segment holds just the subscribers who never ordered.
+func (g Group) IsNeverOrdered() bool { return slices.Equal(g.Parts, []int32{neverOrderedPart}) }
+
+// Fitted reports whether the method made the segment, or some of it.
+func (g Group) Fitted() bool { return slices.Max(g.Parts) >= 0 }
 
 // training is what a report needs to know of the fit, beyond the model and the table.
 type training struct {
@@ -77,17 +81,20 @@ func (m *Model) Segments() []string {
 // ExtremeRows returns the rows of the fitted table that got a segment but did not steer the fit.
 func (m *Model) ExtremeRows() []int32 { return slices.Clone(m.Training.SetAside) }
 
-// parts returns how many labels the method itself gives.
-func (m *Model) parts() int {
+// Fitted returns the fitted method, or nil for segments that were brought in a column.
+func (m *Model) Fitted() space.Model { return m.fitted }
+
+// Parts returns how many labels the method itself gives.
+func (m *Model) Parts() int {
 	if m.fitted == nil {
 		return len(m.Levels)
 	}
 	return m.fitted.Segments()
 }
 
-// groupOf returns the label of the segment that holds a part, or -1.
-func (m *Model) groupOf(part int32) int32 {
-	return int32(slices.IndexFunc(m.Groups, func(g group) bool { return slices.Contains(g.Parts, part) }))
+// GroupOf returns the label of the segment that holds a part, or -1.
+func (m *Model) GroupOf(part int32) int32 {
+	return int32(slices.IndexFunc(m.Groups, func(g Group) bool { return slices.Contains(g.Parts, part) }))
 }
 
 // Save writes the model as JSON. It holds no customer ids, but some methods keep encoded rows.
@@ -113,7 +120,7 @@ func Load(r io.Reader) (*Model, error) {
 		return nil, problem.Invalid.Errorf("the model has format version %d, and this seglift reads up to %d; upgrade seglift", m.Version, modelVersion)
 	case err != nil:
 		return nil, space.Damaged("%v", err)
-	case m.Encoder == nil || m.Config.Validate() != nil || m.Config.Method == autoMethod:
+	case m.Encoder == nil || m.Config.Validate() != nil || m.Config.Method == AutoMethod:
 		return nil, space.Damaged("its settings or features are incomplete")
 	}
 	if err := m.Encoder.Validate(); err != nil {
@@ -140,7 +147,7 @@ func (m *Model) validateGroups() error {
 			return space.Damaged("one of its segments is incomplete")
 		}
 		for _, part := range g.Parts {
-			if seen[part] || part < neverOrderedPart || int(part) >= m.parts() {
+			if seen[part] || part < neverOrderedPart || int(part) >= m.Parts() {
 				return space.Damaged("its segment %q does not match the fit", g.Name)
 			}
 			if seen[part] = true; part >= 0 {
@@ -148,7 +155,7 @@ func (m *Model) validateGroups() error {
 			}
 		}
 	}
-	if fitted != m.parts() || fitted == 0 || len(m.Training.Features) != len(m.Encoder.Features) {
+	if fitted != m.Parts() || fitted == 0 || len(m.Training.Features) != len(m.Encoder.Features) {
 		return space.Damaged("some of its segments or features are missing")
 	}
 	return nil

@@ -6,35 +6,37 @@ import (
 	"time"
 
 	"seglift/base/human"
+	"seglift/base/problem"
 	"seglift/base/progress"
+	"seglift/cluster/dbscan"
 	"seglift/cluster/feature"
 	"seglift/cluster/quality"
 	"seglift/cluster/space"
 	"seglift/table"
 )
 
-// recipe is the settings of one fit.
-type recipe struct {
+// Recipe is the settings of one fit.
+type Recipe struct {
 	Config
-	keepExtremes bool // extreme rows steer the fit like any others
+	KeepExtremes bool // extreme rows steer the fit like any others
 }
 
-// trial is one method fitted to some of a table's rows.
-type trial struct {
-	config   recipe // with its method and k settled
-	features *feature.Fitted
-	steering []int32 // the rows of fit.Labels
-	setAside []int32 // extreme rows
-	fit      *space.Fit
+// Trial is one method fitted to some of a table's rows.
+type Trial struct {
+	Recipe   Recipe // with its method and k settled
+	Features *feature.Fitted
+	Steering []int32 // the rows of Fit.Labels
+	SetAside []int32 // extreme rows
+	Fit      *space.Fit
 	seconds  float64
 
-	reason, kReason string
+	Reason, KReason string // why the method was chosen, and why k was suggested
 }
 
-// fitTrial fits the features, suggests k if need be, and fits the method.
-func fitTrial(ctx context.Context, t *table.Table, rows []int32, r recipe) (*trial, error) {
+// Try fits the features, suggests k if need be, and fits the method.
+func (r Recipe) Try(ctx context.Context, t *table.Table, rows []int32) (*Trial, error) {
 	options := r.featureOptions()
-	options.KeepExtremes = options.KeepExtremes || r.keepExtremes
+	options.KeepExtremes = options.KeepExtremes || r.KeepExtremes
 	features, err := feature.Fit(ctx, t, rows, options)
 	if err != nil {
 		return nil, err
@@ -43,7 +45,7 @@ func fitTrial(ctx context.Context, t *table.Table, rows []int32, r recipe) (*tri
 		return nil, feature.NoneUsable(t, features.Ignored)
 	}
 	r.Method = r.method().Name
-	tr := &trial{config: r, features: features, steering: features.Ordinary, setAside: features.Extreme}
+	tr := &Trial{Recipe: r, Features: features, Steering: features.Ordinary, SetAside: features.Extreme}
 	if r.K == 0 && r.Height == 0 && r.method().TakesK {
 		if err := tr.suggestK(ctx); err != nil {
 			return nil, err
@@ -52,30 +54,30 @@ func fitTrial(ctx context.Context, t *table.Table, rows []int32, r recipe) (*tri
 	return tr, tr.run(ctx)
 }
 
-func (tr *trial) suggestK(ctx context.Context) error {
+func (tr *Trial) suggestK(ctx context.Context) error {
 	progress.Report(ctx, "Choosing the number of segments", 0)
-	x, err := tr.features.Encode(ctx, tr.config.checkSample(tr.features.Bound, tr.steering))
+	x, err := tr.Features.Encode(ctx, tr.Recipe.CheckSample(tr.Features.Bound, tr.Steering))
 	if err != nil {
 		return err
 	}
-	_, spans := tr.features.Space()
-	tr.config.K, tr.kReason, err = quality.NewNull(x, spans).SuggestK(ctx, x, tr.config.cheap().refit, uint64(tr.config.Seed))
+	_, spans := tr.Features.Space()
+	tr.Recipe.K, tr.KReason, err = quality.NewNull(x, spans).SuggestK(ctx, x, tr.Recipe.Cheap().Refit, uint64(tr.Recipe.Seed))
 	return err
 }
 
 // run fits the method, giving extreme rows a say only where they have earned one.
-func (tr *trial) run(ctx context.Context) error {
-	if len(tr.steering) < tr.config.K {
-		tr.admit(tr.setAside)
+func (tr *Trial) run(ctx context.Context) error {
+	if len(tr.Steering) < tr.Recipe.K {
+		tr.admit(tr.SetAside)
 	}
 	if err := tr.fitSteering(ctx); err != nil {
 		return err
 	}
-	if len(tr.setAside) > 0 && tr.fit.Model.Segments() < tr.config.K {
-		tr.admit(tr.setAside) // asking for k segments gives k
+	if len(tr.SetAside) > 0 && tr.Fit.Model.Segments() < tr.Recipe.K {
+		tr.admit(tr.SetAside) // asking for k segments gives k
 		return tr.fitSteering(ctx)
 	}
-	if tr.config.Plain || tr.config.keepExtremes || !tr.config.method().centred {
+	if tr.Recipe.Plain || tr.Recipe.KeepExtremes || !tr.Recipe.method().centred {
 		return nil
 	}
 	if err := tr.shedStrays(ctx); err != nil {
@@ -87,35 +89,44 @@ func (tr *trial) run(ctx context.Context) error {
 // maxCells bounds the matrix that a method is given, at 1.2 GB. Other rows are scored afterwards.
 const maxCells = 300_000_000
 
-func (tr *trial) fitSteering(ctx context.Context) error {
-	s, _ := tr.features.Space()
-	wanted := len(tr.steering)
-	tr.steering = feature.Sample(tr.steering, maxCells/s.Columns(), uint64(tr.config.Seed))
-	if len(tr.steering)*s.Columns() > maxCells/4 {
+func (tr *Trial) fitSteering(ctx context.Context) error {
+	s, _ := tr.Features.Space()
+	wanted := len(tr.Steering)
+	tr.Steering = feature.Sample(tr.Steering, maxCells/s.Columns(), uint64(tr.Recipe.Seed))
+	if len(tr.Steering)*s.Columns() > maxCells/4 {
 		// Left to its own pace, the collector would let the heap grow to twice the table and the matrix.
 		runtime.GC()
 		defer runtime.GC()
 	}
-	x, err := tr.features.Encode(ctx, tr.steering)
+	x, err := tr.Features.Encode(ctx, tr.Steering)
 	if err != nil {
 		return err
 	}
 	started := time.Now()
-	if tr.fit, err = tr.config.method().settings(tr.config.Config).Fit(ctx, x); err != nil {
+	if tr.Fit, err = tr.Recipe.method().settings(tr.Recipe.Config).Fit(ctx, x); err != nil {
 		return err
 	}
 	tr.seconds += time.Since(started).Seconds()
 	if wanted > x.Len() {
-		tr.fit.Warn("approximate", "with %s encoded columns, the segments were fitted on a random %s and the others scored; choose fewer features to fit on all",
+		tr.Fit.Warn("approximate", "with %s encoded columns, the segments were fitted on a random %s and the others scored; choose fewer features to fit on all",
 			human.Count(s.Columns()), human.Quantity(x.Len(), "customer"))
 	}
-	return checkFound(tr.fit.Model)
+	return checkFound(tr.Fit.Model)
 }
 
-// label stores the given rows' parts, by row number.
-func (tr *trial) label(ctx context.Context, rows, parts []int32) error {
-	for i, row := range tr.steering {
-		parts[row] = tr.fit.Labels[i]
+// Label stores the given rows' parts, by row number.
+func (tr *Trial) Label(ctx context.Context, rows, parts []int32) error {
+	for i, row := range tr.Steering {
+		parts[row] = tr.Fit.Labels[i]
 	}
-	return scoreRows(ctx, tr.fit.Model, tr.features.Bound, feature.Without(rows, tr.steering), parts)
+	return scoreRows(ctx, tr.Fit.Model, tr.Features.Bound, feature.Without(rows, tr.Steering), parts)
+}
+
+// checkFound refuses a fit in which everybody is noise.
+func checkFound(model space.Model) error {
+	if density, ok := model.(*dbscan.Model); ok && density.K == 0 {
+		return problem.Fieldf("eps", "no customer has %d within %s, themselves included, so everybody is noise; raise eps, lower min_samples, or leave eps out to have it suggested",
+			density.MinSamples, human.Number(density.Eps))
+	}
+	return nil
 }

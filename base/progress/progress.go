@@ -22,3 +22,6 @@ func Report(ctx context.Context, stage string, fraction float64) {
 		listener(stage, fraction)
 	}
 }
+
+// Quiet keeps inner work from reporting progress as if it were the whole.
+func Quiet(ctx context.Context) context.Context { return Listen(ctx, nil) }

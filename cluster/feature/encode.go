@@ -145,3 +145,19 @@ func (f *Feature) Shape(x float64) float64 {
 func signedLog(x float64) float64 {
 	return math.Copysign(math.Log1p(math.Abs(x)), x)
 }
+
+// EachChunk encodes the rows a few megabytes at a time.
+func (b *Bound) EachChunk(ctx context.Context, rows []int32, use func(rows []int32, x *space.Matrix) error) error {
+	const chunkCells = 1 << 22
+	s, _ := b.Space()
+	for chunk := range slices.Chunk(rows, chunkCells/s.Columns()) {
+		x, err := b.Encode(ctx, chunk)
+		if err == nil {
+			err = use(chunk, x)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -6,6 +6,7 @@
 package quality
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"math"
@@ -160,4 +161,29 @@ func bestSeparation(ctx context.Context, x *space.Matrix, labellings ...[]int32)
 		best.Overlap = min(best.Overlap, neighbours.Overlap(labels, k))
 	}
 	return best, nil
+}
+
+// MaxJudged is the most segments that a sample can say anything about.
+const MaxJudged = 100
+
+// Defined returns a figure as JSON can hold it: nil in place of NaN and infinity.
+func Defined(x float64) *float64 {
+	if math.IsNaN(x) || math.IsInf(x, 0) {
+		return nil
+	}
+	return &x
+}
+
+// OrZero returns 0 in place of a figure that is not defined.
+func OrZero(x float64) float64 {
+	if Defined(x) == nil {
+		return 0
+	}
+	return x
+}
+
+// Median sorts the values, and returns the middle one.
+func Median[T cmp.Ordered](values []T) T {
+	slices.Sort(values)
+	return values[len(values)/2]
 }

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"seglift/cluster/internal/disjoint"
 	"seglift/cluster/neighbor"
 	"seglift/cluster/silhouette"
 	"seglift/cluster/space"
@@ -129,4 +130,38 @@ func Valley(x *space.Matrix, labels []int32, centres [][]float32, a, b int32) bo
 	}
 	rim, floor := min(counts[0], counts[steps]), slices.Min(counts[1:steps])
 	return floor < 0.8*rim && rim-floor > 2*math.Sqrt(rim+floor)
+}
+
+// ClosesValley reports whether segments that a valley parts became one. Slices
+// of one winding shape do not count, since the slices between them join them up.
+func ClosesValley(x *space.Matrix, before, after []int32, k int) bool {
+	centres, became, joined := x.Centres(before, k), Plurality(before, after), disjoint.New(k)
+	pairs := segmentPairs(before, k)
+	for _, p := range pairs {
+		if became[p[0]] == became[p[1]] && !Valley(x, before, centres, p[0], p[1]) {
+			joined.Join(int(p[0]), int(p[1]))
+		}
+	}
+	return slices.ContainsFunc(pairs, func(p [2]int32) bool {
+		return became[p[0]] == became[p[1]] && joined.Find(int(p[0])) != joined.Find(int(p[1]))
+	})
+}
+
+// AllValleys reports whether x has several segments, with a valley between every two.
+func AllValleys(x *space.Matrix, labels []int32, k int) bool {
+	centres, pairs := x.Centres(labels, k), segmentPairs(labels, k)
+	return len(pairs) > 0 && !slices.ContainsFunc(pairs, func(p [2]int32) bool { return !Valley(x, labels, centres, p[0], p[1]) })
+}
+
+// segmentPairs lists every two segments that have rows.
+func segmentPairs(labels []int32, k int) (pairs [][2]int32) {
+	sizes := space.CountLabels(labels, k)
+	for a := range int32(k) {
+		for b := range a {
+			if sizes[a] > 0 && sizes[b] > 0 {
+				pairs = append(pairs, [2]int32{b, a})
+			}
+		}
+	}
+	return pairs
 }

@@ -2,7 +2,6 @@ package space
 
 import (
 	"context"
-	"math/rand/v2"
 	"slices"
 
 	"seglift/base/parallel"
@@ -157,37 +156,4 @@ func (m *Matrix) Subset(rows []int32) *Matrix {
 		}
 	})
 	return subset
-}
-
-// AllRows returns the numbers below n, in order.
-func AllRows(n int) []int32 {
-	rows := make([]int32, n)
-	for i := range rows {
-		rows[i] = int32(i)
-	}
-	return rows
-}
-
-// SampleRows draws size of the numbers below n, uniformly and without replacement, in ascending
-// order. It returns them all when there are no more than size.
-func SampleRows(n, size int, seed uint64) []int32 {
-	if size >= n {
-		return AllRows(n)
-	}
-	random := rand.New(rand.NewPCG(seed, uint64(n)))
-	drawn := make([]bool, n)
-	for last := n - size; last < n; last++ { // Floyd's algorithm
-		row := random.IntN(last + 1)
-		if drawn[row] {
-			row = last
-		}
-		drawn[row] = true
-	}
-	rows := make([]int32, 0, size)
-	for row := range drawn {
-		if drawn[row] {
-			rows = append(rows, int32(row))
-		}
-	}
-	return rows
 }

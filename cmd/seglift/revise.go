@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"seglift/cluster"
+	"seglift/cluster/segmentation"
 	"seglift/table"
 )
 
@@ -44,11 +45,7 @@ A new cut comes first and names the segments afresh; merges follow, and then new
 		if err != nil {
 			return err
 		}
-		customers, err := input.read(cmd, args[1], func(f *table.File) table.Want {
-			want := model.Want(f)
-			want.Columns = nil // the report draws on more columns than scoring does
-			return want
-		})
+		customers, err := input.read(cmd, args[1], table.Want{Kinds: model.Kinds()}) // the report draws on more columns than scoring does
 		if err != nil {
 			return err
 		}
@@ -67,12 +64,12 @@ type revision struct {
 	merges, renames []string
 }
 
-func (r revision) apply(ctx context.Context, model *cluster.Model, customers *table.Table) (s *cluster.Segmentation, err error) {
-	s = &cluster.Segmentation{Model: model}
+func (r revision) apply(ctx context.Context, model *cluster.Model, customers *table.Table) (s *segmentation.Segmentation, err error) {
+	s = &segmentation.Segmentation{Model: model}
 	if r.k != 0 || r.height != 0 {
 		s, err = s.Cut(ctx, customers, r.k, r.height)
 	} else if len(r.merges) == 0 {
-		s, err = model.Describe(ctx, customers)
+		s, err = segmentation.Describe(ctx, model, customers)
 	}
 	if err != nil {
 		return nil, err

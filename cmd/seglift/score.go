@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"seglift/cluster"
+	"seglift/table"
 )
 
 func scoreCommand() *cobra.Command {
@@ -40,7 +41,7 @@ level that the model has not seen is scored and reported.`,
 		if err != nil {
 			return err
 		}
-		customers, err := input.read(cmd, args[1], model.Want)
+		customers, err := input.read(cmd, args[1], table.Want{Columns: model.Columns(), Kinds: model.Kinds()})
 		if err != nil {
 			return err
 		}

@@ -11,6 +11,7 @@ import (
 	"seglift/base/problem"
 	"seglift/cluster"
 	"seglift/cluster/feature"
+	"seglift/cluster/segmentation"
 	"seglift/table"
 )
 
@@ -76,15 +77,15 @@ Methods:` + methodHelp(),
 		if err := output.check(args[0]); err != nil {
 			return err
 		}
-		customers, err := input.read(cmd, args[0], func(f *table.File) table.Want { return table.Want{Columns: config.ColumnsOf(f)} })
+		customers, err := input.read(cmd, args[0], table.Want{Columns: config.Reads()})
 		if err != nil {
 			return err
 		}
-		segmentation, err := cluster.Fit(cmd.Context(), customers, config)
+		fitted, err := segmentation.Fit(cmd.Context(), customers, config)
 		if err != nil {
 			return asFlags(err)
 		}
-		return output.write(cmd, customers, segmentation)
+		return output.write(cmd, customers, fitted)
 	}
 	return cmd
 }
@@ -199,16 +200,19 @@ func (in *customerInput) parseAsOf(text string) (time.Time, error) {
 	return asOf.Time(), nil
 }
 
-// read reads the wanted columns, and those that say who may be contacted.
-func (in *customerInput) read(cmd *cobra.Command, path string, wanted func(*table.File) table.Want) (*table.Table, error) {
+// read reads the wanted columns, and those that say who may be contacted and who never ordered.
+func (in *customerInput) read(cmd *cobra.Command, path string, want table.Want) (*table.Table, error) {
 	file, err := table.Open(path, *in.options)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	want := wanted(file)
-	if want.ID = in.id; want.Columns != nil {
+	want.ID = in.id
+	if want.Columns != nil {
 		want.Columns = append(want.Columns, file.ConsentColumns()...)
+		if file.Find(table.NeverOrdered) != nil {
+			want.Columns = append(want.Columns, table.NeverOrdered)
+		}
 	}
 	customers, err := file.Read(cmd.Context(), want)
 	if err != nil {

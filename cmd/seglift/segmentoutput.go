@@ -14,6 +14,7 @@ import (
 
 	"seglift/base/progress"
 	"seglift/cluster"
+	"seglift/cluster/segmentation"
 	"seglift/internal/report"
 	"seglift/internal/report/terminal"
 	"seglift/table"
@@ -52,7 +53,7 @@ func (o *segmentOutput) check(inputPath string) error {
 	return nil
 }
 
-func (o *segmentOutput) write(cmd *cobra.Command, customers *table.Table, s *cluster.Segmentation) error {
+func (o *segmentOutput) write(cmd *cobra.Command, customers *table.Table, s *segmentation.Segmentation) error {
 	progress.Report(cmd.Context(), "Writing "+o.dir, 0)
 	names := s.Result.Names()
 	files := map[string]func(io.Writer) error{

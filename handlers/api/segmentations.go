@@ -9,7 +9,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"seglift/base/problem"
-	"seglift/cluster"
+	"seglift/cluster/segmentation"
 	"seglift/design"
 	"seglift/internal/app"
 	"seglift/internal/auth"
@@ -111,7 +111,7 @@ func (s *server) segmentRoutes() {
 			return replyWith(s.app.CutTree(ctx, in.ID, in.Body.K, in.Body.Height))
 		})
 	handle(s, auth.Read, segmentationOperation("compare-segmentations", http.MethodGet, "/{id}/comparison", "Cross two segmentations over the customers that they share"),
-		func(ctx context.Context, in *comparisonQuery) (*reply[*cluster.Comparison], error) {
+		func(ctx context.Context, in *comparisonQuery) (*reply[*segmentation.Comparison], error) {
 			return replyWith(s.app.CompareSegmentations(ctx, in.ID, in.With))
 		})
 	handle(s, auth.Read, segmentationOperation("suggest-baselines", http.MethodGet, "/{id}/baselines", "Suggest each segment's baseline from the order log"),

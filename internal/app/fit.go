@@ -9,6 +9,7 @@ import (
 	"seglift/base/problem"
 	"seglift/base/progress"
 	"seglift/cluster"
+	"seglift/cluster/segmentation"
 	"seglift/internal/jobs"
 	"seglift/storage"
 )
@@ -45,14 +46,14 @@ func (a *App) runSegmentation(ctx context.Context, id string) error {
 }
 
 // follow makes the segmentation that a recipe describes.
-func (a *App) follow(ctx context.Context, recipe storage.Recipe, datasetID string) (*cluster.Segmentation, error) {
+func (a *App) follow(ctx context.Context, recipe storage.Recipe, datasetID string) (*segmentation.Segmentation, error) {
 	progress.Report(ctx, "Reading the customers", 0)
 	customers, err := a.customers(ctx, datasetID)
 	if err != nil {
 		return nil, err
 	}
 	if recipe.From == "" {
-		return cluster.Fit(ctx, customers, recipe.Config)
+		return segmentation.Fit(ctx, customers, recipe.Config)
 	}
 	parent, err := a.readySegmentation(ctx, recipe.From)
 	if err != nil {
@@ -82,7 +83,7 @@ func (a *App) failSegmentation(ctx context.Context, id string, cause error) erro
 }
 
 // saveFitted makes fitted the result of s, in place of any that it had.
-func (a *App) saveFitted(ctx context.Context, s *storage.Segmentation, fitted *cluster.Segmentation, action string) error {
+func (a *App) saveFitted(ctx context.Context, s *storage.Segmentation, fitted *segmentation.Segmentation, action string) error {
 	var model bytes.Buffer
 	if err := fitted.Model.Save(&model); err != nil {
 		return err
@@ -105,15 +106,15 @@ func (a *App) saveFitted(ctx context.Context, s *storage.Segmentation, fitted *c
 }
 
 // fitted reads back all that saveFitted stored.
-func (a *App) fitted(ctx context.Context, s *storage.Segmentation) (*cluster.Segmentation, error) {
+func (a *App) fitted(ctx context.Context, s *storage.Segmentation) (*segmentation.Segmentation, error) {
 	result, resultErr := a.result(ctx, s)
 	model, modelErr := a.readModel(ctx, s)
 	labels, labelsErr := storage.ReadNumbers[int32](ctx, a.db, s.BlobID, labelsPart)
-	return &cluster.Segmentation{Result: result, Model: model, Labels: labels}, cmp.Or(resultErr, modelErr, labelsErr)
+	return &segmentation.Segmentation{Result: result, Model: model, Labels: labels}, cmp.Or(resultErr, modelErr, labelsErr)
 }
 
-func (a *App) result(ctx context.Context, s *storage.Segmentation) (*cluster.Result, error) {
-	return storage.ReadJSON[*cluster.Result](ctx, a.db, s.BlobID, resultPart)
+func (a *App) result(ctx context.Context, s *storage.Segmentation) (*segmentation.Result, error) {
+	return storage.ReadJSON[*segmentation.Result](ctx, a.db, s.BlobID, resultPart)
 }
 
 func (a *App) readModel(ctx context.Context, s *storage.Segmentation) (*cluster.Model, error) {

@@ -9,6 +9,7 @@ import (
 
 	"seglift/base/problem"
 	"seglift/cluster"
+	"seglift/cluster/segmentation"
 	"seglift/internal/jobs"
 	"seglift/storage"
 )
@@ -38,10 +39,10 @@ type Segmentation struct {
 	Progress *jobs.Progress `json:"progress,omitempty"`
 	Failure  string         `json:"failure,omitempty"`
 
-	Method    string          `json:"method,omitempty"`
-	K         int             `json:"k,omitempty"`
-	Structure string          `json:"structure,omitempty"`
-	Result    *cluster.Result `json:"result,omitempty" doc:"Once ready; left out of lists."`
+	Method    string               `json:"method,omitempty"`
+	K         int                  `json:"k,omitempty"`
+	Structure string               `json:"structure,omitempty"`
+	Result    *segmentation.Result `json:"result,omitempty" doc:"Once ready; left out of lists."`
 
 	AsOf     time.Time  `json:"as_of"`
 	FrozenAt *time.Time `json:"frozen_at"`

@@ -7,7 +7,7 @@ import (
 
 	"seglift/base/human"
 	"seglift/base/problem"
-	"seglift/cluster"
+	"seglift/cluster/segmentation"
 	"seglift/storage"
 )
 
@@ -84,8 +84,8 @@ func (a *App) CutTree(ctx context.Context, id string, k int, height float64) (*S
 }
 
 // CompareSegmentations crosses two segmentations over the customers that they share.
-func (a *App) CompareSegmentations(ctx context.Context, firstID, secondID string) (*cluster.Comparison, error) {
-	var sides [2]*cluster.Segmentation
+func (a *App) CompareSegmentations(ctx context.Context, firstID, secondID string) (*segmentation.Comparison, error) {
+	var sides [2]*segmentation.Segmentation
 	var datasets [2]string
 	for i, id := range []string{firstID, secondID} {
 		s, err := a.readySegmentation(ctx, id)
@@ -100,18 +100,18 @@ func (a *App) CompareSegmentations(ctx context.Context, firstID, secondID string
 		if err != nil {
 			return nil, err
 		}
-		sides[i], datasets[i] = &cluster.Segmentation{Result: result, Labels: members.Labels}, s.DatasetID
+		sides[i], datasets[i] = &segmentation.Segmentation{Result: result, Labels: members.Labels}, s.DatasetID
 	}
 	if datasets[0] != datasets[1] {
 		if err := a.keepShared(ctx, sides, datasets); err != nil {
 			return nil, err
 		}
 	}
-	return cluster.Compare(sides[0], sides[1])
+	return segmentation.Compare(sides[0], sides[1])
 }
 
 // keepShared lines up the labels of two datasets' segmentations by customer id.
-func (a *App) keepShared(ctx context.Context, sides [2]*cluster.Segmentation, datasets [2]string) error {
+func (a *App) keepShared(ctx context.Context, sides [2]*segmentation.Segmentation, datasets [2]string) error {
 	ids, err := a.customerIDs(ctx, datasets[0])
 	if err != nil {
 		return err

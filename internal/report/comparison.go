@@ -2,7 +2,7 @@ package report
 
 import (
 	"seglift/base/human"
-	"seglift/cluster"
+	"seglift/cluster/segmentation"
 )
 
 // Comparison shows where the customers of one segmentation fall in another.
@@ -12,7 +12,7 @@ type Comparison struct {
 }
 
 // NewComparison returns the view of a comparison.
-func NewComparison(comparison *cluster.Comparison) *Comparison {
+func NewComparison(comparison *segmentation.Comparison) *Comparison {
 	total := 0
 	for _, counts := range comparison.Counts {
 		for _, n := range counts {

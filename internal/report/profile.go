@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"seglift/base/human"
-	"seglift/cluster"
+	"seglift/cluster/profile"
 )
 
 // ProfileRow is one row of the heat map.
@@ -26,7 +26,7 @@ func (s Segmentation) Profile() []ProfileRow {
 	for _, source := range s.Result.Profile {
 		strongest[source.Column] = max(strongest[source.Column], slices.Max(source.Effects), -slices.Min(source.Effects))
 	}
-	sources := slices.SortedStableFunc(slices.Values(s.Result.Profile), func(a, b cluster.ProfileRow) int {
+	sources := slices.SortedStableFunc(slices.Values(s.Result.Profile), func(a, b profile.Row) int {
 		return cmp.Compare(strongest[b.Column], strongest[a.Column])
 	})
 	rows := make([]ProfileRow, len(sources))

@@ -11,22 +11,23 @@ import (
 	"seglift/cluster"
 	"seglift/cluster/feature"
 	"seglift/cluster/quality"
+	"seglift/cluster/segmentation"
 	"seglift/web"
 )
 
 // SegmentationHTML writes a segmentation as one file that needs no other.
-func SegmentationHTML(w io.Writer, result *cluster.Result, title string) error {
+func SegmentationHTML(w io.Writer, result *segmentation.Result, title string) error {
 	return writeHTML(w, "segmentation", NewSegmentation(result, title))
 }
 
 // Segmentation is the view of a segmentation that its page and its report share.
 type Segmentation struct {
 	Title  string
-	Result *cluster.Result
+	Result *segmentation.Result
 }
 
 // NewSegmentation returns the view of a result.
-func NewSegmentation(result *cluster.Result, title string) Segmentation {
+func NewSegmentation(result *segmentation.Result, title string) Segmentation {
 	return Segmentation{Title: title, Result: result}
 }
 
@@ -56,7 +57,7 @@ func (s Segmentation) Warnings() []problem.Warning {
 
 // SegmentCard is one segment at a glance.
 type SegmentCard struct {
-	cluster.Segment
+	segmentation.Segment
 	Series    int
 	ShareText string
 	Stability *web.Status
@@ -79,7 +80,7 @@ func (s Segmentation) series(segment int) int {
 	return Series(segment)
 }
 
-func stability(segment cluster.Segment) *web.Status {
+func stability(segment segmentation.Segment) *web.Status {
 	if segment.Stability == nil {
 		return nil
 	}

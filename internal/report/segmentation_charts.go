@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"seglift/base/human"
-	"seglift/cluster"
+	"seglift/cluster/segmentation"
 )
 
 // Charts returns the diagnostic charts that this segmentation has figures for.
@@ -107,7 +107,7 @@ type byKLine struct {
 	Reference bool         `json:"reference"`
 }
 
-func (s Segmentation) line(name string, reference bool, value func(cluster.KPoint) *float64) byKLine {
+func (s Segmentation) line(name string, reference bool, value func(segmentation.KPoint) *float64) byKLine {
 	line := byKLine{Name: name, Reference: reference, Points: [][2]float64{}}
 	for _, point := range s.Result.Checks.ByK {
 		if y := value(point); y != nil {
@@ -126,8 +126,8 @@ func (s Segmentation) silhouetteChart() Chart {
 		Kind: "byK", Title: "Separation by number of segments", Table: table,
 		Caption: "Higher is more distinct. Real groups stand well above what data with no groups in it scores.",
 		Values: byKValues{Chosen: s.Result.K, Label: "Silhouette", Lines: []byKLine{
-			s.line("Your customers", false, func(p cluster.KPoint) *float64 { return p.Silhouette }),
-			s.line("Data with no groups", true, func(p cluster.KPoint) *float64 { return p.NullSilhouette }),
+			s.line("Your customers", false, func(p segmentation.KPoint) *float64 { return p.Silhouette }),
+			s.line("Data with no groups", true, func(p segmentation.KPoint) *float64 { return p.NullSilhouette }),
 		}},
 	}
 }
@@ -141,12 +141,12 @@ func (s Segmentation) inertiaChart() Chart {
 		Kind: "byK", Title: "Spread by number of segments", Table: table,
 		Caption: "How much customers still differ within their segments. Where the line flattens, one more segment adds little.",
 		Values: byKValues{Chosen: s.Result.K, Label: "Inertia", Lines: []byKLine{
-			s.line("", false, func(p cluster.KPoint) *float64 { return &p.Inertia }),
+			s.line("", false, func(p segmentation.KPoint) *float64 { return &p.Inertia }),
 		}},
 	}
 }
 
-func kDistanceChart(density *cluster.Density) Chart {
+func kDistanceChart(density *segmentation.Density) Chart {
 	table := newTable("Share of customers", "Distance")
 	for tenth := range 11 {
 		table.add(human.Share(float64(tenth)/10), human.Number(density.KDistances[tenth*(len(density.KDistances)-1)/10]))
@@ -174,7 +174,7 @@ func (s Segmentation) Tree() *Dendrogram {
 	if tree == nil || len(tree.Cuts) == 0 {
 		return nil
 	}
-	cuts := slices.SortedFunc(slices.Values(tree.Cuts), func(a, b cluster.TreeCut) int { return cmp.Compare(a.K, b.K) })
+	cuts := slices.SortedFunc(slices.Values(tree.Cuts), func(a, b segmentation.TreeCut) int { return cmp.Compare(a.K, b.K) })
 	table := newTable("Segments", "Height of the cut", "Gap between joins")
 	for _, cut := range cuts {
 		table.add(human.Count(cut.K), human.Number(cut.Height), human.Number(cut.Gap))
@@ -183,8 +183,8 @@ func (s Segmentation) Tree() *Dendrogram {
 		Kind: "dendrogram", Title: "Family tree of the segments", Table: table,
 		Caption: "Groups join from the bottom up, the most alike first. Drag the dashed line or the slider: a good cut crosses long branches.",
 		Values: struct {
-			Nodes []cluster.Node    `json:"nodes"`
-			Cuts  []cluster.TreeCut `json:"cuts"`
+			Nodes []segmentation.Node    `json:"nodes"`
+			Cuts  []segmentation.TreeCut `json:"cuts"`
 		}{tree.Nodes, cuts},
 	}}
 }

@@ -8,11 +8,13 @@ import (
 	"testing"
 
 	"seglift/cluster"
+	"seglift/cluster/profile"
+	"seglift/cluster/segmentation"
 	"seglift/internal/report"
 	"seglift/table"
 )
 
-func fit(t testing.TB, config cluster.Config) *cluster.Segmentation {
+func fit(t testing.TB, config cluster.Config) *segmentation.Segmentation {
 	t.Helper()
 	file, err := table.Open("../../testdata/tables/three-blobs.csv", table.Options{})
 	if err != nil {
@@ -23,7 +25,7 @@ func fit(t testing.TB, config cluster.Config) *cluster.Segmentation {
 	if err != nil {
 		t.Fatal(err)
 	}
-	segmentation, err := cluster.Fit(t.Context(), customers, config)
+	segmentation, err := segmentation.Fit(t.Context(), customers, config)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -65,8 +67,8 @@ func TestSegmentationHasItsMethodsChartsAndTheirTables(t *testing.T) {
 }
 
 func TestHeatNeverContradictsTheAveragesShown(t *testing.T) {
-	logged := cluster.ProfileRow{Column: "spend", Kind: "number", Overall: 167, Values: []*float64{new(118.0), new(401.0)}, Effects: []float64{0.3, 1}}
-	cells := report.NewSegmentation(&cluster.Result{Profile: []cluster.ProfileRow{logged}}, "").Profile()[0].Cells
+	logged := profile.Row{Column: "spend", Kind: "number", Overall: 167, Values: []*float64{new(118.0), new(401.0)}, Effects: []float64{0.3, 1}}
+	cells := report.NewSegmentation(&segmentation.Result{Profile: []profile.Row{logged}}, "").Profile()[0].Cells
 	if cells[0].Heat != "" || cells[1].Heat != "above-3" {
 		t.Errorf("got %+v", cells)
 	}

@@ -6,12 +6,12 @@ import (
 	"strings"
 
 	"seglift/base/human"
-	"seglift/cluster"
 	"seglift/cluster/feature"
+	"seglift/cluster/segmentation"
 )
 
 // Segmentation writes the segments, the judgement of them, and how each feature counted.
-func Segmentation(w io.Writer, r *cluster.Result) error {
+func Segmentation(w io.Writer, r *segmentation.Result) error {
 	var p page
 	p.line("%s in %s, by %s.", human.Quantity(r.Rows, "customer"), human.Quantity(r.K, "segment"), r.Method)
 	for _, sentence := range []string{r.Reason, r.KReason} {

@@ -1,4 +1,4 @@
-package cluster
+package segmentation
 
 import (
 	"cmp"
@@ -8,7 +8,9 @@ import (
 
 	"seglift/base/human"
 	"seglift/base/problem"
+	"seglift/cluster"
 	"seglift/cluster/feature"
+	"seglift/cluster/profile"
 	"seglift/cluster/quality"
 )
 
@@ -70,7 +72,7 @@ func (s *study) warnOfColumns() {
 			banded = append(banded, fmt.Sprintf("%q", f.Column))
 		}
 	}
-	if s.fitted == nil {
+	if s.Fitted() == nil {
 		return
 	}
 	if len(ignored) > 0 {
@@ -82,7 +84,7 @@ func (s *study) warnOfColumns() {
 	if len(banded) > 0 && s.Encoder.Layout == feature.Modes {
 		r.warn("banded_numbers", "k-modes only sees whether values are alike, so %s became bands. k-prototypes keeps numbers as they are.", few(banded))
 	}
-	if s.Config.Method == mixtureMethod && slices.ContainsFunc(s.Encoder.Features, func(f feature.Feature) bool { return f.Categorical() }) {
+	if s.Config.Method == cluster.MixtureMethod && slices.ContainsFunc(s.Encoder.Features, func(f feature.Feature) bool { return f.Categorical() }) {
 		r.warn("mixture_on_categories", "A Gaussian mixture follows categories and flags before any number, and its probabilities then mean little. Give it numbers only, or use k-means.")
 	}
 	top := slices.MaxFunc(r.Features, func(a, b feature.Summary) int { return cmp.Compare(a.Share, b.Share) })
@@ -102,10 +104,10 @@ func (r *Result) warnOfSegments() {
 		if segment.Trust == quality.Unstable {
 			unstable = append(unstable, segment.Name)
 		}
-		if segment.Share < smallestShare(r.K) {
+		if segment.Share < cluster.SmallestShare(r.K) {
 			small = append(small, fmt.Sprintf("%s (%s)", segment.Name, human.Count(segment.Size)))
 		}
-		for other := 0; other < label && r.K <= maxJudged; other++ {
+		for other := 0; other < label && r.K <= quality.MaxJudged; other++ {
 			if r.barelyDiffer(other, label) {
 				similar = append(similar, r.Segments[other].Name+" from "+segment.Name)
 			}
@@ -123,6 +125,6 @@ func (r *Result) warnOfSegments() {
 }
 
 func (r *Result) barelyDiffer(a, b int) bool {
-	differs := func(row ProfileRow) bool { return math.Abs(row.Effects[a]-row.Effects[b]) >= notableEffect }
+	differs := func(row profile.Row) bool { return math.Abs(row.Effects[a]-row.Effects[b]) >= profile.NotableEffect }
 	return len(r.Profile) > 0 && !slices.ContainsFunc(r.Profile, differs)
 }

@@ -1,4 +1,4 @@
-package cluster_test
+package segmentation_test
 
 import (
 	"context"
@@ -19,6 +19,7 @@ import (
 	"seglift/cluster"
 	"seglift/cluster/feature"
 	"seglift/cluster/quality"
+	"seglift/cluster/segmentation"
 	"seglift/table"
 )
 
@@ -74,12 +75,12 @@ func TestEveryMethodRepeatsSavesAndScoresItsOwn(t *testing.T) {
 			if !slices.Equal(score(t, reload(t, s.Model), customers).Labels, s.Labels) {
 				t.Error("the saved model scores its own customers differently")
 			}
-			if !slices.IsSortedFunc(s.Result.Segments[:s.Result.K], func(a, b cluster.Segment) int { return b.Size - a.Size }) {
+			if !slices.IsSortedFunc(s.Result.Segments[:s.Result.K], func(a, b segmentation.Segment) int { return b.Size - a.Size }) {
 				t.Errorf("segments are not in order of size: %+v", s.Result.Segments)
 			}
 			ctx, cancel := context.WithCancel(t.Context())
 			cancel()
-			if _, err := cluster.Fit(ctx, customers, config); !errors.Is(err, context.Canceled) {
+			if _, err := segmentation.Fit(ctx, customers, config); !errors.Is(err, context.Canceled) {
 				t.Errorf("a cancelled fit returned %v", err)
 			}
 		})
@@ -103,7 +104,7 @@ func TestAwkwardTablesAreSegmentedOrRefused(t *testing.T) {
 			config.Distance = "gower"
 		}
 		customers := csv(t, lines...)
-		s, err := cluster.Fit(t.Context(), customers, config)
+		s, err := segmentation.Fit(t.Context(), customers, config)
 		if err != nil {
 			refusals := problem.All(err)
 			if len(refusals) == 0 || !slices.Contains([]string{"k", "features", "eps"}, refusals[0].Field) {
@@ -225,9 +226,9 @@ func TestImpossibleRequestsNameTheWayOut(t *testing.T) {
 		"segment_column: the column decides how many segments there": {SegmentColumn: "plan", K: 2},
 	} {
 		refused(t, config.Check(customers), words)
-		_, err := cluster.Fit(t.Context(), customers, config)
+		_, err := segmentation.Fit(t.Context(), customers, config)
 		refused(t, err, words)
 	}
-	_, err := cluster.Fit(t.Context(), customers, cluster.Config{Method: "dbscan", Eps: 0.01, MinSamples: 2})
+	_, err := segmentation.Fit(t.Context(), customers, cluster.Config{Method: "dbscan", Eps: 0.01, MinSamples: 2})
 	refused(t, err, "everybody is noise; raise eps")
 }

@@ -1,4 +1,4 @@
-package cluster_test
+package segmentation_test
 
 import (
 	"bytes"
@@ -12,12 +12,13 @@ import (
 
 	"seglift/base/problem"
 	"seglift/cluster"
+	"seglift/cluster/segmentation"
 	"seglift/table"
 )
 
-func fit(t testing.TB, customers *table.Table, config cluster.Config) *cluster.Segmentation {
+func fit(t testing.TB, customers *table.Table, config cluster.Config) *segmentation.Segmentation {
 	t.Helper()
-	s, err := cluster.Fit(t.Context(), customers, config)
+	s, err := segmentation.Fit(t.Context(), customers, config)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -80,7 +81,7 @@ type planted struct {
 
 func reference(t testing.TB, name string) planted {
 	t.Helper()
-	file, err := table.Open("../testdata/tables/"+name+".csv", table.Options{})
+	file, err := table.Open("../../testdata/tables/"+name+".csv", table.Options{})
 	customers := read(t, file, err)
 	last := len(customers.Columns) - 1
 	p := planted{Table: customers, truth: customers.Columns[last].Numbers}

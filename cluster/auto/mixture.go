@@ -1,4 +1,4 @@
-package cluster
+package auto
 
 import (
 	"context"
@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"seglift/base/human"
+	"seglift/cluster"
 	"seglift/cluster/mixture"
 	"seglift/cluster/space"
 )
@@ -22,14 +23,14 @@ func (d *diagnosis) tryMixture(ctx context.Context) error {
 		minGain       = 0.1  // in BIC for each customer
 		minConfidence = 0.85 // below it, the components are layers of one cloud
 	)
-	if !d.continuous() || d.best.config.gower() || d.x.Columns() > mixture.MaxColumns/2 {
+	if !d.continuous() || d.best.Recipe.Gower() || d.x.Columns() > mixture.MaxColumns/2 {
 		return nil
 	}
-	c, err := d.challenge(ctx, func(r *recipe) { r.Method, r.Restarts = mixtureMethod, max(r.Restarts, restarts) })
+	c, err := d.challenge(ctx, func(r *cluster.Recipe) { r.Method, r.Restarts = cluster.MixtureMethod, max(r.Restarts, restarts) })
 	if err != nil {
 		return err
 	}
-	e, err := weighMixture(ctx, c.trial)
+	e, err := weighMixture(ctx, c.Trial)
 	if err != nil {
 		return err
 	}
@@ -51,28 +52,28 @@ type mixtureEvidence struct {
 	collapsed  bool    // a component sits on one value of a feature, which inflates the likelihood without bound
 }
 
-func weighMixture(ctx context.Context, tr *trial) (e mixtureEvidence, err error) {
-	x, err := tr.features.Encode(ctx, tr.steering)
+func weighMixture(ctx context.Context, tr *cluster.Trial) (e mixtureEvidence, err error) {
+	x, err := tr.Features.Encode(ctx, tr.Steering)
 	if err != nil {
 		return e, err
 	}
-	model, k, seed := tr.fit.Model.(*mixture.Model), tr.config.K, uint64(tr.config.Seed)
-	round, err := Config{}.fitAgain(ctx, x, k, seed)
+	model, k, seed := tr.Fit.Model.(*mixture.Model), tr.Recipe.K, uint64(tr.Recipe.Seed)
+	round, err := cluster.Config{}.FitAgain(ctx, x, k, seed)
 	if err != nil {
 		return e, err
 	}
-	single, err := Config{Method: mixtureMethod, Restarts: 1}.fitAgain(ctx, x, 1, seed)
+	single, err := cluster.Config{Method: cluster.MixtureMethod, Restarts: 1}.FitAgain(ctx, x, 1, seed)
 	if err != nil {
 		return e, err
 	}
-	finer, err := Config{Method: mixtureMethod, Restarts: 2}.fitAgain(ctx, x, min(2*k, k+6), seed)
+	finer, err := cluster.Config{Method: cluster.MixtureMethod, Restarts: 2}.FitAgain(ctx, x, min(2*k, k+6), seed)
 	if err != nil {
 		return e, err
 	}
 	n, added := float64(x.Len()), finer.Model.(*mixture.Model).Parameters()-model.Parameters()
 	e = mixtureEvidence{
 		bic: model.BIC / n, roundBIC: roundBIC(x, round) / n, singleBIC: single.Model.(*mixture.Model).BIC / n,
-		misfit: n * (finer.Objective - tr.fit.Objective) / float64(added),
+		misfit: n * (finer.Objective - tr.Fit.Objective) / float64(added),
 	}
 	for _, component := range model.Components {
 		for j, covariances := range component.Covariance {

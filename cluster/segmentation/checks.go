@@ -1,4 +1,4 @@
-package cluster
+package segmentation
 
 import (
 	"cmp"
@@ -9,8 +9,8 @@ import (
 
 	"seglift/base/human"
 	"seglift/base/parallel"
-	"seglift/base/problem"
 	"seglift/base/progress"
+	"seglift/cluster"
 	"seglift/cluster/dbscan"
 	"seglift/cluster/mixture"
 	"seglift/cluster/quality"
@@ -20,35 +20,9 @@ import (
 const (
 	stabilityRounds     = 20
 	nullStabilityRounds = 6
-	// maxJudged is the most segments that a sample can say anything about.
-	maxJudged = 100
 	// With fewer customers than this, a subsample is nearly the whole and agrees with it for that reason alone.
 	fewestJudged = 20
 )
-
-// refit is a [quality.Refit] with these settings.
-func (c Config) refit(ctx context.Context, x *space.Matrix, k int, seed uint64) ([]int32, error) {
-	fit, err := c.fitAgain(ctx, x, k, seed)
-	if err != nil {
-		return nil, err
-	}
-	return fit.Labels, nil
-}
-
-func (c Config) fitAgain(ctx context.Context, x *space.Matrix, k int, seed uint64) (*space.Fit, error) {
-	const mostRestarts = 20
-	c.K, c.Height, c.Seed = min(k, x.Len()), 0, int64(seed)
-	c.Restarts, c.MinSamples = min(c.Restarts, mostRestarts), min(c.MinSamples, x.Len())
-	return c.method().settings(c).Fit(quiet(ctx), x)
-}
-
-// cheap returns the settings for the dozens of fits behind a curve, for which a mixture cannot afford its restarts.
-func (c Config) cheap() Config {
-	if c.Method == mixtureMethod {
-		c.Restarts = 1
-	}
-	return c
-}
 
 // judge works out whether the segments are real.
 func (s *study) judge(ctx context.Context) error {
@@ -57,16 +31,16 @@ func (s *study) judge(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	r.Silhouette = defined(overall)
+	r.Silhouette = quality.Defined(overall)
 	for label, silhouette := range bySegment {
-		r.Segments[label].Silhouette = defined(silhouette)
+		r.Segments[label].Silhouette = quality.Defined(silhouette)
 	}
 	switch {
-	case s.fitted == nil:
+	case s.Fitted() == nil:
 		r.Judgement = fmt.Sprintf("These segments came from the column %q, so they were not judged. They can be tested like any others.", s.Config.SegmentColumn)
 		return nil
-	case s.parts() > maxJudged:
-		r.Judgement = fmt.Sprintf("These segments were not judged, because there are more than %d.", maxJudged)
+	case s.Parts() > quality.MaxJudged:
+		r.Judgement = fmt.Sprintf("These segments were not judged, because there are more than %d.", quality.MaxJudged)
 		return nil
 	case s.sample.Len() < fewestJudged:
 		r.Structure = quality.Constructed
@@ -93,7 +67,7 @@ func (s *study) judge(ctx context.Context) error {
 // checker runs a study's checks, each of which refits its sample.
 type checker struct {
 	*study
-	config Config // for refits
+	config cluster.Config // for refits
 	seed   uint64
 	null   *quality.Null
 
@@ -120,8 +94,8 @@ func (c *checker) prepare(ctx context.Context) error {
 // refitMerged refits a subset of the table's rows as the segmentation was made, merges included:
 // each refitted part joins the segment that holds most of it.
 func (c *checker) refitMerged(ctx context.Context, x *space.Matrix, _ int, seed uint64) ([]int32, error) {
-	labels, err := c.config.refit(ctx, x, c.parts(), seed)
-	if err != nil || c.parts() == c.result.K {
+	labels, err := c.config.Refit(ctx, x, c.Parts(), seed)
+	if err != nil || c.Parts() == c.result.K {
 		return labels, err
 	}
 	segments := make([]int32, len(labels))
@@ -142,7 +116,7 @@ func (c *checker) stability(ctx context.Context) (err error) {
 		return err
 	}
 	for label, stability := range c.stabilities {
-		c.result.Segments[label].Stability, c.result.Segments[label].Trust = defined(stability), quality.TrustOf(stability)
+		c.result.Segments[label].Stability, c.result.Segments[label].Trust = quality.Defined(stability), quality.TrustOf(stability)
 	}
 	c.result.Checks.Stability = meanBySize(c.stabilities, c.sampleLabels)
 	return nil
@@ -150,7 +124,7 @@ func (c *checker) stability(ctx context.Context) (err error) {
 
 func meanBySize(values []float64, labels []int32) float64 {
 	var sum, rows float64
-	for label, size := range countLabels(labels, len(values)) {
+	for label, size := range space.CountLabels(labels, len(values)) {
 		if !math.IsNaN(values[label]) {
 			sum, rows = sum+values[label]*float64(size), rows+float64(size)
 		}
@@ -161,11 +135,11 @@ func meanBySize(values []float64, labels []int32) float64 {
 // rivals are the ways to segment structureless data that the segmentation must beat. DBSCAN mostly finds nothing
 // there, and some linkages only split off strays, so a method with centres is always among them. The first takes a k.
 func (c *checker) rivals() []quality.Refit {
-	own, centred := c.config.cheap().refit, Config{Distance: c.config.Distance}.refit
-	switch m := c.config.method(); {
-	case m.centred:
+	own, centred := c.config.Cheap().Refit, cluster.Config{Distance: c.config.Distance}.Refit
+	switch {
+	case c.config.Centred():
 		return []quality.Refit{own}
-	case m.TakesK:
+	case c.config.MethodInfo().TakesK:
 		return []quality.Refit{own, centred}
 	}
 	return []quality.Refit{centred, own}
@@ -196,16 +170,16 @@ func (c *checker) nullStability(ctx context.Context) error {
 }
 
 func (c *checker) seeds(ctx context.Context) error {
-	agreement, err := quality.SeedAgreement(ctx, c.sample, c.parts(), c.refitMerged, c.seed)
-	c.result.Checks.SeedAgreement = defined(agreement)
+	agreement, err := quality.SeedAgreement(ctx, c.sample, c.Parts(), c.refitMerged, c.seed)
+	c.result.Checks.SeedAgreement = quality.Defined(agreement)
 	return err
 }
 
 func (c *checker) byK(ctx context.Context) error {
 	const usualTop = 10
 	var ks []int
-	for k := 1; k <= min(max(usualTop, c.parts()+1), c.sample.Len()); k++ {
-		if k <= usualTop || k >= c.parts()-1 {
+	for k := 1; k <= min(max(usualTop, c.Parts()+1), c.sample.Len()); k++ {
+		if k <= usualTop || k >= c.Parts()-1 {
 			ks = append(ks, k)
 		}
 	}
@@ -217,13 +191,13 @@ func (c *checker) byK(ctx context.Context) error {
 	c.result.Checks.ByK = byK
 	return parallel.Each(ctx, len(points), func(i int) error {
 		p := points[i]
-		byK[i] = KPoint{K: p.K, Silhouette: defined(p.Silhouette), NullSilhouette: defined(p.NullSilhouette), Inertia: p.Inertia * float64(len(c.ordinary))}
-		if c.config.Method != mixtureMethod {
+		byK[i] = KPoint{K: p.K, Silhouette: quality.Defined(p.Silhouette), NullSilhouette: quality.Defined(p.NullSilhouette), Inertia: p.Inertia * float64(len(c.ordinary))}
+		if c.config.Method != cluster.MixtureMethod {
 			return nil
 		}
-		fit, err := c.config.cheap().fitAgain(ctx, c.sample, p.K, c.seed)
+		fit, err := c.config.Cheap().FitAgain(ctx, c.sample, p.K, c.seed)
 		if err == nil {
-			byK[i].BIC = defined(fit.Model.(*mixture.Model).BIC)
+			byK[i].BIC = quality.Defined(fit.Model.(*mixture.Model).BIC)
 		}
 		return err
 	})
@@ -232,20 +206,20 @@ func (c *checker) byK(ctx context.Context) error {
 // flow follows each segment's customers into the fit with one more segment.
 func (c *checker) flow(ctx context.Context) error {
 	const negligible = 0.005
-	k := c.parts() + 1
-	if !c.config.method().TakesK || k > c.sample.Len() {
+	k := c.Parts() + 1
+	if !c.config.MethodInfo().TakesK || k > c.sample.Len() {
 		return nil
 	}
-	next, err := c.config.refit(ctx, c.sample, k, c.seed)
+	next, err := c.config.Refit(ctx, c.sample, k, c.seed)
 	if err != nil {
 		return err
 	}
-	nextSizes := countLabels(next, k)
+	nextSizes := space.CountLabels(next, k)
 	bySize := space.AllRows(k)
 	slices.SortStableFunc(bySize, func(a, b int32) int { return cmp.Compare(nextSizes[b], nextSizes[a]) })
 	for from := range int32(c.result.K) {
-		members := rowsWhere(len(next), func(i int) bool { return c.sampleLabels[i] == from })
-		moved := countLabels(quality.Pick(next, members), k)
+		members := space.RowsWhere(len(next), func(i int) bool { return c.sampleLabels[i] == from })
+		moved := space.CountLabels(quality.Pick(next, members), k)
 		for rank, to := range bySize {
 			if share := float64(moved[to]) / float64(len(members)); share >= negligible {
 				c.result.Checks.Flow = append(c.result.Checks.Flow, Flow{From: c.Groups[from].Name, To: rank + 1, Share: share})
@@ -267,21 +241,12 @@ func (c *checker) categoryWeight(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		labels, err := c.refitMerged(ctx, x, c.parts(), c.seed)
+		labels, err := c.refitMerged(ctx, x, c.Parts(), c.seed)
 		if err != nil {
 			return err
 		}
 		agreement[i] = quality.ARI(c.sampleLabels, labels)
 	}
 	c.result.Checks.CategoryWeight = &WeightSensitivity{agreement[0], agreement[1], min(agreement[0], agreement[1]) >= survival}
-	return nil
-}
-
-// checkFound refuses a fit in which everybody is noise.
-func checkFound(model space.Model) error {
-	if density, ok := model.(*dbscan.Model); ok && density.K == 0 {
-		return problem.Fieldf("eps", "no customer has %d within %s, themselves included, so everybody is noise; raise eps, lower min_samples, or leave eps out to have it suggested",
-			density.MinSamples, human.Number(density.Eps))
-	}
 	return nil
 }

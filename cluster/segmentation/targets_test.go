@@ -1,4 +1,4 @@
-package cluster_test
+package segmentation_test
 
 import (
 	"flag"

@@ -1,4 +1,4 @@
-package cluster_test
+package segmentation_test
 
 import (
 	"context"
@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"seglift/cluster"
+	"seglift/cluster/segmentation"
 	"seglift/table"
 )
 
@@ -16,7 +17,7 @@ func Example() {
 		table.NumberColumn("spend", []float64{20, 35, 25, 410, 380}),
 		table.TextColumn("plan", []string{"Basic", "Basic", "Basic", "Pro", "Pro"}),
 	}}
-	s, err := cluster.Fit(ctx, customers, cluster.Config{K: 2})
+	s, err := segmentation.Fit(ctx, customers, cluster.Config{K: 2})
 	if err != nil {
 		log.Fatal(err)
 	}

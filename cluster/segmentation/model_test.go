@@ -1,4 +1,4 @@
-package cluster_test
+package segmentation_test
 
 import (
 	"bytes"
@@ -18,7 +18,7 @@ import (
 var addModels = flag.Bool("add-models", false, "save a model of each method that testdata/models lacks")
 
 func fixtureCustomers(t *testing.T) *table.Table {
-	file, err := table.Open("testdata/models/customers.csv", table.Options{})
+	file, err := table.Open("../testdata/models/customers.csv", table.Options{})
 	return read(t, file, err)
 }
 
@@ -39,7 +39,7 @@ func TestModelsOfEveryVersionScoreAsTheyDid(t *testing.T) {
 		"gmm": {Method: "gmm", K: 2, Features: []string{"spend", "last_order"}}, "dbscan": {Method: "dbscan", Features: []string{"spend", "last_order"}},
 		"medoids": {Distance: "gower", K: 3}, "graph": {Method: "graph", K: 2}, "column": {SegmentColumn: "plan"},
 	} {
-		path := "testdata/models/v1-" + name
+		path := "../testdata/models/v1-" + name
 		if _, err := os.Stat(path + ".json"); err != nil && *addModels {
 			model := fit(t, customers, config).Model
 			if os.WriteFile(path+".json", saved(t, model), 0o666) != nil || os.WriteFile(path+".csv", scoredCSV(t, model, customers), 0o666) != nil {
@@ -47,7 +47,7 @@ func TestModelsOfEveryVersionScoreAsTheyDid(t *testing.T) {
 			}
 		}
 	}
-	paths, _ := filepath.Glob("testdata/models/*.json")
+	paths, _ := filepath.Glob("../testdata/models/*.json")
 	if len(paths) == 0 {
 		t.Fatal("there are no saved models")
 	}
@@ -64,7 +64,7 @@ func TestModelsOfEveryVersionScoreAsTheyDid(t *testing.T) {
 }
 
 func TestLoadRefusesWhatItCannotUse(t *testing.T) {
-	file, err := os.ReadFile("testdata/models/v1-kmeans.json")
+	file, err := os.ReadFile("../testdata/models/v1-kmeans.json")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,4 +1,4 @@
-package cluster_test
+package segmentation_test
 
 import (
 	"bytes"
@@ -8,6 +8,7 @@ import (
 
 	"seglift/cluster"
 	"seglift/cluster/quality"
+	"seglift/cluster/segmentation"
 )
 
 func TestRenameReachesEveryMention(t *testing.T) {
@@ -62,7 +63,7 @@ func TestMergingTheSlicesOfAGroupMakesItStable(t *testing.T) {
 		t.Error("the merged model scores differently")
 	}
 
-	comparison, err := cluster.Compare(s, merged)
+	comparison, err := segmentation.Compare(s, merged)
 	if err != nil || len(comparison.Counts) != 4 || slices.Max(comparison.Counts[0]) != s.Result.Segments[0].Size || comparison.ARI > 0.9 {
 		t.Errorf("got %+v, %v", comparison, err)
 	}
@@ -75,10 +76,10 @@ func TestMergingTheSlicesOfAGroupMakesItStable(t *testing.T) {
 func TestCuttingAgainEqualsFittingAgain(t *testing.T) {
 	customers, _ := shop(300, 2)
 	config := cluster.Config{Method: "ward", K: 2, NoChecks: true}
-	s := &cluster.Segmentation{Model: reload(t, fit(t, customers, config).Model)}
+	s := &segmentation.Segmentation{Model: reload(t, fit(t, customers, config).Model)}
 	config.K = 5
 	want := fit(t, customers, config)
-	for _, at := range []cluster.TreeCut{{K: 5}, {Height: want.Result.Tree.Height}} {
+	for _, at := range []segmentation.TreeCut{{K: 5}, {Height: want.Result.Tree.Height}} {
 		if cut, err := s.Cut(t.Context(), customers, at.K, at.Height); err != nil || !slices.Equal(cut.Labels, want.Labels) {
 			t.Errorf("the cut at %+v differs (%v)", at, err)
 		}
@@ -117,8 +118,8 @@ func TestEraseLeavesNothingOfTheCustomer(t *testing.T) {
 			t.Errorf("row %d: changed is %v", i+1, changed)
 		}
 	}
-	if slices.ContainsFunc(s.Result.Outliers.Farthest, func(far cluster.FarRow) bool { return far.Row == 0 }) ||
-		slices.ContainsFunc(s.Result.Projection.Points, func(p cluster.Point) bool { return p.Row == row }) {
+	if slices.ContainsFunc(s.Result.Outliers.Farthest, func(far segmentation.FarRow) bool { return far.Row == 0 }) ||
+		slices.ContainsFunc(s.Result.Projection.Points, func(p segmentation.Point) bool { return p.Row == row }) {
 		t.Error("the result still shows the rows")
 	}
 }

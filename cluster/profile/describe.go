@@ -1,4 +1,4 @@
-package cluster
+package profile
 
 import (
 	"cmp"
@@ -16,20 +16,20 @@ type trait struct {
 	strength float64 // in standard deviations
 }
 
+// Effects, in standard deviations. A notable one is worth a place in a description.
 const (
 	slightEffect  = 0.15
-	notableEffect = 0.4
+	NotableEffect = 0.4
 	strongEffect  = 1.5
 )
 
-// describe words a segment's three strongest traits: "high spend, ordered recently, mostly Pro".
-// The profile is grouped by feature.
-func describe(profile [][]ProfileRow, label int) string {
+// Describe words a segment's three strongest traits: "high spend, ordered recently, mostly Pro".
+func (profile Profile) Describe(label int) string {
 	const shown, average = 3, "close to the average customer"
 	traits := findTraits(profile, label)
 	var words []string
 	for _, t := range traits {
-		if len(words) < shown && t.strength >= notableEffect && !slices.Contains(words, t.words) {
+		if len(words) < shown && t.strength >= NotableEffect && !slices.Contains(words, t.words) {
 			words = append(words, t.words)
 		}
 	}
@@ -43,14 +43,14 @@ func describe(profile [][]ProfileRow, label int) string {
 }
 
 // findTraits returns a trait for each feature in which the segment differs at all, the strongest first.
-func findTraits(profile [][]ProfileRow, label int) (traits []trait) {
+func findTraits(profile Profile, label int) (traits []trait) {
 	for _, rows := range profile {
 		// Of a category, say what the segment is, rather than what it is not.
-		row := slices.MaxFunc(rows, func(a, b ProfileRow) int { return cmp.Compare(excess(a, label), excess(b, label)) })
+		row := slices.MaxFunc(rows, func(a, b Row) int { return cmp.Compare(excess(a, label), excess(b, label)) })
 		effect := row.Effects[label]
 		switch {
 		case math.Abs(effect) < slightEffect || effect*excess(row, label) <= 0: // logs can part the effect from the mean that is shown
-		case row.Kind == shareKind:
+		case row.Kind == ShareKind:
 			traits = append(traits, trait{levelWords(row, *row.Values[label], standsAlone(profile, row)), math.Abs(effect)})
 		default:
 			traits = append(traits, trait{numberWords(row, effect), math.Abs(effect)})
@@ -60,7 +60,7 @@ func findTraits(profile [][]ProfileRow, label int) (traits []trait) {
 	return traits
 }
 
-func excess(row ProfileRow, label int) float64 {
+func excess(row Row, label int) float64 {
 	return *cmp.Or(row.Values[label], &row.Overall) - row.Overall
 }
 
@@ -78,7 +78,7 @@ func columnWords(header string) string {
 	return cmp.Or(feature.Words(units.ReplaceAllString(header, "")), header)
 }
 
-func numberWords(row ProfileRow, effect float64) string {
+func numberWords(row Row, effect float64) string {
 	name := columnWords(row.Column)
 	pick := func(low, high string) string {
 		if effect < 0 {
@@ -99,17 +99,17 @@ func numberWords(row ProfileRow, effect float64) string {
 		return very + pick("few ", "many ") + countHeader.ReplaceAllString(name, "$1$2")
 	case strings.HasPrefix(name, "tenure"):
 		return pick("newer customers", "long-standing customers")
-	case name == "age", row.Kind == daysKind && strings.Contains(name, "birth"):
+	case name == "age", row.Kind == DaysKind && strings.Contains(name, "birth"):
 		return pick("younger", "older")
 	case birthYear.MatchString(name):
 		return pick("older", "younger")
-	case row.Kind == daysKind:
+	case row.Kind == DaysKind:
 		return pick("recent ", "early ") + name
 	}
 	return very + pick("low ", "high ") + name
 }
 
-func levelWords(row ProfileRow, share float64, standsAlone bool) string {
+func levelWords(row Row, share float64, standsAlone bool) string {
 	level, name := row.Level, columnWords(row.Column)
 	if share < row.Overall { // only a flag is described by what it lacks
 		level, share = "no", 1-share
@@ -147,8 +147,8 @@ func lacking(name string) string {
 }
 
 // standsAlone reports whether a level is understood without its column's name, as "Pro" is and "yes" is not.
-func standsAlone(profile [][]ProfileRow, row ProfileRow) bool {
-	shared := func(other ProfileRow) bool { return other.Level == row.Level && other.Column != row.Column }
+func standsAlone(profile Profile, row Row) bool {
+	shared := func(other Row) bool { return other.Level == row.Level && other.Column != row.Column }
 	return !vagueLevel.MatchString(row.Level) &&
-		!slices.ContainsFunc(profile, func(rows []ProfileRow) bool { return slices.ContainsFunc(rows, shared) })
+		!slices.ContainsFunc(profile, func(rows []Row) bool { return slices.ContainsFunc(rows, shared) })
 }

@@ -1,4 +1,4 @@
-package cluster
+package segmentation
 
 import (
 	"cmp"
@@ -12,6 +12,8 @@ import (
 
 	"seglift/base/human"
 	"seglift/cluster/feature"
+	"seglift/cluster/quality"
+	"seglift/cluster/space"
 )
 
 const projectedRows = 2000
@@ -47,7 +49,7 @@ func (s *study) project(ctx context.Context) error {
 		}
 		places[axis].MulVec(centred, direction)
 		centred.RankOne(centred, -1, &places[axis], direction)
-		p.Explained += orZero(mat.Dot(&places[axis], &places[axis]) / total)
+		p.Explained += quality.OrZero(mat.Dot(&places[axis], &places[axis]) / total)
 		*label = axisLabel(bound.Features, spans, direction.RawVector().Data)
 	}
 	round := func(x float64) float32 { return float32(math.Round(x*1e4) / 1e4) }
@@ -69,7 +71,7 @@ func leadingDirection(centred *mat.Dense, direction *mat.VecDense) {
 	for range steps {
 		places.MulVec(centred, direction)
 		direction.MulVec(centred.T(), &places)
-		direction.ScaleVec(orZero(1/direction.Norm(2)), direction)
+		direction.ScaleVec(quality.OrZero(1/direction.Norm(2)), direction)
 	}
 }
 
@@ -81,7 +83,7 @@ func axisLabel(features []feature.Feature, spans []feature.Span, direction []flo
 		part := direction[span.First:][:span.Width]
 		shares[i] = floats.Dot(part, part)
 	}
-	order := rowsWhere(len(spans), func(i int) bool { return shares[i] > 0 })
+	order := space.RowsWhere(len(spans), func(i int) bool { return shares[i] > 0 })
 	slices.SortStableFunc(order, func(a, b int32) int { return cmp.Compare(shares[b], shares[a]) })
 	var names []string
 	covered := 0.0

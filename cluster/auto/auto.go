@@ -1,4 +1,5 @@
-package cluster
+// Package auto chooses a clustering method: k-means, unless a symptom that it can state calls for another.
+package auto
 
 import (
 	"context"
@@ -7,6 +8,7 @@ import (
 
 	"seglift/base/human"
 	"seglift/base/progress"
+	"seglift/cluster"
 	"seglift/cluster/feature"
 	"seglift/cluster/graph"
 	"seglift/cluster/quality"
@@ -31,20 +33,20 @@ type diagnosis struct {
 }
 
 type candidate struct {
-	*trial
+	*cluster.Trial
 	labels  []int32 // of the diagnosis's rows
 	overlap float64
 	// Why the features are prepared otherwise than for the baseline, and why the method is another.
 	whyFeatures, whyMethod string
 }
 
-// fitAuto fits the simplest method that holds up, and says why.
-func fitAuto(ctx context.Context, t *table.Table, rows []int32, c Config) (*trial, error) {
+// Choose fits the simplest method that holds up, and says why. It is a [cluster.Chooser].
+func Choose(ctx context.Context, t *table.Table, rows []int32, c cluster.Config) (*cluster.Trial, error) {
 	c.Method = ""
-	if c.K > maxJudged || c.K == 1 {
-		tr, err := fitTrial(ctx, t, rows, recipe{Config: c})
+	if c.K > quality.MaxJudged || c.K == 1 {
+		tr, err := cluster.AsAsked(ctx, t, rows, c)
 		if err == nil {
-			tr.reason = "The default method was kept, since methods are compared only for 2 to " + human.Quantity(maxJudged, "segment") + "."
+			tr.Reason = "The default method was kept, since methods are compared only for 2 to " + human.Quantity(quality.MaxJudged, "segment") + "."
 		}
 		return tr, err
 	}
@@ -55,27 +57,27 @@ func fitAuto(ctx context.Context, t *table.Table, rows []int32, c Config) (*tria
 	}
 	for i, step := range steps {
 		progress.Report(ctx, "Choosing a method", float64(i)/float64(len(steps)))
-		if err := step(quiet(ctx)); err != nil {
+		if err := step(progress.Quiet(ctx)); err != nil {
 			return nil, err
 		}
 	}
-	tr := d.best.trial
+	tr := d.best.Trial
 	if len(d.rows) < len(rows) {
 		var err error
-		if tr, err = fitTrial(ctx, t, rows, tr.config); err != nil {
+		if tr, err = tr.Recipe.Try(ctx, t, rows); err != nil {
 			return nil, err
 		}
 	}
-	tr.reason, tr.kReason = d.explain(), d.baseline.kReason
+	tr.Reason, tr.KReason = d.explain(), d.baseline.KReason
 	return tr, nil
 }
 
-func (d *diagnosis) start(ctx context.Context, c Config) error {
-	tr, err := fitTrial(ctx, d.table, d.rows, recipe{Config: c})
+func (d *diagnosis) start(ctx context.Context, c cluster.Config) error {
+	tr, err := cluster.AsAsked(ctx, d.table, d.rows, c)
 	if err != nil {
 		return err
 	}
-	if d.x, err = tr.features.Encode(ctx, d.rows); err != nil {
+	if d.x, err = tr.Features.Encode(ctx, d.rows); err != nil {
 		return err
 	}
 	if d.neighbours, err = quality.FindNeighbours(ctx, d.x); err != nil {
@@ -87,35 +89,35 @@ func (d *diagnosis) start(ctx context.Context, c Config) error {
 }
 
 // challenge fits the best recipe so far with one change.
-func (d *diagnosis) challenge(ctx context.Context, change func(*recipe)) (*candidate, error) {
-	r := d.best.config
-	r.keepExtremes = r.keepExtremes || 2*len(d.best.setAside) < len(d.best.features.Extreme) // they were admitted as niches
+func (d *diagnosis) challenge(ctx context.Context, change func(*cluster.Recipe)) (*candidate, error) {
+	r := d.best.Recipe
+	r.KeepExtremes = r.KeepExtremes || 2*len(d.best.SetAside) < len(d.best.Features.Extreme) // they were admitted as niches
 	change(&r)
-	tr, err := fitTrial(ctx, d.table, d.rows, r)
+	tr, err := r.Try(ctx, d.table, d.rows)
 	if err != nil {
 		return nil, err
 	}
 	return d.measure(ctx, tr)
 }
 
-func (d *diagnosis) measure(ctx context.Context, tr *trial) (*candidate, error) {
+func (d *diagnosis) measure(ctx context.Context, tr *cluster.Trial) (*candidate, error) {
 	parts := make([]int32, d.table.Len())
-	if err := tr.label(ctx, d.rows, parts); err != nil {
+	if err := tr.Label(ctx, d.rows, parts); err != nil {
 		return nil, err
 	}
 	labels := quality.Pick(parts, d.rows)
-	return &candidate{trial: tr, labels: labels, overlap: d.neighbours.MutualOverlap(labels, tr.config.K)}, nil
+	return &candidate{Trial: tr, labels: labels, overlap: d.neighbours.MutualOverlap(labels, tr.Recipe.K)}, nil
 }
 
 // settle makes the challenger the best if it has won, unless it merely repeats the segments of the simpler one.
 func (d *diagnosis) settle(challenger *candidate, won bool, remedy, reason string) {
 	const same = 0.98
-	whole := challenger.fit.Model.Segments() >= d.best.fit.Model.Segments()
+	whole := challenger.Fit.Model.Segments() >= d.best.Fit.Model.Segments()
 	switch {
 	case !won || !whole || quality.ARI(d.best.labels, challenger.labels) >= same:
 		d.tried = append(d.tried, remedy)
 		return
-	case challenger.config.Method == d.best.config.Method:
+	case challenger.Recipe.Method == d.best.Recipe.Method:
 		challenger.whyFeatures = strings.TrimSpace(d.best.whyFeatures + " " + reason)
 	default:
 		challenger.whyFeatures, challenger.whyMethod = d.best.whyFeatures, reason
@@ -131,14 +133,14 @@ func (d *diagnosis) cleaner(c *candidate, ratio float64) bool {
 
 // keepsValleys reports whether a candidate leaves apart the groups that the best one found apart.
 func (d *diagnosis) keepsValleys(c *candidate) bool {
-	return !closesValley(d.x, d.best.labels, c.labels, d.best.config.K)
+	return !quality.ClosesValley(d.x, d.best.labels, c.labels, d.best.Recipe.K)
 }
 
 func (d *diagnosis) explain() string {
 	if d.best != d.baseline {
 		return strings.TrimSpace(d.best.whyFeatures + " " + d.best.whyMethod)
 	}
-	sentences := []string{"The simplest method, " + d.best.config.method().Title + ", was kept."}
+	sentences := []string{"The simplest method, " + d.best.Recipe.MethodInfo().Title + ", was kept."}
 	if len(d.tried) > 0 {
 		sentences = append(sentences, "Nothing was gained by "+human.List(d.tried, "or")+".")
 	}
@@ -151,10 +153,10 @@ func (d *diagnosis) explain() string {
 // continuous reports whether every feature that matters takes many values.
 func (d *diagnosis) continuous() bool {
 	const fewValues, slightShare = 12, 0.02
-	_, spans := d.baseline.features.Space()
+	_, spans := d.baseline.Features.Space()
 	column := make([]float32, d.x.Len())
 	for i, span := range spans {
-		if d.baseline.features.Summaries[i].Share < slightShare && !span.Categorical {
+		if d.baseline.Features.Summaries[i].Share < slightShare && !span.Categorical {
 			continue
 		}
 		d.x.Column(span.First, 0, column)

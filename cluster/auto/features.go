@@ -1,4 +1,4 @@
-package cluster
+package auto
 
 import (
 	"context"
@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"seglift/base/human"
+	"seglift/cluster"
 	"seglift/cluster/feature"
 )
 
@@ -19,10 +20,10 @@ func (d *diagnosis) overlaps(c *candidate) string {
 
 // tryExtremes asks whether the rows set aside are groups in their own right.
 func (d *diagnosis) tryExtremes(ctx context.Context) error {
-	if len(d.best.setAside) == 0 {
+	if len(d.best.SetAside) == 0 {
 		return nil
 	}
-	c, err := d.challenge(ctx, func(r *recipe) { r.keepExtremes = true })
+	c, err := d.challenge(ctx, func(r *cluster.Recipe) { r.KeepExtremes = true })
 	if err == nil {
 		d.settle(c, d.cleaner(c, 0.6) && d.keepsValleys(c), "letting extreme customers steer",
 			"The extreme customers form groups of their own, so they steer the fit: "+d.overlaps(c)+".")
@@ -36,23 +37,23 @@ func (d *diagnosis) tryOwnUnits(ctx context.Context) error {
 		alike   = 8    // the greatest ratio of deviations between features that may share a unit
 		minGain = 0.06 // in BIC for each customer
 	)
-	features := d.best.features.Features
+	features := d.best.Features.Features
 	scales := make([]float64, len(features))
 	for i, f := range features {
 		scales[i] = f.Scale
 	}
-	if d.best.config.Scale != "" || d.best.config.gower() || len(scales) < 2 || floats.Max(scales) > alike*floats.Min(scales) || !d.continuous() {
+	if d.best.Recipe.Scale != "" || d.best.Recipe.Gower() || len(scales) < 2 || floats.Max(scales) > alike*floats.Min(scales) || !d.continuous() {
 		return nil
 	}
-	c, err := d.challenge(ctx, func(r *recipe) { r.Scale = feature.Unscaled })
+	c, err := d.challenge(ctx, func(r *cluster.Recipe) { r.Scale = feature.Unscaled })
 	if err != nil {
 		return err
 	}
-	scaled, err := bicInOwnUnits(ctx, d.best.trial)
+	scaled, err := bicInOwnUnits(ctx, d.best.Trial)
 	if err != nil {
 		return err
 	}
-	unscaled, err := bicInOwnUnits(ctx, c.trial)
+	unscaled, err := bicInOwnUnits(ctx, c.Trial)
 	d.settle(c, unscaled < scaled-minGain, "leaving the features unscaled", fmt.Sprintf(
 		"The features are of similar size, and the groups are rounder in their own units than standardized, so they are left unscaled: the BIC for each customer is %s, against %s.",
 		human.Number(unscaled), human.Number(scaled)))
@@ -60,13 +61,13 @@ func (d *diagnosis) tryOwnUnits(ctx context.Context) error {
 }
 
 // bicInOwnUnits is a k-means fit's BIC for each customer with the scaling undone, so that two scalings compare.
-func bicInOwnUnits(ctx context.Context, tr *trial) (float64, error) {
-	x, err := tr.features.Encode(ctx, tr.steering)
+func bicInOwnUnits(ctx context.Context, tr *cluster.Trial) (float64, error) {
+	x, err := tr.Features.Encode(ctx, tr.Steering)
 	if err != nil {
 		return 0, err
 	}
-	bic := roundBIC(x, tr.fit) / float64(x.Len())
-	for _, f := range tr.features.Features {
+	bic := roundBIC(x, tr.Fit) / float64(x.Len())
+	for _, f := range tr.Features.Features {
 		bic += 2 * math.Log(f.Scale)
 	}
 	return bic, nil
@@ -74,12 +75,12 @@ func bicInOwnUnits(ctx context.Context, tr *trial) (float64, error) {
 
 // tryPrototypes treats a table of mostly categories.
 func (d *diagnosis) tryPrototypes(ctx context.Context) error {
-	features := d.best.features.Features
+	features := d.best.Features.Features
 	numbers := len(slices.DeleteFunc(slices.Clone(features), func(f feature.Feature) bool { return f.Categorical() }))
-	if 2*numbers >= len(features) || d.best.config.gower() {
+	if 2*numbers >= len(features) || d.best.Recipe.Gower() {
 		return nil
 	}
-	c, err := d.challenge(ctx, func(r *recipe) { r.Method = prototypesMethod })
+	c, err := d.challenge(ctx, func(r *cluster.Recipe) { r.Method = cluster.PrototypesMethod })
 	if err == nil {
 		d.settle(c, d.cleaner(c, 0.7) && d.keepsValleys(c), "k-prototypes, which suits mostly categories",
 			"Most features are categories, and k-prototypes, which matches them level to level, divides them more cleanly: "+d.overlaps(c)+".")

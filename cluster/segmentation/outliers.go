@@ -1,4 +1,4 @@
-package cluster
+package segmentation
 
 import (
 	"cmp"
@@ -9,7 +9,9 @@ import (
 	"strings"
 
 	"seglift/base/human"
+	"seglift/cluster"
 	"seglift/cluster/feature"
+	"seglift/cluster/quality"
 	"seglift/cluster/space"
 )
 
@@ -23,7 +25,7 @@ func (s *study) findOutliers(ctx context.Context) error {
 	outliers := &Outliers{Count: len(s.Training.SetAside), Farthest: []FarRow{}, Niches: []Niche{}}
 	s.result.Outliers = outliers
 	var least float32 // the cost to beat, once the list is full
-	err := eachChunk(ctx, s.bound, s.scored, func(rows []int32, x *space.Matrix) error {
+	err := s.bound.EachChunk(ctx, s.scored, func(rows []int32, x *space.Matrix) error {
 		_, costs, err := x.Nearest(ctx, centres)
 		for i, cost := range costs {
 			if cost <= least {
@@ -45,7 +47,7 @@ func (s *study) findOutliers(ctx context.Context) error {
 		far.ID, far.Segment = strings.Clone(s.table.IDs.At(far.Row)), s.Groups[s.labels[far.Row]].Name
 		far.Because = s.oddity([]int32{int32(far.Row)})
 	}
-	niches, err := findNiches(ctx, s.bound, s.Training.SetAside, s.sample, centres)
+	niches, err := cluster.FindNiches(ctx, s.bound, s.Training.SetAside, s.sample, centres)
 	for _, rows := range niches[:min(len(niches), listedNiches)] {
 		niche := Niche{len(rows), s.oddity(rows)}
 		if i := slices.IndexFunc(outliers.Niches, func(n Niche) bool { return n.Description == niche.Description }); i >= 0 {
@@ -89,5 +91,5 @@ func medianOf(values *feature.Values, rows []int32) float64 {
 	if len(present) == 0 {
 		return math.NaN()
 	}
-	return median(present)
+	return quality.Median(present)
 }

@@ -1,12 +1,12 @@
-package cluster
+package segmentation
 
 import (
-	"math"
 	"slices"
 	"time"
 
 	"seglift/base/problem"
 	"seglift/cluster/feature"
+	"seglift/cluster/profile"
 	"seglift/cluster/quality"
 )
 
@@ -29,7 +29,7 @@ type Result struct {
 	Segments []Segment            `json:"segments"`
 	Features []feature.Summary    `json:"features"`
 	Ignored  []feature.Suggestion `json:"ignored"`
-	Profile  []ProfileRow         `json:"profile"`
+	Profile  []profile.Row        `json:"profile"`
 
 	// These three are nil without checks.
 	Checks     *Checks     `json:"checks,omitempty"`
@@ -55,16 +55,6 @@ type Segment struct {
 	Trust       quality.Trust `json:"trust,omitempty"`
 	Silhouette  *float64      `json:"silhouette"`
 	Noise       bool          `json:"noise,omitempty"` // customers in no segment, who are not enrolled by default
-}
-
-// ProfileRow compares the segments on one number, or on one level of a category.
-type ProfileRow struct {
-	Column  string     `json:"column"`
-	Level   string     `json:"level,omitempty"`
-	Kind    string     `json:"kind"` // "number", "days" before the as-of time or "rank", as means; or "share", from 0 to 1
-	Overall float64    `json:"overall"`
-	Values  []*float64 `json:"values"`  // by segment, in original units
-	Effects []float64  `json:"effects"` // by segment: standard deviations from the overall mean, on the scale of the fit
 }
 
 // Checks are the figures behind the judgement.
@@ -212,11 +202,4 @@ func (r *Result) renamed(names []string) *Result {
 	}
 	renamed.warnOfSegments()
 	return &renamed
-}
-
-func defined(x float64) *float64 {
-	if math.IsNaN(x) || math.IsInf(x, 0) {
-		return nil
-	}
-	return &x
 }

@@ -1,4 +1,4 @@
-package cluster
+package segmentation
 
 import (
 	"fmt"

@@ -1,13 +1,16 @@
-package cluster
+package segmentation
 
 import (
 	"context"
+	"slices"
 
 	"seglift/base/progress"
+	"seglift/cluster"
 	"seglift/cluster/dbscan"
 	"seglift/cluster/feature"
 	"seglift/cluster/hierarchy"
 	"seglift/cluster/mixture"
+	"seglift/cluster/profile"
 	"seglift/cluster/quality"
 	"seglift/cluster/space"
 	"seglift/table"
@@ -15,7 +18,7 @@ import (
 
 // study is a segmentation being reported on.
 type study struct {
-	*Model
+	*cluster.Model
 	table    *table.Table
 	bound    *feature.Bound
 	labels   []int32 // by row of the table
@@ -30,15 +33,14 @@ type study struct {
 	sampleLabels []int32
 }
 
-// report describes and judges the segments that the model gave to t.
-func (m *Model) report(ctx context.Context, t *table.Table, bound *feature.Bound, labels []int32, fitSeconds float64) (*Segmentation, error) {
+// report describes and judges the segments that a model gave to t.
+func report(ctx context.Context, t *table.Table, placed *cluster.Placement) (*Segmentation, error) {
+	m, bound, labels := placed.Model, placed.Features, placed.Labels
 	progress.Report(ctx, "Describing the segments", 0)
-	s := &study{Model: m, table: t, bound: bound, labels: labels, rows: present(t, space.AllRows(t.Len()))}
-	if s.scored = s.rows; m.groupOf(neverOrderedPart) >= 0 {
-		s.scored = present(t, audience(t))
-	}
+	s := &study{Model: m, table: t, bound: bound, labels: labels, rows: cluster.Present(t, space.AllRows(t.Len()))}
+	s.scored = cluster.Present(t, m.ScoredRows(t))
 	s.ordinary = feature.Without(s.scored, m.Training.SetAside)
-	s.result = s.outline(fitSeconds)
+	s.result = s.outline(placed.Seconds)
 	steps := []func(context.Context) error{s.profile, s.describeMethod}
 	if !m.Config.NoChecks && len(bound.Features) > 0 && len(s.ordinary) > 0 {
 		steps = append(steps, s.drawSample, s.findOutliers, s.project, s.judge)
@@ -60,16 +62,16 @@ func (s *study) outline(fitSeconds float64) *Result {
 		KReason: s.Training.KReason, Objective: s.Training.Objective, FitSeconds: fitSeconds, AsOf: s.AsOf,
 		Features: nonNil(s.Training.Features), Ignored: nonNil(s.Training.Ignored), Warnings: nonNil(s.Training.Warnings),
 	}
-	if s.fitted == nil {
-		r.Method = columnMethod
+	if s.Fitted() == nil {
+		r.Method = cluster.ColumnMethod
 	}
 	if s.bound.Latest.Column != "" {
 		r.LatestActivity = &s.bound.Latest
 	}
-	for label, size := range countLabels(s.labels, len(s.Groups)) {
+	for label, size := range space.CountLabels(s.labels, len(s.Groups)) {
 		g := s.Groups[label]
-		r.Segments = append(r.Segments, Segment{Name: g.Name, Size: size, Share: float64(size) / float64(r.Rows), Noise: g.is(noisePart)})
-		if g.fitted() {
+		r.Segments = append(r.Segments, Segment{Name: g.Name, Size: size, Share: float64(size) / float64(r.Rows), Noise: g.IsNoise()})
+		if g.Fitted() {
 			r.K++ // fitted segments come first, so their labels run from 0 to K-1
 		}
 	}
@@ -79,11 +81,33 @@ func (s *study) outline(fitSeconds float64) *Result {
 // nonNil returns a copy that JSON writes as a list even when it is empty.
 func nonNil[T any](list []T) []T { return append([]T{}, list...) }
 
+// profile compares the segments on each feature, and describes them in words.
+func (s *study) profile(ctx context.Context) error {
+	members := profile.Members{Labels: s.labels, Segments: len(s.Groups), Rows: s.rows, Ordinary: s.ordinary}
+	features, err := members.Profile(ctx, s.bound)
+	if err != nil {
+		return err
+	}
+	s.result.Profile = nonNil(slices.Concat(features...))
+	for label, g := range s.Groups {
+		description := &s.result.Segments[label].Description
+		switch {
+		case g.IsNeverOrdered():
+			*description = "subscribed, but never ordered"
+		case g.IsNoise():
+			*description = "in no segment"
+		default:
+			*description = features.Describe(label)
+		}
+	}
+	return nil
+}
+
 // describeMethod adds what only some methods have to show.
 func (s *study) describeMethod(ctx context.Context) error {
-	switch fitted := s.fitted.(type) {
+	switch fitted := s.Fitted().(type) {
 	case *mixture.Model:
-		s.result.BIC = defined(fitted.BIC)
+		s.result.BIC = quality.Defined(fitted.BIC)
 	case *hierarchy.Model:
 		s.result.Tree = s.treeTop(fitted)
 	case *dbscan.Model:
@@ -102,7 +126,7 @@ func (s *study) describeMethod(ctx context.Context) error {
 }
 
 func (s *study) drawSample(ctx context.Context) (err error) {
-	s.sampleRows = s.Config.checkSample(s.bound, s.ordinary)
+	s.sampleRows = s.Config.CheckSample(s.bound, s.ordinary)
 	s.sampleLabels = quality.Pick(s.labels, s.sampleRows)
 	for i, label := range s.sampleLabels {
 		if int(label) >= s.result.K {
@@ -113,20 +137,9 @@ func (s *study) drawSample(ctx context.Context) (err error) {
 	return err
 }
 
-// checkSample returns the rows that the checks refit: fewer for a slow method or a wide matrix.
-func (c Config) checkSample(bound *feature.Bound, rows []int32) []int32 {
-	const cells, fewest = 400_000, 1000
-	s, _ := bound.Space()
-	size := min(c.method().checkRows, cells/s.Columns())
-	if c.Method == mixtureMethod {
-		size = min(size, cells/(s.Columns()*s.Columns())) // each row costs the square of the columns
-	}
-	return feature.Sample(rows, max(size, fewest), uint64(c.Seed))
-}
-
 // centres returns the centres of the segments that have rows in the sample.
 func (s *study) centres() [][]float32 {
-	sizes := countLabels(s.sampleLabels, s.result.K)
+	sizes := space.CountLabels(s.sampleLabels, s.result.K)
 	var centres [][]float32
 	for label, centre := range s.sample.Centres(s.sampleLabels, s.result.K) {
 		if sizes[label] > 0 {
@@ -135,6 +148,3 @@ func (s *study) centres() [][]float32 {
 	}
 	return centres
 }
-
-// quiet keeps inner work from reporting progress as if it were the whole.
-func quiet(ctx context.Context) context.Context { return progress.Listen(ctx, nil) }

@@ -1,11 +1,7 @@
-package cluster
+package segmentation
 
 import (
-	"io"
-
-	"seglift/base/problem"
 	"seglift/cluster/hierarchy"
-	"seglift/table"
 )
 
 // treeTop returns the top of the dendrogram, ready to draw.
@@ -31,7 +27,7 @@ func (s *study) treeTop(tree *hierarchy.Model) *Tree {
 	draw = func(node, size int) int {
 		drawn := Node{Left: -1, Right: -1, Size: size, X: ends, Segment: -1}
 		if node < len(partOf) {
-			drawn.Segment = s.groupOf(partOf[node])
+			drawn.Segment = s.GroupOf(partOf[node])
 		}
 		if node >= leaves {
 			drawn.Height = tree.Merges[node-leaves].Height
@@ -63,22 +59,4 @@ func childSizes(tree *hierarchy.Model, merge hierarchy.Merge) (left, right int) 
 		right = tree.Merges[merge.Right-leaves].Customers
 	}
 	return merge.Customers - right, right
-}
-
-// WriteLinkage writes a tree's merges as CSV, in SciPy's four columns. In an exact tree, leaf i is the
-// i-th row of the table, from 0, not counting extreme rows and those who never ordered.
-func (m *Model) WriteLinkage(out io.Writer) error {
-	tree, ok := m.fitted.(*hierarchy.Model)
-	if !ok {
-		return problem.Invalid.Errorf("only a tree has a linkage")
-	}
-	w := table.NewWriter(out, "left", "right", "height", "size")
-	for _, merge := range tree.Merges {
-		w.Int(merge.Left)
-		w.Int(merge.Right)
-		w.Number(merge.Height)
-		w.Int(merge.Size)
-		w.EndRow()
-	}
-	return w.Flush()
 }
