@@ -65,6 +65,7 @@ func bringLevels(t *table.Table, name string) ([]string, error) {
 			levels = append(levels, level)
 		}
 	}
+	slices.Sort(levels)
 	return levels, nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"seglift/base/progress"
 	"seglift/cluster/feature"
 	"seglift/cluster/quality"
+	"seglift/cluster/space"
 	"seglift/table"
 )
 
@@ -49,7 +50,7 @@ func Fit(ctx context.Context, t *table.Table, c Config, choose Chooser) (*Placem
 	}
 	m := newModel(t, tr.Recipe.Config, tr.Features)
 	m.fitted = tr.Fit.Model
-	m.Training.SetAside, m.Training.Reason, m.Training.KReason = tr.SetAside, tr.Reason, tr.KReason
+	m.Training.SetAside, m.Training.Reason, m.Training.KReason = slices.Sorted(slices.Values(tr.SetAside)), tr.Reason, tr.KReason
 	m.Training.Objective, m.Training.Warnings = quality.Defined(tr.Fit.Objective), slices.Concat(c.unusedSettings(), tr.Fit.Warnings)
 	m.nameBySize(parts)
 	m.relabel(parts)
@@ -58,24 +59,17 @@ func Fit(ctx context.Context, t *table.Table, c Config, choose Chooser) (*Placem
 
 func newModel(t *table.Table, c Config, features *feature.Fitted) *Model {
 	return &Model{modelFile: modelFile{
-		Config: c, AsOf: features.AsOf, Encoder: features.Encoder,
+		Format: modelFormat, Version: modelVersion, Config: c, AsOf: features.AsOf, Encoder: features.Encoder,
 		Training: training{Rows: t.Len(), Features: features.Summaries, Ignored: features.Ignored},
 	}}
 }
 
-// nameBySize makes segments s1, s2, … of the parts, from the largest. Parts of equal size go by their first rows.
+// nameBySize makes segments s1, s2, … of the parts, from the largest.
 func (m *Model) nameBySize(parts []int32) {
-	sizes, order := make([]int, m.Parts()-neverOrderedPart), []int32(nil)
+	sizes, order := make([]int, m.Parts()-neverOrderedPart), space.AllRows(m.Parts())
 	size := func(part int32) int { return sizes[part-neverOrderedPart] }
 	for _, part := range parts {
-		if sizes[part-neverOrderedPart]++; size(part) == 1 && part >= 0 {
-			order = append(order, part)
-		}
-	}
-	for part := range int32(m.Parts()) {
-		if size(part) == 0 { // its customers were erased
-			order = append(order, part)
-		}
+		sizes[part-neverOrderedPart]++
 	}
 	slices.SortStableFunc(order, func(a, b int32) int { return cmp.Compare(size(b), size(a)) })
 	m.Groups = nil

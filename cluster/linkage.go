@@ -16,7 +16,7 @@ func (m *Model) WriteLinkage(out io.Writer) error {
 		return problem.Invalid.Errorf("only a tree has a linkage")
 	}
 	w := table.NewWriter(out, "left", "right", "height", "size")
-	for _, merge := range tree.Merges {
+	for _, merge := range tree.Linkage() {
 		w.Int(merge.Left)
 		w.Int(merge.Right)
 		w.Number(merge.Height)

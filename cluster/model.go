@@ -19,7 +19,7 @@ type Model struct {
 
 const (
 	modelFormat  = "seglift-model"
-	modelVersion = 1
+	modelVersion = 2 // dates count in whole days, which an older seglift would overlook
 )
 
 // modelFile is the saved form. Every later version must open what this one wrote: see testdata/models.
@@ -100,7 +100,6 @@ func (m *Model) GroupOf(part int32) int32 {
 // Save writes the model as JSON. It holds no customer ids, but some methods keep encoded rows.
 func (m *Model) Save(w io.Writer) (err error) {
 	file := m.modelFile
-	file.Format, file.Version = modelFormat, modelVersion
 	if m.fitted != nil {
 		if file.Fit, err = json.Marshal(m.fitted); err != nil {
 			return err

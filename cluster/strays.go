@@ -34,7 +34,7 @@ func (tr *Trial) shedStrays(ctx context.Context) error {
 		if len(tr.Steering)-len(strays) < tr.Recipe.K {
 			break
 		}
-		tr.Steering, tr.SetAside = feature.Without(tr.Steering, strays), union(tr.SetAside, strays)
+		tr.Steering, tr.SetAside = feature.Without(tr.Steering, strays), slices.Concat(tr.SetAside, strays)
 		if err := tr.fitSteering(ctx); err != nil {
 			return err
 		}
@@ -49,13 +49,7 @@ func (tr *Trial) shedStrays(ctx context.Context) error {
 
 // admit lets rows that were set aside steer the fit.
 func (tr *Trial) admit(rows []int32) {
-	tr.Steering, tr.SetAside = union(tr.Steering, rows), feature.Without(tr.SetAside, rows)
-}
-
-func union(a, b []int32) []int32 {
-	rows := slices.Concat(a, b)
-	slices.Sort(rows)
-	return rows
+	tr.Steering, tr.SetAside = slices.Concat(tr.Steering, rows), feature.Without(tr.SetAside, rows)
 }
 
 // A niche above this share of customers is an audience in its own right, not a clump of strays.
@@ -83,7 +77,7 @@ func (tr *Trial) admitNiches(ctx context.Context) error {
 	}
 
 	wider := *tr
-	wider.admit(union(nil, slices.Concat(niches...)))
+	wider.admit(slices.Concat(niches...))
 	if err := wider.fitSteering(ctx); err != nil {
 		return err
 	}

@@ -33,6 +33,17 @@ type Trial struct {
 	Reason, KReason string // why the method was chosen, and why k was suggested
 }
 
+// Sample returns up to size of the rows, and the same customers in the same order for any order of t.
+func (c Config) Sample(ctx context.Context, t *table.Table, rows []int32, size int) ([]int32, error) {
+	options := c.featureOptions()
+	options.KeepExtremes = true
+	features, err := feature.Fit(ctx, t, rows, options)
+	if err != nil {
+		return nil, err
+	}
+	return feature.Sample(features.Ordinary, size, uint64(c.Seed)), nil
+}
+
 // Try fits the features, suggests k if need be, and fits the method.
 func (r Recipe) Try(ctx context.Context, t *table.Table, rows []int32) (*Trial, error) {
 	options := r.featureOptions()

@@ -12,6 +12,7 @@ import (
 	"seglift/base/problem"
 	"seglift/design"
 	"seglift/table"
+	"seglift/table/testnames"
 )
 
 // Outcomes is what each row of a roster did. Any column but Converted is nil if nothing is known of it.
@@ -99,7 +100,7 @@ const (
 	preSpendHeader     = "pre_spend"
 	sentHeader         = "sent"
 	wrongHeader        = "wrong_campaign"
-	guardrailPrefix    = "guardrail_"
+	guardrailPrefix    = testnames.GuardrailPrefix
 )
 
 // Columns returns the outcomes as number columns, under the headers that [ReadResults] reads.

@@ -11,6 +11,7 @@ import (
 	"seglift/design"
 	"seglift/randomize"
 	"seglift/table"
+	"seglift/table/testnames"
 )
 
 // Columns names a file's columns, and its arms, where they are not the usual ones.
@@ -62,7 +63,7 @@ func NewPlacer(f *table.File, p *design.Plan, c Columns, withSegments bool) (*Pl
 		pl.armNames[table.Fold(name)] = arm
 	}
 	var err error
-	if pl.arm, err = f.Choose("--arm-column", c.Arm, "arm", "variant", "test_group", "treatment", "group"); err != nil {
+	if pl.arm, err = f.Choose("--arm-column", c.Arm, testnames.Arm...); err != nil {
 		return nil, err
 	}
 	if withSegments {

@@ -8,6 +8,7 @@ import (
 	"seglift/design"
 	"seglift/randomize"
 	"seglift/table"
+	"seglift/table/testnames"
 )
 
 // ReadResults reads a file with one row for each customer of a test: segment, arm and converted, and optionally
@@ -38,11 +39,9 @@ func ReadResults(ctx context.Context, f *table.File, p *design.Plan, c Columns, 
 	return l.Roster, o, err
 }
 
-var convertedNames = []string{convertedHeader, "conversion", "purchased", "bought", "purchase"}
-
 // HasResults reports whether a file is one for [ReadResults], and not only for [ReadRoster].
 func HasResults(f *table.File, c Columns) bool {
-	return c.Outcome != "" || f.Find(convertedNames...) != nil
+	return c.Outcome != "" || f.Find(testnames.Converted...) != nil
 }
 
 // resultColumn is a column of a file, and the header that [FromColumns] knows it by.
@@ -54,11 +53,11 @@ type resultColumn struct {
 
 // resultColumns finds the outcomes that a file has. The first is whether the customer converted, and under the profit metric the second is the value.
 func resultColumns(f *table.File, p *design.Plan, c Columns) ([]resultColumn, error) {
-	converted, err := f.Choose("--outcome-column", c.Outcome, convertedNames...)
+	converted, err := f.Choose("--outcome-column", c.Outcome, testnames.Converted...)
 	if err != nil {
 		return nil, err
 	}
-	value := f.Find(revenueHeader, "revenue", "order_value")
+	value := f.Find(testnames.Value...)
 	if c.Value != "" || p.Metric == design.Profit && value == nil {
 		if value, err = f.Choose("--value", c.Value, revenueHeader); err != nil {
 			return nil, err

@@ -9,7 +9,6 @@ import (
 	"seglift/base/human"
 	"seglift/base/progress"
 	"seglift/cluster"
-	"seglift/cluster/feature"
 	"seglift/cluster/graph"
 	"seglift/cluster/quality"
 	"seglift/cluster/space"
@@ -50,7 +49,11 @@ func Choose(ctx context.Context, t *table.Table, rows []int32, c cluster.Config)
 		}
 		return tr, err
 	}
-	d := &diagnosis{table: t, rows: feature.Sample(rows, graph.ExactLimit, uint64(c.Seed))}
+	sample, err := c.Sample(ctx, t, rows, graph.ExactLimit)
+	if err != nil {
+		return nil, err
+	}
+	d := &diagnosis{table: t, rows: sample}
 	steps := []func(context.Context) error{
 		func(ctx context.Context) error { return d.start(ctx, c) },
 		d.countShapes, d.tryExtremes, d.tryOwnUnits, d.tryPrototypes, d.tryMixture, d.tryGraph, d.trySingleLinkage,
@@ -63,7 +66,6 @@ func Choose(ctx context.Context, t *table.Table, rows []int32, c cluster.Config)
 	}
 	tr := d.best.Trial
 	if len(d.rows) < len(rows) {
-		var err error
 		if tr, err = tr.Recipe.Try(ctx, t, rows); err != nil {
 			return nil, err
 		}

@@ -90,18 +90,19 @@ func (b *Bound) Encode(ctx context.Context, rows []int32) (*space.Matrix, error)
 	x := space.New(s, len(rows))
 	x.SetOrigins(rows)
 	err := parallel.Blocks(ctx, len(rows), blockRows, func(_, lo, hi int) {
-		cells := make([]float32, hi-lo)
+		cells, values := make([]float32, hi-lo), make([]float64, hi-lo)
 		for i, span := range spans {
-			f, values := &b.Features[i], b.Values[i]
+			f := &b.Features[i]
+			values = b.Values[i].Gather(rows[lo:hi], values)
 			if f.Role == Category && !span.matched {
-				for j, row := range rows[lo:hi] {
-					if level := int(values.At(row)); level >= 0 {
-						x.Set(lo+j, span.First+level, float32(span.factor))
+				for j, level := range values {
+					if level >= 0 {
+						x.Set(lo+j, span.First+int(level), float32(span.factor))
 					}
 				}
 				continue
 			}
-			f.encode(values, rows[lo:hi], span, cells)
+			f.encode(values, span, cells)
 			x.SetColumn(span.First, lo, cells)
 		}
 	})
@@ -112,10 +113,9 @@ func (b *Bound) Encode(ctx context.Context, rows []int32) (*space.Matrix, error)
 const farthest = 1e14
 
 // encode fills the cells of a feature that takes one column.
-func (f *Feature) encode(values *Values, rows []int32, span Span, cells []float32) {
+func (f *Feature) encode(values []float64, span Span, cells []float32) {
 	factor := span.factor / f.Scale
-	for j, row := range rows {
-		x := values.At(row)
+	for j, x := range values {
 		switch {
 		case f.Role == Category:
 		case span.matched:

@@ -22,6 +22,10 @@ type Feature struct {
 	Kind   table.Kind `json:"kind"` // what the column is read as
 	Weight float64    `json:"weight"`
 
+	// WholeDays counts a date in calendar days, so that no hour of the day parts one day's customers.
+	// Version 1 of the model counted fractions of days, and its features lack this.
+	WholeDays bool `json:"whole_days,omitempty"`
+
 	// Levels are a category's, with "" for blank, or an ordered category's from the lowest.
 	Levels []string `json:"levels,omitempty"`
 	// Rare holds hashes of the levels that share one more level, "other". They tell

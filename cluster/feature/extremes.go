@@ -45,8 +45,8 @@ func (d *draft) fence(reach float64) (fence, bool) {
 	return f, low < high
 }
 
-// splitExtremes parts the rows into those inside every feature's fence, and the rest.
-func splitExtremes(ctx context.Context, drafts []*draft, rows []int32) (ordinary, extreme []int32, err error) {
+// findExtremes returns the rows that lie outside some feature's fence.
+func findExtremes(ctx context.Context, drafts []*draft, rows []int32) (extreme []int32, err error) {
 	outside := make([]bool, len(rows))
 	for reach := fenceReach; ; reach *= 1.5 {
 		var fences []fence
@@ -66,7 +66,7 @@ func splitExtremes(ctx context.Context, drafts []*draft, rows []int32) (ordinary
 			}
 		})
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		extreme = extreme[:0]
 		for i, row := range rows {
@@ -75,24 +75,7 @@ func splitExtremes(ctx context.Context, drafts []*draft, rows []int32) (ordinary
 			}
 		}
 		if float64(len(extreme)) <= maxExtremeShare*float64(len(rows)) {
-			return Without(rows, extreme), extreme, nil
+			return extreme, nil
 		}
 	}
-}
-
-// Without returns the rows that are not among those to drop. Both lists ascend.
-func Without(rows, drop []int32) []int32 {
-	if len(drop) == 0 {
-		return rows
-	}
-	kept := make([]int32, 0, len(rows))
-	for _, row := range rows {
-		for len(drop) > 0 && drop[0] < row {
-			drop = drop[1:]
-		}
-		if len(drop) == 0 || drop[0] != row {
-			kept = append(kept, row)
-		}
-	}
-	return kept
 }

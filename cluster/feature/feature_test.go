@@ -128,11 +128,11 @@ func TestOnlySkewedAmountsTakeLogs(t *testing.T) {
 	}
 	for _, c := range []struct {
 		options feature.Options
-		want    []bool
+		want    []bool // by the columns' names
 	}{
-		{feature.Options{}, []bool{true, true, false, false}},
+		{feature.Options{}, []bool{false, false, true, true}},
 		{feature.Options{Plain: true}, []bool{false, false, false, false}},
-		{feature.Options{Choices: []feature.Choice{{Column: "spend", Log: new(false)}, {Column: "age", Log: new(true)}}}, []bool{false, true, true, false}},
+		{feature.Options{Choices: []feature.Choice{{Column: "spend", Log: new(false)}, {Column: "age", Log: new(true)}}}, []bool{true, false, true, false}},
 	} {
 		fitted, _ := encode(t, c.options, columns...)
 		if got := generate(4, func(i int) bool { return fitted.Summaries[i].Log }); !slices.Equal(got, c.want) {
@@ -168,7 +168,7 @@ func TestExtremeRowsDoNotSetTheScale(t *testing.T) {
 	values := generate(200, func(i int) float64 { return float64(i%21 - 10) })
 	values[5], values[9] = 4000, -900
 	fitted, _ := encode(t, feature.Options{}, numbers("x", values...))
-	if !slices.Equal(fitted.Extreme, []int32{5, 9}) || len(fitted.Ordinary) != 198 || fitted.Features[0].Scale > 7 {
+	if !slices.Equal(slices.Sorted(slices.Values(fitted.Extreme)), []int32{5, 9}) || len(fitted.Ordinary) != 198 || fitted.Features[0].Scale > 7 {
 		t.Errorf("extreme rows %v, scale %v", fitted.Extreme, fitted.Features[0].Scale)
 	}
 }

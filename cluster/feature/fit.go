@@ -9,7 +9,6 @@ import (
 	"seglift/base/human"
 	"seglift/base/parallel"
 	"seglift/base/problem"
-	"seglift/cluster/space"
 	"seglift/table"
 )
 
@@ -21,7 +20,7 @@ type Fitted struct {
 	*Bound
 	Summaries []Summary    // by feature
 	Ignored   []Suggestion // the columns left out, and why
-	// The rows that were given, in two parts. The extreme ones had no say in the scales.
+	// The rows that were given, in two parts, each in the order of [Arrange]. The extreme ones had no say in the scales.
 	Ordinary, Extreme []int32
 }
 
@@ -65,19 +64,18 @@ func Fit(ctx context.Context, t *table.Table, rows []int32, o Options) (*Fitted,
 		bound.AsOf = bound.Latest.Time
 	}
 
-	drafts := make([]*draft, len(selected))
-	err = parallel.Each(ctx, len(drafts), func(i int) (err error) {
-		drafts[i], err = newDraft(selected[i], rows, bound.AsOf, o)
-		return err
-	})
+	drafts, arranged, err := newDrafts(ctx, selected, rows, bound.AsOf, o)
 	if err != nil {
 		return nil, err
 	}
-	fitted := &Fitted{Bound: bound, Ignored: ignored, Ordinary: rows}
+	fitted := &Fitted{Bound: bound, Ignored: ignored, Ordinary: arranged}
 	if !o.Plain && !o.KeepExtremes && o.Layout != Modes {
-		if fitted.Ordinary, fitted.Extreme, err = splitExtremes(ctx, drafts, rows); err != nil {
+		extreme, err := findExtremes(ctx, drafts, rows)
+		if err != nil {
 			return nil, err
 		}
+		fitted.Ordinary = Without(arranged, extreme)
+		fitted.Extreme = Without(arranged, fitted.Ordinary)
 	}
 	err = parallel.Each(ctx, len(drafts), func(i int) error {
 		if d := drafts[i]; d.Role != Category && d.useless == "" {
@@ -92,10 +90,37 @@ func Fit(ctx context.Context, t *table.Table, rows []int32, o Options) (*Fitted,
 	return fitted, fitted.checkWidth()
 }
 
+// newDrafts reads the selected columns and settles their shapes. It also returns the rows in the order of [Arrange].
+func newDrafts(ctx context.Context, selected []selection, rows []int32, asOf time.Time, o Options) ([]*draft, []int32, error) {
+	drafts, values := make([]*draft, len(selected)), make([]*Values, len(selected))
+	err := parallel.Each(ctx, len(drafts), func(i int) (err error) {
+		drafts[i], err = newDraft(selected[i], rows, asOf, o)
+		if err == nil {
+			values[i] = drafts[i].values
+		}
+		return err
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	arranged, err := Arrange(ctx, values, rows)
+	if err != nil {
+		return nil, nil, err
+	}
+	return drafts, arranged, parallel.Each(ctx, len(drafts), func(i int) error {
+		if drafts[i].Role == Category {
+			return nil
+		}
+		return drafts[i].fitShape(arranged, selected[i].Log, o)
+	})
+}
+
 func newDraft(s selection, rows []int32, asOf time.Time, o Options) (d *draft, err error) {
 	d = &draft{Feature: Feature{Column: s.column.Name, Role: s.Role, Kind: s.column.Kind, Weight: *cmp.Or(s.Weight, new(1.0))}}
 	column := s.column
 	switch s.Role {
+	case Date:
+		d.WholeDays = true
 	case Flag:
 		d.Kind = table.Flag // so that later data may say yes and no as well as 1 and 0
 	case Category, Ordered:
@@ -112,10 +137,7 @@ func newDraft(s selection, rows []int32, asOf time.Time, o Options) (d *draft, e
 		return nil, err
 	}
 	d.summary.Missing = d.values.missing(rows)
-	if s.Role == Category {
-		return d, nil
-	}
-	return d, d.fitShape(rows, s.Log, o)
+	return d, nil
 }
 
 // adopt makes features of the drafts that are worth it, and shares the distance out among them.
@@ -150,16 +172,4 @@ func (e *Encoder) checkWidth() error {
 	widest := slices.MaxFunc(e.Features, func(a, b Feature) int { return a.LevelCount() - b.LevelCount() })
 	return problem.TooLarge.Errorf("the features take %s columns once categories are one-hot, and the limit is %s; %q alone has %s levels. Leave it out, or let rare levels be merged by turning plain off",
 		human.Count(s.Columns()), human.Count(MaxWidth), widest.Column, human.Count(widest.LevelCount()))
-}
-
-// Sample returns up to size of the rows, in their order.
-func Sample(rows []int32, size int, seed uint64) []int32 {
-	if len(rows) <= size {
-		return rows
-	}
-	sample := space.SampleRows(len(rows), size, seed)
-	for i, at := range sample {
-		sample[i] = rows[at]
-	}
-	return sample
 }

@@ -27,7 +27,9 @@ func (d *draft) fitLevels(column *table.Column, rows []int32, keepAll bool) {
 			levels = append(levels, level{name, table.Fold(name), count})
 		}
 	}
-	slices.SortFunc(levels, func(a, b level) int { return cmp.Or(b.count-a.count, cmp.Compare(a.folded, b.folded)) })
+	slices.SortFunc(levels, func(a, b level) int {
+		return cmp.Or(b.count-a.count, cmp.Compare(a.folded, b.folded), cmp.Compare(a.name, b.name))
+	})
 
 	other := 0.0
 	d.difference = 1 // the chance that two customers differ

@@ -92,16 +92,21 @@ func (d *draft) measure(rows []int32) moments {
 	}
 	var low, high, sum, squares, differing float64
 	low, high = math.Inf(1), math.Inf(-1)
-	for _, row := range rows {
-		x := d.Shape(d.values.At(row))
-		if x < low {
-			low = x
-		}
-		if x > high {
-			high = x
-		}
-		if x -= reference; x != 0 {
-			sum, squares, differing = sum+x, squares+x*x, differing+1
+	var values []float64
+	for block := range slices.Chunk(rows, blockRows) {
+		values = d.values.Gather(block, values)
+		for _, x := range values {
+			x = d.Shape(x)
+			if x < low {
+				low = x
+			}
+			if x > high {
+				high = x
+			}
+			x -= reference
+			if x != 0 {
+				sum, squares, differing = sum+x, squares+x*x, differing+1
+			}
 		}
 	}
 	n := float64(len(rows))

@@ -42,19 +42,22 @@ func NoneUsable(t *table.Table, ignored []Suggestion) error {
 		t.Name, human.List(reasons, "and"))
 }
 
-// selectColumns returns the columns to use, in the table's order, and those left out with the reason.
+// selectColumns returns the columns to use, and those left out with the reason.
+// The first go by name, so that the order of a file's columns changes nothing.
 func (o Options) selectColumns(t *table.Table) (selected []selection, ignored []Suggestion, err error) {
 	choices, err := o.choicesFor(t)
 	if err != nil {
 		return nil, nil, err
 	}
-	for _, column := range t.Columns {
+	candidates := slices.DeleteFunc(slices.Clone(t.Columns), func(column *table.Column) bool {
+		_, chosen := choices[column]
+		return len(o.Features) > 0 && !chosen || o.Except != "" && column == t.Column(o.Except)
+	})
+	for _, contents := range inspectAll(candidates) {
+		column := contents.Column
 		choice, chosen := choices[column]
-		if len(o.Features) > 0 && !chosen || o.Except != "" && column == t.Column(o.Except) {
-			continue
-		}
 		s := selection{choice, column}
-		reason, err := s.settle(chosen, o.CategoryWeight)
+		reason, err := s.settle(contents, chosen, o.CategoryWeight)
 		switch {
 		case err != nil:
 			return nil, nil, err
@@ -64,6 +67,9 @@ func (o Options) selectColumns(t *table.Table) (selected []selection, ignored []
 			selected = append(selected, s)
 		}
 	}
+	slices.SortFunc(selected, func(a, b selection) int {
+		return cmp.Or(cmp.Compare(table.Key(a.column.Name), table.Key(b.column.Name)), cmp.Compare(a.column.Name, b.column.Name))
+	})
 	return selected, ignored, nil
 }
 
@@ -105,14 +111,13 @@ func (c Choice) over(earlier Choice) Choice {
 
 // settle gives the column its role, or says why it is left out. A column that
 // the user chose is used even if it would not have been suggested.
-func (s *selection) settle(chosen bool, categoryWeight float64) (reason string, err error) {
+func (s *selection) settle(contents contents, chosen bool, categoryWeight float64) (reason string, err error) {
 	if s.Role == ID || s.Role == Ignored {
 		return setAside, nil
 	}
 	if chosen && s.column.Fault != "" {
 		return "", problem.Invalid.Errorf("%s", s.column.Fault)
 	}
-	contents := inspect(s.column)
 	if reason := contents.unusable(); reason != "" {
 		return reason, nil
 	}

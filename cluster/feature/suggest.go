@@ -1,7 +1,6 @@
 package feature
 
 import (
-	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,14 +18,14 @@ type Suggestion struct {
 }
 
 // Suggest proposes a role for the id column and each other column of t. Ids, contact details,
-// free text and constants are left out.
+// free text, constants and a test's own columns are left out.
 func Suggest(t *table.Table) []Suggestion {
 	var suggestions []Suggestion
 	if t.IDColumn != "" {
 		suggestions = append(suggestions, Suggestion{Column: t.IDColumn, Role: ID, Reason: "identifies each customer", Roles: []Role{ID}})
 	}
-	for _, column := range t.Columns {
-		c := inspect(column)
+	for _, c := range inspectAll(t.Columns) {
+		column := c.Column
 		s := Suggestion{Column: column.Name, Role: Ignored, Reason: c.unusable(), Roles: []Role{Ignored}}
 		if column.Fault != "" {
 			s.Reason += ": " + column.Fault
@@ -53,61 +52,6 @@ func Suggest(t *table.Table) []Suggestion {
 var roleReasons = map[Role]string{
 	Ordered: "holds levels with a natural order",
 	Date:    "holds dates, which count as days before the as-of time",
-}
-
-// contents is what one pass tells about a column.
-type contents struct {
-	*table.Column
-	filled    int
-	distinct  int // for numbers, counted no further than just past maxLevels
-	low, high float64
-	whole     bool // text, or integers only
-	counting  bool // each number is one more than the last
-}
-
-func inspect(column *table.Column) contents {
-	c := contents{Column: column, whole: true}
-	if column.Kind == table.Text {
-		c.distinct = column.Levels.Len()
-		for _, code := range column.Codes {
-			if code >= 0 {
-				c.filled++
-			}
-		}
-		return c
-	}
-	c.low, c.high, c.counting = math.Inf(1), math.Inf(-1), true
-	var seen []float64
-	for i, x := range column.Numbers {
-		c.counting = c.counting && x == column.Numbers[0]+float64(i)
-		if math.IsNaN(x) {
-			continue
-		}
-		c.filled++
-		if x < c.low {
-			c.low = x
-		}
-		if x > c.high {
-			c.high = x
-		}
-		c.whole = c.whole && x == math.Trunc(x)
-		if len(seen) <= maxLevels && !slices.Contains(seen, x) {
-			seen = append(seen, x)
-		}
-	}
-	c.distinct = len(seen)
-	return c
-}
-
-func (c contents) allDiffer() bool {
-	if c.Kind == table.Text {
-		return c.distinct == c.filled
-	}
-	return c.counting || c.whole && c.distinct > maxLevels && c.high-c.low+1 >= float64(c.filled) && idHeader.MatchString(Words(c.Name))
-}
-
-func (c contents) binary() bool {
-	return c.Kind == table.Flag || c.Kind == table.Number && c.whole && c.low >= 0 && c.high <= 1
 }
 
 // codes reports whether the numbers are names, as in "region" or "store code" but not "days in status".
@@ -152,12 +96,14 @@ func (s Suggestion) Unsurprising() bool {
 // Headers are matched as lower-case words, and mostly by the last: "email_opens" is a number
 // like any other, and "billing_email" is not.
 var (
-	idHeader      = regexp.MustCompile(`(^| )(id|uid|uuid|guid|key|leid|euid|ssn|iban)$|^id |^(customer|client|account|member|user|card|row|order|invoice) ?(id|no|nr|num|number|code)$|^(index|unnamed( \d+)?)$`)
-	contactHeader = regexp.MustCompile(`(^| )(e ?mail|(tele)?phone|mobile|cell|tel|fax|zip|postal|post ?code|zipcode|address|street|ip|lat|latitude|lon|lng|longitude)( (no|number|code|address|line))?( ?\d)?$|^((first|last|full|middle|given|family|sur|user|nick|customer|client|contact|billing|shipping) ?)?name$`)
-	codeHeader    = regexp.MustCompile(`(^| )(id|code|zip|zipcode|postcode|type|category|channel|source|status|gender|sex|country|state|region|district|territory|branch|department|industry)$|^(store|shop)$|(store|shop|branch) (no|nr|num|number)$`)
-	amountHeader  = regexp.MustCompile(`^(n|num|number|no|count|total) | (per|by|in|since|from|with|on|at) `)
-	notesHeader   = regexp.MustCompile(`(^| )(notes?|comments?|remarks?|description|message|feedback)$`)
-	testHeader    = regexp.MustCompile(`^(arm|treatment|variant|conversion|converted|cluster|segment)$`)
+	idHeader       = regexp.MustCompile(`(^| )(id|uid|uuid|guid|key|leid|euid|ssn|iban)$|^id |^(customer|client|account|member|user|card|row|order|invoice) ?(id|no|nr|num|number|code|cd)$|^(index|unnamed( \d+)?)$`)
+	contactHeader  = regexp.MustCompile(`(^| )(e ?mail|(tele)?phone|mobile|cell|tel|fax|address|street|ip|lat|latitude|lon|lng|longitude)( (no|number|code|address|line))?( ?\d)?$|^((first|last|full|middle|given|family|sur|user|nick|customer|client|contact|billing|shipping) ?)?name$`)
+	codeHeader     = regexp.MustCompile(`(^| )(id|code|cd|zip|zipcode|postcode|type|category|channel|source|status|gender|sex|country|state|region|district|territory|branch|department|industry)$|^(store|shop)$|(store|shop|branch) (no|nr|num|number)$`)
+	amountHeader   = regexp.MustCompile(`^(n|num|number|no|count|total) | (per|by|in|since|from|with|on|at) `)
+	notesHeader    = regexp.MustCompile(`(^| )(notes?|comments?|remarks?|description|message|feedback)$`)
+	postcodeHeader = regexp.MustCompile(`(^| )(zip|postal|post ?code|(zip|postal|pin) ?(code|cd)|post cd|plz|postleitzahl|cep)( ?(code|cd|no|number|prefix|area|district|sector|plus|\d))*$`)
+	// Britain's, Canada's, the Netherlands', ZIP+4, and those of Japan and Brazil.
+	postcodeValue = regexp.MustCompile(`(?i)^([a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}|[a-z]\d[a-z] ?\d[a-z]\d|\d{4} [a-z]{2}|\d{5}-\d{3,4}|\d{3}-\d{4})$`)
 	contactValue  = regexp.MustCompile(`^\S+@\S+\.\S+$|^https?://|^\+?\(?\d[\d ().-]{7,}\d$`)
 	wordBreak     = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
 	nonWord       = regexp.MustCompile(`[^\pL\d]+`)
@@ -174,13 +120,17 @@ func (c contents) unpromising() string {
 	header := Words(c.Name)
 	text := c.Kind == table.Text
 	varied := !c.binary() && c.Kind != table.Date && (c.distinct > maxLevels || 2*c.distinct > c.filled)
-	// Counts go by such headers as "mobile" and "email" too, but phone numbers and postcodes are large or fractional.
+	// Counts go by such headers as "mobile" and "email" too, but phone numbers and coordinates are large or fractional.
 	code := text || c.low >= 100 || !c.whole && strings.HasPrefix(header, "l")
 	switch {
 	case table.IsConsent(c.Name):
 		return consent
-	case testHeader.MatchString(header):
-		return "looks like an earlier segmentation, or the arm or outcome of a test"
+	case c.inTest != "":
+		return c.inTest
+	case header == "segment" || header == "cluster":
+		return "looks like an earlier segmentation, or the arm of a test"
+	case varied && c.whole && postcodeHeader.MatchString(header), varied && text && c.mostLevels(postcodeValue.MatchString):
+		return contactDetails
 	case varied && code && contactHeader.MatchString(header), text && c.mostLevels(contactValue.MatchString):
 		return contactDetails
 	case varied && c.whole && idHeader.MatchString(header):
@@ -198,17 +148,6 @@ func (c contents) unpromising() string {
 }
 
 func isSentence(text string) bool { return strings.Count(text, " ") >= 5 }
-
-// mostLevels reports whether over half of the first levels are such.
-func (c contents) mostLevels(such func(string) bool) bool {
-	tried, found := min(c.distinct, 100), 0
-	for i := range tried {
-		if such(c.Levels.At(i)) {
-			found++
-		}
-	}
-	return 2*found > tried
-}
 
 // role returns the role that the contents call for, and the order of an ordered category.
 func (c contents) role() (Role, []string) {

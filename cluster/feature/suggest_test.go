@@ -18,7 +18,7 @@ func TestSuggest(t *testing.T) {
 	written := func(name, format string, kinds int) *table.Column {
 		return texts(name, generate(n, func(i int) string { return fmt.Sprintf(format, i%kinds) })...)
 	}
-	scattered := func(i int) int { return i * 37 % n }
+	scattered := func(i int) int { return i * 37 % 101 }
 	for _, c := range []struct {
 		column *table.Column
 		role   feature.Role
@@ -48,10 +48,43 @@ func TestSuggest(t *testing.T) {
 		{written("token", "x%d", n), feature.Ignored, "differs in every row"},
 		{counted("fee", func(int) int { return 3 }), feature.Ignored, "same in every row"},
 		{counted("Accepts Marketing", func(i int) int { return i % 2 }), feature.Ignored, "consent"},
+		{counted("row", func(i int) int { return i * 37 % n }), feature.Ignored, "counts the rows"},
+		{counted("postal_cd", func(i int) int { return 1000000 + i%30*71 }), feature.Ignored, "contact"},
+		{counted("customer_zip_code_prefix", func(i int) int { return 1003 + i%30*71 }), feature.Ignored, "contact"},
+		{counted("zip3", func(i int) int { return 5 + i%30*7 }), feature.Ignored, "contact"},
+		{written("area", "SW%d 1AA", 20), feature.Ignored, "contact"},
+		{counted("postal_orders", scattered), feature.Number, ""},
+		{counted("gender_cd", func(i int) int { return []int{0, 1, 9}[i%3] }), feature.Category, "codes"},
 		{counted("converted", func(i int) int { return i % 2 }), feature.Ignored, "outcome"},
+		{counted("Purchase", func(i int) int { return i % 2 }), feature.Ignored, "outcome"},
+		{counted("Purchase", scattered), feature.Number, ""},
+		{written("test group", "g%d", 2), feature.Ignored, "arm"},
+		{counted("Promotion", func(i int) int { return i % 2 }), feature.Ignored, "arm"},
+		{counted("Promotion", scattered), feature.Number, ""},
+		{texts("cell", slices.Repeat([]string{"Control", "Coupon"}, n/2)...), feature.Ignored, "arm"},
 	} {
 		if got := feature.Suggest(tableOf(c.column))[0]; got.Role != c.role || !strings.Contains(got.Reason, c.reason) || !slices.Contains(got.Roles, c.role) {
 			t.Errorf("want %s (%s), got %+v", c.role, c.reason, got)
+		}
+	}
+}
+
+func TestWhatFollowsATestsOutcomeIsLeftOut(t *testing.T) {
+	const n = 600
+	every := func(name string, step int, value float64) *table.Column {
+		return numbers(name, generate(n, func(i int) float64 { return value * float64(max(1-i%step, 0)) })...)
+	}
+	history := []*table.Column{every("conversion", 20, 1), every("spend", 20, 35), every("visit", 5, 1), every("newbie", 3, 1)}
+	mailing := texts("mailing", slices.Repeat([]string{"Mens E-Mail", "Womens E-Mail", "No E-Mail"}, n/3)...)
+	for want, columns := range map[string][]*table.Column{"newbie": append(history, mailing), "spend visit newbie": history} {
+		var used []string
+		for _, s := range feature.Suggest(tableOf(columns...)) {
+			if s.Role != feature.Ignored {
+				used = append(used, s.Column)
+			}
+		}
+		if got := strings.Join(used, " "); got != want {
+			t.Errorf("got the features %q, want %q", got, want)
 		}
 	}
 }

@@ -18,8 +18,9 @@ const secondsPerDay = 24 * 60 * 60
 // as-of time, the rank, or the index of a category's level. A missing number is NaN, and so is
 // the rank of an unseen level. An unseen level of a category is "other" if there is one, or else -1.
 type Values struct {
-	numbers        []float64
-	offset, factor float64
+	Source *table.Column
+
+	numbers []float64
 
 	codes  []int32
 	lookup []float64 // by code + 1, so that blank comes first
@@ -32,11 +33,28 @@ func (v *Values) At(row int32) float64 {
 	if v.lookup != nil {
 		return v.lookup[v.codes[row]+1]
 	}
-	return v.offset + v.factor*v.numbers[row]
+	return v.numbers[row]
+}
+
+// Gather returns the values in the given rows, reusing a buffer. For scattered rows it is far quicker than [Values.At]
+// inside a longer loop, because the processor can wait for many of them at once.
+func (v *Values) Gather(rows []int32, buffer []float64) []float64 {
+	buffer = slices.Grow(buffer[:0], len(rows))[:len(rows)]
+	if v.lookup != nil {
+		for i, row := range rows {
+			buffer[i] = v.lookup[v.codes[row]+1]
+		}
+		return buffer
+	}
+	for i, row := range rows {
+		buffer[i] = v.numbers[row]
+	}
+	return buffer
 }
 
 // read binds the feature to a column.
-func (f *Feature) read(column *table.Column, asOf time.Time) (*Values, error) {
+func (f *Feature) read(source *table.Column, asOf time.Time) (*Values, error) {
+	column := source
 	if column.Fault != "" && f.Kind != table.Text {
 		return nil, problem.Invalid.Errorf("%s", column.Fault)
 	}
@@ -51,11 +69,25 @@ func (f *Feature) read(column *table.Column, asOf time.Time) (*Values, error) {
 		if column, err = column.As(table.Text); err != nil {
 			return nil, err
 		}
-		return f.readLevels(column), nil
+		values := f.readLevels(column)
+		values.Source = source
+		return values, nil
 	case Date:
-		return &Values{numbers: column.Numbers, offset: float64(asOf.Unix()) / secondsPerDay, factor: -1.0 / secondsPerDay}, nil
+		return &Values{Source: source, numbers: f.daysBefore(asOf, column.Numbers)}, nil
 	}
-	return &Values{numbers: column.Numbers, factor: 1}, nil
+	return &Values{Source: source, numbers: column.Numbers}, nil
+}
+
+func (f *Feature) daysBefore(asOf time.Time, dates []float64) []float64 {
+	days, now := make([]float64, len(dates)), float64(asOf.Unix())/secondsPerDay
+	for row, seconds := range dates {
+		if f.WholeDays {
+			days[row] = max(math.Floor(now)-math.Floor(seconds/secondsPerDay), 0)
+		} else {
+			days[row] = now + -1.0/secondsPerDay*seconds
+		}
+	}
+	return days
 }
 
 func (f *Feature) readLevels(column *table.Column) *Values {

@@ -1,6 +1,7 @@
 package hierarchy
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -143,3 +144,26 @@ func (m *Model) Validate(s space.Space) error {
 
 // Forget erases a leaf's values. The tree keeps its shape, and every other leaf its segment.
 func (m *Model) Forget(row int) bool { return m.Leaves.Forget(row) }
+
+// Linkage returns the merges with the leaves numbered in the order of their origins, whatever order they were fitted in.
+// Leaves that are no single row, or were erased, come last.
+func (m *Model) Linkage() []Merge {
+	origins := slices.Repeat([]int{math.MaxInt}, m.leafCount())
+	for i := range m.Leaves.Len() {
+		origin, leaf := m.Leaves.Example(i)
+		if origin >= 0 {
+			origins[leaf] = origin
+		}
+	}
+	leaves, numbers := space.AllRows(m.leafCount()), space.AllRows(2*m.leafCount())
+	slices.SortStableFunc(leaves, func(a, b int32) int { return cmp.Compare(origins[a], origins[b]) })
+	for number, leaf := range leaves {
+		numbers[leaf] = int32(number)
+	}
+	merges := slices.Clone(m.Merges)
+	for i, merge := range merges {
+		left, right := int(numbers[merge.Left]), int(numbers[merge.Right])
+		merges[i].Left, merges[i].Right = min(left, right), max(left, right)
+	}
+	return merges
+}

@@ -29,6 +29,9 @@ func NewExamples(rows *space.Matrix, labels []int32) *Examples {
 // Len returns the number of examples.
 func (e *Examples) Len() int { return len(e.labels) }
 
+// Example returns the [space.Matrix.Origin] and the label of the i-th example.
+func (e *Examples) Example(i int) (origin int, label int32) { return e.rows.Origin(i), e.labels[i] }
+
 // Classify gives each row of x the label of its nearest example, or [space.Noise] if none lies within the radius.
 func (e *Examples) Classify(ctx context.Context, x *space.Matrix, radius float64) ([]int32, error) {
 	if err := e.checkSpace(x.Space); err != nil {

@@ -72,7 +72,7 @@ func TestLoadRefusesWhatItCannotUse(t *testing.T) {
 	for text, words := range map[string]string{
 		"customer_id,segment\n": "not a whole seglift model",
 		whole[:len(whole)/2]:    "not a whole seglift model",
-		strings.Replace(whole, `"version":1`, `"version":2`, 1):        "upgrade seglift",
+		strings.Replace(whole, `"version":1`, `"version":3`, 1):        "upgrade seglift",
 		strings.Replace(whole, `"parts":[0]`, `"parts":[7]`, 1):        "does not match the fit",
 		strings.Replace(whole, `"method":"kmeans"`, `"method":"x"`, 1): "settings",
 		strings.Replace(whole, `"scale":`, `"scales":`, 1):             "is incomplete",
@@ -96,7 +96,7 @@ func TestAnUnseenLevelIsScoredAndReported(t *testing.T) {
 }
 
 func TestLaterCustomersMayBeTheFirstNoise(t *testing.T) {
-	s := fit(t, csv(t, "x", "1", "1.1", "5", "5.1"), cluster.Config{Method: "dbscan", Eps: 0.5, MinSamples: 2})
+	s := fit(t, csv(t, "x", "1", "1.1", "1.2", "5", "5.1"), cluster.Config{Method: "dbscan", Eps: 0.5, MinSamples: 2})
 	if scores := score(t, s.Model, csv(t, "x", "3", "5")); !slices.Equal(scores.Names, []string{"s1", "s2", "noise"}) || !slices.Equal(scores.Labels, []int32{2, 1}) {
 		t.Errorf("got %+v", scores)
 	}

@@ -47,7 +47,11 @@ func (s *study) findOutliers(ctx context.Context) error {
 		far.ID, far.Segment = strings.Clone(s.table.IDs.At(far.Row)), s.Groups[s.labels[far.Row]].Name
 		far.Because = s.oddity([]int32{int32(far.Row)})
 	}
-	niches, err := cluster.FindNiches(ctx, s.bound, s.Training.SetAside, s.sample, centres)
+	extreme, err := feature.Arrange(ctx, s.bound.Values, s.Training.SetAside)
+	if err != nil {
+		return err
+	}
+	niches, err := cluster.FindNiches(ctx, s.bound, extreme, s.sample, centres)
 	for _, rows := range niches[:min(len(niches), listedNiches)] {
 		niche := Niche{len(rows), s.oddity(rows)}
 		if i := slices.IndexFunc(outliers.Niches, func(n Niche) bool { return n.Description == niche.Description }); i >= 0 {

@@ -20,7 +20,7 @@ const projectedRows = 2000
 
 // project places a sample of customers on their first two principal components, or on the features themselves if there are only two.
 func (s *study) project(ctx context.Context) error {
-	rows := feature.Sample(s.ordinary, projectedRows, 0)
+	rows := feature.Sample(s.arranged, projectedRows, 0)
 	bound := s.bound.AsNumbers()
 	x, err := bound.Encode(ctx, rows)
 	if err != nil || len(rows) < 2 {

@@ -25,6 +25,7 @@ type study struct {
 	rows     []int32 // those that are not erased
 	scored   []int32 // those of them that are not in a segment apart
 	ordinary []int32 // and those of them that are not extreme
+	arranged []int32 // the ordinary rows in the order of [feature.Arrange], to draw samples from
 	result   *Result
 
 	// The checks work on a sample of the ordinary rows, in which those of no fitted segment are noise.
@@ -43,7 +44,7 @@ func report(ctx context.Context, t *table.Table, placed *cluster.Placement) (*Se
 	s.result = s.outline(placed.Seconds)
 	steps := []func(context.Context) error{s.profile, s.describeMethod}
 	if !m.Config.NoChecks && len(bound.Features) > 0 && len(s.ordinary) > 0 {
-		steps = append(steps, s.drawSample, s.findOutliers, s.project, s.judge)
+		steps = []func(context.Context) error{s.drawSample, s.profile, s.describeMethod, s.findOutliers, s.project, s.judge}
 	}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {
@@ -60,7 +61,7 @@ func (s *study) outline(fitSeconds float64) *Result {
 	r := &Result{
 		Rows: s.table.Len(), Method: s.Config.Method, Reason: s.Training.Reason, Distance: string(encoded.Distance),
 		KReason: s.Training.KReason, Objective: s.Training.Objective, FitSeconds: fitSeconds, AsOf: s.AsOf,
-		Features: nonNil(s.Training.Features), Ignored: nonNil(s.Training.Ignored), Warnings: nonNil(s.Training.Warnings),
+		Features: inTableOrder(s, s.Training.Features), Ignored: nonNil(s.Training.Ignored), Warnings: nonNil(s.Training.Warnings),
 	}
 	if s.Fitted() == nil {
 		r.Method = cluster.ColumnMethod
@@ -78,6 +79,18 @@ func (s *study) outline(fitSeconds float64) *Result {
 	return r
 }
 
+// inTableOrder takes an item for each feature, and lists them as the table has their columns.
+func inTableOrder[T any](s *study, items []T) []T {
+	ordered := []T{}
+	for _, column := range s.table.Columns {
+		i := slices.IndexFunc(s.bound.Values, func(v *feature.Values) bool { return v.Source == column })
+		if i >= 0 {
+			ordered = append(ordered, items[i])
+		}
+	}
+	return ordered
+}
+
 // nonNil returns a copy that JSON writes as a list even when it is empty.
 func nonNil[T any](list []T) []T { return append([]T{}, list...) }
 
@@ -88,7 +101,7 @@ func (s *study) profile(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.result.Profile = nonNil(slices.Concat(features...))
+	s.result.Profile = nonNil(slices.Concat(inTableOrder(s, features)...))
 	for label, g := range s.Groups {
 		description := &s.result.Segments[label].Description
 		switch {
@@ -116,7 +129,7 @@ func (s *study) describeMethod(ctx context.Context) error {
 		if density.Suggested || s.Config.NoChecks {
 			return nil
 		}
-		x, err := s.bound.Encode(ctx, s.ordinary)
+		x, err := s.bound.Encode(ctx, s.arranged)
 		if err == nil {
 			_, density.KDistances, err = dbscan.Suggest(ctx, x, fitted.MinSamples)
 		}
@@ -126,7 +139,11 @@ func (s *study) describeMethod(ctx context.Context) error {
 }
 
 func (s *study) drawSample(ctx context.Context) (err error) {
-	s.sampleRows = s.Config.CheckSample(s.bound, s.ordinary)
+	s.arranged, err = feature.Arrange(ctx, s.bound.Values, s.ordinary)
+	if err != nil {
+		return err
+	}
+	s.sampleRows = s.Config.CheckSample(s.bound, s.arranged)
 	s.sampleLabels = quality.Pick(s.labels, s.sampleRows)
 	for i, label := range s.sampleLabels {
 		if int(label) >= s.result.K {

@@ -81,7 +81,7 @@ func TestDescriptionsUseAMarketersWords(t *testing.T) {
 		"days_since_order": "ordered recently", "Days since login": "recent login", "NumWebPurchases": "few web purchases", "orders": "few orders",
 		"Annual Income (k$)": "low annual income", "tenure_days": "newer customers", "Age": "younger", "Year_Birth": "older",
 	} {
-		r := fit(t, csv(t, "id,"+header, "a,2", "b,3", "c,40", "d,41"), cluster.Config{K: 2, NoChecks: true}).Result
+		r := fit(t, csv(t, "id,"+header, "a,2", "b,3", "c,4", "d,40", "e,41"), cluster.Config{K: 2, NoChecks: true}).Result
 		if got := r.Segments[0].Description; got != want {
 			t.Errorf("%s: got %q, want %q", header, got, want)
 		}
