@@ -17,9 +17,11 @@ import (
 
 	"seglift/design"
 	"seglift/handlers/handlerstest"
-	"seglift/internal/app"
 	"seglift/internal/app/apptest"
 	"seglift/internal/auth"
+	"seglift/internal/customers"
+	"seglift/internal/delivery"
+	"seglift/internal/segments"
 )
 
 var soak = flag.Duration("soak", 0, "run the mixed load for this long on 200,000 customers, and require level memory")
@@ -100,7 +102,7 @@ type load struct {
 	key        string
 	experiment string // its path
 	customers  string // as a CSV file
-	told       []app.Assignment
+	told       []delivery.Assignment
 }
 
 func newLoad(t *testing.T, customers int) *load {
@@ -110,7 +112,7 @@ func newLoad(t *testing.T, customers int) *load {
 		client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 16}},
 	}
 	segmentation := server.FrozenSegments(t, customers)
-	draft, err := server.NewDraft(t.Context(), segmentation.ID)
+	draft, err := server.Experiments.NewDraft(t.Context(), segmentation.ID)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -118,21 +120,21 @@ func newLoad(t *testing.T, customers int) *load {
 	for i, s := range draft.Plan.Segments {
 		draft.Plan.Segments[i] = design.Segment{Name: s.Name, Baseline: 0.05, ExpectedLift: 0.02}
 	}
-	experiment, err := server.SaveDraft(t.Context(), "", draft)
+	experiment, err := server.Experiments.SaveDraft(t.Context(), "", draft)
 	if err == nil {
-		_, err = server.RegisterExperiment(t.Context(), experiment.ID)
+		_, err = server.Experiments.Register(t.Context(), experiment.ID)
 	}
 	if err != nil {
 		t.Fatal(err)
 	}
 	server.Clock.Advance(2 * time.Hour)
 	l.experiment = "/api/v1/experiments/" + experiment.ID
-	members, err := server.Members(t.Context(), segmentation.ID)
+	members, err := server.Segments.Members(t.Context(), segmentation.ID)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for row := range customers {
-		told, err := server.LookUp(t.Context(), app.Audience{ExperimentID: experiment.ID}, members.IDs.At(row))
+		told, err := server.Delivery.LookUp(t.Context(), experiment.ID, members.IDs.At(row))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -141,7 +143,7 @@ func newLoad(t *testing.T, customers int) *load {
 	return l
 }
 
-func (l *load) anyone() app.Assignment { return l.told[rand.IntN(len(l.told))] }
+func (l *load) anyone() delivery.Assignment { return l.told[rand.IntN(len(l.told))] }
 
 func (l *load) call(method, path, body string, reply any) error {
 	request, err := http.NewRequest(method, l.server.URL+path, strings.NewReader(body))
@@ -165,7 +167,7 @@ func (l *load) call(method, path, body string, reply any) error {
 }
 
 func (l *load) lookUp() error {
-	var got app.Assignment
+	var got delivery.Assignment
 	want := l.anyone()
 	err := l.call("GET", l.experiment+"/assignment?customer_id="+want.CustomerID, "", &got)
 	if err == nil && got != want {
@@ -189,17 +191,17 @@ func (l *load) browse() error {
 }
 
 func (l *load) segmentAndDelete() error {
-	dataset, err := l.server.UploadDataset(context.Background(), app.DatasetUpload{File: apptest.CSV(l.customers)})
+	dataset, err := l.server.Customers.Upload(context.Background(), customers.DatasetUpload{File: apptest.CSV(l.customers)})
 	if err != nil {
 		return err
 	}
-	var fit app.Segmentation
+	var fit segments.Segmentation
 	err = l.call("POST", "/api/v1/segmentations", fmt.Sprintf(`{"dataset_id": %q, "k": 3}`, dataset.ID), &fit)
-	for err == nil && fit.Status == app.StatusRunning {
+	for err == nil && fit.Status == segments.StatusRunning {
 		time.Sleep(50 * time.Millisecond)
 		err = l.call("GET", "/api/v1/segmentations/"+fit.ID, "", &fit)
 	}
-	if err != nil || fit.Status != app.StatusReady {
+	if err != nil || fit.Status != segments.StatusReady {
 		return fmt.Errorf("the segmentation is %q: %s, %w", fit.Status, fit.Failure, err)
 	}
 	return l.call("DELETE", "/api/v1/datasets/"+dataset.ID, "", nil)

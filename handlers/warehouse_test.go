@@ -19,8 +19,9 @@ import (
 	"seglift/cluster"
 	"seglift/design"
 	"seglift/handlers/handlerstest"
-	"seglift/internal/app"
 	"seglift/internal/auth"
+	"seglift/internal/events"
+	"seglift/internal/results"
 	"seglift/storage/storagetest"
 )
 
@@ -178,7 +179,7 @@ func TestWarehouseJourney(t *testing.T) {
 	caller, leave := context.WithCancel(t.Context())
 	finished := make(chan error, 1)
 	go func() {
-		_, err := server.Remeasure(caller, path.Base(experiment), app.Remeasurement{From: "2026-04-01", To: "2026-04-11"})
+		_, err := server.Results.Remeasure(caller, path.Base(experiment), results.Remeasurement{From: "2026-04-01", To: "2026-04-11"})
 		finished <- err
 	}()
 	for asked := false; !asked && len(finished) == 0; time.Sleep(10 * time.Millisecond) {
@@ -203,7 +204,7 @@ func TestWarehouseJourney(t *testing.T) {
 	wantHundreds("once the orders are said to be in", "&confirm_complete=true", 3)
 
 	call(204, "DELETE", "/sources/"+sourceID, "")
-	var listed struct{ Sources []app.Source }
+	var listed struct{ Sources []events.Source }
 	if check(json.Unmarshal([]byte(call(200, "GET", "/sources", "")), &listed)); len(listed.Sources) != 0 {
 		t.Errorf("left: %v", listed.Sources)
 	}

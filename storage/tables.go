@@ -74,8 +74,9 @@ func (db *DB) eraseRows(ctx context.Context, blob Blob, part string, rows []int,
 	}
 	for seq, rows := range byChunk {
 		var chunk Chunk
-		if err := db.read(ctx).Take(&chunk, "blob_id = ? AND part = ? AND seq = ?", blob, part, seq).Error; err != nil {
-			return err
+		found := db.read(ctx).Find(&chunk, "blob_id = ? AND part = ? AND seq = ?", blob, part, seq)
+		if found.Error != nil || found.RowsAffected == 0 { // a blob need not have every part
+			return found.Error
 		}
 		data, err := erase(chunk.Data, rows)
 		if err != nil {

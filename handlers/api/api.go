@@ -40,7 +40,7 @@ func Mount(router access.Router, a *app.App) Reference {
 	s.erasureRoutes()
 
 	s.experimentRoutes()
-	audienceRoutes{server: s}.mount()
+	runRoutes{server: s}.mount()
 	s.suppressionRoutes()
 	s.eventRoutes()
 	s.readoutRoutes()

@@ -12,8 +12,9 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"seglift/base/problem"
-	"seglift/internal/app"
 	"seglift/internal/auth"
+	"seglift/internal/delivery"
+	"seglift/internal/experiments"
 	"seglift/internal/sendlist"
 	"seglift/internal/tracking"
 	"seglift/randomize"
@@ -39,36 +40,40 @@ func (l customerList) ids() []string {
 }
 
 type assignmentList struct {
-	Assignments []app.Assignment `json:"assignments" doc:"In the order asked."`
+	Assignments []delivery.Assignment `json:"assignments" doc:"In the order asked."`
 }
 
-// audienceRoutes serves the assignments of tests, or those of their roll-outs.
-type audienceRoutes struct {
+// runRoutes serves the assignments of tests, or those of their roll-outs.
+type runRoutes struct {
 	*server
 	rollout bool
 }
 
-func (r audienceRoutes) of(id string) app.Audience {
-	return app.Audience{ExperimentID: id, Rollout: r.rollout}
+// of returns the id of the run that a test's routes speak of.
+func (r runRoutes) of(id string) string {
+	if r.rollout {
+		return experiments.RolloutID(id)
+	}
+	return id
 }
 
-func (r audienceRoutes) operation(id, method, path, summary string) huma.Operation {
+func (r runRoutes) operation(id, method, path, summary string) huma.Operation {
 	if r.rollout {
 		return experimentOperation(rolloutTag, id+"-in-rollout", method, "/{id}/rollout"+path, summary)
 	}
 	return experimentOperation("Assignments", id, method, "/{id}"+path, summary)
 }
 
-func (r audienceRoutes) mount() {
+func (r runRoutes) mount() {
 	one := r.operation("look-up-customer", http.MethodGet, "/assignment", "Look up what one customer is to be sent")
 	one.Description = "Every customer gets 200, an unknown one too. Send only when send is true."
 	one.Parameters = queryParameters(field{name: "customer_id", required: true})
-	one.Responses = r.jsonResponse(reflect.TypeFor[app.Assignment]())
+	one.Responses = r.jsonResponse(reflect.TypeFor[delivery.Assignment]())
 	r.handleRaw(auth.LookUp, one, r.lookUp)
 
 	handle(r.server, auth.LookUp, r.operation("look-up-customers", http.MethodPost, "/assignments/lookup", "Look up to 10,000 customers"),
 		func(ctx context.Context, in *toID[customerList]) (*reply[assignmentList], error) {
-			answers, err := r.app.LookUpMany(ctx, r.of(in.ID), in.Body.ids())
+			answers, err := r.app.Delivery.LookUpMany(ctx, r.of(in.ID), in.Body.ids())
 			return replyWith(assignmentList{answers}, err)
 		})
 
@@ -88,19 +93,19 @@ func (r audienceRoutes) mount() {
 	r.recipientsRoute()
 }
 
-func (r audienceRoutes) lookUp(c *gin.Context) error {
+func (r runRoutes) lookUp(c *gin.Context) error {
 	id, given := c.GetQuery("customer_id")
 	if !given {
 		return problem.Fieldf("customer_id", "is required: add ?customer_id= and the id, percent-encoded")
 	}
-	ctx, of := c.Request.Context(), r.of(c.Param("id"))
-	answer, err := r.app.LookUp(ctx, of, id)
+	ctx, runID := c.Request.Context(), r.of(c.Param("id"))
+	answer, err := r.app.Delivery.LookUp(ctx, runID, id)
 	if err != nil {
 		return err
 	}
 	// A plus sign that was not percent-encoded, as in ann+shop@example.com or +15551234567, arrives as a space.
 	if answer.Reason == randomize.Unknown && strings.Contains(id, " ") {
-		if literal, err := r.app.LookUp(ctx, of, strings.ReplaceAll(id, " ", "+")); err == nil && literal.Reason != randomize.Unknown {
+		if literal, err := r.app.Delivery.LookUp(ctx, runID, strings.ReplaceAll(id, " ", "+")); err == nil && literal.Reason != randomize.Unknown {
 			answer = literal
 		}
 	}
@@ -108,8 +113,8 @@ func (r audienceRoutes) lookUp(c *gin.Context) error {
 	return nil
 }
 
-func (r audienceRoutes) export(c *gin.Context) error {
-	export, err := r.app.ExportAssignments(c.Request.Context(), r.of(c.Param("id")))
+func (r runRoutes) export(c *gin.Context) error {
+	export, err := r.app.Delivery.ExportAssignments(c.Request.Context(), r.of(c.Param("id")))
 	if err != nil {
 		return err
 	}
@@ -123,14 +128,14 @@ func (r audienceRoutes) export(c *gin.Context) error {
 	return export.Write(c.Writer)
 }
 
-func (r audienceRoutes) sendLists(c *gin.Context) error {
-	options := app.SendListOptions{Format: sendlist.Format(c.Query("format")), EmailColumn: c.Query("email_column")}
+func (r runRoutes) sendLists(c *gin.Context) error {
+	options := delivery.SendListOptions{Format: sendlist.Format(c.Query("format")), EmailColumn: c.Query("email_column")}
 	options.Format = cmp.Or(options.Format, sendlist.Plain)
 	var err error
 	if options.Wave, err = numberQuery(c, "wave"); err != nil {
 		return err
 	}
-	lists, report, err := r.app.SendLists(c.Request.Context(), r.of(c.Param("id")), options)
+	lists, report, err := r.app.Delivery.SendLists(c.Request.Context(), r.of(c.Param("id")), options)
 	if err != nil {
 		return err
 	}

@@ -11,8 +11,8 @@ import (
 
 	"seglift/cluster/feature"
 	"seglift/handlers/upload"
-	"seglift/internal/app"
 	"seglift/internal/auth"
+	"seglift/internal/customers"
 )
 
 // fileOptionFields describes [upload.Form.Options].
@@ -39,7 +39,7 @@ type datasetPath struct {
 }
 
 type datasetList struct {
-	Datasets []app.Dataset `json:"datasets"`
+	Datasets []customers.Dataset `json:"datasets"`
 }
 
 type roleCorrections struct {
@@ -53,7 +53,7 @@ func datasetOperation(id, method, path, summary string) huma.Operation {
 func (s *server) datasetRoutes() {
 	create := datasetOperation("upload-dataset", http.MethodPost, "", "Upload customers or an order log")
 	create.Description = "Answers once the dataset is stored. A refused file stores nothing."
-	create.Responses = s.jsonResponse(reflect.TypeFor[app.DatasetDetail]())
+	create.Responses = s.jsonResponse(reflect.TypeFor[customers.DatasetDetail]())
 	create.RequestBody = uploadBody(slices.Concat([]field{
 		{name: "file", doc: "CSV or TSV, plain or compressed, an Excel workbook, or Parquet.", required: true, file: true},
 		{name: "audience", doc: "A subscriber export. Only those subscribed are kept.", file: true},
@@ -65,20 +65,20 @@ func (s *server) datasetRoutes() {
 
 	handle(s, auth.Read, datasetOperation("list-datasets", http.MethodGet, "", "List the datasets, newest first"),
 		func(ctx context.Context, _ *struct{}) (*reply[datasetList], error) {
-			datasets, err := s.app.Datasets(ctx)
+			datasets, err := s.app.Customers.Datasets(ctx)
 			return replyWith(datasetList{datasets}, err)
 		})
 	handle(s, auth.Read, datasetOperation("get-dataset", http.MethodGet, "/{id}", "Get a dataset's columns, roles, preview and load report"),
-		func(ctx context.Context, in *datasetPath) (*reply[*app.DatasetDetail], error) {
-			return replyWith(s.app.Dataset(ctx, in.ID))
+		func(ctx context.Context, in *datasetPath) (*reply[*customers.DatasetDetail], error) {
+			return replyWith(s.app.Customers.Dataset(ctx, in.ID))
 		})
 	handle(s, auth.Manage, datasetOperation("correct-roles", http.MethodPost, "/{id}/roles", "Correct the roles of a dataset's columns"),
-		func(ctx context.Context, in *toID[roleCorrections]) (*reply[*app.DatasetDetail], error) {
-			return replyWith(s.app.CorrectRoles(ctx, in.ID, in.Body.Columns))
+		func(ctx context.Context, in *toID[roleCorrections]) (*reply[*customers.DatasetDetail], error) {
+			return replyWith(s.app.Customers.CorrectRoles(ctx, in.ID, in.Body.Columns))
 		})
 	handle(s, auth.Manage, datasetOperation("delete-dataset", http.MethodDelete, "/{id}", "Delete a dataset that no experiment uses, with its segmentations"),
 		func(ctx context.Context, in *datasetPath) (*struct{}, error) {
-			return nil, s.app.DeleteDataset(ctx, in.ID)
+			return nil, s.app.Customers.Delete(ctx, in.ID)
 		})
 }
 
@@ -93,5 +93,5 @@ func (s *server) uploadDataset(c *gin.Context, form *upload.Form) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.app.UploadDataset(c.Request.Context(), request)
+	return s.app.Customers.Upload(c.Request.Context(), request)
 }

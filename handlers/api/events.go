@@ -18,6 +18,7 @@ import (
 	"seglift/handlers/upload"
 	"seglift/internal/app"
 	"seglift/internal/auth"
+	"seglift/internal/events"
 	"seglift/internal/tracking"
 )
 
@@ -26,7 +27,7 @@ type eventsAccepted struct {
 }
 
 type eventFileList struct {
-	Files []app.EventFile `json:"files"`
+	Files []events.File `json:"files"`
 }
 
 func eventOperation(id, method, path, summary string) huma.Operation {
@@ -47,12 +48,12 @@ func (s *server) eventRoutes() {
 	s.eventFileRoutes()
 
 	handle(s, auth.Read, eventOperation("summarize-events", http.MethodGet, "/events/summary", "Count what has arrived, by name"),
-		func(ctx context.Context, _ *struct{}) (*reply[*app.EventSummary], error) {
-			return replyWith(s.app.EventSummary(ctx))
+		func(ctx context.Context, _ *struct{}) (*reply[*events.Summary], error) {
+			return replyWith(s.app.Events.Summary(ctx))
 		})
 	handle(s, auth.Read, eventOperation("get-event-mapping", http.MethodGet, "/events/mapping", "Get what the sources' own names mean"),
 		func(ctx context.Context, _ *struct{}) (*reply[event.Mapping], error) {
-			return replyWith(s.app.EventMapping(ctx))
+			return replyWith(s.app.Events.Mapping(ctx))
 		})
 	handle(s, auth.Manage, eventOperation("save-event-mapping", http.MethodPut, "/events/mapping", "Replace the mapping, also for events that have arrived"),
 		func(ctx context.Context, in *struct{ Body event.Mapping }) (*reply[event.Mapping], error) {
@@ -80,7 +81,7 @@ func (s *server) eventFileRoutes() {
 
 	handle(s, auth.Read, eventOperation("list-event-files", http.MethodGet, "/events/files", "List the uploaded files, newest first"),
 		func(ctx context.Context, _ *struct{}) (*reply[eventFileList], error) {
-			files, err := s.app.EventFiles(ctx)
+			files, err := s.app.Events.Files(ctx)
 			return replyWith(eventFileList{files}, err)
 		})
 	handle(s, auth.Manage, eventOperation("delete-event-file", http.MethodDelete, "/events/files/{id}", "Take back an uploaded file"),
@@ -88,11 +89,11 @@ func (s *server) eventFileRoutes() {
 			ID string `path:"id" doc:"The upload's id."`
 		},
 		) (*struct{}, error) {
-			return nil, s.app.DeleteEventFile(ctx, in.ID)
+			return nil, s.app.Events.DeleteFile(ctx, in.ID)
 		})
 }
 
-func (r audienceRoutes) recipientsRoute() {
+func (r runRoutes) recipientsRoute() {
 	op := r.operation("upload-recipients", http.MethodPost, "/recipients", "Upload a list of recipients as one campaign's send log")
 	fields := []field{{name: "campaign", doc: "As the plan names it.", required: true}}
 	if r.rollout {
@@ -100,7 +101,7 @@ func (r audienceRoutes) recipientsRoute() {
 	}
 	op.RequestBody, op.Responses = uploadBody(slices.Concat(listFields, fields, fileOptionFields)...), r.jsonResponse(reflect.TypeFor[app.EventLoad]())
 	r.handleUpload(auth.SendEvents, op, func(c *gin.Context, form *upload.Form) (any, error) {
-		request, err := form.Events(r.of(c.Param("id")).SendLog())
+		request, err := form.Events(r.of(c.Param("id")))
 		if err != nil {
 			return nil, err
 		}
@@ -112,7 +113,7 @@ func (r audienceRoutes) recipientsRoute() {
 // withoutCustomers keeps the examples of a test's ids from a key that may only send events.
 func withoutCustomers(c *gin.Context, err error) error {
 	if errors.Is(err, app.ErrNoMatch) && !access.Caller(c.Request.Context()).Can(auth.LookUp) {
-		return problem.Invalid.Errorf("%v", app.ErrNoMatch)
+		return app.ErrNoMatch.Mark(problem.Invalid.Errorf("the file's ids match no customer of the test; use the same kind of id as the customer file"))
 	}
 	return err
 }

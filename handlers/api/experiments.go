@@ -12,8 +12,8 @@ import (
 
 	"seglift/design"
 	"seglift/handlers/upload"
-	"seglift/internal/app"
 	"seglift/internal/auth"
+	"seglift/internal/experiments"
 	"seglift/randomize"
 )
 
@@ -22,7 +22,7 @@ type experimentPath struct {
 }
 
 type experimentList struct {
-	Experiments []*app.Experiment `json:"experiments"`
+	Experiments []*experiments.Experiment `json:"experiments"`
 }
 
 type draftRequest struct {
@@ -41,7 +41,7 @@ type cancelRequest struct {
 	Reason string `json:"reason"`
 }
 
-type experimentReply = reply[*app.Experiment]
+type experimentReply = reply[*experiments.Experiment]
 
 func experimentOperation(tag, id, method, path, summary string) huma.Operation {
 	return huma.Operation{OperationID: id, Method: method, Path: "/experiments" + path, Tags: []string{tag}, Summary: summary}
@@ -51,12 +51,12 @@ func (s *server) experimentRoutes() {
 	const tag = "Experiments"
 	s.huma.OpenAPI().Components.Schemas.RegisterTypeAlias(reflect.TypeFor[randomize.ArmCounts](), reflect.TypeFor[map[string]int]())
 	handle(s, auth.Read, experimentOperation(tag, "preview-experiment", http.MethodPost, "/preview", "Forecast a plan against its segments' real sizes, storing nothing"),
-		func(ctx context.Context, in *struct{ Body draftRequest }) (*reply[*app.Preview], error) {
+		func(ctx context.Context, in *struct{ Body draftRequest }) (*reply[*experiments.Preview], error) {
 			draft, err := s.draftOf(ctx, in.Body)
 			if err != nil {
 				return nil, err
 			}
-			return replyWith(s.app.Preview(ctx, draft))
+			return replyWith(s.app.Experiments.Preview(ctx, draft))
 		})
 	handle(s, auth.Manage, experimentOperation(tag, "create-experiment", http.MethodPost, "", "Save a draft"),
 		func(ctx context.Context, in *struct{ Body draftRequest }) (*experimentReply, error) {
@@ -64,27 +64,27 @@ func (s *server) experimentRoutes() {
 		})
 	handle(s, auth.Read, experimentOperation(tag, "list-experiments", http.MethodGet, "", "List the experiments, newest first"),
 		func(ctx context.Context, _ *struct{}) (*reply[experimentList], error) {
-			experiments, err := s.app.Experiments(ctx)
+			experiments, err := s.app.Experiments.List(ctx)
 			return replyWith(experimentList{experiments}, err)
 		})
 	handle(s, auth.Read, experimentOperation(tag, "get-experiment", http.MethodGet, "/{id}", "Get an experiment's plan, arm sizes, stage and next action"),
 		func(ctx context.Context, in *experimentPath) (*experimentReply, error) {
-			return replyWith(s.app.Experiment(ctx, in.ID))
+			return replyWith(s.app.Experiments.Get(ctx, in.ID))
 		})
 	handle(s, auth.Manage, experimentOperation(tag, "update-experiment", http.MethodPut, "/{id}", "Replace a draft"),
 		func(ctx context.Context, in *toID[draftRequest]) (*experimentReply, error) {
-			if err := s.app.RequireDraft(ctx, in.ID); err != nil { // before its faults, which correcting would not help
+			if err := s.app.Experiments.RequireDraft(ctx, in.ID); err != nil { // before its faults, which correcting would not help
 				return nil, err
 			}
 			return s.saveDraft(ctx, in.ID, in.Body)
 		})
 	handle(s, auth.Manage, experimentOperation(tag, "delete-experiment", http.MethodDelete, "/{id}", "Delete a draft"),
 		func(ctx context.Context, in *experimentPath) (*struct{}, error) {
-			return nil, s.app.DeleteDraft(ctx, in.ID)
+			return nil, s.app.Experiments.DeleteDraft(ctx, in.ID)
 		})
 	handle(s, auth.Manage, experimentOperation(tag, "register-experiment", http.MethodPost, "/{id}/register", "Lock the plan and assign the customers; a repeat draws nothing new"),
 		func(ctx context.Context, in *experimentPath) (*experimentReply, error) {
-			return replyWith(s.app.RegisterExperiment(ctx, in.ID))
+			return replyWith(s.app.Experiments.Register(ctx, in.ID))
 		})
 	handle(s, auth.Manage, experimentOperation(tag, "amend-experiment", http.MethodPost, "/{id}/amendments", "Move the send time"),
 		func(ctx context.Context, in *toID[amendRequest]) (*experimentReply, error) {
@@ -97,7 +97,7 @@ func (s *server) experimentRoutes() {
 
 	imported := experimentOperation(tag, "import-experiment", http.MethodPost, "/import", "Import a test that was randomized elsewhere")
 	imported.Description = "A file with outcomes is read out and closed at once. One with only arms is read from the event log."
-	imported.Responses = s.jsonResponse(reflect.TypeFor[app.Experiment]())
+	imported.Responses = s.jsonResponse(reflect.TypeFor[experiments.Experiment]())
 	imported.RequestBody = uploadBody(slices.Concat([]field{
 		{name: "plan", doc: "The plan in YAML or JSON, as a field or a file.", required: true},
 		{name: "file", doc: "One row for each customer: customer_id, segment, arm, and optionally converted and value.", required: true, file: true},
@@ -115,25 +115,25 @@ func (s *server) experimentRoutes() {
 	})
 }
 
-func (s *server) draftOf(ctx context.Context, r draftRequest) (draft app.Draft, err error) {
+func (s *server) draftOf(ctx context.Context, r draftRequest) (draft experiments.Draft, err error) {
 	read := design.Parse
 	if r.Unfinished {
 		read = design.Decode
 	}
-	draft = app.Draft{SegmentationID: r.SegmentationID, ExcludeRollouts: r.ExcludeRollouts}
+	draft = experiments.Draft{SegmentationID: r.SegmentationID, ExcludeRollouts: r.ExcludeRollouts}
 	if draft.Plan, err = read(r.Plan); err != nil {
 		return draft, err
 	}
-	return draft, s.app.SuggestHousehold(ctx, draft)
+	return draft, s.app.Experiments.SuggestHousehold(ctx, draft)
 }
 
 func (s *server) saveDraft(ctx context.Context, id string, request draftRequest) (*experimentReply, error) {
 	draft, err := s.draftOf(ctx, request)
 	if err == nil && !request.Unfinished {
-		err = s.app.CheckDraft(ctx, draft)
+		err = s.app.Experiments.CheckDraft(ctx, draft)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return replyWith(s.app.SaveDraft(ctx, id, draft))
+	return replyWith(s.app.Experiments.SaveDraft(ctx, id, draft))
 }

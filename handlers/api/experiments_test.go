@@ -12,7 +12,6 @@ import (
 	"github.com/segmentio/analytics-go/v3"
 
 	"seglift/cluster"
-	"seglift/internal/app"
 	"seglift/internal/app/apptest"
 	"seglift/internal/auth"
 )
@@ -79,7 +78,7 @@ func TestFromRegistrationToRollout(t *testing.T) {
 	tool.call("GET", path+"/send-lists.zip?format=fax", "", 422, "mailchimp")
 
 	orders := []string{"customer_id,timestamp,value"}
-	answers, err := s.server.LookUpMany(t.Context(), app.Audience{ExperimentID: id}, customerIDs(900))
+	answers, err := s.server.Delivery.LookUpMany(t.Context(), id, customerIDs(900))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -195,7 +194,7 @@ func TestSegmentsOwnClient(t *testing.T) {
 		}
 	}
 	s.server.Clock.Set(windowEnd)
-	readout, err := s.server.Readout(t.Context(), strings.TrimPrefix(path, "/experiments/"), 0)
+	readout, err := s.server.Results.Readout(t.Context(), strings.TrimPrefix(path, "/experiments/"), 0)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -12,9 +12,10 @@ import (
 
 	"seglift/design"
 	"seglift/handlers/handlerstest"
-	"seglift/internal/app"
 	"seglift/internal/app/apptest"
 	"seglift/internal/auth"
+	"seglift/internal/delivery"
+	"seglift/internal/experiments"
 )
 
 // BenchmarkLookup times a lookup among a million customers over loopback, client included,
@@ -27,9 +28,9 @@ func BenchmarkLookup(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	e, err := server.SaveDraft(b.Context(), "", app.Draft{SegmentationID: server.FrozenSegments(b, customers).ID, Plan: plan})
+	e, err := server.Experiments.SaveDraft(b.Context(), "", experiments.Draft{SegmentationID: server.FrozenSegments(b, customers).ID, Plan: plan})
 	if err == nil {
-		_, err = server.RegisterExperiment(b.Context(), e.ID)
+		_, err = server.Experiments.Register(b.Context(), e.ID)
 	}
 	if err != nil {
 		b.Fatal(err)
@@ -41,7 +42,7 @@ func BenchmarkLookup(b *testing.B) {
 	}
 	bare := gin.New()
 	bare.GET("/api/v1/experiments/:id/assignment", func(c *gin.Context) {
-		answer := app.Assignment{CustomerID: c.Query("customer_id"), Segment: "s1"}
+		answer := delivery.Assignment{CustomerID: c.Query("customer_id"), Segment: "s1"}
 		answer.Arm = arms[answer.CustomerID].String()
 		c.JSON(http.StatusOK, answer)
 	})

@@ -14,9 +14,10 @@ import (
 
 	"seglift/analysis"
 	"seglift/base/problem"
-	"seglift/internal/app"
 	"seglift/internal/auth"
+	"seglift/internal/experiments"
 	"seglift/internal/report"
+	"seglift/internal/results"
 )
 
 const (
@@ -47,19 +48,19 @@ func (s *server) readoutRoutes() {
 		if err != nil {
 			return nil, err
 		}
-		return s.app.Readout(c.Request.Context(), c.Param("id"), revision)
+		return s.app.Results.Readout(c.Request.Context(), c.Param("id"), revision)
 	})
 	handle(s, auth.Manage, experimentOperation(readoutTag, "close-experiment", http.MethodPost, "/{id}/close", "Store the readout for good; 409 while the window is open"),
-		func(ctx context.Context, in *toID[*app.Closing]) (*readoutReply, error) {
-			readout, err := s.app.CloseExperiment(ctx, in.ID, *cmp.Or(in.Body, &app.Closing{}))
-			if errors.Is(err, app.ErrUnconfirmed) {
+		func(ctx context.Context, in *toID[*results.Closing]) (*readoutReply, error) {
+			readout, err := s.app.Results.Close(ctx, in.ID, *cmp.Or(in.Body, &results.Closing{}))
+			if errors.Is(err, results.ErrUnconfirmed) {
 				err = problem.Conflict.Errorf("%v To confirm, send {\"confirm_complete\": true}.", err)
 			}
 			return replyWith(readout, err)
 		})
 	handle(s, auth.Manage, experimentOperation(readoutTag, "revise-readout", http.MethodPost, "/{id}/revisions", "Store a numbered revision with the events that arrived after closing"),
 		func(ctx context.Context, in *experimentPath) (*readoutReply, error) {
-			return replyWith(s.app.Revise(ctx, in.ID))
+			return replyWith(s.app.Results.Revise(ctx, in.ID))
 		})
 
 	bundle := experimentOperation(readoutTag, "export-bundle", http.MethodGet, "/{id}/bundle.zip", "Download the audit bundle for seglift verify")
@@ -71,19 +72,19 @@ func (s *server) readoutRoutes() {
 			return err
 		}
 		attach(c, zipMediaType, "bundle.zip")
-		return s.app.WriteBundle(c.Request.Context(), c.Writer, c.Param("id"), revision)
+		return s.app.Results.WriteBundle(c.Request.Context(), c.Writer, c.Param("id"), revision)
 	})
 }
 
 func (s *server) rolloutRoutes() {
 	handle(s, auth.Manage, experimentOperation(rolloutTag, "roll-out", http.MethodPost, "/{id}/rollout", "Turn the readout into standing assignments"),
 		func(ctx context.Context, in *toID[*rolloutRequest]) (*experimentReply, error) {
-			return replyWith(s.app.RollOut(ctx, in.ID, cmp.Or(in.Body, &rolloutRequest{}).ComparisonShare))
+			return replyWith(s.app.Experiments.RollOut(ctx, in.ID, cmp.Or(in.Body, &rolloutRequest{}).ComparisonShare))
 		})
-	audienceRoutes{server: s, rollout: true}.mount()
+	runRoutes{server: s, rollout: true}.mount()
 	handle(s, auth.Manage, experimentOperation(rolloutTag, "place-customers", http.MethodPost, "/{id}/rollout/customers", "Score a later dataset and place its new customers"),
-		func(ctx context.Context, in *toID[placeRequest]) (*reply[*app.Placed], error) {
-			return replyWith(s.app.PlaceCustomers(ctx, in.ID, in.Body.DatasetID))
+		func(ctx context.Context, in *toID[placeRequest]) (*reply[*experiments.Placed], error) {
+			return replyWith(s.app.Experiments.PlaceCustomers(ctx, in.ID, in.Body.DatasetID))
 		})
 
 	again := experimentOperation(rolloutTag, "remeasure", http.MethodGet, "/{id}/rollout/readout", "Measure the lift again over a later period")
@@ -101,7 +102,7 @@ func (s *server) rolloutRoutes() {
 		if err != nil {
 			return nil, err
 		}
-		return s.app.Remeasure(c.Request.Context(), c.Param("id"), app.Remeasurement{From: c.Query("from"), To: c.Query("to"), Sends: sends, ConfirmComplete: confirmed})
+		return s.app.Results.Remeasure(c.Request.Context(), c.Param("id"), results.Remeasurement{From: c.Query("from"), To: c.Query("to"), Sends: sends, ConfirmComplete: confirmed})
 	})
 }
 

@@ -11,8 +11,8 @@ import (
 	"seglift/base/problem"
 	"seglift/cluster/segmentation"
 	"seglift/design"
-	"seglift/internal/app"
 	"seglift/internal/auth"
+	"seglift/internal/segments"
 )
 
 type segmentationPath struct {
@@ -24,7 +24,7 @@ type segmentationFilter struct {
 }
 
 type segmentationList struct {
-	Segmentations []app.Segmentation `json:"segmentations"`
+	Segmentations []segments.Segmentation `json:"segmentations"`
 }
 
 type renameRequest struct {
@@ -59,7 +59,7 @@ type baselineList struct {
 	Baselines map[string]float64 `json:"baselines" doc:"By segment. One is absent where the order log cannot tell."`
 }
 
-type segmentationReply = reply[*app.Segmentation]
+type segmentationReply = reply[*segments.Segmentation]
 
 func segmentationOperation(id, method, path, summary string) huma.Operation {
 	return huma.Operation{OperationID: id, Method: method, Path: "/segmentations" + path, Tags: []string{"Segments"}, Summary: summary}
@@ -69,29 +69,29 @@ func (s *server) segmentationRoutes() {
 	start := segmentationOperation("start-segmentation", http.MethodPost, "", "Segment a dataset")
 	start.Description = "The fit runs in the background. Get the segmentation until its status is ready or failed."
 	handle(s, auth.Manage, start,
-		func(ctx context.Context, in *struct{ Body app.SegmentationRequest }) (*segmentationReply, error) {
-			return replyWith(s.app.StartSegmentation(ctx, in.Body))
+		func(ctx context.Context, in *struct{ Body segments.Request }) (*segmentationReply, error) {
+			return replyWith(s.app.Segments.Start(ctx, in.Body))
 		})
 	handle(s, auth.Read, segmentationOperation("list-segmentations", http.MethodGet, "", "List the segmentations, newest first"),
 		func(ctx context.Context, in *segmentationFilter) (*reply[segmentationList], error) {
-			segmentations, err := s.app.Segmentations(ctx, in.DatasetID)
+			segmentations, err := s.app.Segments.List(ctx, in.DatasetID)
 			return replyWith(segmentationList{segmentations}, err)
 		})
 	handle(s, auth.Read, segmentationOperation("get-segmentation", http.MethodGet, "/{id}", "Get a segmentation's progress or result"),
 		func(ctx context.Context, in *segmentationPath) (*segmentationReply, error) {
-			return replyWith(s.app.Segmentation(ctx, in.ID))
+			return replyWith(s.app.Segments.Get(ctx, in.ID))
 		})
 	handle(s, auth.Manage, segmentationOperation("cancel-segmentation", http.MethodPost, "/{id}/cancel", "Stop a fit"),
 		func(ctx context.Context, in *segmentationPath) (*segmentationReply, error) {
-			return replyWith(s.app.CancelSegmentation(ctx, in.ID))
+			return replyWith(s.app.Segments.Cancel(ctx, in.ID))
 		})
 	handle(s, auth.Manage, segmentationOperation("delete-segmentation", http.MethodDelete, "/{id}", "Delete a segmentation that is not frozen"),
 		func(ctx context.Context, in *segmentationPath) (*struct{}, error) {
-			return nil, s.app.DeleteSegmentation(ctx, in.ID)
+			return nil, s.app.Segments.Delete(ctx, in.ID)
 		})
 	handle(s, auth.Manage, segmentationOperation("freeze-segmentation", http.MethodPost, "/{id}/freeze", "Freeze the segments for good, so that they can be tested"),
 		func(ctx context.Context, in *toID[*freezeRequest]) (*segmentationReply, error) {
-			return replyWith(s.app.Freeze(ctx, in.ID, cmp.Or(in.Body, &freezeRequest{}).AsOf))
+			return replyWith(s.app.Segments.Freeze(ctx, in.ID, cmp.Or(in.Body, &freezeRequest{}).AsOf))
 		})
 	s.segmentRoutes()
 	s.segmentDownloads()
@@ -100,19 +100,19 @@ func (s *server) segmentationRoutes() {
 func (s *server) segmentRoutes() {
 	handle(s, auth.Manage, segmentationOperation("rename-segments", http.MethodPost, "/{id}/rename", "Rename segments"),
 		func(ctx context.Context, in *toID[renameRequest]) (*segmentationReply, error) {
-			return replyWith(s.app.RenameSegments(ctx, in.ID, in.Body.Names))
+			return replyWith(s.app.Segments.Rename(ctx, in.ID, in.Body.Names))
 		})
 	handle(s, auth.Manage, segmentationOperation("merge-segments", http.MethodPost, "/{id}/merge", "Start a new segmentation with some segments merged"),
 		func(ctx context.Context, in *toID[mergeRequest]) (*segmentationReply, error) {
-			return replyWith(s.app.MergeSegments(ctx, in.ID, in.Body.Segments, in.Body.Into))
+			return replyWith(s.app.Segments.Merge(ctx, in.ID, in.Body.Segments, in.Body.Into))
 		})
 	handle(s, auth.Manage, segmentationOperation("cut-tree", http.MethodPost, "/{id}/cut", "Start a new segmentation by cutting the tree elsewhere"),
 		func(ctx context.Context, in *toID[cutRequest]) (*segmentationReply, error) {
-			return replyWith(s.app.CutTree(ctx, in.ID, in.Body.K, in.Body.Height))
+			return replyWith(s.app.Segments.CutTree(ctx, in.ID, in.Body.K, in.Body.Height))
 		})
 	handle(s, auth.Read, segmentationOperation("compare-segmentations", http.MethodGet, "/{id}/comparison", "Cross two segmentations over the customers that they share"),
 		func(ctx context.Context, in *comparisonQuery) (*reply[*segmentation.Comparison], error) {
-			return replyWith(s.app.CompareSegmentations(ctx, in.ID, in.With))
+			return replyWith(s.app.Segments.Compare(ctx, in.ID, in.With))
 		})
 	handle(s, auth.Read, segmentationOperation("suggest-baselines", http.MethodGet, "/{id}/baselines", "Suggest each segment's baseline from the order log"),
 		func(ctx context.Context, in *baselineQuery) (*reply[baselineList], error) {
@@ -120,7 +120,7 @@ func (s *server) segmentRoutes() {
 			if err != nil {
 				return nil, problem.Fieldf("window", "%v", err)
 			}
-			baselines, err := s.app.SuggestedBaselines(ctx, in.ID, window)
+			baselines, err := s.app.Segments.SuggestedBaselines(ctx, in.ID, window)
 			return replyWith(baselineList{baselines}, err)
 		})
 }

@@ -46,7 +46,7 @@ func (s *server) segmentDownloads() {
 }
 
 func (s *server) writeSegments(c *gin.Context) error {
-	members, err := s.app.Members(c.Request.Context(), c.Param("id"))
+	members, err := s.app.Segments.Members(c.Request.Context(), c.Param("id"))
 	if err != nil {
 		return err
 	}
@@ -54,7 +54,7 @@ func (s *server) writeSegments(c *gin.Context) error {
 }
 
 func (s *server) writeModel(c *gin.Context) error {
-	model, err := s.app.Model(c.Request.Context(), c.Param("id"))
+	model, err := s.app.Segments.Model(c.Request.Context(), c.Param("id"))
 	if err != nil {
 		return err
 	}
@@ -62,7 +62,7 @@ func (s *server) writeModel(c *gin.Context) error {
 }
 
 func (s *server) writeSegmentReport(c *gin.Context) error {
-	segmentation, err := s.app.Segmentation(c.Request.Context(), c.Param("id"))
+	segmentation, err := s.app.Segments.Get(c.Request.Context(), c.Param("id"))
 	if err != nil {
 		return err
 	}
@@ -73,7 +73,7 @@ func (s *server) writeSegmentReport(c *gin.Context) error {
 }
 
 func (s *server) writeLinkage(c *gin.Context) error {
-	model, err := s.app.Model(c.Request.Context(), c.Param("id"))
+	model, err := s.app.Segments.Model(c.Request.Context(), c.Param("id"))
 	if err != nil {
 		return err
 	}
@@ -85,7 +85,7 @@ func (s *server) writeScores(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
-	scored, err := s.app.ScoreDataset(c.Request.Context(), c.Param("id"), c.Query("dataset_id"), probabilities)
+	scored, err := s.app.Segments.Score(c.Request.Context(), c.Param("id"), c.Query("dataset_id"), probabilities)
 	if err != nil {
 		return err
 	}

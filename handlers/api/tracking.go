@@ -43,7 +43,7 @@ func (s *server) addSegmentCall(c *gin.Context, batch bool) error {
 	if err != nil {
 		return err
 	}
-	report, err := s.app.AddSegmentCall(c.Request.Context(), body, batch)
+	report, err := s.app.Events.AddSegmentCall(c.Request.Context(), body, batch)
 	if err == nil {
 		c.JSON(http.StatusOK, segmentReply{true, report.Used, report.SetAside})
 	}

@@ -25,7 +25,7 @@ func BenchmarkPages(b *testing.B) {
 	get := func(name, address string) { measure(name, func(v *visitor) page { return v.get(address) }) }
 
 	form, test := v.newDraft(customers)
-	segmentation, err := v.server.Segmentation(b.Context(), v.experiment(test).SegmentationID)
+	segmentation, err := v.server.Segments.Get(b.Context(), v.experiment(test).SegmentationID)
 	if err != nil {
 		b.Fatal(err)
 	}

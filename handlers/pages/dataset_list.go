@@ -3,18 +3,18 @@ package pages
 import (
 	"net/http"
 
-	"github.com/gin-gonic/gin"
+	"seglift/internal/customers"
 
-	"seglift/internal/app"
+	"github.com/gin-gonic/gin"
 )
 
 type datasetsView struct {
 	frame
-	Datasets []app.Dataset
+	Datasets []customers.Dataset
 }
 
 func (p *Pages) listDatasets(c *gin.Context) error {
-	datasets, err := p.app.Datasets(c.Request.Context())
+	datasets, err := p.app.Customers.Datasets(c.Request.Context())
 	if err != nil {
 		return err
 	}
@@ -22,7 +22,7 @@ func (p *Pages) listDatasets(c *gin.Context) error {
 }
 
 func (p *Pages) deleteDataset(c *gin.Context) error {
-	if err := p.app.DeleteDataset(c.Request.Context(), c.Param("id")); err != nil {
+	if err := p.app.Customers.Delete(c.Request.Context(), c.Param("id")); err != nil {
 		return err
 	}
 	return redirect(c, "/customers", "The customers and their segmentations are deleted.")

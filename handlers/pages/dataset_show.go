@@ -11,26 +11,26 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"seglift/cluster/feature"
-	"seglift/internal/app"
+	"seglift/internal/customers"
 	"seglift/internal/report"
 	"seglift/web"
 )
 
 type datasetView struct {
 	formView
-	Dataset       *app.DatasetDetail
+	Dataset       *customers.DatasetDetail
 	Columns       []columnRow
 	Segmentations []segmentationRow
 }
 
 type columnRow struct {
-	app.DatasetColumn
+	customers.DatasetColumn
 	RoleField, LevelsField string
 	RoleTitle, Examples    string
 	Choices                []web.Option
 }
 
-func (p *Pages) showDataset(c *gin.Context, dataset *app.DatasetDetail) error {
+func (p *Pages) showDataset(c *gin.Context, dataset *customers.DatasetDetail) error {
 	values := url.Values{}
 	for _, column := range columnRows(dataset) {
 		values.Set(column.RoleField, string(column.Role))
@@ -39,8 +39,8 @@ func (p *Pages) showDataset(c *gin.Context, dataset *app.DatasetDetail) error {
 	return p.renderDataset(c, http.StatusOK, dataset, web.Form{Values: values})
 }
 
-func (p *Pages) renderDataset(c *gin.Context, status int, dataset *app.DatasetDetail, form web.Form) error {
-	segmentations, err := p.app.Segmentations(c.Request.Context(), dataset.ID)
+func (p *Pages) renderDataset(c *gin.Context, status int, dataset *customers.DatasetDetail, form web.Form) error {
+	segmentations, err := p.app.Segments.List(c.Request.Context(), dataset.ID)
 	if err != nil {
 		return err
 	}
@@ -49,7 +49,7 @@ func (p *Pages) renderDataset(c *gin.Context, status int, dataset *app.DatasetDe
 	})
 }
 
-func columnRows(dataset *app.DatasetDetail) []columnRow {
+func columnRows(dataset *customers.DatasetDetail) []columnRow {
 	rows := make([]columnRow, len(dataset.Columns))
 	for i, column := range dataset.Columns {
 		var examples []string
@@ -72,11 +72,11 @@ func columnRows(dataset *app.DatasetDetail) []columnRow {
 // levelSeparator is spaced, and is no comma, so that levels such as "<1,000" survive.
 const levelSeparator = " < "
 
-func (p *Pages) correctRoles(c *gin.Context, dataset *app.DatasetDetail) error {
+func (p *Pages) correctRoles(c *gin.Context, dataset *customers.DatasetDetail) error {
 	form := posted(c)
 	choices, changed := readRoles(dataset, form)
 	if changed {
-		if _, err := p.app.CorrectRoles(c.Request.Context(), dataset.ID, choices); err != nil {
+		if _, err := p.app.Customers.CorrectRoles(c.Request.Context(), dataset.ID, choices); err != nil {
 			return p.renderDataset(c, refuse(c, &form, err), dataset, form)
 		}
 	}
@@ -87,7 +87,7 @@ func (p *Pages) correctRoles(c *gin.Context, dataset *app.DatasetDetail) error {
 }
 
 // readRoles returns a choice for every column, so that a refusal's index is its input's.
-func readRoles(dataset *app.DatasetDetail, form web.Form) (choices []feature.Choice, changed bool) {
+func readRoles(dataset *customers.DatasetDetail, form web.Form) (choices []feature.Choice, changed bool) {
 	for _, column := range columnRows(dataset) {
 		choice := feature.Choice{Column: column.Name, Role: cmp.Or(feature.Role(form.Get(column.RoleField)), column.Role)}
 		if levels := form.Get(column.LevelsField); choice.Role == feature.Ordered && levels != "" {

@@ -8,7 +8,7 @@ import (
 
 	"seglift/base/human"
 	"seglift/handlers/upload"
-	"seglift/internal/app"
+	"seglift/internal/customers"
 	"seglift/web"
 )
 
@@ -21,11 +21,11 @@ func (p *Pages) renderUpload(c *gin.Context, status int, form web.Form) error {
 }
 
 func (p *Pages) uploadDataset(c *gin.Context) error {
-	var dataset *app.DatasetDetail
+	var dataset *customers.DatasetDetail
 	form, err := receive(c, func(files *upload.Form, _ web.Form) error {
 		request, err := files.Dataset()
 		if err == nil {
-			dataset, err = p.app.UploadDataset(c.Request.Context(), request)
+			dataset, err = p.app.Customers.Upload(c.Request.Context(), request)
 		}
 		return err
 	})
@@ -35,6 +35,6 @@ func (p *Pages) uploadDataset(c *gin.Context) error {
 	return showLoaded(c, dataset)
 }
 
-func showLoaded(c *gin.Context, dataset *app.DatasetDetail) error {
+func showLoaded(c *gin.Context, dataset *customers.DatasetDetail) error {
 	return redirect(c, "/customers/"+dataset.ID, "Loaded "+human.Quantity(dataset.Customers, "customer")+". Check the columns, then find segments.")
 }

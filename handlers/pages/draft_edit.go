@@ -10,24 +10,25 @@ import (
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/design"
-	"seglift/internal/app"
+	"seglift/internal/experiments"
 	"seglift/internal/report"
+	"seglift/internal/segments"
 	"seglift/web"
 )
 
 // draftRequest is a request about a draft, with the segments that it tests.
 type draftRequest struct {
 	*gin.Context
-	experiment   *app.Experiment
-	segmentation *app.Segmentation
+	experiment   *experiments.Experiment
+	segmentation *segments.Segmentation
 }
 
 func (p *Pages) withDraft(do func(draftRequest) error) action {
-	return with(p.app.Experiment, func(c *gin.Context, experiment *app.Experiment) error {
+	return with(p.app.Experiments.Get, func(c *gin.Context, experiment *experiments.Experiment) error {
 		if experiment.RegisteredAt != nil {
 			return redirect(c, experimentPath(experiment, "run"), "This test is registered, and its plan is locked.")
 		}
-		segmentation, err := p.app.Segmentation(c.Request.Context(), experiment.SegmentationID)
+		segmentation, err := p.app.Segments.Get(c.Request.Context(), experiment.SegmentationID)
 		if err != nil {
 			return err
 		}
@@ -35,8 +36,8 @@ func (p *Pages) withDraft(do func(draftRequest) error) action {
 	})
 }
 
-func (r draftRequest) stored() app.Draft {
-	return app.Draft{SegmentationID: r.experiment.SegmentationID, Plan: r.experiment.Plan.Clone(), ExcludeRollouts: r.experiment.ExcludeRollouts}
+func (r draftRequest) stored() experiments.Draft {
+	return experiments.Draft{SegmentationID: r.experiment.SegmentationID, Plan: r.experiment.Plan.Clone(), ExcludeRollouts: r.experiment.ExcludeRollouts}
 }
 
 func (r draftRequest) planForm(guardrailRows int) *planForm {
@@ -51,7 +52,7 @@ func (r draftRequest) planForm(guardrailRows int) *planForm {
 type typed struct {
 	fields *planForm
 	form   web.Form
-	draft  app.Draft
+	draft  experiments.Draft
 }
 
 func (r draftRequest) asStored() *typed {
@@ -75,8 +76,8 @@ func (t *typed) requireAnswers() {
 }
 
 // preview sizes the typed plan, or else returns nil and adds to the form's problems.
-func (p *Pages) preview(c *gin.Context, t *typed) *app.Preview {
-	preview, err := p.app.Preview(c.Request.Context(), t.draft)
+func (p *Pages) preview(c *gin.Context, t *typed) *experiments.Preview {
+	preview, err := p.app.Experiments.Preview(c.Request.Context(), t.draft)
 	var found web.Form
 	if err != nil {
 		refuse(c, &found, err)
@@ -96,8 +97,8 @@ func (p *Pages) preview(c *gin.Context, t *typed) *app.Preview {
 
 type draftView struct {
 	formView
-	Experiment        *app.Experiment
-	Segmentation      *app.Segmentation
+	Experiment        *experiments.Experiment
+	Segmentation      *segments.Segmentation
 	Plan              *planForm
 	Symbol            string
 	HasOrders         bool
@@ -125,7 +126,7 @@ func (p *Pages) editDraft(r draftRequest) error {
 }
 
 func (p *Pages) renderDraft(r draftRequest, status int, t *typed, forecast forecastView) error {
-	dataset, err := p.app.Dataset(r.Request.Context(), r.segmentation.DatasetID)
+	dataset, err := p.app.Customers.Dataset(r.Request.Context(), r.segmentation.DatasetID)
 	if err != nil {
 		return err
 	}
@@ -140,7 +141,7 @@ func (p *Pages) renderDraft(r draftRequest, status int, t *typed, forecast forec
 // save stores the draft if all of it could be read, and reports whether it did.
 func (p *Pages) save(r draftRequest, t *typed) bool {
 	if len(t.form.Problems) == 0 {
-		if _, err := p.app.SaveDraft(r.Request.Context(), r.experiment.ID, t.draft); err != nil {
+		if _, err := p.app.Experiments.SaveDraft(r.Request.Context(), r.experiment.ID, t.draft); err != nil {
 			refuse(r.Context, &t.form, err)
 			t.fields.place(&t.form)
 		}

@@ -10,12 +10,13 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"seglift/design"
-	"seglift/internal/app"
+	"seglift/internal/experiments"
+	"seglift/internal/segments"
 )
 
-func (p *Pages) frozenSegmentations(ctx context.Context) ([]app.Segmentation, error) {
-	segmentations, err := p.app.Segmentations(ctx, "")
-	return slices.DeleteFunc(segmentations, func(s app.Segmentation) bool { return s.FrozenAt == nil }), err
+func (p *Pages) frozenSegmentations(ctx context.Context) ([]segments.Segmentation, error) {
+	segmentations, err := p.app.Segments.List(ctx, "")
+	return slices.DeleteFunc(segmentations, func(s segments.Segmentation) bool { return s.FrozenAt == nil }), err
 }
 
 func (p *Pages) chooseSegmentation(c *gin.Context) error {
@@ -31,7 +32,7 @@ func (p *Pages) chooseSegmentation(c *gin.Context) error {
 func (p *Pages) createDraft(c *gin.Context) error {
 	ctx := c.Request.Context()
 	form := posted(c)
-	draft, err := p.app.NewDraft(ctx, form.Get("segmentation_id"))
+	draft, err := p.app.Experiments.NewDraft(ctx, form.Get("segmentation_id"))
 	if err != nil {
 		return err
 	}
@@ -45,7 +46,7 @@ func (p *Pages) createDraft(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
-	experiment, err := p.app.SaveDraft(ctx, "", draft)
+	experiment, err := p.app.Experiments.SaveDraft(ctx, "", draft)
 	if err != nil {
 		return err
 	}
@@ -58,8 +59,8 @@ func (p *Pages) createDraft(c *gin.Context) error {
 const baselinesSuggested = "The baselines are those of the last window in your order history."
 
 // suggestBaselines fills in those that the order history can tell, and says whether there were any.
-func (p *Pages) suggestBaselines(ctx context.Context, draft app.Draft) (bool, error) {
-	rates, err := p.app.SuggestedBaselines(ctx, draft.SegmentationID, draft.Plan.Window)
+func (p *Pages) suggestBaselines(ctx context.Context, draft experiments.Draft) (bool, error) {
+	rates, err := p.app.Segments.SuggestedBaselines(ctx, draft.SegmentationID, draft.Plan.Window)
 	for i, segment := range draft.Plan.Segments {
 		if rate, ok := rates[segment.Name]; ok {
 			draft.Plan.Segments[i].Baseline = math.Round(rate*1e4) / 1e4
@@ -69,7 +70,7 @@ func (p *Pages) suggestBaselines(ctx context.Context, draft app.Draft) (bool, er
 }
 
 func (p *Pages) deleteDraft(c *gin.Context) error {
-	if err := p.app.DeleteDraft(c.Request.Context(), c.Param("id")); err != nil {
+	if err := p.app.Experiments.DeleteDraft(c.Request.Context(), c.Param("id")); err != nil {
 		return err
 	}
 	return redirect(c, "/", "The draft is deleted.")

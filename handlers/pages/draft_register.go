@@ -4,15 +4,16 @@ import (
 	"net/http"
 
 	"seglift/base/problem"
-	"seglift/internal/app"
+	"seglift/internal/experiments"
 	"seglift/internal/report"
+	"seglift/internal/segments"
 	"seglift/web"
 )
 
 type reviewView struct {
 	formView
-	Experiment   *app.Experiment
-	Segmentation *app.Segmentation
+	Experiment   *experiments.Experiment
+	Segmentation *segments.Segmentation
 	Plan         report.Plan
 	Forecast     forecastView
 	// Seen identifies the plan on the page, so that what gets locked is what was read.
@@ -45,7 +46,7 @@ func (p *Pages) registerDraft(r draftRequest) error {
 	form := posted(r.Context)
 	err := problem.Conflict.Errorf("the draft has changed since you opened this page; read it again before you register it")
 	if form.Get("seen") == r.experiment.Plan.Fingerprint("") {
-		_, err = p.app.RegisterExperiment(r.Request.Context(), r.experiment.ID)
+		_, err = p.app.Experiments.Register(r.Request.Context(), r.experiment.ID)
 	}
 	if err != nil {
 		return p.renderReview(r, refuse(r.Context, &form, err), form)

@@ -14,7 +14,7 @@ type simulationView struct {
 
 func (p *Pages) simulateDraft(r draftRequest) error {
 	var view simulationView
-	if result, err := p.app.Simulate(r.Request.Context(), r.stored(), simulation.Truth(r.Query("truth"))); err != nil {
+	if result, err := p.app.Experiments.Simulate(r.Request.Context(), r.stored(), simulation.Truth(r.Query("truth"))); err != nil {
 		refuse(r.Context, &view.Form, err)
 	} else {
 		view = simulationView{Result: result, Table: report.Simulation(result)}

@@ -12,7 +12,8 @@ import (
 
 	"seglift/analysis/event"
 	"seglift/design"
-	"seglift/internal/app"
+	"seglift/internal/events"
+	"seglift/internal/experiments"
 	"seglift/web"
 )
 
@@ -30,16 +31,16 @@ type mappingRow struct {
 	Unmapped string // what the name means without a mapping
 }
 
-func (p *Pages) storedMapping(ctx context.Context, summary *app.EventSummary) (*mappingForm, error) {
-	mapping, err := p.app.EventMapping(ctx)
+func (p *Pages) storedMapping(ctx context.Context, summary *events.Summary) (*mappingForm, error) {
+	mapping, err := p.app.Events.Mapping(ctx)
 	if err != nil {
 		return nil, err
 	}
 	return p.newMappingForm(ctx, summary, mapping)
 }
 
-func (p *Pages) newMappingForm(ctx context.Context, summary *app.EventSummary, mapping event.Mapping) (*mappingForm, error) {
-	experiments, err := p.app.Experiments(ctx)
+func (p *Pages) newMappingForm(ctx context.Context, summary *events.Summary, mapping event.Mapping) (*mappingForm, error) {
+	all, err := p.app.Experiments.List(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +61,7 @@ func (p *Pages) newMappingForm(ctx context.Context, summary *app.EventSummary, m
 		f.Campaigns = append(f.Campaigns, mappingRow{Name: id, To: campaignValue(mapping.Campaigns[id])})
 	}
 	f.Events, f.Campaigns = append(f.Events, mappingRow{}), append(f.Campaigns, mappingRow{})
-	f.Meanings, f.Targets = meaningOptions(experiments, mapping), campaignOptions(experiments, mapping)
+	f.Meanings, f.Targets = meaningOptions(all, mapping), campaignOptions(all, mapping)
 	f.Form = append(rowBindings("events", f.Events), rowBindings("campaigns", f.Campaigns)...).form()
 	return f, nil
 }
@@ -74,10 +75,10 @@ func rowBindings(list string, rows []mappingRow) (all bindings) {
 	return all
 }
 
-func meaningOptions(experiments []*app.Experiment, mapping event.Mapping) []web.Option {
+func meaningOptions(all []*experiments.Experiment, mapping event.Mapping) []web.Option {
 	meanings := append([]string{"purchase", "unsubscribe", "complaint", design.SentEvent, event.Refund, event.Cancellation, event.Ignore},
 		slices.Collect(maps.Values(mapping.Events))...)
-	for _, experiment := range experiments {
+	for _, experiment := range all {
 		meanings = append(meanings, experiment.Plan.Event)
 		for _, guardrail := range experiment.Plan.Guardrails {
 			meanings = append(meanings, guardrail.Event)
@@ -91,19 +92,19 @@ func campaignValue(campaign event.Campaign) string {
 	return campaign.Experiment + "|" + campaign.Campaign
 }
 
-func campaignOptions(experiments []*app.Experiment, mapping event.Mapping) (all []web.Option) {
+func campaignOptions(tests []*experiments.Experiment, mapping event.Mapping) (all []web.Option) {
 	add := func(campaign event.Campaign, test string) {
 		if value := campaignValue(campaign); !slices.ContainsFunc(all, func(o web.Option) bool { return o.Value == value }) {
 			all = append(all, web.Option{Value: value, Label: cmp.Or(test, "Any test") + ": " + campaign.Campaign})
 		}
 	}
-	for _, experiment := range experiments {
+	for _, experiment := range tests {
 		for _, campaign := range experiment.Campaigns() {
-			if experiment.State != app.Drafted {
+			if experiment.State != experiments.Drafted {
 				add(event.Campaign{Campaign: campaign, Experiment: experiment.ID}, experiment.Name)
 			}
-			if rollout := (app.Audience{ExperimentID: experiment.ID, Rollout: true}); experiment.Rollout != nil {
-				add(event.Campaign{Campaign: campaign, Experiment: rollout.SendLog()}, experiment.Name+", rolled out")
+			if rollout := experiments.RolloutID(experiment.ID); experiment.Rollout != nil {
+				add(event.Campaign{Campaign: campaign, Experiment: rollout}, experiment.Name+", rolled out")
 			}
 		}
 	}
@@ -141,7 +142,7 @@ func (p *Pages) saveMapping(c *gin.Context) error {
 	if refusal == nil {
 		return redirect(c, "/events", "The meanings are saved. They apply to past events too.")
 	}
-	summary, err := p.app.EventSummary(ctx)
+	summary, err := p.app.Events.Summary(ctx)
 	if err != nil {
 		return err
 	}

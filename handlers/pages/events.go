@@ -9,13 +9,14 @@ import (
 	"seglift/handlers/access"
 	"seglift/handlers/upload"
 	"seglift/internal/app"
+	"seglift/internal/events"
 	"seglift/web"
 )
 
 type eventsView struct {
 	formView
-	Summary  *app.EventSummary
-	Files    []app.EventFile
+	Summary  *events.Summary
+	Files    []events.File
 	Mapping  *mappingForm
 	Snippets []web.Snippet
 	// Load is the upload that was just made.
@@ -27,10 +28,10 @@ func (p *Pages) showEvents(c *gin.Context) error {
 }
 
 func (p *Pages) renderEvents(c *gin.Context, status int, view eventsView) (err error) {
-	if view.Summary, err = p.app.EventSummary(c.Request.Context()); err != nil {
+	if view.Summary, err = p.app.Events.Summary(c.Request.Context()); err != nil {
 		return err
 	}
-	if view.Files, err = p.app.EventFiles(c.Request.Context()); err != nil {
+	if view.Files, err = p.app.Events.Files(c.Request.Context()); err != nil {
 		return err
 	}
 	if view.Mapping == nil {
@@ -70,7 +71,7 @@ func (p *Pages) loadEvents(ctx context.Context, files *upload.Form, experimentID
 }
 
 func (p *Pages) deleteEventFile(c *gin.Context) error {
-	if err := p.app.DeleteEventFile(c.Request.Context(), c.Param("id")); err != nil {
+	if err := p.app.Events.DeleteFile(c.Request.Context(), c.Param("id")); err != nil {
 		return err
 	}
 	return redirect(c, "/events", "The file’s events are taken back.")

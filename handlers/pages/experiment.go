@@ -9,29 +9,29 @@ import (
 	"seglift/analysis"
 	"seglift/base/human"
 	"seglift/handlers/access"
-	"seglift/internal/app"
 	"seglift/internal/auth"
+	"seglift/internal/experiments"
 	"seglift/web"
 )
 
-func experimentPath(experiment *app.Experiment, page string) string {
+func experimentPath(experiment *experiments.Experiment, page string) string {
 	return "/experiments/" + experiment.ID + "/" + page
 }
 
 // experimentRow is an experiment as of now.
 type experimentRow struct {
-	*app.Experiment
+	*experiments.Experiment
 	now time.Time
 }
 
-var stageBadges = map[app.Stage]web.Status{
-	app.StageDraft:        {Tone: web.Neutral, Text: "Draft", Symbol: "pencil"},
-	app.StageScheduled:    {Tone: web.Info, Text: "Scheduled", Symbol: "lock"},
-	app.StageRunning:      {Tone: web.Info, Text: "Running", Symbol: "clock"},
-	app.StageReadyToClose: {Tone: web.Warn, Text: "Ready to close", Symbol: "file-text"},
-	app.StageClosed:       {Tone: web.Good, Text: "Finished"},
-	app.StageRolledOut:    {Tone: web.Good, Text: "Rolled out", Symbol: "rocket"},
-	app.StageCancelled:    {Tone: web.Neutral, Text: "Cancelled", Symbol: "ban"},
+var stageBadges = map[experiments.Stage]web.Status{
+	experiments.StageDraft:        {Tone: web.Neutral, Text: "Draft", Symbol: "pencil"},
+	experiments.StageScheduled:    {Tone: web.Info, Text: "Scheduled", Symbol: "lock"},
+	experiments.StageRunning:      {Tone: web.Info, Text: "Running", Symbol: "clock"},
+	experiments.StageReadyToClose: {Tone: web.Warn, Text: "Ready to close", Symbol: "file-text"},
+	experiments.StageClosed:       {Tone: web.Good, Text: "Finished"},
+	experiments.StageRolledOut:    {Tone: web.Good, Text: "Rolled out", Symbol: "rocket"},
+	experiments.StageCancelled:    {Tone: web.Neutral, Text: "Cancelled", Symbol: "ban"},
 }
 
 func (e experimentRow) Badge() web.Status {
@@ -42,10 +42,10 @@ func (e experimentRow) Badge() web.Status {
 }
 
 // Open reports whether the test is registered, and neither closed nor cancelled.
-func (e experimentRow) Open() bool { return e.State == app.Registered }
+func (e experimentRow) Open() bool { return e.State == experiments.Registered }
 
 // Latest is the newest stored readout, or nil before closing.
-func (e experimentRow) Latest() *app.Revision {
+func (e experimentRow) Latest() *experiments.Revision {
 	if len(e.Revisions) == 0 {
 		return nil
 	}
@@ -91,14 +91,14 @@ func roughly(d time.Duration) string {
 }
 
 // openExperiment goes to the page that matters at the test's stage.
-func (p *Pages) openExperiment(c *gin.Context, experiment *app.Experiment) error {
+func (p *Pages) openExperiment(c *gin.Context, experiment *experiments.Experiment) error {
 	page := "run"
 	switch {
-	case experiment.State == app.Drafted && access.Caller(c.Request.Context()).Can(auth.Manage):
+	case experiment.State == experiments.Drafted && access.Caller(c.Request.Context()).Can(auth.Manage):
 		page = "edit"
-	case experiment.State == app.Drafted:
+	case experiment.State == experiments.Drafted:
 		page = "review"
-	case experiment.State == app.Closed:
+	case experiment.State == experiments.Closed:
 		page = "readout"
 	}
 	return redirect(c, experimentPath(experiment, page), "")
@@ -111,8 +111,8 @@ type testRequest struct {
 }
 
 func (p *Pages) withRegistered(do func(testRequest) error) action {
-	return with(p.app.Experiment, func(c *gin.Context, experiment *app.Experiment) error {
-		if experiment.State == app.Drafted {
+	return with(p.app.Experiments.Get, func(c *gin.Context, experiment *experiments.Experiment) error {
+		if experiment.State == experiments.Drafted {
 			return redirect(c, experimentPath(experiment, "review"), "")
 		}
 		return do(testRequest{c, experimentRow{experiment, p.app.Now()}})

@@ -7,7 +7,7 @@ import (
 
 	"seglift/handlers/access"
 	"seglift/handlers/api"
-	"seglift/internal/app"
+	"seglift/internal/customers"
 	"seglift/web"
 )
 
@@ -37,15 +37,15 @@ func (p *Pages) newDelivery(r testRequest, rollout bool) (delivery, error) {
 }
 
 // datasetOf returns nil for an imported test that brought its own customers.
-func (p *Pages) datasetOf(r testRequest) (*app.DatasetDetail, error) {
+func (p *Pages) datasetOf(r testRequest) (*customers.DatasetDetail, error) {
 	if r.experiment.SegmentationID == "" {
 		return nil, nil
 	}
-	segmentation, err := p.app.Segmentation(r.Request.Context(), r.experiment.SegmentationID)
+	segmentation, err := p.app.Segments.Get(r.Request.Context(), r.experiment.SegmentationID)
 	if err != nil {
 		return nil, err
 	}
-	return p.app.Dataset(r.Request.Context(), segmentation.DatasetID)
+	return p.app.Customers.Dataset(r.Request.Context(), segmentation.DatasetID)
 }
 
 func (d delivery) Snippets() []web.Snippet {

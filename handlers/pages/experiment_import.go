@@ -13,7 +13,8 @@ import (
 	"seglift/base/problem"
 	"seglift/design"
 	"seglift/handlers/upload"
-	"seglift/internal/app"
+	"seglift/internal/experiments"
+	"seglift/internal/intake"
 	"seglift/web"
 )
 
@@ -47,7 +48,7 @@ func (p *Pages) renderImport(c *gin.Context, status int, form web.Form, columns 
 func (p *Pages) importExperiment(c *gin.Context) error {
 	ctx := c.Request.Context()
 	var columns outline
-	var experiment *app.Experiment
+	var experiment *experiments.Experiment
 	form, err := receive(c, func(files *upload.Form, form web.Form) error {
 		file, err := files.File("file")
 		if err != nil {
@@ -71,13 +72,13 @@ func (p *Pages) importExperiment(c *gin.Context) error {
 		return p.renderImport(c, refuse(c, &form, err), form, columns)
 	case experiment == nil:
 		return p.renderImport(c, http.StatusOK, form, columns)
-	case experiment.State == app.Closed:
+	case experiment.State == experiments.Closed:
 		return redirect(c, experimentPath(experiment, "readout"), "The test is imported and read out.")
 	}
 	return redirect(c, experimentPath(experiment, "run"), "The test is imported. Add its orders to read it out.")
 }
 
-func (p *Pages) readImport(ctx context.Context, files *upload.Form, form web.Form, columns outline) (request app.Import, err error) {
+func (p *Pages) readImport(ctx context.Context, files *upload.Form, form web.Form, columns outline) (request experiments.Import, err error) {
 	armColumn, arms, armsErr := columns.readArms(form)
 	if form.Get("source") == "file" {
 		request, err = files.Import()
@@ -112,13 +113,13 @@ func readSplit(form web.Form, arms map[string]design.Arm, plan *design.Plan) err
 // listSegments gives the plan the frozen segmentation's segments, or else those of the chosen column.
 func (p *Pages) listSegments(ctx context.Context, form web.Form, columns outline, plan *design.Plan) error {
 	if id := form.Get("segmentation_id"); id != "" {
-		draft, err := p.app.NewDraft(ctx, id)
+		draft, err := p.app.Experiments.NewDraft(ctx, id)
 		if err == nil {
 			plan.Segments, plan.Untested = draft.Plan.Segments, draft.Plan.Untested
 		}
 		return err
 	}
-	i := slices.IndexFunc(columns, func(column app.OutlineColumn) bool { return column.Name == form.Get("segment_column") })
+	i := slices.IndexFunc(columns, func(column intake.OutlineColumn) bool { return column.Name == form.Get("segment_column") })
 	if i < 0 {
 		return problem.Fieldf("segment_column", "choose the column that holds each customer’s segment")
 	}

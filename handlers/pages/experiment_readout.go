@@ -7,8 +7,8 @@ import (
 
 	"seglift/analysis"
 	"seglift/handlers/api"
-	"seglift/internal/app"
 	"seglift/internal/report"
+	"seglift/internal/results"
 	"seglift/web"
 )
 
@@ -16,7 +16,7 @@ type readoutView struct {
 	testView
 	// Readout is nil until a live one has loaded.
 	Readout *report.Readout
-	count   *app.Count // beside a live readout
+	count   *results.Count // beside a live readout
 }
 
 // downloads are where a readout's files are: Path, then an extension, then Query.
@@ -53,7 +53,7 @@ func (p *Pages) renderReadout(r testRequest, status int, form web.Form) error {
 	view := readoutView{testView: r.view("readout", form)}
 	if r.experiment.Latest() != nil {
 		revision, _ := strconv.Atoi(r.Query("revision")) // anything else means the latest
-		readout, err := p.app.Readout(r.Request.Context(), r.experiment.ID, revision)
+		readout, err := p.app.Results.Readout(r.Request.Context(), r.experiment.ID, revision)
 		if err != nil {
 			return err
 		}
@@ -65,12 +65,12 @@ func (p *Pages) renderReadout(r testRequest, status int, form web.Form) error {
 // showLive answers with a part of a page that is made from the readout as it stands now.
 func (p *Pages) showLive(page, part string) func(testRequest) error {
 	return func(r testRequest) error {
-		count, err := p.app.Count(r.Request.Context(), r.experiment.ID)
+		count, err := p.app.Results.Count(r.Request.Context(), r.experiment.ID)
 		if err != nil {
 			return err
 		}
 		view := readoutView{testView: r.view("readout", web.Form{}), count: count}
-		if readout, err := p.app.Readout(r.Request.Context(), r.experiment.ID, 0); err != nil {
+		if readout, err := p.app.Results.Readout(r.Request.Context(), r.experiment.ID, 0); err != nil {
 			refuse(r.Context, &view.Form, err)
 		} else {
 			view.Readout = new(report.NewReadout(readout))
@@ -80,7 +80,7 @@ func (p *Pages) showLive(page, part string) func(testRequest) error {
 }
 
 func (p *Pages) showLateEvents(r testRequest) error {
-	late, err := p.app.LateEvents(r.Request.Context(), r.experiment.ID)
+	late, err := p.app.Results.LateEvents(r.Request.Context(), r.experiment.ID)
 	if err != nil || !late {
 		r.Status(http.StatusOK)
 		return err
@@ -90,15 +90,15 @@ func (p *Pages) showLateEvents(r testRequest) error {
 
 func (p *Pages) closeExperiment(r testRequest) error {
 	form := posted(r.Context)
-	closing := app.Closing{ConfirmComplete: form.Checked("confirm_complete"), StopEarly: form.Checked("stop_early")}
-	if _, err := p.app.CloseExperiment(r.Request.Context(), r.experiment.ID, closing); err != nil {
+	closing := results.Closing{ConfirmComplete: form.Checked("confirm_complete"), StopEarly: form.Checked("stop_early")}
+	if _, err := p.app.Results.Close(r.Request.Context(), r.experiment.ID, closing); err != nil {
 		return p.renderReadout(r, refuse(r.Context, &form, err), form)
 	}
 	return r.goTo("readout", "The test is closed, and its readout is stored for good.")
 }
 
 func (p *Pages) reviseReadout(r testRequest) error {
-	if _, err := p.app.Revise(r.Request.Context(), r.experiment.ID); err != nil {
+	if _, err := p.app.Results.Revise(r.Request.Context(), r.experiment.ID); err != nil {
 		var form web.Form
 		return p.renderReadout(r, refuse(r.Context, &form, err), form)
 	}

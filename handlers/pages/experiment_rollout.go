@@ -10,8 +10,9 @@ import (
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/handlers/api"
-	"seglift/internal/app"
+	"seglift/internal/experiments"
 	"seglift/internal/report"
+	"seglift/internal/results"
 	"seglift/randomize"
 	"seglift/web"
 )
@@ -25,7 +26,7 @@ type rolloutView struct {
 	// Readout is the latest, whose cautions belong beside the decision to roll out.
 	Readout report.Readout
 	// Placed is the outcome of the placing that was just done.
-	Placed *app.Placed
+	Placed *experiments.Placed
 }
 
 // Overturned returns the segments that were rolled out, and that a later revision no longer shows to pay.
@@ -47,14 +48,14 @@ func (p *Pages) renderRollout(r testRequest, status int, form web.Form, view rol
 	}
 	view.testView = r.view("rollout", form)
 	if experiment.Rollout == nil {
-		readout, err := p.app.Readout(ctx, experiment.ID, 0)
+		readout, err := p.app.Results.Readout(ctx, experiment.ID, 0)
 		if err != nil {
 			return err
 		}
 		view.Readout = report.NewReadout(readout)
 		return p.render(r.Context, status, "experiment-rollout", view)
 	}
-	datasets, err := p.app.Datasets(ctx)
+	datasets, err := p.app.Customers.Datasets(ctx)
 	if err != nil {
 		return err
 	}
@@ -76,19 +77,19 @@ func latestWindow(e experimentRow) web.Form {
 }
 
 func (p *Pages) uploadRolloutEvents(r testRequest) error {
-	status, received := p.receiveEvents(r, true)
+	status, received := p.receiveEvents(r, experiments.RolloutID(r.experiment.ID))
 	return p.renderRollout(r, status, web.Form{}, rolloutView{Upload: received})
 }
 
 func (p *Pages) rollOut(r testRequest) error {
 	form := posted(r.Context)
 	var share float64
-	var experiment *app.Experiment
+	var experiment *experiments.Experiment
 	err := bindings{bind("comparison_share", &share, asPercent)}.read(form)
 	if err == nil && (share < 0.01 || share > 0.5) {
 		err = problem.Fieldf("comparison_share", "type from 1 to 50; without this group the lift could never be measured again")
 	} else if err == nil {
-		experiment, err = p.app.RollOut(r.Request.Context(), r.experiment.ID, share)
+		experiment, err = p.app.Experiments.RollOut(r.Request.Context(), r.experiment.ID, share)
 	}
 	if err != nil {
 		return p.renderRollout(r, refuse(r.Context, &form, err), form, rolloutView{})
@@ -99,11 +100,11 @@ func (p *Pages) rollOut(r testRequest) error {
 // placeCustomers answers with the page itself: nobody is ever placed twice.
 func (p *Pages) placeCustomers(r testRequest) error {
 	form := posted(r.Context)
-	placed, err := p.app.PlaceCustomers(r.Request.Context(), r.experiment.ID, form.Get("dataset_id"))
+	placed, err := p.app.Experiments.PlaceCustomers(r.Request.Context(), r.experiment.ID, form.Get("dataset_id"))
 	if err != nil {
 		return p.renderRollout(r, refuse(r.Context, &form, err), form, rolloutView{})
 	}
-	if r.experiment.Experiment, err = p.app.Experiment(r.Request.Context(), r.experiment.ID); err != nil {
+	if r.experiment.Experiment, err = p.app.Experiments.Get(r.Request.Context(), r.experiment.ID); err != nil {
 		return err
 	}
 	return p.renderRollout(r, http.StatusOK, form, rolloutView{Placed: placed})
@@ -119,8 +120,8 @@ func (p *Pages) remeasure(r testRequest) error {
 	view := remeasuredView{Form: web.Form{Values: r.Request.URL.Query()}}
 	form := view.Form
 	sends, _ := strconv.Atoi(form.Get("sends"))
-	readout, err := p.app.Remeasure(r.Request.Context(), r.experiment.ID,
-		app.Remeasurement{From: form.Get("from"), To: form.Get("to"), Sends: sends, ConfirmComplete: form.Checked("confirm_complete")})
+	readout, err := p.app.Results.Remeasure(r.Request.Context(), r.experiment.ID,
+		results.Remeasurement{From: form.Get("from"), To: form.Get("to"), Sends: sends, ConfirmComplete: form.Checked("confirm_complete")})
 	if err != nil {
 		refuse(r.Context, &view.Form, err)
 	} else {

@@ -6,6 +6,7 @@ import (
 	"seglift/handlers/upload"
 	"seglift/internal/app"
 	"seglift/internal/report"
+	"seglift/internal/results"
 	"seglift/web"
 )
 
@@ -15,7 +16,7 @@ type runView struct {
 	Delivery     delivery
 	Upload       eventUpload
 	EventSnippet web.Snippet
-	Latest       *app.Count
+	Latest       *results.Count
 }
 
 // eventUpload is the form that takes the orders and the send log of a test, or of its roll-out.
@@ -30,9 +31,9 @@ type eventUpload struct {
 }
 
 // receiveEvents stores an upload. Its answer is the page itself, since loading the same events twice changes nothing.
-func (p *Pages) receiveEvents(r testRequest, rollout bool) (status int, received eventUpload) {
+func (p *Pages) receiveEvents(r testRequest, runID string) (status int, received eventUpload) {
 	form, err := receive(r.Context, func(files *upload.Form, _ web.Form) (err error) {
-		received.Load, err = p.loadEvents(r.Request.Context(), files, app.Audience{ExperimentID: r.experiment.ID, Rollout: rollout}.SendLog())
+		received.Load, err = p.loadEvents(r.Request.Context(), files, runID)
 		return err
 	})
 	if err != nil {
@@ -48,7 +49,7 @@ func (p *Pages) showRun(r testRequest) error {
 }
 
 func (p *Pages) uploadOutcomes(r testRequest) error {
-	status, received := p.receiveEvents(r, false)
+	status, received := p.receiveEvents(r, r.experiment.ID)
 	return p.renderRun(r, status, received)
 }
 
@@ -59,7 +60,7 @@ func (p *Pages) renderRun(r testRequest, status int, events eventUpload) (err er
 	if view.Delivery, err = p.newDelivery(r, false); err != nil {
 		return err
 	}
-	if view.Latest, err = p.app.Count(r.Request.Context(), experiment.ID); err != nil {
+	if view.Latest, err = p.app.Results.Count(r.Request.Context(), experiment.ID); err != nil {
 		return err
 	}
 	view.EventSnippet = eventSnippet(view.Delivery.Origin, experiment.Plan.Event)

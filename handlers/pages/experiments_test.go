@@ -12,8 +12,8 @@ import (
 
 	"seglift/cluster"
 	"seglift/design"
-	"seglift/internal/app"
 	"seglift/internal/auth"
+	"seglift/internal/experiments"
 )
 
 var finished = []string{
@@ -36,9 +36,9 @@ func (v *visitor) register(customers int, changes ...string) string {
 	return test
 }
 
-func (v *visitor) experiment(test string) *app.Experiment {
+func (v *visitor) experiment(test string) *experiments.Experiment {
 	v.Helper()
-	experiment, err := v.server.Experiment(v.Context(), path.Base(test))
+	experiment, err := v.server.Experiments.Get(v.Context(), path.Base(test))
 	if err != nil {
 		v.Fatal(err)
 	}
@@ -233,11 +233,11 @@ func TestEventNamesAreGivenTheirMeaning(t *testing.T) {
 	events := v.upload("/events", ordersOf(300, 4, v.server.Now(), "Placed Order")).shows(ok, "75 events loaded", "Placed Order")
 	events = v.post("/events/mapping", events.inputs(), "events[0].to", "purchase", "campaigns[0].name", "mc-81", "campaigns[0].to", id+"|s1").shows(ok, "are saved")
 	v.post("/events/mapping", events.inputs()).shows(ok, "are saved") // saving again loses nothing
-	mapping, err := v.server.EventMapping(t.Context())
+	mapping, err := v.server.Events.Mapping(t.Context())
 	if err != nil || mapping.Events["Placed Order"] != "purchase" || mapping.Campaigns["mc-81"].Campaign != "s1" || mapping.Campaigns["mc-81"].Experiment != id {
 		t.Errorf("mapping %+v, %v", mapping, err)
 	}
-	files, err := v.server.EventFiles(t.Context())
+	files, err := v.server.Events.Files(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}

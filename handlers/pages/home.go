@@ -4,9 +4,9 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/gin-gonic/gin"
+	"seglift/internal/experiments"
 
-	"seglift/internal/app"
+	"github.com/gin-gonic/gin"
 )
 
 type homeView struct {
@@ -22,7 +22,7 @@ type firstStep struct {
 }
 
 func (p *Pages) home(c *gin.Context) error {
-	experiments, err := p.app.Experiments(c.Request.Context())
+	experiments, err := p.app.Experiments.List(c.Request.Context())
 	if err != nil {
 		return err
 	}
@@ -39,7 +39,7 @@ func (p *Pages) home(c *gin.Context) error {
 }
 
 func (p *Pages) firstSteps(c *gin.Context) ([]firstStep, error) {
-	datasets, err := p.app.Datasets(c.Request.Context())
+	datasets, err := p.app.Customers.Datasets(c.Request.Context())
 	if err != nil {
 		return nil, err
 	}
@@ -69,4 +69,4 @@ func (e experimentRow) NextPath() string {
 	return experimentPath(e.Experiment, nextSteps[e.Next.Code].page)
 }
 
-func (e experimentRow) IsDraft() bool { return e.State == app.Drafted }
+func (e experimentRow) IsDraft() bool { return e.State == experiments.Drafted }

@@ -7,16 +7,16 @@ import (
 
 	"seglift/base/problem"
 	"seglift/design"
-	"seglift/internal/app"
+	"seglift/internal/intake"
 	"seglift/web"
 )
 
 // outline is the columns of the chosen file. The form's input "arm" holds an index into it.
-type outline []app.OutlineColumn
+type outline []intake.OutlineColumn
 
 // Columns offers every column.
 func (o outline) Columns() []web.Option {
-	return options(o, func(column app.OutlineColumn) web.Option { return named(column.Name) })
+	return options(o, func(column intake.OutlineColumn) web.Option { return named(column.Name) })
 }
 
 // SegmentColumns offers those that have few enough values.
@@ -49,7 +49,7 @@ func (outline) ArmField(column, group int) string {
 	return fmt.Sprintf("arm_of[%d][%d]", column, group)
 }
 
-func withExamples(column app.OutlineColumn) string {
+func withExamples(column intake.OutlineColumn) string {
 	var examples []string
 	for _, group := range column.Groups[:min(len(column.Groups), 3)] {
 		examples = append(examples, group.Name)

@@ -81,7 +81,7 @@ func TestRollOutRepeatsTheCautionsAndTakesASendLog(t *testing.T) {
 	sendLog := path.Base(path.Dir(rollout)) + "/rollout"
 	events := v.get("/events").shows(ok, `value="`+sendLog+`\|North">Old test, rolled out: North`)
 	v.post("/events/mapping", events.inputs(), "campaigns[0].name", "mc-9", "campaigns[0].to", sendLog+"|North").shows(ok, "are saved")
-	if mapping, err := v.server.EventMapping(t.Context()); err != nil || mapping.Campaigns["mc-9"].Experiment != sendLog {
+	if mapping, err := v.server.Events.Mapping(t.Context()); err != nil || mapping.Campaigns["mc-9"].Experiment != sendLog {
 		t.Errorf("mapping %+v, %v", mapping, err)
 	}
 }

@@ -10,14 +10,14 @@ import (
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/design"
-	"seglift/internal/app"
+	"seglift/internal/experiments"
 	"seglift/web"
 )
 
 // planForm is a draft as the registration form has it: a row for every segment, tested or not,
 // and a spare row for another guardrail.
 type planForm struct {
-	draft      app.Draft
+	draft      experiments.Draft
 	plan       design.Plan // without its segments and guardrails
 	Segments   []planSegment
 	Guardrails []planGuardrail
@@ -45,7 +45,7 @@ const (
 )
 
 // newPlanForm lays a draft over the rows of its segmentation.
-func newPlanForm(draft app.Draft, segments []planSegment, guardrailRows int) *planForm {
+func newPlanForm(draft experiments.Draft, segments []planSegment, guardrailRows int) *planForm {
 	f := &planForm{draft: draft, plan: *draft.Plan.Clone(), Segments: segments}
 	for i := range f.Segments {
 		row := &f.Segments[i]
@@ -194,7 +194,7 @@ func (f *planForm) bindings() bindings {
 func (f *planForm) form() web.Form { return termsForm(&f.plan, f.bindings()) }
 
 // read returns the draft that was typed. It may be unfinished; only what cannot be read is refused.
-func (f *planForm) read(form web.Form) (app.Draft, error) {
+func (f *planForm) read(form web.Form) (experiments.Draft, error) {
 	err := f.bindings().read(form)
 	plan := f.plan
 	if plan.Metric != design.Profit { // its input is hidden, and so was not sent

@@ -6,18 +6,18 @@ func (p *Pages) customerRoutes(r routes) {
 	r.get("/customers", auth.Read, p.listDatasets)
 	r.get("/customers/new", auth.Manage, p.newDataset)
 	r.post("/customers/new", auth.Manage, p.uploadDataset)
-	r.get("/customers/:id", auth.Read, with(p.app.Dataset, p.showDataset))
-	r.post("/customers/:id/roles", auth.Manage, with(p.app.Dataset, p.correctRoles))
+	r.get("/customers/:id", auth.Read, with(p.app.Customers.Dataset, p.showDataset))
+	r.post("/customers/:id/roles", auth.Manage, with(p.app.Customers.Dataset, p.correctRoles))
 	r.post("/customers/:id/delete", auth.Manage, p.deleteDataset)
 }
 
 func (p *Pages) segmentRoutes(r routes) {
-	r.get("/customers/:id/segment", auth.Manage, with(p.app.Dataset, p.newSegmentation))
-	r.post("/customers/:id/segment", auth.Manage, with(p.app.Dataset, p.startSegmentation))
+	r.get("/customers/:id/segment", auth.Manage, with(p.app.Customers.Dataset, p.newSegmentation))
+	r.post("/customers/:id/segment", auth.Manage, with(p.app.Customers.Dataset, p.startSegmentation))
 	r.get("/segments", auth.Read, p.listSegmentations)
-	r.get("/segments/:id", auth.Read, with(p.app.Segmentation, p.showSegmentation))
-	r.get("/segments/:id/progress", auth.Read, with(p.app.Segmentation, p.showProgress))
-	r.get("/segments/:id/compare", auth.Read, with(p.app.Segmentation, p.compareSegmentations))
+	r.get("/segments/:id", auth.Read, with(p.app.Segments.Get, p.showSegmentation))
+	r.get("/segments/:id/progress", auth.Read, with(p.app.Segments.Get, p.showProgress))
+	r.get("/segments/:id/compare", auth.Read, with(p.app.Segments.Get, p.compareSegmentations))
 	r.get("/segments/:id/comparison", auth.Read, p.showComparison)
 	r.post("/segments/:id/rename", auth.Manage, p.editSegmentation(p.renameSegments))
 	r.post("/segments/:id/merge", auth.Manage, p.editSegmentation(p.mergeSegments))
@@ -43,7 +43,7 @@ func (p *Pages) draftRoutes(r routes) {
 }
 
 func (p *Pages) experimentRoutes(r routes) {
-	r.get("/experiments/:id", auth.Read, with(p.app.Experiment, p.openExperiment))
+	r.get("/experiments/:id", auth.Read, with(p.app.Experiments.Get, p.openExperiment))
 	r.get("/experiments/:id/run", auth.Read, p.withRegistered(p.showRun))
 	r.get("/experiments/:id/health", auth.Read, p.withRegistered(p.showLive("experiment-run", "health")))
 	r.post("/experiments/:id/events", auth.SendEvents, p.withRegistered(p.uploadOutcomes))
@@ -74,7 +74,7 @@ func (p *Pages) eventRoutes(r routes) {
 func (p *Pages) warehouseRoutes(r routes) {
 	r.get(sourcesPath, auth.Read, p.listSources)
 	r.post(sourcesPath, auth.Administer, p.saveSource)
-	r.get(sourcesPath+"/:id", auth.Administer, with(p.app.Source, p.editSource))
+	r.get(sourcesPath+"/:id", auth.Administer, with(p.app.Events.Source, p.editSource))
 	r.post(sourcesPath+"/:id", auth.Administer, p.saveSource)
 	r.post(sourcesPath+"/:id/delete", auth.Administer, p.deleteSource)
 	r.post(sourcesPath+"/:id/customers", auth.Manage, p.loadCustomers)

@@ -6,26 +6,26 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"seglift/internal/app"
 	"seglift/internal/report"
+	"seglift/internal/segments"
 	"seglift/web"
 )
 
 type compareView struct {
 	formView
-	Segmentation *app.Segmentation
+	Segmentation *segments.Segmentation
 	Others       []web.Option
 }
 
 // compareSegmentations shows the choice. The comparison reads every customer, so it loads afterwards.
-func (p *Pages) compareSegmentations(c *gin.Context, segmentation *app.Segmentation) error {
-	others, err := p.app.Segmentations(c.Request.Context(), "")
+func (p *Pages) compareSegmentations(c *gin.Context, segmentation *segments.Segmentation) error {
+	others, err := p.app.Segments.List(c.Request.Context(), "")
 	if err != nil {
 		return err
 	}
-	others = slices.DeleteFunc(others, func(s app.Segmentation) bool { return s.ID == segmentation.ID || s.Status != app.StatusReady })
+	others = slices.DeleteFunc(others, func(s segments.Segmentation) bool { return s.ID == segmentation.ID || s.Status != segments.StatusReady })
 	form := web.Form{Values: c.Request.URL.Query()}
-	if i := slices.IndexFunc(others, func(s app.Segmentation) bool { return s.DatasetID == segmentation.DatasetID }); i >= 0 && form.Get("with") == "" {
+	if i := slices.IndexFunc(others, func(s segments.Segmentation) bool { return s.DatasetID == segmentation.DatasetID }); i >= 0 && form.Get("with") == "" {
 		form.Values.Set("with", others[i].ID)
 	}
 	return p.render(c, http.StatusOK, "segmentation-compare", compareView{
@@ -33,7 +33,7 @@ func (p *Pages) compareSegmentations(c *gin.Context, segmentation *app.Segmentat
 	})
 }
 
-func segmentationOption(s app.Segmentation) web.Option {
+func segmentationOption(s segments.Segmentation) web.Option {
 	return web.Option{Value: s.ID, Label: s.Name + " (" + s.DatasetName + ")"}
 }
 
@@ -44,7 +44,7 @@ type comparisonView struct {
 
 func (p *Pages) showComparison(c *gin.Context) error {
 	var view comparisonView
-	if comparison, err := p.app.CompareSegmentations(c.Request.Context(), c.Param("id"), c.Query("with")); err != nil {
+	if comparison, err := p.app.Segments.Compare(c.Request.Context(), c.Param("id"), c.Query("with")); err != nil {
 		refuse(c, &view.Form, err)
 	} else {
 		view.Comparison = report.NewComparison(comparison)

@@ -11,13 +11,14 @@ import (
 	"seglift/base/problem"
 	"seglift/cluster"
 	"seglift/cluster/feature"
-	"seglift/internal/app"
+	"seglift/internal/customers"
+	"seglift/internal/segments"
 	"seglift/web"
 )
 
 // segmentationForm is a request to segment, with a row for each column that could be a feature.
 type segmentationForm struct {
-	request  app.SegmentationRequest
+	request  segments.Request
 	Features []featureRow
 }
 
@@ -27,8 +28,8 @@ type featureRow struct {
 	use   bool
 }
 
-func newSegmentationForm(dataset *app.DatasetDetail, config cluster.Config) *segmentationForm {
-	form := &segmentationForm{request: app.SegmentationRequest{DatasetID: dataset.ID, Config: config}}
+func newSegmentationForm(dataset *customers.DatasetDetail, config cluster.Config) *segmentationForm {
+	form := &segmentationForm{request: segments.Request{DatasetID: dataset.ID, Config: config}}
 	for _, column := range dataset.Columns {
 		if column.Role == feature.Ignored || column.Role == feature.ID {
 			continue
@@ -76,7 +77,7 @@ func (f *segmentationForm) bindings() bindings {
 	return all
 }
 
-func (f *segmentationForm) read(form web.Form) (app.SegmentationRequest, error) {
+func (f *segmentationForm) read(form web.Form) (segments.Request, error) {
 	if err := f.bindings().read(form); err != nil {
 		return f.request, err
 	}
@@ -108,16 +109,16 @@ func (f *segmentationForm) read(form web.Form) (app.SegmentationRequest, error) 
 
 type newSegmentationView struct {
 	formView
-	Dataset          *app.DatasetDetail
+	Dataset          *customers.DatasetDetail
 	Features         []featureRow
 	Methods, Columns []web.Option
 }
 
 // newSegmentation starts from the defaults, or from the options of the segmentation that ?like= names.
-func (p *Pages) newSegmentation(c *gin.Context, dataset *app.DatasetDetail) error {
+func (p *Pages) newSegmentation(c *gin.Context, dataset *customers.DatasetDetail) error {
 	var config cluster.Config
 	if like := c.Query("like"); like != "" {
-		earlier, err := p.app.Segmentation(c.Request.Context(), like)
+		earlier, err := p.app.Segments.Get(c.Request.Context(), like)
 		if err != nil {
 			return err
 		}
@@ -130,12 +131,12 @@ func (p *Pages) newSegmentation(c *gin.Context, dataset *app.DatasetDetail) erro
 	return p.renderNewSegmentation(c, http.StatusOK, dataset, form)
 }
 
-func (p *Pages) startSegmentation(c *gin.Context, dataset *app.DatasetDetail) error {
+func (p *Pages) startSegmentation(c *gin.Context, dataset *customers.DatasetDetail) error {
 	form := posted(c)
-	var started *app.Segmentation
+	var started *segments.Segmentation
 	request, err := newSegmentationForm(dataset, cluster.Config{}).read(form)
 	if err == nil {
-		started, err = p.app.StartSegmentation(c.Request.Context(), request)
+		started, err = p.app.Segments.Start(c.Request.Context(), request)
 	}
 	if err != nil {
 		return p.renderNewSegmentation(c, refuse(c, &form, err), dataset, form)
@@ -143,7 +144,7 @@ func (p *Pages) startSegmentation(c *gin.Context, dataset *app.DatasetDetail) er
 	return redirect(c, "/segments/"+started.ID, "")
 }
 
-func (p *Pages) renderNewSegmentation(c *gin.Context, status int, dataset *app.DatasetDetail, form web.Form) error {
+func (p *Pages) renderNewSegmentation(c *gin.Context, status int, dataset *customers.DatasetDetail, form web.Form) error {
 	return p.render(c, status, "segmentation-new", newSegmentationView{
 		formView: formView{newFrame(c, segmentsSection, "Find segments"), form},
 		Dataset:  dataset, Features: newSegmentationForm(dataset, cluster.Config{}).Features, Columns: columnOptions(dataset),
@@ -151,6 +152,6 @@ func (p *Pages) renderNewSegmentation(c *gin.Context, status int, dataset *app.D
 	})
 }
 
-func columnOptions(dataset *app.DatasetDetail) []web.Option {
-	return options(dataset.Columns, func(column app.DatasetColumn) web.Option { return named(column.Name) })
+func columnOptions(dataset *customers.DatasetDetail) []web.Option {
+	return options(dataset.Columns, func(column customers.DatasetColumn) web.Option { return named(column.Name) })
 }

@@ -7,14 +7,15 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"seglift/internal/app"
+	"seglift/internal/customers"
 	"seglift/internal/report"
+	"seglift/internal/segments"
 	"seglift/web"
 )
 
-type segmentationRow struct{ app.Segmentation }
+type segmentationRow struct{ segments.Segmentation }
 
-func segmentationRows(segmentations []app.Segmentation) []segmentationRow {
+func segmentationRows(segmentations []segments.Segmentation) []segmentationRow {
 	rows := make([]segmentationRow, len(segmentations))
 	for i, segmentation := range segmentations {
 		rows[i] = segmentationRow{segmentation}
@@ -22,8 +23,8 @@ func segmentationRows(segmentations []app.Segmentation) []segmentationRow {
 	return rows
 }
 
-func (s segmentationRow) Ready() bool   { return s.Status == app.StatusReady }
-func (s segmentationRow) Running() bool { return s.Status == app.StatusRunning }
+func (s segmentationRow) Ready() bool   { return s.Status == segments.StatusReady }
+func (s segmentationRow) Running() bool { return s.Status == segments.StatusRunning }
 
 func (s segmentationRow) MethodTitle() string { return report.MethodTitle(s.Method) }
 
@@ -35,7 +36,7 @@ func (s segmentationRow) Badge() web.Status {
 		return web.Status{Tone: web.Good, Text: "Ready"}
 	case s.Running():
 		return web.Status{Tone: web.Warn, Text: "Working", Symbol: "clock"}
-	case s.Status == app.StatusCancelled:
+	case s.Status == segments.StatusCancelled:
 		return web.Status{Tone: web.Neutral, Text: "Cancelled", Symbol: "ban"}
 	}
 	return web.Status{Tone: web.Bad, Text: "Failed"}
@@ -44,15 +45,15 @@ func (s segmentationRow) Badge() web.Status {
 type segmentationsView struct {
 	frame
 	Segmentations []segmentationRow
-	Datasets      []app.Dataset
+	Datasets      []customers.Dataset
 }
 
 func (p *Pages) listSegmentations(c *gin.Context) error {
-	segmentations, err := p.app.Segmentations(c.Request.Context(), "")
+	segmentations, err := p.app.Segments.List(c.Request.Context(), "")
 	if err != nil {
 		return err
 	}
-	datasets, err := p.app.Datasets(c.Request.Context())
+	datasets, err := p.app.Customers.Datasets(c.Request.Context())
 	if err != nil {
 		return err
 	}
@@ -68,18 +69,18 @@ type segmentationView struct {
 	Refused string
 }
 
-func (p *Pages) showSegmentation(c *gin.Context, segmentation *app.Segmentation) error {
+func (p *Pages) showSegmentation(c *gin.Context, segmentation *segments.Segmentation) error {
 	return p.renderSegmentation(c, http.StatusOK, segmentation, web.Form{Values: url.Values{}}, "")
 }
 
-func (p *Pages) renderSegmentation(c *gin.Context, status int, segmentation *app.Segmentation, form web.Form, refused string) error {
+func (p *Pages) renderSegmentation(c *gin.Context, status int, segmentation *segments.Segmentation, form web.Form, refused string) error {
 	view := segmentationView{
 		formView: formView{newFrame(c, segmentsSection, segmentation.Name), form}, Segmentation: segmentationRow{*segmentation}, Refused: refused,
 	}
 	if !view.Segmentation.Ready() {
 		return p.render(c, status, "segmentation-pending", view)
 	}
-	datasets, err := p.app.Datasets(c.Request.Context())
+	datasets, err := p.app.Customers.Datasets(c.Request.Context())
 	if err != nil {
 		return err
 	}
@@ -95,15 +96,15 @@ func (p *Pages) renderSegmentation(c *gin.Context, status int, segmentation *app
 
 func nameField(segment int) string { return fmt.Sprintf("names[%d]", segment) }
 
-func datasetOptions(datasets []app.Dataset) []web.Option {
-	return options(datasets, func(d app.Dataset) web.Option {
+func datasetOptions(datasets []customers.Dataset) []web.Option {
+	return options(datasets, func(d customers.Dataset) web.Option {
 		return web.Option{Value: d.ID, Label: d.Name + ", as of " + d.AsOf.Format("2 Jan 2006")}
 	})
 }
 
 // showProgress is polled while a segmentation runs, and loads its page once it has stopped.
-func (p *Pages) showProgress(c *gin.Context, segmentation *app.Segmentation) error {
-	if segmentation.Status != app.StatusRunning {
+func (p *Pages) showProgress(c *gin.Context, segmentation *segments.Segmentation) error {
+	if segmentation.Status != segments.StatusRunning {
 		return redirect(c, "/segments/"+segmentation.ID, "")
 	}
 	return p.renderPart(c, "segmentation-pending", "progress", segmentationRow{*segmentation})

@@ -10,14 +10,14 @@ import (
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/handlers/upload"
-	"seglift/internal/app"
+	"seglift/internal/people"
 	"seglift/table"
 	"seglift/web"
 )
 
 type suppressionsView struct {
 	formView
-	List app.SuppressionList
+	List people.SuppressionList
 }
 
 func (p *Pages) showSuppressions(c *gin.Context) error {
@@ -25,7 +25,7 @@ func (p *Pages) showSuppressions(c *gin.Context) error {
 }
 
 func (p *Pages) renderSuppressions(c *gin.Context, status int, form web.Form) error {
-	list, err := p.app.Suppressions(c.Request.Context())
+	list, err := p.app.People.Suppressions(c.Request.Context())
 	if err != nil {
 		return err
 	}
@@ -34,16 +34,16 @@ func (p *Pages) renderSuppressions(c *gin.Context, status int, form web.Form) er
 
 func (p *Pages) changeSuppressions(c *gin.Context) error {
 	ctx := c.Request.Context()
-	var list app.SuppressionList
+	var list people.SuppressionList
 	form, err := receive(c, func(files *upload.Form, form web.Form) (err error) {
 		ids, err := p.listedIDs(ctx, files)
 		if err != nil {
 			return err
 		}
 		if form.Get("change") == "remove" {
-			list, err = p.app.Unsuppress(ctx, ids)
+			list, err = p.app.People.Unsuppress(ctx, ids)
 		} else {
-			list, err = p.app.Suppress(ctx, ids)
+			list, err = p.app.People.Suppress(ctx, ids)
 		}
 		return err
 	})
@@ -60,7 +60,7 @@ func (p *Pages) changeSuppressions(c *gin.Context) error {
 func (p *Pages) listedIDs(ctx context.Context, files *upload.Form) (*table.Strings, error) {
 	typed := table.StringsOf(strings.Split(files.Value("ids"), "\n")...)
 	if file, absent := files.File("file"); absent == nil {
-		listed, err := p.app.ReadIDs(ctx, file, files.Options(), files.Value("id"))
+		listed, err := p.app.People.ReadIDs(ctx, file, files.Options(), files.Value("id"))
 		if err != nil {
 			return nil, err
 		}

@@ -5,7 +5,7 @@ import (
 	"net/http"
 
 	"seglift/handlers/upload"
-	"seglift/internal/app"
+	"seglift/internal/results"
 	"seglift/web"
 )
 
@@ -14,7 +14,7 @@ type countingView struct {
 	testView
 	Count   web.Form
 	Sources []web.Option
-	Latest  *app.Count
+	Latest  *results.Count
 }
 
 func (p *Pages) showCounting(r testRequest) error {
@@ -23,7 +23,7 @@ func (p *Pages) showCounting(r testRequest) error {
 
 func (p *Pages) renderCounting(r testRequest, status int, count, result web.Form) error {
 	view := countingView{testView: r.view("run", result), Count: count}
-	sources, err := p.app.Sources(r.Request.Context())
+	sources, err := p.app.Events.Sources(r.Request.Context())
 	if err != nil {
 		return err
 	}
@@ -32,7 +32,7 @@ func (p *Pages) renderCounting(r testRequest, status int, count, result web.Form
 			view.Sources = append(view.Sources, web.Option{Value: source.ID, Label: source.Name})
 		}
 	}
-	if view.Latest, err = p.app.Count(r.Request.Context(), r.experiment.ID); err != nil {
+	if view.Latest, err = p.app.Results.Count(r.Request.Context(), r.experiment.ID); err != nil {
 		return err
 	}
 	return p.render(r.Context, status, "experiment-warehouse", view)
@@ -40,18 +40,18 @@ func (p *Pages) renderCounting(r testRequest, status int, count, result web.Form
 
 func (p *Pages) countInWarehouse(r testRequest) error {
 	form := posted(r.Context)
-	if _, err := p.app.StartCount(r.Request.Context(), r.experiment.ID, form.Get("source")); err != nil {
+	if _, err := p.app.Results.StartCount(r.Request.Context(), r.experiment.ID, form.Get("source")); err != nil {
 		return p.renderCounting(r, refuse(r.Context, &form, err), form, web.Form{})
 	}
 	return r.goTo("warehouse", "")
 }
 
 func (p *Pages) importWarehouseResult(r testRequest) error {
-	var counted *app.Counted
+	var counted *results.Counted
 	form, err := receive(r.Context, func(files *upload.Form, _ web.Form) error {
 		file, err := files.File("file")
 		if err == nil {
-			counted, err = p.app.ImportWarehouseResult(r.Request.Context(), r.experiment.ID, file, files.Options())
+			counted, err = p.app.Results.ImportWarehouseResult(r.Request.Context(), r.experiment.ID, file, files.Options())
 		}
 		return err
 	})
@@ -61,7 +61,7 @@ func (p *Pages) importWarehouseResult(r testRequest) error {
 	return r.goTo("warehouse", describeCount(counted))
 }
 
-func describeCount(counted *app.Counted) string {
+func describeCount(counted *results.Counted) string {
 	if counted.Revision > 0 {
 		return fmt.Sprintf("The outcomes are in. They changed the readout, which now has a revision %d.", counted.Revision)
 	}
@@ -69,7 +69,7 @@ func describeCount(counted *app.Counted) string {
 }
 
 func (p *Pages) useEventLog(r testRequest) error {
-	if err := p.app.UseEventLog(r.Request.Context(), r.experiment.ID); err != nil {
+	if err := p.app.Results.UseEventLog(r.Request.Context(), r.experiment.ID); err != nil {
 		return err
 	}
 	return r.goTo("run", "The test is read from uploaded events again.")

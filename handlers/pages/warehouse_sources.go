@@ -7,7 +7,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"seglift/base/human"
-	"seglift/internal/app"
+	"seglift/internal/events"
 	"seglift/internal/warehouse"
 	"seglift/web"
 )
@@ -16,13 +16,13 @@ const sourcesPath = "/warehouses"
 
 type sourcesView struct {
 	formView
-	Sources []app.Source
+	Sources []events.Source
 	Editing string // the id of the source in the form, or empty for a new one
 }
 
 func (sourcesView) EventColumns() string { return human.List(warehouse.OptionalColumns, "and") }
 
-func sourceBindings(source *app.Source) bindings {
+func sourceBindings(source *events.Source) bindings {
 	return bindings{
 		bind("name", &source.Name, asString), bind("variable", &source.Variable, asString),
 		bind("customers_query", &source.CustomersQuery, asString), bind("events_query", &source.EventsQuery, asString),
@@ -30,15 +30,15 @@ func sourceBindings(source *app.Source) bindings {
 }
 
 func (p *Pages) listSources(c *gin.Context) error {
-	return p.renderSources(c, http.StatusOK, sourceBindings(&app.Source{Variable: warehouse.VariablePrefix}).form())
+	return p.renderSources(c, http.StatusOK, sourceBindings(&events.Source{Variable: warehouse.VariablePrefix}).form())
 }
 
-func (p *Pages) editSource(c *gin.Context, source *app.Source) error {
+func (p *Pages) editSource(c *gin.Context, source *events.Source) error {
 	return p.renderSources(c, http.StatusOK, sourceBindings(source).form())
 }
 
 func (p *Pages) renderSources(c *gin.Context, status int, form web.Form) error {
-	sources, err := p.app.Sources(c.Request.Context())
+	sources, err := p.app.Events.Sources(c.Request.Context())
 	if err != nil {
 		return err
 	}
@@ -47,10 +47,10 @@ func (p *Pages) renderSources(c *gin.Context, status int, form web.Form) error {
 
 func (p *Pages) saveSource(c *gin.Context) error {
 	form := posted(c)
-	source := app.Source{ID: c.Param("id")}
+	source := events.Source{ID: c.Param("id")}
 	err := sourceBindings(&source).read(form)
 	if err == nil {
-		_, err = p.app.SaveSource(c.Request.Context(), source)
+		_, err = p.app.Events.SaveSource(c.Request.Context(), source)
 	}
 	if err != nil {
 		if strings.Contains(source.Variable, "://") { // a URL pasted by mistake is not sent back
@@ -62,14 +62,14 @@ func (p *Pages) saveSource(c *gin.Context) error {
 }
 
 func (p *Pages) deleteSource(c *gin.Context) error {
-	if err := p.app.DeleteSource(c.Request.Context(), c.Param("id")); err != nil {
+	if err := p.app.Events.DeleteSource(c.Request.Context(), c.Param("id")); err != nil {
 		return err
 	}
 	return redirect(c, sourcesPath, "The source is deleted.")
 }
 
 func (p *Pages) loadCustomers(c *gin.Context) error {
-	dataset, err := p.app.LoadCustomers(c.Request.Context(), c.Param("id"))
+	dataset, err := p.app.Customers.Load(c.Request.Context(), c.Param("id"))
 	if err != nil {
 		return err
 	}

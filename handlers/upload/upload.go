@@ -18,7 +18,8 @@ import (
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/base/tempfile"
-	"seglift/internal/app"
+	"seglift/internal/customers"
+	"seglift/internal/intake"
 	"seglift/table"
 	"seglift/table/orders"
 )
@@ -33,7 +34,7 @@ const (
 // Form is a received form. Its files are on disk until [Form.Close].
 type Form struct {
 	values url.Values
-	files  map[string]app.File
+	files  map[string]intake.File
 	spools []*os.File
 }
 
@@ -44,7 +45,7 @@ func Receive(request *http.Request) (*Form, error) {
 	if err != nil {
 		return nil, problem.Invalid.Errorf("send the file as multipart/form-data, as curl -F file=@customers.csv does")
 	}
-	form := &Form{values: url.Values{}, files: map[string]app.File{}}
+	form := &Form{values: url.Values{}, files: map[string]intake.File{}}
 	if err := form.read(parts); err != nil {
 		form.Close()
 		return nil, explain(err)
@@ -98,7 +99,7 @@ func (f *Form) spool(part *multipart.Part) error {
 	if err := buffered.Flush(); err != nil {
 		return err
 	}
-	f.files[part.FormName()] = app.File{Name: part.FileName(), Content: file}
+	f.files[part.FormName()] = intake.File{Name: part.FileName(), Content: file}
 	_, err = file.Seek(0, io.SeekStart)
 	return err
 }
@@ -141,7 +142,7 @@ func (f *Form) Value(name string) string { return f.values.Get(name) }
 func (f *Form) Values() url.Values { return f.values }
 
 // File returns a file that the form must have.
-func (f *Form) File(name string) (app.File, error) {
+func (f *Form) File(name string) (intake.File, error) {
 	file, ok := f.files[name]
 	if !ok {
 		return file, problem.Fieldf(name, "no file was sent; choose one")
@@ -166,8 +167,8 @@ func (f *Form) Mapping() orders.Mapping {
 }
 
 // Dataset returns the form as the upload of a dataset.
-func (f *Form) Dataset() (upload app.DatasetUpload, err error) {
-	upload = app.DatasetUpload{Name: f.Value("name"), Kind: app.DatasetKind(f.Value("kind")), Options: f.Options(), Mapping: f.Mapping()}
+func (f *Form) Dataset() (upload customers.DatasetUpload, err error) {
+	upload = customers.DatasetUpload{Name: f.Value("name"), Kind: customers.DatasetKind(f.Value("kind")), Options: f.Options(), Mapping: f.Mapping()}
 	if upload.File, err = f.File("file"); err != nil {
 		return upload, err
 	}

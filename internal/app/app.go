@@ -1,4 +1,4 @@
-// Package app holds the service's use cases: upload, segment, freeze, register, look up, close.
+// Package app wires the service's subjects together, and holds the few use cases that span them, such as erasure.
 // Pages and the API both call it, and it knows nothing of HTTP.
 package app
 
@@ -9,93 +9,70 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/semaphore"
-
-	"seglift/base/problem"
-	"seglift/internal/eventlog"
+	"seglift/internal/customers"
+	"seglift/internal/delivery"
+	"seglift/internal/events"
+	"seglift/internal/experiments"
+	"seglift/internal/intake"
 	"seglift/internal/jobs"
-	"seglift/internal/serving"
+	"seglift/internal/people"
+	"seglift/internal/results"
+	"seglift/internal/segments"
+	"seglift/internal/snapshot"
 	"seglift/storage"
+	"seglift/table"
 )
 
 // Options adjust [New]. The zero value is ready to use.
 type Options struct {
 	// Log never receives a customer's id. Nil discards it.
 	Log *slog.Logger
-	// CacheBytes bounds the customers and assignments kept in memory. Zero means [DefaultCacheBytes].
+	// CacheBytes bounds the customers and assignments kept in memory. Zero means [snapshot.DefaultCacheBytes].
 	CacheBytes int64
 }
 
-// App runs the use cases on one database. Any number of them can share it.
+// App is the service on one database. Any number of them can share it.
+// Each subject uses only those that are listed before it.
 type App struct {
-	db    *storage.DB
-	log   *slog.Logger
-	jobs  *jobs.Runner
-	cache *cache
-	bulk  *semaphore.Weighted
+	People      *people.Service
+	Events      *events.Service
+	Customers   *customers.Service
+	Segments    *segments.Service
+	Experiments *experiments.Service
+	Results     *results.Service
+	Delivery    *delivery.Service
 
-	events *eventlog.Log
-	sheets serving.Recent[Audience]
-	// counting bounds how many tests' events are counted at once for readouts that are only looked at.
-	counting *semaphore.Weighted
+	db    *storage.DB
+	store *snapshot.Store
 }
 
 // New returns an App, which takes its clock from the database. Background work waits for [App.Start].
-func New(db *storage.DB, options Options) (*App, error) {
-	a := &App{
-		db:    db,
-		log:   cmp.Or(options.Log, slog.New(slog.DiscardHandler)),
-		cache: newCache(cmp.Or(options.CacheBytes, DefaultCacheBytes)),
-		bulk:  semaphore.NewWeighted(jobs.HeavyAtOnce),
-	}
-	a.events, a.counting = eventlog.New(db, a.requestCompaction), semaphore.NewWeighted(2)
-	a.sheets.Build = a.buildSheet
-	var err error
-	a.jobs, err = jobs.New(db, a.log, slices.Concat(
-		a.housekeepingJobs(),
-		a.segmentationJobs(),
-		a.experimentJobs(),
-		a.warehouseJobs(),
-	)...)
+func New(db *storage.DB, options Options) (_ *App, err error) {
+	log := cmp.Or(options.Log, slog.New(slog.DiscardHandler))
+	store := snapshot.New(db, log, cmp.Or(options.CacheBytes, snapshot.DefaultCacheBytes))
+
+	a := &App{db: db, store: store, People: people.New(store), Events: events.New(store)}
+	a.Customers = customers.New(store, a.People, a.Events)
+	a.Segments = segments.New(store, a.Customers)
+	a.Experiments = experiments.New(store, a.People, a.Customers, a.Segments)
+	a.Results = results.New(store, a.Events, a.Experiments)
+	a.Delivery = delivery.New(store, a.People, a.Experiments, a.Results)
+
+	sweep := jobs.Kind{Name: "sweep", Every: 10 * time.Minute, Work: func(ctx context.Context, _ string) error { return db.SweepBlobs(ctx) }}
+	store.Jobs, err = jobs.New(db, log, slices.Concat([]jobs.Kind{sweep}, a.Events.Jobs(), a.Segments.Jobs(), a.Results.Jobs())...)
 	return a, err
 }
 
-func (a *App) housekeepingJobs() []jobs.Kind {
-	return []jobs.Kind{{
-		Name: "sweep", Every: 10 * time.Minute,
-		Work: func(ctx context.Context, _ string) error { return a.db.SweepBlobs(ctx) },
-	}}
-}
-
-// failureText is what a user may see of why a job failed.
-func failureText(cause error) string {
-	if problem.KindOf(cause) == problem.Internal {
-		return "something went wrong on the server; its log has the cause"
-	}
-	return cause.Error()
-}
-
 // Start begins the background work, which goes on until [App.Close].
-func (a *App) Start(ctx context.Context) error { return a.jobs.Start(ctx) }
+func (a *App) Start(ctx context.Context) error { return a.store.Jobs.Start(ctx) }
 
 // Close hands unfinished background work to the next start or replica. The database stays open.
-func (a *App) Close() { a.jobs.Stop() }
+func (a *App) Close() { a.store.Jobs.Stop() }
 
 // Now reads the App's clock, in UTC.
 func (a *App) Now() time.Time { return a.db.Now() }
 
-// bulkWork runs a request that holds whole tables in memory. Only a few run at once, so that
-// memory stays bounded and lookups stay quick. It is also a [storage.DB.Derive]: work starts
-// over if a customer is erased meanwhile. Calls may nest.
-func (a *App) bulkWork(ctx context.Context, work func(ctx context.Context) error) error {
-	if ctx.Value(bulkKey{}) != nil {
-		return work(ctx)
-	}
-	if err := a.bulk.Acquire(ctx, 1); err != nil {
-		return err
-	}
-	defer a.bulk.Release(1)
-	return a.db.Derive(context.WithValue(ctx, bulkKey{}, true), work)
+// Outline reads what a file holds, so that a form can offer it to choose from.
+func (a *App) Outline(ctx context.Context, upload intake.File, options table.Options) ([]intake.OutlineColumn, error) {
+	return upload.Outline(ctx, a.store, options)
 }
-
-type bulkKey struct{}

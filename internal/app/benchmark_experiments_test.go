@@ -14,6 +14,10 @@ import (
 	"seglift/cluster"
 	"seglift/internal/app"
 	"seglift/internal/app/apptest"
+	"seglift/internal/delivery"
+	"seglift/internal/experiments"
+	"seglift/internal/intake"
+	"seglift/internal/results"
 	"seglift/internal/sendlist"
 )
 
@@ -32,22 +36,22 @@ func BenchmarkExperiment(b *testing.B) {
 	}
 	s := apptest.New(b)
 	s.Clock.Set(sendAt.Add(-day))
-	draft := app.Draft{SegmentationID: s.FreezeCSV(b, people.String(), cluster.Config{SegmentColumn: "segment", NoChecks: true}).ID, Plan: shopPlan()}
-	register := func() app.Audience {
-		e, err := s.SaveDraft(ctx, "", draft)
+	draft := experiments.Draft{SegmentationID: s.FreezeCSV(b, people.String(), cluster.Config{SegmentColumn: "segment", NoChecks: true}).ID, Plan: shopPlan()}
+	register := func() string {
+		e, err := s.Experiments.SaveDraft(ctx, "", draft)
 		noError(b, err)
-		_, err = s.RegisterExperiment(ctx, e.ID)
+		_, err = s.Experiments.Register(ctx, e.ID)
 		noError(b, err)
 		draft.Plan.SendAt = draft.Plan.SendAt.Add(30 * day) // the next is clear of this one
-		return app.Audience{ExperimentID: e.ID}
+		return e.ID
 	}
 	upload := func(id string) *app.EventLoad {
-		load, err := s.UploadEvents(ctx, app.EventUpload{ExperimentID: id, File: app.File{Content: bytes.NewReader(orders.Bytes())}})
+		load, err := s.UploadEvents(ctx, app.EventUpload{ExperimentID: id, File: intake.File{Content: bytes.NewReader(orders.Bytes())}})
 		noError(b, err)
 		return load
 	}
-	of := register()
-	upload(of.ExperimentID)
+	runID := register()
+	upload(experiments.TestID(runID))
 	s.Clock.Set(windowEnd)
 
 	each := func(name string, work func() error) {
@@ -67,42 +71,42 @@ func BenchmarkExperiment(b *testing.B) {
 			}
 		})
 	}
-	cold("first readout", func(a *app.App) error { _, err := a.Readout(ctx, of.ExperimentID, 0); return err })
-	cold("first lookup", func(a *app.App) error { _, err := a.LookUp(ctx, of, "c000000007"); return err })
+	cold("first readout", func(a *app.App) error { _, err := a.Results.Readout(ctx, experiments.TestID(runID), 0); return err })
+	cold("first lookup", func(a *app.App) error { _, err := a.Delivery.LookUp(ctx, runID, "c000000007"); return err })
 	each("readout after an event", func() error {
 		noError(b, s.AddEvents(ctx, []event.Event{{Customer: "c000000007", Time: event.At(sendAt), Value: 25}}))
-		_, err := s.Readout(ctx, of.ExperimentID, 0)
+		_, err := s.Results.Readout(ctx, experiments.TestID(runID), 0)
 		return err
 	})
-	each("preview", func() error { _, err := s.Preview(ctx, draft); return err })
-	ids := make([]string, app.MaxLookups)
+	each("preview", func() error { _, err := s.Experiments.Preview(ctx, draft); return err })
+	ids := make([]string, delivery.MaxLookups)
 	for i := range ids {
 		ids[i] = fmt.Sprintf("c%09d", random.IntN(customers))
 	}
-	each("lookup", func() error { _, err := s.LookUp(ctx, of, ids[random.IntN(len(ids))]); return err })
-	each("10,000 lookups", func() error { _, err := s.LookUpMany(ctx, of, ids); return err })
+	each("lookup", func() error { _, err := s.Delivery.LookUp(ctx, runID, ids[random.IntN(len(ids))]); return err })
+	each("10,000 lookups", func() error { _, err := s.Delivery.LookUpMany(ctx, runID, ids); return err })
 	each("export", func() error {
-		export, err := s.ExportAssignments(ctx, of)
+		export, err := s.Delivery.ExportAssignments(ctx, runID)
 		noError(b, err)
 		return export.Write(io.Discard)
 	})
 	each("send lists", func() error {
-		lists, _, err := s.SendLists(ctx, of, app.SendListOptions{Format: sendlist.Plain})
+		lists, _, err := s.Delivery.SendLists(ctx, runID, delivery.SendListOptions{Format: sendlist.Plain})
 		noError(b, err)
 		return sendlist.WriteZip(io.Discard, lists)
 	})
-	each("upload orders and take them back", func() error { return s.DeleteEventFile(ctx, upload(of.ExperimentID).ID) })
+	each("upload orders and take them back", func() error { return s.Events.DeleteFile(ctx, upload(experiments.TestID(runID)).ID) })
 	each("register", func() error { register(); return nil })
-	_, err := s.CloseExperiment(ctx, of.ExperimentID, app.Closing{})
+	_, err := s.Results.Close(ctx, experiments.TestID(runID), results.Closing{})
 	noError(b, err)
 	each("revise after an event", func() error {
 		noError(b, s.AddEvents(ctx, []event.Event{{Customer: "c000000007", Time: event.At(sendAt), Value: random.Float64()}}))
-		_, err := s.Revise(ctx, of.ExperimentID)
+		_, err := s.Results.Revise(ctx, experiments.TestID(runID))
 		return err
 	})
-	cold("stored readout", func(a *app.App) error { _, err := a.Readout(ctx, of.ExperimentID, 0); return err })
-	each("bundle", func() error { return s.WriteBundle(ctx, io.Discard, of.ExperimentID, 0) })
-	each("list", func() error { _, err := s.Experiments(ctx); return err })
+	cold("stored readout", func(a *app.App) error { _, err := a.Results.Readout(ctx, experiments.TestID(runID), 0); return err })
+	each("bundle", func() error { return s.Results.WriteBundle(ctx, io.Discard, experiments.TestID(runID), 0) })
+	each("list", func() error { _, err := s.Experiments.List(ctx); return err })
 }
 
 // BenchmarkAddEvents has many senders wait for their events to be durable.

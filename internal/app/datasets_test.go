@@ -13,8 +13,8 @@ import (
 	"seglift/cluster"
 	"seglift/cluster/feature"
 	"seglift/design"
-	"seglift/internal/app"
 	"seglift/internal/app/apptest"
+	"seglift/internal/customers"
 	"seglift/storage/storagetest"
 )
 
@@ -38,7 +38,7 @@ func countRows(t *testing.T, s *apptest.Service, table string) (n int) {
 	return n
 }
 
-func roles(dataset *app.DatasetDetail) string {
+func roles(dataset *customers.DatasetDetail) string {
 	var text strings.Builder
 	text.WriteString("id " + dataset.IDColumn)
 	for _, column := range dataset.Columns {
@@ -51,7 +51,7 @@ func TestUploadDescribesTheFile(t *testing.T) {
 	t.Parallel()
 	s := apptest.New(t)
 	uploaded := s.UploadCSV(t, "Customer ID;Spend;Plan;Accepts Marketing\nAnn@Example.com;1,5;Pro;yes\nbob@example.com;;Basic;no\n\ncy@example.com;20,25;pro;yes\n")
-	dataset, err := s.Replica(t).Dataset(t.Context(), uploaded.ID)
+	dataset, err := s.Replica(t).Customers.Dataset(t.Context(), uploaded.ID)
 	noError(t, err)
 	if got, want := roles(dataset), "id Customer ID, number Spend, category Plan, ignored Accepts Marketing"; got != want {
 		t.Errorf("got %s, want %s", got, want)
@@ -70,10 +70,10 @@ func TestRefusedUploadStoresNothing(t *testing.T) {
 		"customer_id,spend\na,1\nb,2,3": "line 3",
 		"customer_id,spend\na,1\na,2":   "line 3",
 	} {
-		_, err := s.UploadDataset(t.Context(), app.DatasetUpload{File: apptest.CSV(text)})
+		_, err := s.Customers.Upload(t.Context(), customers.DatasetUpload{File: apptest.CSV(text)})
 		wantRefusal(t, err, problem.Invalid, want)
 	}
-	_, err := s.UploadDataset(t.Context(), app.DatasetUpload{File: apptest.CSV(apptest.CustomersCSV(5)), AsOf: s.Now().AddDate(0, 1, 0)})
+	_, err := s.Customers.Upload(t.Context(), customers.DatasetUpload{File: apptest.CSV(apptest.CustomersCSV(5)), AsOf: s.Now().AddDate(0, 1, 0)})
 	wantRefusal(t, err, problem.Invalid, "in the future")
 	if n := countRows(t, s, "blobs") + countRows(t, s, "datasets") + countRows(t, s, "audit_entries"); n != 0 {
 		t.Errorf("%d rows were stored", n)
@@ -84,18 +84,18 @@ func TestCorrectedRolesAreUsed(t *testing.T) {
 	t.Parallel()
 	s, ctx := apptest.New(t), t.Context()
 	id := s.UploadCSV(t, apptest.CustomersCSV(60)).ID
-	_, err := s.CorrectRoles(ctx, id, []feature.Choice{{Column: "email", Role: feature.Number}})
+	_, err := s.Customers.CorrectRoles(ctx, id, []feature.Choice{{Column: "email", Role: feature.Number}})
 	wantRefusal(t, err, problem.Invalid, "cannot take the role")
-	_, err = s.CorrectRoles(ctx, id, []feature.Choice{{Column: "age", Role: feature.Number}})
+	_, err = s.Customers.CorrectRoles(ctx, id, []feature.Choice{{Column: "age", Role: feature.Number}})
 	wantRefusal(t, err, problem.Invalid, "no column")
 
-	dataset, err := s.CorrectRoles(ctx, id, []feature.Choice{{Column: "EMAIL", Role: feature.ID}, {Column: "Visits", Role: feature.Ignored}})
+	dataset, err := s.Customers.CorrectRoles(ctx, id, []feature.Choice{{Column: "EMAIL", Role: feature.ID}, {Column: "Visits", Role: feature.Ignored}})
 	noError(t, err)
 	if got, want := roles(dataset), "id email, ignored customer_id, number spend, ignored visits"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	segmentation := s.Segment(t, id, cluster.Config{K: 2, NoChecks: true})
-	members, err := s.Members(ctx, segmentation.ID)
+	members, err := s.Segments.Members(ctx, segmentation.ID)
 	noError(t, err)
 	if features := segmentation.Result.Features; len(features) != 1 || members.IDs.At(0) != "person0@example.com" {
 		t.Errorf("fitted on %+v, with ids such as %s", features, members.IDs.At(0))
@@ -103,7 +103,7 @@ func TestCorrectedRolesAreUsed(t *testing.T) {
 	if both := s.Segment(t, id, cluster.Config{K: 2, NoChecks: true, Features: []string{"spend", "visits"}}); len(both.Result.Features) != 2 {
 		t.Errorf("a request's own features were overruled: %+v", both.Result.Features)
 	}
-	_, err = s.CorrectRoles(ctx, id, []feature.Choice{{Column: "customer_id", Role: feature.ID}})
+	_, err = s.Customers.CorrectRoles(ctx, id, []feature.Choice{{Column: "customer_id", Role: feature.ID}})
 	wantRefusal(t, err, problem.Conflict, "upload the file again")
 }
 
@@ -112,15 +112,15 @@ func TestAnotherIDColumnReplacesCachedIDs(t *testing.T) {
 	s, ctx := apptest.New(t), t.Context()
 	id := s.UploadCSV(t, apptest.CustomersCSV(60)).ID
 	for _, test := range []struct{ column, first string }{{"customer_id", "c0"}, {"email", "person0@example.com"}} {
-		_, err := s.CorrectRoles(ctx, id, []feature.Choice{{Column: test.column, Role: feature.ID}})
+		_, err := s.Customers.CorrectRoles(ctx, id, []feature.Choice{{Column: test.column, Role: feature.ID}})
 		noError(t, err)
 		segmentation := s.Segment(t, id, cluster.Config{K: 2, NoChecks: true})
-		members, err := s.Members(ctx, segmentation.ID)
+		members, err := s.Segments.Members(ctx, segmentation.ID)
 		noError(t, err)
 		if members.IDs.At(0) != test.first {
 			t.Errorf("the first id is %s, want %s", members.IDs.At(0), test.first)
 		}
-		noError(t, s.DeleteSegmentation(ctx, segmentation.ID))
+		noError(t, s.Segments.Delete(ctx, segmentation.ID))
 	}
 }
 
@@ -128,9 +128,9 @@ func TestDeletingADatasetLeavesNothing(t *testing.T) {
 	t.Parallel()
 	s := apptest.New(t)
 	frozen := s.FrozenSegments(t, 60)
-	wantRefusal(t, s.DeleteSegmentation(t.Context(), frozen.ID), problem.Conflict, "only with its dataset")
-	noError(t, s.DeleteDataset(t.Context(), frozen.DatasetID))
-	wantRefusal(t, s.DeleteDataset(t.Context(), frozen.DatasetID), problem.NotFound, "no dataset")
+	wantRefusal(t, s.Segments.Delete(t.Context(), frozen.ID), problem.Conflict, "only with its dataset")
+	noError(t, s.Customers.Delete(t.Context(), frozen.DatasetID))
+	wantRefusal(t, s.Customers.Delete(t.Context(), frozen.DatasetID), problem.NotFound, "no dataset")
 	if n := countRows(t, s, "chunks") + countRows(t, s, "segmentations"); n != 0 {
 		t.Errorf("%d rows are left", n)
 	}
@@ -140,7 +140,7 @@ func TestAudienceOfACustomerTable(t *testing.T) {
 	t.Parallel()
 	s := apptest.New(t)
 	audience := apptest.CSV("ID,Email Address,Status\n901,Person1@example.com,subscribed\n902,person2@example.com,unsubscribed\n903,other@example.com,subscribed\n")
-	dataset, err := s.UploadDataset(t.Context(), app.DatasetUpload{File: apptest.CSV(apptest.CustomersCSV(5)), Audience: &audience})
+	dataset, err := s.Customers.Upload(t.Context(), customers.DatasetUpload{File: apptest.CSV(apptest.CustomersCSV(5)), Audience: &audience})
 	noError(t, err)
 	if dataset.Customers != 1 || dataset.Preview[0][0] != "c1" || len(dataset.Reports) != 2 || dataset.Reports[0].Used != 1 {
 		t.Errorf("got %+v", dataset)
@@ -167,19 +167,19 @@ func ordersCSV(n int) string {
 func TestBaselinesFromAnOrderLogAreNotCircular(t *testing.T) {
 	t.Parallel()
 	s, ctx := apptest.New(t), t.Context()
-	dataset, err := s.UploadDataset(ctx, app.DatasetUpload{File: apptest.CSV(ordersCSV(4000)), AsOf: ordersEnd})
+	dataset, err := s.Customers.Upload(ctx, customers.DatasetUpload{File: apptest.CSV(ordersCSV(4000)), AsOf: ordersEnd})
 	noError(t, err)
 	// The lapsed segment had, by definition, no order in the last fortnight.
 	segmentation := s.Segment(t, dataset.ID, cluster.Config{K: 2, Features: []string{"recency_days"}, NoChecks: true})
-	baselines, err := s.SuggestedBaselines(ctx, segmentation.ID, design.Span{Days: 14})
+	baselines, err := s.Segments.SuggestedBaselines(ctx, segmentation.ID, design.Span{Days: 14})
 	noError(t, err)
 	if math.Abs(baselines["s1"]-0.2) > 0.04 || math.Abs(baselines["s2"]-0.2) > 0.04 {
 		t.Errorf("got %v, want about 0.2 in both", baselines)
 	}
-	if baselines, err := s.SuggestedBaselines(ctx, segmentation.ID, design.Span{Days: 400}); err != nil || len(baselines) > 0 {
+	if baselines, err := s.Segments.SuggestedBaselines(ctx, segmentation.ID, design.Span{Days: 400}); err != nil || len(baselines) > 0 {
 		t.Errorf("a window longer than the log gave %v, %v", baselines, err)
 	}
-	_, err = s.Freeze(ctx, segmentation.ID, ordersEnd.AddDate(0, -1, 0))
+	_, err = s.Segments.Freeze(ctx, segmentation.ID, ordersEnd.AddDate(0, -1, 0))
 	wantRefusal(t, err, problem.Invalid, "upload the log again")
 }
 
@@ -191,9 +191,9 @@ func TestSubscribersWhoNeverOrderedFormASegment(t *testing.T) {
 	for i := 100; i < 400; i++ {
 		fmt.Fprintf(&subscribers, "c%d\n", i)
 	}
-	dataset, err := s.UploadDataset(ctx, app.DatasetUpload{File: apptest.CSV(ordersCSV(300)), Audience: new(apptest.CSV(subscribers.String())), AsOf: ordersEnd})
+	dataset, err := s.Customers.Upload(ctx, customers.DatasetUpload{File: apptest.CSV(ordersCSV(300)), Audience: new(apptest.CSV(subscribers.String())), AsOf: ordersEnd})
 	noError(t, err)
-	members, err := s.Members(ctx, s.Segment(t, dataset.ID, cluster.Config{K: 2, NoChecks: true}).ID)
+	members, err := s.Segments.Members(ctx, s.Segment(t, dataset.ID, cluster.Config{K: 2, NoChecks: true}).ID)
 	noError(t, err)
 	never := members.Labels[299]
 	if len(members.Labels) != 300 || len(members.Names) != 3 || members.Labels[200] != never || members.Labels[0] == never {

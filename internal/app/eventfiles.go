@@ -3,27 +3,28 @@ package app
 import (
 	"cmp"
 	"context"
-	"errors"
 	"strings"
-	"time"
 
 	"seglift/analysis/event"
 	"seglift/analysis/outcome"
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/design"
+	"seglift/internal/events"
+	"seglift/internal/experiments"
+	"seglift/internal/intake"
 	"seglift/storage"
 	"seglift/table"
 )
 
 // EventUpload is a file of events or orders.
 type EventUpload struct {
-	File    File
+	File    intake.File
 	Options table.Options
 	Columns event.Columns
 	// ExperimentID may name the test that the file is for. Its ids are then matched against that
 	// test's, and its sent events belong to it. Its other events still serve every test.
-	// A roll-out goes by its [Audience.SendLog].
+	// A roll-out goes by its [experiments.RolloutID].
 	ExperimentID string
 	// Event names the rows that have no name. The default is that test's conversion event.
 	Event string
@@ -31,17 +32,9 @@ type EventUpload struct {
 	SentAt string
 }
 
-// EventFile is a file whose events are stored.
-type EventFile struct {
-	ID     string    `json:"id"`
-	Name   string    `json:"name"`
-	At     time.Time `json:"uploaded_at"`
-	Events int       `json:"events"`
-}
-
 // EventLoad reports an upload.
 type EventLoad struct {
-	EventFile
+	events.File
 	table.Report
 	// The rest is known only for an upload that names a test.
 	ForTest   *table.Report `json:"for_test,omitempty" doc:"How many of the events count in the test, and why the others do not."`
@@ -58,15 +51,15 @@ func (a *App) UploadEvents(ctx context.Context, upload EventUpload) (*EventLoad,
 type eventReader func(context.Context, *table.File, event.Source, func(*event.Batch) error) (table.Report, error)
 
 func (a *App) loadEvents(ctx context.Context, upload EventUpload, sendLogOf string, read eventReader) (load *EventLoad, err error) {
-	err = a.readUpload(ctx, upload.File, upload.Options, func(ctx context.Context, file *table.File) error {
-		in, err := a.newIntake(ctx, upload)
+	err = upload.File.Read(ctx, a.store, upload.Options, func(ctx context.Context, file *table.File) error {
+		in, err := a.newFileCheck(ctx, upload)
 		if err != nil {
 			return err
 		}
 		load = &EventLoad{}
 		stored := &storage.EventLoad{File: file.Name, SendLogOf: sendLogOf}
-		source := event.Source{Columns: upload.Columns, Load: a.events.NewLoads(1), Name: strings.TrimSpace(upload.Event), Experiment: upload.ExperimentID}
-		err = a.events.Store(ctx, stored, func(add func(*event.Batch) error) (err error) {
+		source := event.Source{Columns: upload.Columns, Load: a.Events.Log.NewLoads(1), Name: strings.TrimSpace(upload.Event), Experiment: upload.ExperimentID}
+		err = a.Events.Log.Store(ctx, stored, func(add func(*event.Batch) error) (err error) {
 			load.Report, err = read(ctx, file, source, func(batch *event.Batch) error { return in.take(ctx, batch, add) })
 			if err != nil {
 				return err
@@ -75,7 +68,7 @@ func (a *App) loadEvents(ctx context.Context, upload EventUpload, sendLogOf stri
 		}, func(ctx context.Context) error {
 			return a.db.Audit(ctx, "events.upload", stored.ID, stored.File+", "+human.Quantity(stored.Events, "event"))
 		})
-		load.EventFile = eventFileView(*stored)
+		load.File = events.FileOf(*stored)
 		return err
 	})
 	if err != nil {
@@ -83,15 +76,15 @@ func (a *App) loadEvents(ctx context.Context, upload EventUpload, sendLogOf stri
 	}
 	if upload.ExperimentID != "" {
 		// The events are stored whatever comes of this, and the background job will try again.
-		if load.Revision, err = a.followEvents(ctx, audienceOf(upload.ExperimentID).ExperimentID); err != nil {
+		if load.Revision, err = a.Results.FollowEvents(ctx, experiments.TestID(upload.ExperimentID)); err != nil {
 			load.Warnings = append(load.Warnings, problem.Warningf("not_counted_yet", "The events are stored, but the readout could not be brought up to date; open it to see why."))
 		}
 	}
 	return load, nil
 }
 
-// intake is one file's events on their way into the log.
-type intake struct {
+// fileCheck is one file's events on their way into the log.
+type fileCheck struct {
 	sends *sendCheck
 	// The rest are set when the file is for a test.
 	conversion string
@@ -100,34 +93,34 @@ type intake struct {
 	collector  *outcome.Collector
 }
 
-func (a *App) newIntake(ctx context.Context, upload EventUpload) (*intake, error) {
+func (a *App) newFileCheck(ctx context.Context, upload EventUpload) (*fileCheck, error) {
 	sends, err := a.newSendCheck(ctx)
 	if err != nil || upload.ExperimentID == "" {
-		return &intake{sends: sends}, err
+		return &fileCheck{sends: sends}, err
 	}
-	of := audienceOf(upload.ExperimentID)
-	r, err := a.served(ctx, of)
+	run, err := a.Experiments.Run(ctx, upload.ExperimentID)
 	if err != nil {
 		return nil, err
 	}
-	people, err := a.population(ctx, r, of.Rollout)
+	r := run.Test
+	enrolment, err := a.Experiments.Enrolment(ctx, run)
 	if err != nil {
 		return nil, err
 	}
-	plan, readFrom := r.plan, r.Supplied
-	if of.Rollout {
+	plan, readFrom := r.Current, r.Supplied
+	if run.IsRollout() {
 		plan = r.Rollout.Rule.Remeasure(plan, design.Period{Start: r.Rollout.At, End: a.Now().AddDate(0, 0, 1)})
 		if readFrom != nil && readFrom.SourceID == "" { // a file of outcomes stands in for the test's events alone
 			readFrom = nil
 		}
 	}
-	in := &intake{sends: sends, conversion: plan.Event, readFrom: readFrom, roster: people.roster(plan)}
-	in.collector, err = a.newCollector(ctx, plan, in.roster, of)
+	in := &fileCheck{sends: sends, conversion: plan.Event, readFrom: readFrom, roster: enrolment.Roster(plan)}
+	in.collector, err = a.Results.NewCollector(ctx, plan, in.roster, run.ID)
 	return in, err
 }
 
 // take passes on a copy of a batch, in which nameless events are named: left so, they would be every other test's conversions too.
-func (in *intake) take(ctx context.Context, batch *event.Batch, add func(*event.Batch) error) error {
+func (in *fileCheck) take(ctx context.Context, batch *event.Batch, add func(*event.Batch) error) error {
 	labels, _ := batch.Labels()
 	for _, label := range labels {
 		if err := in.sends.check(ctx, label); err != nil {
@@ -147,7 +140,7 @@ func (in *intake) take(ctx context.Context, batch *event.Batch, add func(*event.
 }
 
 // match reports how the file fits its test, and refuses one whose ids match nobody.
-func (in *intake) match(ctx context.Context, load *EventLoad) error {
+func (in *fileCheck) match(ctx context.Context, load *EventLoad) error {
 	if in.collector == nil {
 		return nil
 	}
@@ -163,40 +156,11 @@ func (in *intake) match(ctx context.Context, load *EventLoad) error {
 	if load.ForTest = &log.Report; log.Matched+log.Unmatched > 0 {
 		load.MatchRate = new(log.MatchRate())
 	}
-	if err := log.RequireMatch(in.roster, load.File); err != nil {
-		return marked{err, ErrNoMatch}
+	if err := log.RequireMatch(in.roster, load.Report.File); err != nil {
+		return ErrNoMatch.Mark(err)
 	}
 	return nil
 }
 
 // ErrNoMatch matches the refusal of a file whose ids match nobody, which quotes some of the test's.
-var ErrNoMatch = errors.New("the file's ids match no customer of the test; use the same kind of id as the customer file")
-
-func eventFileView(load storage.EventLoad) EventFile {
-	return EventFile{ID: load.ID, Name: load.File, At: load.At, Events: load.Events}
-}
-
-// EventFiles lists the uploaded files, newest first.
-func (a *App) EventFiles(ctx context.Context) ([]EventFile, error) {
-	loads, err := a.db.EventFiles(ctx)
-	files := make([]EventFile, len(loads))
-	for i, load := range loads {
-		files[i] = eventFileView(load)
-	}
-	return files, err
-}
-
-// DeleteEventFile takes back an upload, such as a list of recipients given the wrong campaign.
-// Stored readouts stay as they are.
-func (a *App) DeleteEventFile(ctx context.Context, id string) error {
-	return a.db.Write(ctx, func(ctx context.Context) error {
-		load, err := a.db.DeleteEventFile(ctx, id)
-		if err != nil {
-			return err
-		}
-		if err := a.db.Raise(ctx, storage.ServingEpoch); err != nil {
-			return err
-		}
-		return a.db.Audit(ctx, "events.delete", id, load.File+", "+human.Quantity(load.Events, "event"))
-	})
-}
+const ErrNoMatch problem.Code = "no_match"

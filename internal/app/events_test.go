@@ -11,6 +11,8 @@ import (
 	"seglift/design"
 	"seglift/internal/app"
 	"seglift/internal/app/apptest"
+	"seglift/internal/events"
+	"seglift/internal/results"
 )
 
 func (s *shop) upload(id, text string) *app.EventLoad {
@@ -30,15 +32,15 @@ func TestRepeatsCountOnceByEveryRoute(t *testing.T) {
 	noError(t, s.AddEvents(ctx, []event.Event{order("a", 10), order("b", 20)}))
 	for range 2 {
 		s.upload(id, "event_id,customer_id,timestamp,value\nb,c1,2026-03-16T08:00:00Z,20")
-		_, err := s.AddSegmentCall(ctx, strings.NewReader(
+		_, err := s.Events.AddSegmentCall(ctx, strings.NewReader(
 			`{"messageId": "b", "userId": "c1", "event": "Order Completed", "timestamp": "2026-03-16T08:00:00Z", "properties": {"revenue": 20, "order_id": 1001}}`), false)
 		noError(t, err)
 	}
 	s.Clock.Set(windowEnd)
-	converted, revenue := totals(s.close(id, app.Closing{}))
+	converted, revenue := totals(s.close(id, results.Closing{}))
 	same(t, "converters and revenue", []float64{float64(converted), revenue}, []float64{1, 30})
 
-	_, err := s.AddSegmentCall(ctx, strings.NewReader(
+	_, err := s.Events.AddSegmentCall(ctx, strings.NewReader(
 		`{"messageId": "c", "userId": "c2", "event": "Order Completed", "timestamp": "2026-03-16T08:00:00Z", "properties": {"revenue": 5, "order_id": 1002}}`), false)
 	noError(t, err)
 	s.upload(id, "order_id,customer_id,timestamp,value\n#1002,c2,2026-03-16T08:00:02Z,5")
@@ -94,7 +96,7 @@ func TestRecipientListsAreTheSendLogAndCanBeTakenBack(t *testing.T) {
 	send("loyal", "loyal")
 	mistake := send("lapsed", "loyal")
 	same(t, "after a mix-up", checks(), []analysis.CheckStatus{analysis.Pass, analysis.Fail})
-	noError(t, s.DeleteEventFile(ctx, mistake.ID))
+	noError(t, s.Events.DeleteFile(ctx, mistake.ID))
 	addresses := "Email Address\nperson" + strings.Join(idsWhere(rows, "campaign", "lapsed"), "@example.com\nperson") + "@example.com"
 	_, err := s.UploadRecipients(ctx, app.EventUpload{ExperimentID: id, File: apptest.CSV(strings.ReplaceAll(addresses, "personc", "Person"))}, "lapsed")
 	noError(t, err)
@@ -114,9 +116,9 @@ func TestMappingAppliesToEventsThatHaveArrived(t *testing.T) {
 	noError(t, s.SaveEventMapping(t.Context(), event.Mapping{Events: map[string]string{"Placed Order": "purchase"}}))
 	after, _ := totals(s.readout(id, 0))
 	same(t, "converted", []int{before, after}, []int{0, 1})
-	summary, err := s.EventSummary(t.Context())
+	summary, err := s.Events.Summary(t.Context())
 	noError(t, err)
-	same(t, "names", summary.Names, []app.EventName{{Name: "Placed Order", Means: "purchase", Events: 1}})
+	same(t, "names", summary.Names, []events.Name{{Name: "Placed Order", Means: "purchase", Events: 1}})
 
 	mapped := func(to string) event.Mapping {
 		return event.Mapping{Campaigns: map[string]event.Campaign{"01HV7K": {Campaign: "loyal", Experiment: to}}}

@@ -7,7 +7,8 @@ import (
 	"testing"
 
 	"seglift/cluster"
-	"seglift/internal/app"
+	"seglift/internal/experiments"
+	"seglift/internal/people"
 	"seglift/randomize"
 	"seglift/storage"
 	"seglift/table"
@@ -16,9 +17,9 @@ import (
 func TestErasureReachesEverywhereAndKeepsTheCounts(t *testing.T) {
 	s, ctx := newShop(t, 2000), t.Context()
 	id := s.won()
-	_, err := s.RollOut(ctx, id, 0)
+	_, err := s.Experiments.RollOut(ctx, id, 0)
 	noError(t, err)
-	_, err = s.PlaceCustomers(ctx, id, s.UploadCSV(t, "customer_id,email,segment\nzq-newcomer,zq@example.com,loyal\nstays,,loyal").ID)
+	_, err = s.Experiments.PlaceCustomers(ctx, id, s.UploadCSV(t, "customer_id,email,segment\nzq-newcomer,zq@example.com,loyal\nstays,,loyal").ID)
 	noError(t, err)
 	_, err = s.ImportExperiment(ctx, importOf(resultsCSV(400)+"\nzq-imported,loyal,Promo,true"))
 	noError(t, err)
@@ -42,7 +43,7 @@ func TestErasureReachesEverywhereAndKeepsTheCounts(t *testing.T) {
 	}
 
 	same(t, "the stored readout", s.readout(id, 0), original)
-	late, err := s.LateEvents(ctx, id)
+	late, err := s.Results.LateEvents(ctx, id)
 	noError(t, err)
 	_, report := s.verify(id, 0)
 	same(t, "late events, erased, and exported", []any{late, report.Erased, slices.Contains(idsWhere(s.assignments(id)), buyer)}, []any{false, 1, false})
@@ -55,37 +56,37 @@ func TestErasedCustomersStaySuppressed(t *testing.T) {
 	noError(t, err)
 	s.suppress("c1")
 	var download strings.Builder
-	noError(t, s.WriteSuppressions(ctx, &download))
+	noError(t, s.People.WriteSuppressions(ctx, &download))
 	same(t, "the download", download.String(), "customer_id\nc3\n")
 
 	s = s.replica()
 	s.segmentation = s.FreezeCSV(t, shopCSV(0, 200), cluster.Config{SegmentColumn: "segment"})
 	same(t, "left out of a later upload's test", idsWhere(s.assignments(s.register().ID), "reason", "suppressed"), []string{"c1", "c2", "c3"})
 
-	list, err := s.Unsuppress(ctx, table.StringsOf("Person2@example.com"))
+	list, err := s.People.Unsuppress(ctx, table.StringsOf("Person2@example.com"))
 	noError(t, err)
-	same(t, "after one has consented again", list, app.SuppressionList{Customers: 2, Erased: 1, Changed: 1})
+	same(t, "after one has consented again", list, people.SuppressionList{Customers: 2, Erased: 1, Changed: 1})
 }
 
 func TestAnErasedCustomerWhoComesBackIsNotSentTheRollout(t *testing.T) {
 	s, ctx := newShop(t, 2000), t.Context()
-	of := s.rolledOut()
+	runID := s.rolledOut()
 	s.suppress("person0@example.com")
 	_, err := s.Forget(ctx, []string{"c0"})
 	noError(t, err)
-	_, err = s.PlaceCustomers(ctx, of.ExperimentID, s.UploadCSV(t, shopCSV(0, 10)).ID)
+	_, err = s.Experiments.PlaceCustomers(ctx, experiments.TestID(runID), s.UploadCSV(t, shopCSV(0, 10)).ID)
 	noError(t, err)
-	answer, err := s.LookUp(ctx, of, "c0")
+	answer, err := s.Delivery.LookUp(ctx, runID, "c0")
 	noError(t, err)
 	same(t, "the reason", answer.Reason, randomize.Suppressed)
 }
 
 func TestANewcomersAddressErasesTheirEventsOnceTheirDatasetIsGone(t *testing.T) {
 	s, ctx := newShop(t, 2000), t.Context()
-	of, later := s.rolledOut(), s.UploadCSV(t, shopCSV(2000, 2010))
-	_, err := s.PlaceCustomers(ctx, of.ExperimentID, later.ID)
+	runID, later := s.rolledOut(), s.UploadCSV(t, shopCSV(2000, 2010))
+	_, err := s.Experiments.PlaceCustomers(ctx, experiments.TestID(runID), later.ID)
 	noError(t, err)
-	noError(t, s.DeleteDataset(ctx, later.ID))
+	noError(t, s.Customers.Delete(ctx, later.ID))
 	s.buy(windowEnd, "c2001")
 	erasure, err := s.Forget(ctx, []string{"person2001@example.com"})
 	noError(t, err)

@@ -9,8 +9,9 @@ import (
 	"seglift/analysis/outcome"
 	"seglift/base/problem"
 	"seglift/design"
-	"seglift/internal/app"
 	"seglift/internal/app/apptest"
+	"seglift/internal/experiments"
+	"seglift/internal/results"
 )
 
 // resultsCSV returns a test run elsewhere, in which Promo converts at 50% among the loyal and everyone else at 10%.
@@ -26,8 +27,8 @@ func resultsCSV(n int) string {
 	return strings.Join(lines, "\n")
 }
 
-func importOf(text string) app.Import {
-	return app.Import{
+func importOf(text string) experiments.Import {
+	return experiments.Import{
 		Plan: shopPlan(func(p *design.Plan) { p.Arms = design.Shares{Tailored: 1, Generic: 1} }), File: apptest.CSV(text),
 		Columns: outcome.Columns{ArmNames: map[string]design.Arm{"Promo": design.Tailored, "Control": design.Generic}},
 	}
@@ -42,18 +43,18 @@ func TestImportingATestRunElsewhere(t *testing.T) {
 
 	withSegments := importOf(strings.Replace(resultsCSV(2000), "Segment", "Note", 1))
 	withSegments.SegmentationID = s.segmentation.ID
-	for _, request := range []app.Import{importOf(resultsCSV(2000)), withSegments} {
+	for _, request := range []experiments.Import{importOf(resultsCSV(2000)), withSegments} {
 		e, err := s.ImportExperiment(ctx, request)
 		noError(t, err)
 		readout := s.readout(e.ID, 0)
-		same(t, "the import", []any{e.State, readout.Retrospective, *readout.Segments[0].Lift, e.Segments[0].Arms[0]}, []any{app.Closed, "it was randomized elsewhere", 0.4, 500})
+		same(t, "the import", []any{e.State, readout.Retrospective, *readout.Segments[0].Lift, e.Segments[0].Arms[0]}, []any{experiments.Closed, "it was randomized elsewhere", 0.4, 500})
 		s.verify(e.ID, 0)
-		_, err = s.RollOut(ctx, e.ID, 0)
+		_, err = s.Experiments.RollOut(ctx, e.ID, 0)
 		noError(t, err)
 	}
 
 	armsOnly, err := s.ImportExperiment(ctx, importOf(strings.Replace(resultsCSV(2000), "Bought", "Note", 1)))
 	noError(t, err)
 	s.loyalWins(windowEnd.Add(-time.Hour), s.assignments(armsOnly.ID))
-	same(t, "read from events", *s.close(armsOnly.ID, app.Closing{}).Segments[0].Lift, 0.4)
+	same(t, "read from events", *s.close(armsOnly.ID, results.Closing{}).Segments[0].Lift, 0.4)
 }

@@ -9,8 +9,9 @@ import (
 	"time"
 
 	"seglift/base/problem"
-	"seglift/internal/app"
 	"seglift/internal/app/apptest"
+	"seglift/internal/delivery"
+	"seglift/internal/experiments"
 	"seglift/internal/sendlist"
 	"seglift/randomize"
 	"seglift/storage"
@@ -20,12 +21,12 @@ import (
 func TestLookupsExportsAndSendListsAgree(t *testing.T) {
 	s := newShop(t, 600)
 	s.suppress("Person1@example.com")
-	of := app.Audience{ExperimentID: s.register(perArm(90)).ID}
-	late := idsWhere(s.assignments(of.ExperimentID), "arm", "tailored")[0]
+	runID := s.register(perArm(90)).ID
+	late := idsWhere(s.assignments(experiments.TestID(runID)), "arm", "tailored")[0]
 	s.suppress("person" + late[1:] + "@example.com")
 
-	rows, _ := s.export(of)
-	answers, err := s.LookUpMany(t.Context(), of, idsWhere(rows))
+	rows, _ := s.export(runID)
+	answers, err := s.Delivery.LookUpMany(t.Context(), runID, idsWhere(rows))
 	noError(t, err)
 	reasons := map[string]int{}
 	for i, a := range answers {
@@ -35,9 +36,9 @@ func TestLookupsExportsAndSendListsAgree(t *testing.T) {
 		reasons[string(a.Reason)+" "+strconv.FormatBool(a.Send)]++
 	}
 	same(t, "reasons", reasons, map[string]int{"enrolled true": 359, "holdout false": 40, "not_sampled true": 199, "suppressed false": 2})
-	same(t, "suppressed later", s.lookUp(of.ExperimentID, late).Instruction, randomize.Instruction{Arm: "tailored", Reason: randomize.Suppressed})
+	same(t, "suppressed later", s.lookUp(experiments.TestID(runID), late).Instruction, randomize.Instruction{Arm: "tailored", Reason: randomize.Suppressed})
 
-	lists, _, err := s.SendLists(t.Context(), of, app.SendListOptions{Format: sendlist.Mailchimp})
+	lists, _, err := s.Delivery.SendLists(t.Context(), runID, delivery.SendListOptions{Format: sendlist.Mailchimp})
 	noError(t, err)
 	same(t, "lists", len(lists), 3)
 	for _, list := range lists {
@@ -50,7 +51,7 @@ func TestLookupsExportsAndSendListsAgree(t *testing.T) {
 		same(t, list.Campaign, strings.Split(strings.TrimSpace(got.String()), "\n"), want)
 	}
 
-	_, err = s.LookUpMany(t.Context(), of, make([]string, app.MaxLookups+1))
+	_, err = s.Delivery.LookUpMany(t.Context(), runID, make([]string, delivery.MaxLookups+1))
 	wantRefusal(t, err, problem.TooLarge, "10,000")
 }
 
@@ -75,9 +76,9 @@ func TestASuppressionExportWithItsOwnIDsIsMatchedByAddress(t *testing.T) {
 	s.suppress("01HX8")
 	e := s.register()
 	same(t, "warned", slices.ContainsFunc(e.Warnings, func(w problem.Warning) bool { return w.Code == "nobody_suppressed" }), true)
-	listed, err := s.ReadIDs(t.Context(), apptest.CSV("Contact ID,Email\n01HX9,Person7@example.com"), table.Options{}, "")
+	listed, err := s.People.ReadIDs(t.Context(), apptest.CSV("Contact ID,Email\n01HX9,Person7@example.com"), table.Options{}, "")
 	noError(t, err)
-	_, err = s.Suppress(t.Context(), listed)
+	_, err = s.People.Suppress(t.Context(), listed)
 	noError(t, err)
 	same(t, "reason", s.lookUp(e.ID, "c7").Reason, randomize.Suppressed)
 }
@@ -85,7 +86,7 @@ func TestASuppressionExportWithItsOwnIDsIsMatchedByAddress(t *testing.T) {
 func TestAnotherReplicaSoonSeesEveryChange(t *testing.T) {
 	s, ctx := newShop(t, 200), t.Context()
 	other, id := s.replica(), s.register().ID
-	of := app.Audience{ExperimentID: id}
+	runID := id
 	customer := idsWhere(s.assignments(id), "arm", "generic")[:2]
 	var versions []string
 	expect := func(who string, reason randomize.Reason) {
@@ -93,8 +94,8 @@ func TestAnotherReplicaSoonSeesEveryChange(t *testing.T) {
 		same(t, "here, at once", s.lookUp(id, who).Reason, reason)
 		time.Sleep(storage.EpochLag)
 		same(t, "on the other replica", other.lookUp(id, who).Reason, reason)
-		_, here := s.export(of)
-		_, there := other.export(of)
+		_, here := s.export(runID)
+		_, there := other.export(runID)
 		if here != there || slices.Contains(versions, here) {
 			t.Errorf("after %s, the export's versions are %s and %s; want one, and not one of %s", reason, here, there, versions)
 		}
@@ -103,7 +104,7 @@ func TestAnotherReplicaSoonSeesEveryChange(t *testing.T) {
 	expect(customer[0], randomize.Enrolled)
 	s.suppress(customer[0])
 	expect(customer[0], randomize.Suppressed)
-	_, err := s.Unsuppress(ctx, table.StringsOf(customer[0]))
+	_, err := s.People.Unsuppress(ctx, table.StringsOf(customer[0]))
 	noError(t, err)
 	expect(customer[0], randomize.Enrolled)
 	_, err = s.Forget(ctx, customer[:1])
@@ -116,13 +117,13 @@ func TestAnotherReplicaSoonSeesEveryChange(t *testing.T) {
 
 func TestLookupFailsWithoutItsDatabase(t *testing.T) {
 	s := newShop(t, 200)
-	of := app.Audience{ExperimentID: s.register().ID}
+	runID := s.register().ID
 	cut := s.replica()
-	cut.lookUp(of.ExperimentID, "c1")
+	cut.lookUp(experiments.TestID(runID), "c1")
 	cut.Close()
 	noError(t, cut.DB.Close())
 	time.Sleep(storage.EpochLag)
-	if answer, err := cut.LookUp(t.Context(), of, "c1"); err == nil {
+	if answer, err := cut.Delivery.LookUp(t.Context(), runID, "c1"); err == nil {
 		t.Errorf("got %+v from memory, want a failure", answer)
 	}
 }

@@ -15,8 +15,9 @@ import (
 	"seglift/base/problem"
 	"seglift/cluster"
 	"seglift/design"
-	"seglift/internal/app"
 	"seglift/internal/app/apptest"
+	"seglift/internal/delivery"
+	"seglift/internal/results"
 	"seglift/internal/sendlist"
 	"seglift/randomize"
 )
@@ -38,9 +39,9 @@ func TestNothingComparesArmsBeforeTheWindowEnds(t *testing.T) {
 	if _, err := fs.Stat(bundle, "outcomes.csv"); err == nil {
 		t.Error("the bundle holds outcomes")
 	}
-	_, err = s.CloseExperiment(t.Context(), id, app.Closing{ConfirmComplete: true, StopEarly: true})
+	_, err = s.Results.Close(t.Context(), id, results.Closing{ConfirmComplete: true, StopEarly: true})
 	wantRefusal(t, err, problem.Conflict, "open until 16 Mar 2026")
-	_, err = s.Readout(t.Context(), id, 1)
+	_, err = s.Results.Readout(t.Context(), id, 1)
 	wantRefusal(t, err, problem.Conflict, "no stored readout")
 }
 
@@ -51,10 +52,10 @@ func TestClosingAsksWhenOutcomesStopEarly(t *testing.T) {
 	s.buy(sendAt.AddDate(36, 0, 0), "c1") // a mistyped year says nothing of how far the orders reach
 	s.upload("", "customer_id,timestamp\nc2,2025-01-01\nc3,2062-03-15")
 	s.Clock.Set(windowEnd)
-	if _, err := s.CloseExperiment(t.Context(), id, app.Closing{}); !errors.Is(err, app.ErrUnconfirmed) || problem.KindOf(err) != problem.Conflict {
+	if _, err := s.Results.Close(t.Context(), id, results.Closing{}); !errors.Is(err, results.ErrUnconfirmed) || problem.KindOf(err) != problem.Conflict {
 		t.Fatalf("got %v, want a request to confirm", err)
 	}
-	same(t, "status", s.close(id, app.Closing{ConfirmComplete: true}).Status, analysis.Final)
+	same(t, "status", s.close(id, results.Closing{ConfirmComplete: true}).Status, analysis.Final)
 }
 
 func TestLateEventsMakeARevisionBesideTheOriginal(t *testing.T) {
@@ -65,14 +66,14 @@ func TestLateEventsMakeARevisionBesideTheOriginal(t *testing.T) {
 	idle := idsWhere(s.assignments(id), "arm", "generic")[800:]
 
 	s.buy(windowEnd.Add(time.Hour), idle[0])
-	_, err := s.Revise(ctx, id)
+	_, err := s.Results.Revise(ctx, id)
 	wantRefusal(t, err, problem.Conflict, "no events")
 
 	s.buy(sendAt.Add(day), idle[90])
-	late, err := s.LateEvents(ctx, id)
+	late, err := s.Results.LateEvents(ctx, id)
 	noError(t, err)
 	same(t, "late events, and the revision served", []any{late, s.readout(id, 0).Revision}, []any{true, 1})
-	_, err = s.Revise(ctx, id)
+	_, err = s.Results.Revise(ctx, id)
 	noError(t, err)
 	same(t, "the upload's revision", s.upload(id, "customer_id,timestamp\n"+idle[91]+",2026-03-05").Revision, 3)
 
@@ -81,7 +82,7 @@ func TestLateEventsMakeARevisionBesideTheOriginal(t *testing.T) {
 		same(t, "converted", converted, before+revision-1)
 		s.verify(id, revision)
 	}
-	same(t, "closing again", s.close(id, app.Closing{}), original)
+	same(t, "closing again", s.close(id, results.Closing{}), original)
 }
 
 func TestRacingClosesStoreOneReadout(t *testing.T) {
@@ -91,7 +92,7 @@ func TestRacingClosesStoreOneReadout(t *testing.T) {
 	var racers errgroup.Group
 	for _, replica := range []*shop{s, other, s, other} {
 		racers.Go(func() error {
-			_, err := replica.CloseExperiment(context.Background(), id, app.Closing{ConfirmComplete: true})
+			_, err := replica.Results.Close(context.Background(), id, results.Closing{ConfirmComplete: true})
 			return err
 		})
 	}
@@ -103,11 +104,11 @@ func TestALookStopsOnlyTheSegmentsThatItSettles(t *testing.T) {
 	s, ctx := newShop(t, 6000), t.Context()
 	id := s.register(func(p *design.Plan) { p.Waves = design.Waves{Count: 3, Every: design.Span{Days: 15}} }).ID
 	rows := s.assignments(id)
-	second := func(segment string) app.Assignment {
+	second := func(segment string) delivery.Assignment {
 		return s.lookUp(id, idsWhere(rows, "segment", segment, "arm", "tailored", "wave", "2")[0])
 	}
 	same(t, "before its wave", []any{second("loyal").Reason, second("loyal").Wave}, []any{randomize.LaterWave, 2})
-	_, _, err := s.SendLists(ctx, app.Audience{ExperimentID: id}, app.SendListOptions{Format: sendlist.Plain, Wave: 2})
+	_, _, err := s.Delivery.SendLists(ctx, id, delivery.SendListOptions{Format: sendlist.Plain, Wave: 2})
 	wantRefusal(t, err, problem.Conflict, "17 Mar 2026")
 
 	s.loyalWins(windowEnd.Add(-time.Hour), rows, "wave", "1")
@@ -116,19 +117,19 @@ func TestALookStopsOnlyTheSegmentsThatItSettles(t *testing.T) {
 	same(t, "stopped", s.experiment(id).Stopped, map[string]int{"loyal": 1})
 	s.Clock.Set(sendAt.Add(15 * day))
 	same(t, "the second wave", []bool{second("loyal").Send, second("lapsed").Send}, []bool{false, true})
-	lists, _, err := s.SendLists(ctx, app.Audience{ExperimentID: id}, app.SendListOptions{Format: sendlist.Plain})
+	lists, _, err := s.Delivery.SendLists(ctx, id, delivery.SendListOptions{Format: sendlist.Plain})
 	noError(t, err)
 	same(t, "its lists", []any{len(lists), lists[0].Customers, lists[1].Customers}, []any{2, 450, 450})
 
-	_, err = s.CloseExperiment(ctx, id, app.Closing{})
+	_, err = s.Results.Close(ctx, id, results.Closing{})
 	wantRefusal(t, err, problem.Conflict, "next look")
-	closed := s.close(id, app.Closing{StopEarly: true})
+	closed := s.close(id, results.Closing{StopEarly: true})
 	same(t, "status, and the second wave", []any{closed.Status, second("lapsed").Send}, []any{analysis.Final, false})
 	s.verify(id, 0)
 
 	s.Clock.Set(sendAt.Add(60 * day))
 	s.loyalWins(sendAt.Add(20*day), rows, "wave", "2")
-	late, err := s.LateEvents(ctx, id)
+	late, err := s.Results.LateEvents(ctx, id)
 	noError(t, err)
 	same(t, "whether a stopped wave counts", late, false)
 }
@@ -166,7 +167,7 @@ func TestAnOrderLogSuppliesCovariates(t *testing.T) {
 	}).ID
 	s.buy(ordersEnd.Add(43*day), idsWhere(s.assignments(id))[:300]...)
 	s.Clock.Advance(50 * day)
-	readout := s.close(id, app.Closing{})
+	readout := s.close(id, results.Closing{})
 	if readout.Pooled.Unadjusted == nil || readout.Check(analysis.BalanceCheck).Status == analysis.NotChecked {
 		t.Errorf("the readout was not adjusted: %+v", readout.Warnings)
 	}

@@ -10,36 +10,36 @@ import (
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/design"
+	"seglift/internal/experiments"
 	"seglift/table"
 )
 
 // UploadRecipients stores a plain list of customers as the send log of one campaign of a test or a roll-out.
 // It may name them by e-mail address, as a campaign tool's export does.
 func (a *App) UploadRecipients(ctx context.Context, upload EventUpload, campaign string) (*EventLoad, error) {
-	of := audienceOf(upload.ExperimentID)
-	r, err := a.served(ctx, of)
+	run, err := a.Experiments.Run(ctx, upload.ExperimentID)
 	if err != nil {
 		return nil, err
 	}
-	sent, err := r.timeOfList(of, upload.SentAt, a.Now())
+	sent, err := timeOfList(run, upload.SentAt, a.Now())
 	if err != nil {
 		return nil, err
 	}
-	campaigns := campaignsOf(r.plan)
+	campaigns := experiments.CampaignsOf(run.Test.Current)
 	known := slices.IndexFunc(campaigns, func(name string) bool { return table.Fold(name) == table.Fold(campaign) })
 	if known < 0 {
 		return nil, problem.Fieldf("campaign", "name the campaign that these customers were sent: %s", human.List(campaigns, "or"))
 	}
-	return a.loadEvents(ctx, upload, of.SendLog(), func(ctx context.Context, f *table.File, s event.Source, each func(*event.Batch) error) (table.Report, error) {
-		emails, err := a.usualEmails(ctx, r, of.Rollout)
+	return a.loadEvents(ctx, upload, run.ID, func(ctx context.Context, f *table.File, s event.Source, each func(*event.Batch) error) (table.Report, error) {
+		emails, err := a.Experiments.UsualEmails(ctx, run)
 		if err != nil {
 			return table.Report{}, err
 		}
-		people, err := a.population(ctx, r, of.Rollout)
+		enrolment, err := a.Experiments.Enrolment(ctx, run)
 		if err != nil {
 			return table.Report{}, err
 		}
-		book := newAddressBook(people, cmp.Or(emails, &table.Strings{}))
+		book := newAddressBook(enrolment, cmp.Or(emails, &table.Strings{}))
 		return event.ReadRecipients(ctx, f, campaigns[known], s, func(batch *event.Batch) error {
 			byID := &event.Batch{}
 			for i := range batch.Len() {
@@ -55,14 +55,15 @@ func (a *App) UploadRecipients(ctx context.Context, upload EventUpload, campaign
 }
 
 // timeOfList returns when a list's recipients were sent to. A test has one send, so its lists need no time.
-func (r *record) timeOfList(of Audience, written string, now time.Time) (event.Time, error) {
-	if !of.Rollout {
+func timeOfList(run *experiments.Run, written string, now time.Time) (event.Time, error) {
+	r := run.Test
+	if !run.IsRollout() {
 		return event.Time{Kind: event.Undated}, nil
 	}
 	if written == "" {
 		return event.Time{}, problem.Fieldf("sent_at", "is required, since a roll-out is sent many times; give the date or the time of this send")
 	}
-	zone := r.plan.Location()
+	zone := r.Current.Location()
 	at, err := design.ParseTime(written, zone)
 	switch {
 	case err != nil:
@@ -77,13 +78,13 @@ func (r *record) timeOfList(of Audience, written string, now time.Time) (event.T
 
 // addressBook finds customers by their e-mail addresses.
 type addressBook struct {
-	people *population
-	index  *table.Index
-	shared map[int][]int // by the first row with an address, the others that have it
+	enrolment experiments.Enrolment
+	index     *table.Index
+	shared    map[int][]int // by the first row with an address, the others that have it
 }
 
-func newAddressBook(people *population, emails *table.Strings) *addressBook {
-	book := &addressBook{people, table.NewIndex(emails), map[int][]int{}}
+func newAddressBook(enrolment experiments.Enrolment, emails *table.Strings) *addressBook {
+	book := &addressBook{enrolment, table.NewIndex(emails), map[int][]int{}}
 	for _, repeat := range book.index.Repeats() {
 		book.shared[repeat.First] = append(book.shared[repeat.First], repeat.Row)
 	}
@@ -93,12 +94,12 @@ func newAddressBook(people *population, emails *table.Strings) *addressBook {
 // customersAt returns the ids of those who read mail sent to a recipient, which may be an id already.
 func (b *addressBook) customersAt(recipient string) []string {
 	first, isAddress := b.index.Find(recipient)
-	if _, isID := b.people.index.Find(recipient); isID || !isAddress {
+	if _, isID := b.enrolment.Index.Find(recipient); isID || !isAddress {
 		return []string{recipient}
 	}
-	ids := []string{b.people.IDs.At(first)}
+	ids := []string{b.enrolment.IDs.At(first)}
 	for _, row := range b.shared[first] {
-		ids = append(ids, b.people.IDs.At(row))
+		ids = append(ids, b.enrolment.IDs.At(row))
 	}
 	return ids
 }

@@ -14,27 +14,28 @@ import (
 	"seglift/base/problem"
 	"seglift/cluster"
 	"seglift/design"
-	"seglift/internal/app"
+	"seglift/internal/experiments"
+	"seglift/internal/results"
 	"seglift/randomize"
 	"seglift/storage/storagetest"
 )
 
 func TestHalfFilledDraftReopensAndIsNotRegistered(t *testing.T) {
 	s, ctx := newShop(t, 200), t.Context()
-	draft, err := s.NewDraft(ctx, s.segmentation.ID)
+	draft, err := s.Experiments.NewDraft(ctx, s.segmentation.ID)
 	noError(t, err)
 	draft.Plan.Hypothesis, draft.Plan.Segments[0].Baseline = "a: \"b\"\n# c", 5
-	saved, err := s.SaveDraft(ctx, "", draft)
+	saved, err := s.Experiments.SaveDraft(ctx, "", draft)
 	noError(t, err)
 	same(t, "the reopened plan", s.experiment(saved.ID).Plan, draft.Plan)
 
-	_, err = s.RegisterExperiment(ctx, saved.ID)
+	_, err = s.Experiments.Register(ctx, saved.ID)
 	wantRefusal(t, err, problem.Invalid, "segments[0].baseline")
-	_, err = s.LookUp(ctx, app.Audience{ExperimentID: saved.ID}, "c1")
+	_, err = s.Delivery.LookUp(ctx, saved.ID, "c1")
 	wantRefusal(t, err, problem.Conflict, "still a draft")
 
-	noError(t, s.DeleteDraft(ctx, saved.ID))
-	_, err = s.Experiment(ctx, saved.ID)
+	noError(t, s.Experiments.DeleteDraft(ctx, saved.ID))
+	_, err = s.Experiments.Get(ctx, saved.ID)
 	wantRefusal(t, err, problem.NotFound, saved.ID)
 }
 
@@ -48,9 +49,9 @@ func TestRefusedRegistrationStoresNothing(t *testing.T) {
 		`"lapsed"`:                             func(p *design.Plan) { p.Segments[1].PerArm = 1000 },
 	} {
 		id := s.draft(edit)
-		_, err := s.RegisterExperiment(t.Context(), id)
+		_, err := s.Experiments.Register(t.Context(), id)
 		wantRefusal(t, err, problem.Invalid, text)
-		same(t, "state", s.experiment(id).State, app.Drafted)
+		same(t, "state", s.experiment(id).State, experiments.Drafted)
 	}
 	same(t, "blobs", countRows(t, s.Service, "blobs"), blobs)
 }
@@ -62,16 +63,16 @@ func TestRegistrationIsForGood(t *testing.T) {
 	same(t, "arms", e.Segments[0].Arms, randomize.ArmCounts{450, 450, 100, 0})
 
 	s.Clock.Advance(7 * day)
-	again, err := s.replica().RegisterExperiment(ctx, id)
+	again, err := s.replica().Experiments.Register(ctx, id)
 	noError(t, err)
 	same(t, "seed, fingerprint and window", []any{again.Seed, again.Fingerprint, again.WindowEnd}, []any{e.Seed, e.Fingerprint, e.WindowEnd})
 	same(t, "assignments", s.replica().assignments(id), before)
 
-	_, err = s.SaveDraft(ctx, id, app.Draft{SegmentationID: s.segmentation.ID, Plan: shopPlan()})
+	_, err = s.Experiments.SaveDraft(ctx, id, experiments.Draft{SegmentationID: s.segmentation.ID, Plan: shopPlan()})
 	wantRefusal(t, err, problem.Conflict, "locked")
-	wantRefusal(t, s.DeleteDraft(ctx, id), problem.Conflict, "locked")
-	wantRefusal(t, s.DeleteDataset(ctx, s.segmentation.DatasetID), problem.Conflict, "")
-	_, err = s.RollOut(ctx, id, 0)
+	wantRefusal(t, s.Experiments.DeleteDraft(ctx, id), problem.Conflict, "locked")
+	wantRefusal(t, s.Customers.Delete(ctx, s.segmentation.DatasetID), problem.Conflict, "")
+	_, err = s.Experiments.RollOut(ctx, id, 0)
 	noError(t, err)
 	for _, statement := range []string{
 		"UPDATE experiments SET seed = 'mine'", "UPDATE experiments SET plan = '{}'", "UPDATE experiments SET registered_at = NULL, blob_id = NULL",
@@ -92,7 +93,7 @@ func (s *shop) race(drafts ...string) (seeds []string) {
 	var racers errgroup.Group
 	for i := range seeds {
 		racers.Go(func() error {
-			e, err := replicas[i/len(drafts)%2].RegisterExperiment(context.Background(), drafts[i%len(drafts)])
+			e, err := replicas[i/len(drafts)%2].Experiments.Register(context.Background(), drafts[i%len(drafts)])
 			if err == nil {
 				seeds[i] = e.Seed
 			}
@@ -125,24 +126,24 @@ func TestOverlapFollowsIDsAcrossDatasetsAndEndsWithTheWindow(t *testing.T) {
 	s := newShop(t, 400)
 	s.register()
 	s.segmentation = s.FreezeCSV(t, shopCSV(300, 700), cluster.Config{SegmentColumn: "segment"})
-	preview, err := s.Preview(t.Context(), app.Draft{SegmentationID: s.segmentation.ID, Plan: shopPlan(sentAt(windowEnd.Add(-time.Second)))})
+	preview, err := s.Experiments.Preview(t.Context(), experiments.Draft{SegmentationID: s.segmentation.ID, Plan: shopPlan(sentAt(windowEnd.Add(-time.Second)))})
 	noError(t, err)
 	same(t, "left out, and available", []int{preview.OtherTest, *preview.Segments[0].Available}, []int{100, 150})
 	same(t, "left out after the window", s.register(sentAt(windowEnd)).Segments[0].OtherTest, 0)
 
-	_, err = s.RegisterExperiment(t.Context(), s.draft(sentAt(windowEnd)))
+	_, err = s.Experiments.Register(t.Context(), s.draft(sentAt(windowEnd)))
 	wantRefusal(t, err, problem.Invalid, `customers who are in "spring"`)
 }
 
 func TestLeftoversWhomALaterTestEnrolsAreSentNothingByTheFirst(t *testing.T) {
 	s := newShop(t, 1000)
-	first := app.Audience{ExperimentID: s.register(perArm(45)).ID}
+	first := s.register(perArm(45)).ID
 	before, version := s.export(first)
 	second := s.register(perArm(90)).ID
 	rows, later := s.export(first)
 	same(t, "left over, and in the other test", []int{len(idsWhere(rows, "reason", "not_sampled")), len(idsWhere(rows, "reason", "other_test"))}, []int{400, 400})
-	same(t, "its holdout's lookup, and a new version", []bool{s.lookUp(first.ExperimentID, idsWhere(s.assignments(second), "arm", "holdout")[0]).Send, later != version}, []bool{false, true})
-	s.verify(first.ExperimentID, 0)
+	same(t, "its holdout's lookup, and a new version", []bool{s.lookUp(first, idsWhere(s.assignments(second), "arm", "holdout")[0]).Send, later != version}, []bool{false, true})
+	s.verify(first, 0)
 
 	_, err := s.CancelExperiment(t.Context(), second, "not now")
 	noError(t, err)
@@ -215,7 +216,7 @@ func (s *shop) logSend(id string, at time.Time) {
 func TestAmendingTheSendTime(t *testing.T) {
 	s, ctx := newShop(t, 400), t.Context()
 	e := s.register(func(p *design.Plan) { p.TimeZone = "Europe/Paris" })
-	amend := func(to string) *app.Experiment {
+	amend := func(to string) *experiments.Experiment {
 		t.Helper()
 		amended, err := s.AmendExperiment(ctx, e.ID, to, "the creative was late")
 		noError(t, err)
@@ -271,7 +272,7 @@ func TestHouseholdsShareAnArmAndAreLeftOutWhole(t *testing.T) {
 	same(t, "suppressed", idsWhere(rows, "reason", "suppressed"), []string{"c0", "c2", "c4", "c6"})
 	s.loyalWins(windowEnd.Add(-time.Hour), rows)
 	s.Clock.Set(windowEnd)
-	same(t, "households", s.close(id, app.Closing{}).Segments[1].Arms[design.Tailored].Households, 45)
+	same(t, "households", s.close(id, results.Closing{}).Segments[1].Arms[design.Tailored].Households, 45)
 	s.verify(id, 0)
 }
 
@@ -283,7 +284,7 @@ func TestAHouseholdColumnIsUsedUnasked(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := shopOf(t, tc.customers)
-			draft, err := s.NewDraft(t.Context(), s.segmentation.ID)
+			draft, err := s.Experiments.NewDraft(t.Context(), s.segmentation.ID)
 			noError(t, err)
 			same(t, "the household column", draft.Plan.Household, tc.want)
 		})
@@ -296,14 +297,14 @@ func TestStagesFollowTheClock(t *testing.T) {
 	var seen []string
 	note := func() { seen = append(seen, string(s.experiment(id).Stage)+" "+s.experiment(id).Next.Code) }
 	note()
-	_, err := s.RegisterExperiment(t.Context(), id)
+	_, err := s.Experiments.Register(t.Context(), id)
 	noError(t, err)
 	for _, now := range []time.Time{s.Now(), sendAt, windowEnd} {
 		s.Clock.Set(now)
 		note()
 	}
 	s.loyalWins(windowEnd.Add(-time.Hour), s.assignments(id))
-	s.close(id, app.Closing{})
+	s.close(id, results.Closing{})
 	note()
 	same(t, "stages", seen, []string{"draft register", "scheduled send", "running add_events", "ready_to_close close", "closed roll_out"})
 }

@@ -14,40 +14,43 @@ import (
 	"seglift/design"
 	"seglift/internal/app"
 	"seglift/internal/app/apptest"
+	"seglift/internal/delivery"
+	"seglift/internal/experiments"
+	"seglift/internal/results"
 	"seglift/internal/sendlist"
 	"seglift/randomize"
 )
 
-func (s *shop) rolledOut(edits ...planEdit) app.Audience {
+func (s *shop) rolledOut(edits ...planEdit) string {
 	s.t.Helper()
 	id := s.won(edits...)
-	_, err := s.RollOut(s.t.Context(), id, 0.2)
+	_, err := s.Experiments.RollOut(s.t.Context(), id, 0.2)
 	noError(s.t, err)
-	return app.Audience{ExperimentID: id, Rollout: true}
+	return experiments.RolloutID(id)
 }
 
 func TestRolloutServesWinnersAndKeepsAComparisonGroup(t *testing.T) {
 	s, ctx := newShop(t, 4000), t.Context()
-	of := s.rolledOut()
-	rows, _ := s.export(of)
-	e := s.experiment(of.ExperimentID)
+	runID := s.rolledOut()
+	rows, _ := s.export(runID)
+	e := s.experiment(experiments.TestID(runID))
 	comparison := idsWhere(rows, "segment", "loyal", "arm", "generic", "campaign", "generic", "send", "true")
 	same(t, "groups", []int{len(idsWhere(rows, "campaign", "loyal")), len(comparison), len(idsWhere(rows, "segment", "lapsed", "campaign", "generic"))},
 		[]int{e.Rollout.Tailored, e.Rollout.Comparison, 2000})
 	if len(comparison) < 300 || len(comparison) > 500 || e.Rollout.Seed == e.Seed {
 		t.Errorf("%d of 2,000 are compared, under the seed %s; want about 400, under a fresh one", len(comparison), e.Rollout.Seed)
 	}
-	again, err := s.RollOut(ctx, e.ID, 0)
+	again, err := s.Experiments.RollOut(ctx, e.ID, 0)
 	noError(t, err)
 	same(t, "rolling out again", again.Rollout, e.Rollout)
-	_, err = s.RollOut(ctx, e.ID, 0.1)
+	_, err = s.Experiments.RollOut(ctx, e.ID, 0.1)
 	wantRefusal(t, err, problem.Conflict, "permanent")
 
 	both := s.register(sentAt(windowEnd.Add(day)))
-	neither, err := s.SaveDraft(ctx, "", app.Draft{SegmentationID: s.segmentation.ID, ExcludeRollouts: true, Plan: shopPlan(sentAt(windowEnd.Add(30*day)),
+	neither, err := s.Experiments.SaveDraft(ctx, "", experiments.Draft{SegmentationID: s.segmentation.ID, ExcludeRollouts: true, Plan: shopPlan(sentAt(windowEnd.Add(30*day)),
 		func(p *design.Plan) { p.Segments, p.Untested = p.Segments[1:], []string{"loyal"} })})
 	noError(t, err)
-	_, err = s.RegisterExperiment(ctx, neither.ID)
+	_, err = s.Experiments.Register(ctx, neither.ID)
 	noError(t, err)
 	same(t, "drawn on by later tests", []int{both.Segments[0].Eligible, len(idsWhere(s.assignments(neither.ID), "reason", "other_test"))}, []int{2000, 2000})
 }
@@ -55,59 +58,59 @@ func TestRolloutServesWinnersAndKeepsAComparisonGroup(t *testing.T) {
 func TestNothingIsRolledOutWithoutAWinner(t *testing.T) {
 	s := newShop(t, 200)
 	id := s.register().ID
-	_, err := s.RollOut(t.Context(), id, 0)
+	_, err := s.Experiments.RollOut(t.Context(), id, 0)
 	wantRefusal(t, err, problem.Conflict, "close it")
 	s.Clock.Set(windowEnd)
-	s.close(id, app.Closing{ConfirmComplete: true})
-	_, err = s.RollOut(t.Context(), id, 0)
+	s.close(id, results.Closing{ConfirmComplete: true})
+	_, err = s.Experiments.RollOut(t.Context(), id, 0)
 	wantRefusal(t, err, problem.Conflict, "nothing to roll out")
-	_, err = s.LookUp(t.Context(), app.Audience{ExperimentID: id, Rollout: true}, "c1")
+	_, err = s.Delivery.LookUp(t.Context(), experiments.RolloutID(id), "c1")
 	wantRefusal(t, err, problem.Conflict, "not been rolled out")
 }
 
 func TestNewcomersArePlacedOnceAndMeasuredFromThen(t *testing.T) {
 	s, ctx := newShop(t, 4004), t.Context()
-	of := s.rolledOut(func(p *design.Plan) { p.Household = "home" })
-	before, _ := s.export(of)
+	runID := s.rolledOut(func(p *design.Plan) { p.Household = "home" })
+	before, _ := s.export(runID)
 	s.Clock.Set(windowEnd.Add(10 * day))
 	for _, want := range [][]int{{1996, 1004}, {0, 3000}} {
-		placed, err := s.PlaceCustomers(ctx, of.ExperimentID, s.UploadCSV(t, shopCSV(3000, 6000)).ID)
+		placed, err := s.Experiments.PlaceCustomers(ctx, experiments.TestID(runID), s.UploadCSV(t, shopCSV(3000, 6000)).ID)
 		noError(t, err)
 		same(t, "placed and known", []int{placed.Placed, placed.Known}, want)
 	}
-	rows, _ := s.replica().export(of)
+	rows, _ := s.replica().export(runID)
 	same(t, "those placed before", rows[:4004], before)
 	same(t, "the arm of one who joins a household", rows[4004]["arm"], rows[4000]["arm"])
-	lists, _, err := s.SendLists(ctx, of, app.SendListOptions{Format: sendlist.Klaviyo})
+	lists, _, err := s.Delivery.SendLists(ctx, runID, delivery.SendListOptions{Format: sendlist.Klaviyo})
 	noError(t, err)
 	same(t, "listed", lists[0].Customers+lists[1].Customers, 6000)
 
 	s.Clock.Set(windowEnd.Add(60 * day))
 	s.loyalWins(windowEnd.Add(28*day), rows)
 	measured := func(from string) int {
-		readout, err := s.Remeasure(ctx, of.ExperimentID, app.Remeasurement{From: from, To: "2026-04-14", Sends: 1})
+		readout, err := s.Results.Remeasure(ctx, experiments.TestID(runID), results.Remeasurement{From: from, To: "2026-04-14", Sends: 1})
 		noError(t, err)
 		same(t, "the result", []any{readout.Status, len(readout.Segments), readout.Pooled.Verdict}, []any{analysis.Final, 1, design.RollOut})
 		return readout.Segments[0].Arms[design.Tailored].Assigned + readout.Segments[0].Arms[design.Generic].Assigned
 	}
 	same(t, "measured", []int{measured("2026-03-17"), measured("2026-03-27")}, []int{2002, 3000})
-	_, err = s.Remeasure(ctx, of.ExperimentID, app.Remeasurement{From: "2026-03-10", To: "2026-04-14"})
+	_, err = s.Results.Remeasure(ctx, experiments.TestID(runID), results.Remeasurement{From: "2026-03-10", To: "2026-04-14"})
 	wantRefusal(t, err, problem.Invalid, "after the roll-out began")
-	waiting, err := s.Remeasure(ctx, of.ExperimentID, app.Remeasurement{From: "2026-03-17", To: "2026-12-01", Sends: 9})
+	waiting, err := s.Results.Remeasure(ctx, experiments.TestID(runID), results.Remeasurement{From: "2026-03-17", To: "2026-12-01", Sends: 9})
 	noError(t, err)
 	same(t, "a period that has not ended", waiting.Status, analysis.Waiting)
 }
 
 func TestAWinOnSpendIsMeasuredAgainOnSpend(t *testing.T) {
 	s := newShop(t, 4000)
-	of := s.rolledOut(func(p *design.Plan) { p.Metric, p.MarginRate, p.Household = design.Profit, 0.4, "home" })
-	rows, _ := s.export(of)
+	runID := s.rolledOut(func(p *design.Plan) { p.Metric, p.MarginRate, p.Household = design.Profit, 0.4, "home" })
+	rows, _ := s.export(runID)
 	// Everyone buys, and the tailored campaign has them buy twice.
 	s.buy(windowEnd.Add(9*day), idsWhere(rows, "segment", "loyal")...)
 	s.buy(windowEnd.Add(10*day), idsWhere(rows, "arm", "tailored")...)
 	s.buy(windowEnd.Add(8*day), "c0", "c8", "c16", "c24")
 	s.Clock.Set(windowEnd.Add(60 * day))
-	readout, err := s.Remeasure(t.Context(), of.ExperimentID, app.Remeasurement{From: "2026-03-17", To: "2026-03-27"})
+	readout, err := s.Results.Remeasure(t.Context(), experiments.TestID(runID), results.Remeasurement{From: "2026-03-17", To: "2026-03-27"})
 	noError(t, err)
 	loyal := readout.Segments[0]
 	same(t, "verdict and customers", []any{loyal.Verdict, loyal.Customers}, []any{design.RollOut, 2000})
@@ -118,12 +121,12 @@ func TestAWinOnSpendIsMeasuredAgainOnSpend(t *testing.T) {
 
 func TestConsentWithdrawnInALaterDatasetReachesTheRollout(t *testing.T) {
 	s := newShop(t, 2000)
-	of := s.rolledOut()
-	_, err := s.PlaceCustomers(t.Context(), of.ExperimentID, s.UploadCSV(t, "customer_id,segment,consent\nc0,loyal,no\nnew,loyal,no\nc1,lapsed,yes").ID)
+	runID := s.rolledOut()
+	_, err := s.Experiments.PlaceCustomers(t.Context(), experiments.TestID(runID), s.UploadCSV(t, "customer_id,segment,consent\nc0,loyal,no\nnew,loyal,no\nc1,lapsed,yes").ID)
 	noError(t, err)
-	answers, err := s.LookUpMany(t.Context(), of, []string{"c0", "new", "c1"})
+	answers, err := s.Delivery.LookUpMany(t.Context(), runID, []string{"c0", "new", "c1"})
 	noError(t, err)
-	same(t, "the first to be sent anything", slices.IndexFunc(answers, func(a app.Assignment) bool { return a.Reason != randomize.Suppressed }), 2)
+	same(t, "the first to be sent anything", slices.IndexFunc(answers, func(a delivery.Assignment) bool { return a.Reason != randomize.Suppressed }), 2)
 }
 
 func TestANewcomerMayBeTheFirstNoise(t *testing.T) {
@@ -133,29 +136,29 @@ func TestANewcomerMayBeTheFirstNoise(t *testing.T) {
 		lines = append(lines, fmt.Sprintf("c%d,%d.%d,%d.%d", i, 10+10*(i%2), i%7, 10+10*(i%2), i%9))
 	}
 	fitted := s.Segment(t, s.UploadCSV(t, strings.Join(lines, "\n")).ID, cluster.Config{Method: "dbscan", Eps: 0.3, NoChecks: true})
-	_, err := s.RenameSegments(ctx, fitted.ID, map[string]string{"s1": "loyal", "s2": "lapsed"})
+	_, err := s.Segments.Rename(ctx, fitted.ID, map[string]string{"s1": "loyal", "s2": "lapsed"})
 	noError(t, err)
-	s.segmentation, err = s.Freeze(ctx, fitted.ID, fitted.AsOf)
+	s.segmentation, err = s.Segments.Freeze(ctx, fitted.ID, fitted.AsOf)
 	noError(t, err)
-	of := s.rolledOut()
-	_, err = s.PlaceCustomers(ctx, of.ExperimentID, s.UploadCSV(t, "customer_id,spend,visits\nstray,10.5,20.5\nnear,10.1,10.1").ID)
+	runID := s.rolledOut()
+	_, err = s.Experiments.PlaceCustomers(ctx, experiments.TestID(runID), s.UploadCSV(t, "customer_id,spend,visits\nstray,10.5,20.5\nnear,10.1,10.1").ID)
 	noError(t, err)
-	rows, _ := s.export(of)
+	rows, _ := s.export(runID)
 	same(t, "noise that is sent the generic campaign", idsWhere(rows, "segment", "noise", "campaign", "generic"), []string{"stray"})
 }
 
 func TestARolloutsSendLogCountsInItsOwnPeriod(t *testing.T) {
 	s, ctx := newShop(t, 2000), t.Context()
-	of := s.rolledOut()
-	rows, _ := s.export(of)
+	runID := s.rolledOut()
+	rows, _ := s.export(runID)
 	s.Clock.Set(windowEnd.Add(90 * day))
 	send := func(listed, campaign, at string) error {
 		list := apptest.CSV(strings.Join(idsWhere(rows, "campaign", listed), "\n"))
-		_, err := s.UploadRecipients(ctx, app.EventUpload{ExperimentID: of.SendLog(), File: list, SentAt: at}, campaign)
+		_, err := s.UploadRecipients(ctx, app.EventUpload{ExperimentID: runID, File: list, SentAt: at}, campaign)
 		return err
 	}
 	checks := func(from, to string) []analysis.CheckStatus {
-		readout, err := s.Remeasure(ctx, of.ExperimentID, app.Remeasurement{From: from, To: to, Sends: 1, ConfirmComplete: true})
+		readout, err := s.Results.Remeasure(ctx, experiments.TestID(runID), results.Remeasurement{From: from, To: to, Sends: 1, ConfirmComplete: true})
 		noError(t, err)
 		return []analysis.CheckStatus{readout.Check(analysis.DeliveryCheck).Status, readout.Check(analysis.ContaminationCheck).Status}
 	}
@@ -167,7 +170,7 @@ func TestARolloutsSendLogCountsInItsOwnPeriod(t *testing.T) {
 	noError(t, send("loyal", "loyal", "2026-04-10"))
 	var wrong []event.Event
 	for _, id := range idsWhere(rows, "segment", "loyal") {
-		wrong = append(wrong, event.Event{Customer: id, Name: "sent", Campaign: "loyal", Experiment: of.SendLog(), Time: event.At(windowEnd.Add(80 * day))})
+		wrong = append(wrong, event.Event{Customer: id, Name: "sent", Campaign: "loyal", Experiment: runID, Time: event.At(windowEnd.Add(80 * day))})
 	}
 	noError(t, s.AddEvents(ctx, wrong))
 
@@ -175,24 +178,24 @@ func TestARolloutsSendLogCountsInItsOwnPeriod(t *testing.T) {
 	same(t, "with the comparison group forgotten", checks("2026-04-01", "2026-05-01"), []analysis.CheckStatus{analysis.Fail, analysis.Pass})
 	same(t, "without a log", checks("2026-05-01", "2026-06-01"), []analysis.CheckStatus{analysis.NotChecked, analysis.NotChecked})
 	same(t, "with everyone sent the tailored one", checks("2026-06-01", "2026-06-10"), []analysis.CheckStatus{analysis.Pass, analysis.Fail})
-	same(t, "the test's own revisions", len(s.experiment(of.ExperimentID).Revisions), 1)
+	same(t, "the test's own revisions", len(s.experiment(experiments.TestID(runID)).Revisions), 1)
 }
 
 func TestALongPeriodIsChargedForEachOfItsSends(t *testing.T) {
 	s := newShop(t, 4000)
-	of := s.rolledOut(func(p *design.Plan) { p.Segments[0].ExtraCost = new(2.0) })
-	rows, _ := s.export(of)
+	runID := s.rolledOut(func(p *design.Plan) { p.Segments[0].ExtraCost = new(2.0) })
+	rows, _ := s.export(runID)
 	s.Clock.Set(windowEnd.Add(200 * day))
 	s.loyalWins(windowEnd.Add(160*day), rows) // worth 16 for each customer
-	halfYear := app.Remeasurement{From: "2026-03-17", To: "2026-09-01"}
-	_, err := s.Remeasure(t.Context(), of.ExperimentID, halfYear)
+	halfYear := results.Remeasurement{From: "2026-03-17", To: "2026-09-01"}
+	_, err := s.Results.Remeasure(t.Context(), experiments.TestID(runID), halfYear)
 	wantRefusal(t, err, problem.Invalid, "how many times")
 	halfYear.Sends = -12
-	_, err = s.Remeasure(t.Context(), of.ExperimentID, halfYear)
+	_, err = s.Results.Remeasure(t.Context(), experiments.TestID(runID), halfYear)
 	wantRefusal(t, err, problem.Invalid, "how many times")
 	for sends, want := range map[int]design.Verdict{1: design.RollOut, 12: design.Inconclusive} {
 		halfYear.Sends = sends
-		readout, err := s.Remeasure(t.Context(), of.ExperimentID, halfYear)
+		readout, err := s.Results.Remeasure(t.Context(), experiments.TestID(runID), halfYear)
 		noError(t, err)
 		same(t, fmt.Sprint("the verdict on ", sends, " sends"), readout.Segments[0].Verdict, want)
 		same(t, fmt.Sprint("a loss on ", sends, " sends"), readout.Segments[0].Profit.High < 0, sends == 12)
@@ -201,14 +204,14 @@ func TestALongPeriodIsChargedForEachOfItsSends(t *testing.T) {
 
 func TestANewcomerIsKnownByAnAddressThatTheTestsCustomersLack(t *testing.T) {
 	s := shopOf(t, strings.NewReplacer("email", "note", "@", "-").Replace(shopCSV(0, 2000)))
-	of := s.rolledOut()
-	_, err := s.PlaceCustomers(t.Context(), of.ExperimentID, s.UploadCSV(t, shopCSV(2000, 2010)).ID)
+	runID := s.rolledOut()
+	_, err := s.Experiments.PlaceCustomers(t.Context(), experiments.TestID(runID), s.UploadCSV(t, shopCSV(2000, 2010)).ID)
 	noError(t, err)
 	s.suppress("person2003@example.com")
-	rows, _ := s.export(of)
+	rows, _ := s.export(runID)
 	same(t, "suppressed", idsWhere(rows, "reason", "suppressed"), []string{"c2003"})
 
-	list := app.EventUpload{ExperimentID: of.SendLog(), File: apptest.CSV("email\nperson2004@example.com\n"), SentAt: s.Now().Format(time.RFC3339)}
+	list := app.EventUpload{ExperimentID: runID, File: apptest.CSV("email\nperson2004@example.com\n"), SentAt: s.Now().Format(time.RFC3339)}
 	_, err = s.UploadRecipients(t.Context(), list, "loyal")
 	noError(t, err)
 }

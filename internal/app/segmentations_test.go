@@ -8,13 +8,13 @@ import (
 
 	"seglift/base/problem"
 	"seglift/cluster"
-	"seglift/internal/app"
 	"seglift/internal/app/apptest"
+	"seglift/internal/segments"
 	"seglift/storage"
 	"seglift/storage/storagetest"
 )
 
-func segmentSizes(s *app.Segmentation) map[string]int {
+func segmentSizes(s *segments.Segmentation) map[string]int {
 	sizes := map[string]int{}
 	for _, segment := range s.Result.Segments {
 		sizes[segment.Name] = segment.Size
@@ -31,9 +31,9 @@ func TestSegmentsSurviveStorageAndScoreTheirOwnCustomers(t *testing.T) {
 		t.Errorf("sizes %v, frozen at %v", sizes, frozen.FrozenAt)
 	}
 	replica := s.Replica(t)
-	members, err := replica.Members(ctx, frozen.ID)
+	members, err := replica.Segments.Members(ctx, frozen.ID)
 	noError(t, err)
-	scored, err := replica.ScoreDataset(ctx, frozen.ID, frozen.DatasetID, false)
+	scored, err := replica.Segments.Score(ctx, frozen.ID, frozen.DatasetID, false)
 	noError(t, err)
 	if !slices.Equal(members.Labels, scored.Labels) || members.IDs.At(customers-3) != "c65541" || members.Labels[customers-3] != 1 {
 		t.Error("the stored segments differ from the model's")
@@ -45,38 +45,38 @@ func TestImpossibleRequestsAreRefused(t *testing.T) {
 	s, ctx := apptest.New(t), t.Context()
 	small, large := s.UploadCSV(t, apptest.CustomersCSV(5)), s.UploadCSV(t, apptest.CustomersCSV(storage.ChunkRows+1))
 	unknownFeature := cluster.Config{K: 2, Features: []string{"age"}}
-	_, err := s.StartSegmentation(ctx, app.SegmentationRequest{DatasetID: small.ID, Config: unknownFeature})
+	_, err := s.Segments.Start(ctx, segments.Request{DatasetID: small.ID, Config: unknownFeature})
 	wantRefusal(t, err, problem.Invalid, `"age"`)
-	_, err = s.StartSegmentation(ctx, app.SegmentationRequest{DatasetID: "ds_typo"})
+	_, err = s.Segments.Start(ctx, segments.Request{DatasetID: "ds_typo"})
 	wantRefusal(t, err, problem.NotFound, "no dataset")
 
-	started, err := s.StartSegmentation(ctx, app.SegmentationRequest{DatasetID: large.ID, Config: unknownFeature})
+	started, err := s.Segments.Start(ctx, segments.Request{DatasetID: large.ID, Config: unknownFeature})
 	noError(t, err)
-	if failed := s.Await(t, started.ID); failed.Status != app.StatusFailed || !strings.Contains(failed.Failure, `"age"`) {
+	if failed := s.Await(t, started.ID); failed.Status != segments.StatusFailed || !strings.Contains(failed.Failure, `"age"`) {
 		t.Errorf("got %s: %s", failed.Status, failed.Failure)
 	}
-	_, err = s.Freeze(ctx, started.ID, time.Time{})
+	_, err = s.Segments.Freeze(ctx, started.ID, time.Time{})
 	wantRefusal(t, err, problem.Conflict, "failed")
-	noError(t, s.DeleteSegmentation(ctx, started.ID))
+	noError(t, s.Segments.Delete(ctx, started.ID))
 }
 
 func TestQueuedFitsSurviveARestartUnlessCancelled(t *testing.T) {
 	t.Parallel()
 	s, ctx := apptest.New(t), t.Context()
-	request := app.SegmentationRequest{DatasetID: s.UploadCSV(t, apptest.CustomersCSV(60)).ID, Config: cluster.Config{K: 2, NoChecks: true}}
+	request := segments.Request{DatasetID: s.UploadCSV(t, apptest.CustomersCSV(60)).ID, Config: cluster.Config{K: 2, NoChecks: true}}
 	s.Close()
-	cancelled, err := s.StartSegmentation(ctx, request)
+	cancelled, err := s.Segments.Start(ctx, request)
 	noError(t, err)
-	kept, err := s.StartSegmentation(ctx, request)
+	kept, err := s.Segments.Start(ctx, request)
 	noError(t, err)
 	if kept.Progress.Stage != "Waiting to start" {
 		t.Errorf("progress is %+v", kept.Progress)
 	}
-	_, err = s.CancelSegmentation(ctx, cancelled.ID)
+	_, err = s.Segments.Cancel(ctx, cancelled.ID)
 	noError(t, err)
 
 	restarted := s.Replica(t)
-	if first, second := restarted.Await(t, kept.ID), restarted.Await(t, cancelled.ID); first.Status != app.StatusReady || second.Status != app.StatusCancelled {
+	if first, second := restarted.Await(t, kept.ID), restarted.Await(t, cancelled.ID); first.Status != segments.StatusReady || second.Status != segments.StatusCancelled {
 		t.Errorf("got %s and %s", first.Status, second.Status)
 	}
 }
@@ -86,18 +86,18 @@ func TestRenameMergeCutAndCompare(t *testing.T) {
 	s, ctx := apptest.New(t), t.Context()
 	tree := s.Segment(t, s.UploadCSV(t, apptest.CustomersCSV(90)).ID, cluster.Config{Method: "ward", K: 4, NoChecks: true})
 
-	renamed, err := s.RenameSegments(ctx, tree.ID, map[string]string{"s1": "Regulars"})
+	renamed, err := s.Segments.Rename(ctx, tree.ID, map[string]string{"s1": "Regulars"})
 	noError(t, err)
 	before := segmentSizes(renamed)
-	merged, err := s.MergeSegments(ctx, tree.ID, []string{"Regulars", "s2"}, "Most")
+	merged, err := s.Segments.Merge(ctx, tree.ID, []string{"Regulars", "s2"}, "Most")
 	noError(t, err)
 	if after := segmentSizes(s.Await(t, merged.ID)); len(after) != 3 || after["Most"] != before["Regulars"]+before["s2"] {
 		t.Errorf("merging %v gave %v", before, after)
 	}
-	_, err = s.MergeSegments(ctx, tree.ID, []string{"s1", "s2"}, "")
+	_, err = s.Segments.Merge(ctx, tree.ID, []string{"s1", "s2"}, "")
 	wantRefusal(t, err, problem.Invalid, `no segment "s1"`)
 
-	cut, err := s.CutTree(ctx, tree.ID, 2, 0)
+	cut, err := s.Segments.CutTree(ctx, tree.ID, 2, 0)
 	noError(t, err)
 	if sizes := segmentSizes(s.Await(t, cut.ID)); sizes["s1"] != 60 || sizes["s2"] != 30 {
 		t.Errorf("the cut gave %v", sizes)
@@ -105,12 +105,12 @@ func TestRenameMergeCutAndCompare(t *testing.T) {
 	lines := strings.Split(strings.TrimSpace(apptest.CustomersCSV(120)), "\n")
 	slices.Reverse(lines[1:])
 	other := s.FreezeCSV(t, strings.Join(lines, "\n"), cluster.Config{K: 2, NoChecks: true})
-	comparison, err := s.CompareSegmentations(ctx, cut.ID, other.ID)
+	comparison, err := s.Segments.Compare(ctx, cut.ID, other.ID)
 	noError(t, err)
 	if comparison.ARI != 1 || comparison.Counts[0][0] != 60 {
 		t.Errorf("got %+v", comparison)
 	}
-	_, err = s.CutTree(ctx, other.ID, 3, 0)
+	_, err = s.Segments.CutTree(ctx, other.ID, 3, 0)
 	wantRefusal(t, err, problem.Conflict, "no tree")
 }
 
@@ -118,14 +118,14 @@ func TestFrozenSegmentsCannotChange(t *testing.T) {
 	t.Parallel()
 	s, ctx := apptest.New(t), t.Context()
 	frozen := s.FreezeCSV(t, "customer_id,tier\na,gold\nb,silver\nc,gold\n", cluster.Config{SegmentColumn: "tier"})
-	again, err := s.Freeze(ctx, frozen.ID, time.Time{})
+	again, err := s.Segments.Freeze(ctx, frozen.ID, time.Time{})
 	noError(t, err)
 	if segmentSizes(again)["gold"] != 2 || again.Digest != frozen.Digest || !again.FrozenAt.Equal(*frozen.FrozenAt) {
 		t.Errorf("got %+v", again)
 	}
-	_, err = s.RenameSegments(ctx, frozen.ID, map[string]string{"gold": "platinum"})
+	_, err = s.Segments.Rename(ctx, frozen.ID, map[string]string{"gold": "platinum"})
 	wantRefusal(t, err, problem.Conflict, "frozen")
-	_, err = s.Freeze(ctx, frozen.ID, frozen.AsOf.Add(-time.Hour))
+	_, err = s.Segments.Freeze(ctx, frozen.ID, frozen.AsOf.Add(-time.Hour))
 	wantRefusal(t, err, problem.Conflict, "already frozen")
 	for _, statement := range []string{
 		"UPDATE segmentations SET frozen_at = NULL",
@@ -149,12 +149,12 @@ func TestAsOfRules(t *testing.T) {
 	fit := func(asOf time.Time, features ...string) string {
 		return s.Segment(t, dataset.ID, cluster.Config{K: 2, NoChecks: true, AsOf: asOf, Features: features}).ID
 	}
-	_, err := s.Freeze(ctx, fit(day(time.March), "spend", "last_order"), time.Time{})
+	_, err := s.Segments.Freeze(ctx, fit(day(time.March), "spend", "last_order"), time.Time{})
 	wantRefusal(t, err, problem.Invalid, "after the as-of time")
-	_, err = s.Freeze(ctx, fit(day(time.April), "spend", "last_order"), day(time.May))
+	_, err = s.Segments.Freeze(ctx, fit(day(time.April), "spend", "last_order"), day(time.May))
 	wantRefusal(t, err, problem.Invalid, "counted in days before")
 
-	frozen, err := s.Freeze(ctx, fit(time.Time{}, "spend"), day(time.February))
+	frozen, err := s.Segments.Freeze(ctx, fit(time.Time{}, "spend"), day(time.February))
 	noError(t, err)
 	if !frozen.AsOf.Equal(day(time.February)) {
 		t.Errorf("frozen as of %v", frozen.AsOf)

@@ -15,9 +15,12 @@ import (
 	"seglift/analysis/event"
 	"seglift/cluster"
 	"seglift/design"
-	"seglift/internal/app"
 	"seglift/internal/app/apptest"
 	"seglift/internal/audit"
+	"seglift/internal/delivery"
+	"seglift/internal/experiments"
+	"seglift/internal/results"
+	"seglift/internal/segments"
 	"seglift/table"
 )
 
@@ -39,7 +42,7 @@ func same[T any](t testing.TB, what string, got, want T) {
 type shop struct {
 	*apptest.Service
 	t            *testing.T
-	segmentation *app.Segmentation
+	segmentation *segments.Segmentation
 }
 
 // shopCSV returns the customers c<from> to c<to-1>, alternately loyal and lapsed, four to a home.
@@ -83,21 +86,21 @@ func shopPlan(edits ...planEdit) *design.Plan {
 
 func (s *shop) draft(edits ...planEdit) string {
 	s.t.Helper()
-	e, err := s.SaveDraft(s.t.Context(), "", app.Draft{SegmentationID: s.segmentation.ID, Plan: shopPlan(edits...)})
+	e, err := s.Experiments.SaveDraft(s.t.Context(), "", experiments.Draft{SegmentationID: s.segmentation.ID, Plan: shopPlan(edits...)})
 	noError(s.t, err)
 	return e.ID
 }
 
-func (s *shop) register(edits ...planEdit) *app.Experiment {
+func (s *shop) register(edits ...planEdit) *experiments.Experiment {
 	s.t.Helper()
-	e, err := s.RegisterExperiment(s.t.Context(), s.draft(edits...))
+	e, err := s.Experiments.Register(s.t.Context(), s.draft(edits...))
 	noError(s.t, err)
 	return e
 }
 
-func (s *shop) experiment(id string) *app.Experiment {
+func (s *shop) experiment(id string) *experiments.Experiment {
 	s.t.Helper()
-	e, err := s.Experiment(s.t.Context(), id)
+	e, err := s.Experiments.Get(s.t.Context(), id)
 	noError(s.t, err)
 	return e
 }
@@ -105,9 +108,9 @@ func (s *shop) experiment(id string) *app.Experiment {
 // exported is a row of assignments.csv, by header.
 type exported map[string]string
 
-func (s *shop) export(of app.Audience) (rows []exported, version string) {
+func (s *shop) export(runID string) (rows []exported, version string) {
 	s.t.Helper()
-	export, err := s.ExportAssignments(s.t.Context(), of)
+	export, err := s.Delivery.ExportAssignments(s.t.Context(), runID)
 	noError(s.t, err)
 	var text bytes.Buffer
 	noError(s.t, export.Write(&text))
@@ -125,7 +128,7 @@ func (s *shop) export(of app.Audience) (rows []exported, version string) {
 
 func (s *shop) assignments(id string) []exported {
 	s.t.Helper()
-	rows, _ := s.export(app.Audience{ExperimentID: id})
+	rows, _ := s.export(id)
 	return rows
 }
 
@@ -143,9 +146,9 @@ rows:
 	return ids
 }
 
-func (s *shop) lookUp(id, customer string) app.Assignment {
+func (s *shop) lookUp(id, customer string) delivery.Assignment {
 	s.t.Helper()
-	answer, err := s.LookUp(s.t.Context(), app.Audience{ExperimentID: id}, customer)
+	answer, err := s.Delivery.LookUp(s.t.Context(), id, customer)
 	noError(s.t, err)
 	return answer
 }
@@ -180,20 +183,20 @@ func (s *shop) won(edits ...planEdit) string {
 	id := s.register(edits...).ID
 	s.loyalWins(windowEnd.Add(-time.Hour), s.assignments(id))
 	s.Clock.Set(windowEnd)
-	same(s.t, "winners", s.close(id, app.Closing{}).Decision.Winners, []string{"loyal"})
+	same(s.t, "winners", s.close(id, results.Closing{}).Decision.Winners, []string{"loyal"})
 	return id
 }
 
-func (s *shop) close(id string, closing app.Closing) *analysis.Readout {
+func (s *shop) close(id string, closing results.Closing) *analysis.Readout {
 	s.t.Helper()
-	readout, err := s.CloseExperiment(s.t.Context(), id, closing)
+	readout, err := s.Results.Close(s.t.Context(), id, closing)
 	noError(s.t, err)
 	return readout
 }
 
 func (s *shop) readout(id string, revision int) *analysis.Readout {
 	s.t.Helper()
-	readout, err := s.Readout(s.t.Context(), id, revision)
+	readout, err := s.Results.Readout(s.t.Context(), id, revision)
 	noError(s.t, err)
 	return readout
 }
@@ -212,7 +215,7 @@ func totals(readout *analysis.Readout) (converted int, revenue float64) {
 
 func (s *shop) suppress(customers ...string) {
 	s.t.Helper()
-	_, err := s.Suppress(s.t.Context(), table.StringsOf(customers...))
+	_, err := s.People.Suppress(s.t.Context(), table.StringsOf(customers...))
 	noError(s.t, err)
 }
 
@@ -220,7 +223,7 @@ func (s *shop) suppress(customers ...string) {
 func (s *shop) verify(id string, revision int) (*zip.Reader, *audit.Report) {
 	s.t.Helper()
 	var file bytes.Buffer
-	noError(s.t, s.WriteBundle(s.t.Context(), &file, id, revision))
+	noError(s.t, s.Results.WriteBundle(s.t.Context(), &file, id, revision))
 	bundle, err := zip.NewReader(bytes.NewReader(file.Bytes()), int64(file.Len()))
 	noError(s.t, err)
 	report, err := audit.Verify(s.t.Context(), bundle, s.experiment(id).Fingerprint)

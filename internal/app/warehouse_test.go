@@ -9,15 +9,15 @@ import (
 
 	"seglift/base/problem"
 	"seglift/design"
-	"seglift/internal/app"
 	"seglift/internal/app/apptest"
+	"seglift/internal/results"
 	"seglift/table"
 )
 
 func TestACountFromInsideTheWindowSettlesNothing(t *testing.T) {
 	s, ctx := newShop(t, 4000), t.Context()
 	id := s.register(func(p *design.Plan) { p.Waves = design.Waves{Count: 2, Every: design.Span{Days: 15}} }).ID
-	sql, err := s.WarehouseSQL(ctx, id, "")
+	sql, err := s.Results.WarehouseSQL(ctx, id, "")
 	noError(t, err)
 	buyers := idsWhere(s.assignments(id), "segment", "loyal", "arm", "tailored", "wave", "1")[:200]
 	tail := fmt.Sprintf("2026-03-15 20:00:00Z,2026-03-15 20:00:00Z,%d,%s\n", len(buyers)+1, regexp.MustCompile(`test-\w+`).FindString(sql))
@@ -26,7 +26,7 @@ func TestACountFromInsideTheWindowSettlesNothing(t *testing.T) {
 		strings.Join(buyers, bought+tail) + bought + tail + ",latest,,0,0,0,0,0,0,0,0,0," + tail
 	count := func(at time.Time) {
 		s.Clock.Set(at)
-		_, err := s.ImportWarehouseResult(ctx, id, apptest.CSV(result), table.Options{})
+		_, err := s.Results.ImportWarehouseResult(ctx, id, apptest.CSV(result), table.Options{})
 		noError(t, err)
 	}
 
@@ -34,7 +34,7 @@ func TestACountFromInsideTheWindowSettlesNothing(t *testing.T) {
 	s.Clock.Set(sendAt.Add(15 * day))
 	s.lookUp(id, "c0")
 	same(t, "stopped by an early count", s.experiment(id).Stopped, map[string]int{})
-	_, err = s.CloseExperiment(ctx, id, app.Closing{StopEarly: true})
+	_, err = s.Results.Close(ctx, id, results.Closing{StopEarly: true})
 	wantRefusal(t, err, problem.Conflict, "before the window ended")
 
 	count(sendAt.Add(15 * day))

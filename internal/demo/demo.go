@@ -13,6 +13,11 @@ import (
 	"seglift/cluster"
 	"seglift/design"
 	"seglift/internal/app"
+	"seglift/internal/customers"
+	"seglift/internal/delivery"
+	"seglift/internal/experiments"
+	"seglift/internal/results"
+	"seglift/internal/segments"
 	"seglift/storage"
 )
 
@@ -65,32 +70,32 @@ func (s *story) skipTo(days int) { s.behind.Store(int64(time.Since(s.morning(day
 
 func (s *story) segment(ctx context.Context) error {
 	s.skipTo(-45)
-	dataset, err := s.app.UploadDataset(ctx, app.DatasetUpload{Name: "Sample shop", File: s.shop.customerFile()})
+	dataset, err := s.app.Customers.Upload(ctx, customers.DatasetUpload{Name: "Sample shop", File: s.shop.customerFile()})
 	if err != nil {
 		return err
 	}
-	fit, err := s.app.StartSegmentation(ctx, app.SegmentationRequest{DatasetID: dataset.ID, Name: "Shopping habits", Config: cluster.Config{K: len(kinds)}})
-	for err == nil && fit.Status == app.StatusRunning {
+	fit, err := s.app.Segments.Start(ctx, segments.Request{DatasetID: dataset.ID, Name: "Shopping habits", Config: cluster.Config{K: len(kinds)}})
+	for err == nil && fit.Status == segments.StatusRunning {
 		time.Sleep(20 * time.Millisecond)
-		fit, err = s.app.Segmentation(ctx, fit.ID)
+		fit, err = s.app.Segments.Get(ctx, fit.ID)
 	}
 	if err != nil {
 		return err
 	}
-	if fit.Status != app.StatusReady {
+	if fit.Status != segments.StatusReady {
 		return errors.New(fit.Failure)
 	}
 	s.segmentation = fit.ID
 	if err := s.nameSegments(ctx); err != nil {
 		return err
 	}
-	_, err = s.app.Freeze(ctx, fit.ID, time.Time{})
+	_, err = s.app.Segments.Freeze(ctx, fit.ID, time.Time{})
 	return err
 }
 
 // nameSegments calls each segment after the kind of customer that it mostly holds.
 func (s *story) nameSegments(ctx context.Context) error {
-	members, err := s.app.Members(ctx, s.segmentation)
+	members, err := s.app.Segments.Members(ctx, s.segmentation)
 	if err != nil {
 		return err
 	}
@@ -104,7 +109,7 @@ func (s *story) nameSegments(ctx context.Context) error {
 		}
 		names[name] = kinds[slices.Index(counts, slices.Max(counts))].name
 	}
-	_, err = s.app.RenameSegments(ctx, s.segmentation, names)
+	_, err = s.app.Segments.Rename(ctx, s.segmentation, names)
 	return err
 }
 
@@ -115,7 +120,7 @@ func (s *story) finishedTest(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	_, err = s.app.CloseExperiment(ctx, id, app.Closing{})
+	_, err = s.app.Results.Close(ctx, id, results.Closing{})
 	return err
 }
 
@@ -133,7 +138,7 @@ func (s *story) draftTest(ctx context.Context) error {
 	s.behind.Store(0)
 	plan := s.plan("Coupon for each segment", "A small coupon on what each segment likes pays for itself.", 14)
 	plan.OfferCost = 2
-	_, err := s.app.SaveDraft(ctx, "", app.Draft{SegmentationID: s.segmentation, Plan: plan})
+	_, err := s.app.Experiments.SaveDraft(ctx, "", experiments.Draft{SegmentationID: s.segmentation, Plan: plan})
 	return err
 }
 
@@ -150,16 +155,16 @@ func (s *story) plan(name, hypothesis string, sendDay int) *design.Plan {
 
 // run registers a test, sends its campaigns, and on a later day uploads what has happened.
 func (s *story) run(ctx context.Context, plan *design.Plan, uploadDay int) (string, error) {
-	test, err := s.app.SaveDraft(ctx, "", app.Draft{SegmentationID: s.segmentation, Plan: plan})
+	test, err := s.app.Experiments.SaveDraft(ctx, "", experiments.Draft{SegmentationID: s.segmentation, Plan: plan})
 	if err != nil {
 		return "", err
 	}
-	if _, err := s.app.RegisterExperiment(ctx, test.ID); err != nil {
+	if _, err := s.app.Experiments.Register(ctx, test.ID); err != nil {
 		return "", err
 	}
-	var assignments []app.Assignment
-	for batch := range slices.Chunk(s.shop.ids, app.MaxLookups) {
-		told, err := s.app.LookUpMany(ctx, app.Audience{ExperimentID: test.ID}, batch)
+	var assignments []delivery.Assignment
+	for batch := range slices.Chunk(s.shop.ids, delivery.MaxLookups) {
+		told, err := s.app.Delivery.LookUpMany(ctx, test.ID, batch)
 		if err != nil {
 			return "", err
 		}

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"testing"
 
-	"seglift/internal/app"
 	"seglift/internal/app/apptest"
 	"seglift/internal/demo"
+	"seglift/internal/experiments"
 	"seglift/storage/storagetest"
 )
 
@@ -16,21 +16,21 @@ func TestTheShopHasATestAtEveryStage(t *testing.T) {
 		t.Fatal(err)
 	}
 	service := apptest.Open(t, location, &apptest.Clock{})
-	experiments, err := service.Experiments(t.Context())
+	all, err := service.Experiments.List(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
-	var stages []app.Stage
-	for _, e := range experiments {
+	var stages []experiments.Stage
+	for _, e := range all {
 		if stages = append(stages, e.Stage); e.Retrospective != "" {
 			t.Errorf("%s is retrospective: %s", e.Name, e.Retrospective)
 		}
 	}
-	if want := []app.Stage{app.StageDraft, app.StageRunning, app.StageClosed}; !slices.Equal(stages, want) {
+	if want := []experiments.Stage{experiments.StageDraft, experiments.StageRunning, experiments.StageClosed}; !slices.Equal(stages, want) {
 		t.Fatalf("got the stages %v, want %v", stages, want)
 	}
 	// The split's seed is drawn afresh, so the planted lift is held to six standard errors.
-	readout, err := service.Readout(t.Context(), experiments[2].ID, 0)
+	readout, err := service.Results.Readout(t.Context(), all[2].ID, 0)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,7 +8,8 @@ import (
 	"time"
 
 	"seglift/design"
-	"seglift/internal/app"
+	"seglift/internal/delivery"
+	"seglift/internal/intake"
 )
 
 // A kind of customer, planted in the shop for clustering to find and for the tests to measure.
@@ -55,7 +56,7 @@ func (s *shop) around(median, spread float64) float64 {
 	return median * math.Exp(spread*s.random.NormFloat64())
 }
 
-func (s *shop) customerFile() app.File {
+func (s *shop) customerFile() intake.File {
 	file := bytes.NewBufferString("customer_id,email,days_since_order,orders,average_order,discount_share\n")
 	for customer, id := range s.ids {
 		k := kinds[s.kinds[customer]]
@@ -63,11 +64,11 @@ func (s *shop) customerFile() app.File {
 			s.around(k.recency, 0.5), max(1, s.around(k.orders, 0.3)), s.around(k.basket, 0.25),
 			min(max(k.discountShare+0.09*s.random.NormFloat64(), 0), 1))
 	}
-	return app.File{Name: "sample-shop-customers.csv", Content: file}
+	return intake.File{Name: "sample-shop-customers.csv", Content: file}
 }
 
 // eventFile plays out a campaign up to a time: the orders before it, the send, and what followed.
-func (s *shop) eventFile(plan *design.Plan, assignments []app.Assignment, until time.Time) app.File {
+func (s *shop) eventFile(plan *design.Plan, assignments []delivery.Assignment, until time.Time) intake.File {
 	const delivered, unsubscribing, complaining = 0.99, 0.004, 0.0004
 	window := plan.Period()
 	length := window.End.Sub(window.Start)
@@ -93,5 +94,5 @@ func (s *shop) eventFile(plan *design.Plan, assignments []app.Assignment, until 
 		happen(unprompted, plan.Event, window.Start.Add(-length), length, fmt.Sprintf("%.2f", s.around(k.basket, 0.4)), "")
 		happen(buying, plan.Event, window.Start, length, fmt.Sprintf("%.2f", s.around(k.basket, 0.4)), "")
 	}
-	return app.File{Name: "sample-shop-events-" + until.Format(time.DateOnly) + ".csv", Content: file}
+	return intake.File{Name: "sample-shop-events-" + until.Format(time.DateOnly) + ".csv", Content: file}
 }

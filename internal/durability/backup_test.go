@@ -9,15 +9,16 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"seglift/analysis/event"
-	"seglift/internal/app"
 	"seglift/internal/app/apptest"
+	"seglift/internal/experiments"
+	"seglift/internal/results"
 	"seglift/storage"
 	"seglift/storage/storagetest"
 	"seglift/table"
 )
 
 func closedReadout(t *testing.T, s *apptest.Service) []byte {
-	return must(json.Marshal(must(s.Readout(t.Context(), experimentNamed(t, s, "spring").ID, 0))(t)))(t)
+	return must(json.Marshal(must(s.Results.Readout(t.Context(), experimentNamed(t, s, "spring").ID, 0))(t)))(t)
 }
 
 // wantSame checks that a copy holds all that the original does, and that work can go on in it.
@@ -36,7 +37,7 @@ func closeRunningTest(t *testing.T, s *apptest.Service) {
 	t.Helper()
 	s.Clock.Set(day(28))
 	check(t, s.AddEvents(t.Context(), []event.Event{purchase("c2", day(26))}))
-	readout := must(s.CloseExperiment(t.Context(), experimentNamed(t, s, "easter").ID, app.Closing{ConfirmComplete: true}))(t)
+	readout := must(s.Results.Close(t.Context(), experimentNamed(t, s, "easter").ID, results.Closing{ConfirmComplete: true}))(t)
 	if converted := totalConverted(readout); converted != 2 {
 		t.Errorf("%d converted; want one from before the copy, and one from after", converted)
 	}
@@ -67,14 +68,14 @@ func TestASentTestCanBeBroughtBackFromItsAssignments(t *testing.T) {
 	t.Parallel()
 	lost, restored := open(t, storagetest.Location(t)), open(t, storagetest.Location(t))
 	april := plan(t, "april", day(40), "7d", "s1", "s2")
-	must(lost.Suppress(t.Context(), table.StringsOf("c8")))(t)
-	sent := app.Audience{ExperimentID: register(t, lost, lost.FrozenSegments(t, 600).ID, april)}
+	must(lost.People.Suppress(t.Context(), table.StringsOf("c8")))(t)
+	sent := register(t, lost, lost.FrozenSegments(t, 600).ID, april)
 	var download strings.Builder
-	check(t, must(lost.ExportAssignments(t.Context(), sent))(t).Write(&download))
+	check(t, must(lost.Delivery.ExportAssignments(t.Context(), sent))(t).Write(&download))
 
-	imported := app.Audience{ExperimentID: must(restored.ImportExperiment(t.Context(), app.Import{Plan: april, File: apptest.CSV(download.String())}))(t).ID}
+	imported := must(restored.ImportExperiment(t.Context(), experiments.Import{Plan: april, File: apptest.CSV(download.String())}))(t).ID
 	for _, row := range assignments(t, lost, sent) {
-		if got := must(restored.LookUp(t.Context(), imported, row[0]))(t); got.Arm != row[2] {
+		if got := must(restored.Delivery.LookUp(t.Context(), imported, row[0]))(t); got.Arm != row[2] {
 			t.Errorf("%v came back as %+v", row, got)
 		}
 	}

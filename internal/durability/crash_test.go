@@ -12,8 +12,10 @@ import (
 	"time"
 
 	"seglift/analysis"
-	"seglift/internal/app"
 	"seglift/internal/app/apptest"
+	"seglift/internal/customers"
+	"seglift/internal/events"
+	"seglift/internal/segments"
 	"seglift/storage/storagetest"
 )
 
@@ -71,9 +73,9 @@ func (c *crashes) during(attempt func(n int) (request func() ([]byte, error), af
 
 type created struct{ ID, Seed string }
 
-func (c *crashes) uploadCustomers() (datasets []app.Dataset) {
-	customers := apptest.CustomersCSV(crashCustomers)
-	upload := func() ([]byte, error) { return c.upload("/datasets", customers) }
+func (c *crashes) uploadCustomers() (datasets []customers.Dataset) {
+	list := apptest.CustomersCSV(crashCustomers)
+	upload := func() ([]byte, error) { return c.upload("/datasets", list) }
 	must(upload())(c)
 	c.during(func(int) (func() ([]byte, error), func([]byte)) {
 		return upload, func(reply []byte) {
@@ -82,11 +84,11 @@ func (c *crashes) uploadCustomers() (datasets []app.Dataset) {
 			}
 		}
 	})
-	return decode[struct{ Datasets []app.Dataset }](c, c.get("/datasets")).Datasets
+	return decode[struct{ Datasets []customers.Dataset }](c, c.get("/datasets")).Datasets
 }
 
 // segment fits every dataset that was stored, which shows each to be whole, and returns a frozen segmentation.
-func (c *crashes) segment(datasets []app.Dataset) string {
+func (c *crashes) segment(datasets []customers.Dataset) string {
 	const request = `{"dataset_id": %q, "k": 2, "as_of": "2020-01-01T00:00:00Z"}`
 	var started []string
 	c.during(func(n int) (func() ([]byte, error), func([]byte)) {
@@ -110,7 +112,7 @@ func (c *crashes) segment(datasets []app.Dataset) string {
 	last := started[len(started)-1]
 	want := c.get("/segmentations/" + last + "/segments.csv")
 	for _, id := range started {
-		s := decode[app.Segmentation](c, c.get("/segmentations/"+id))
+		s := decode[segments.Segmentation](c, c.get("/segmentations/"+id))
 		if !strings.Contains(s.Failure, "cut short") && !bytes.Equal(c.get("/segmentations/"+id+"/segments.csv"), want) {
 			c.Errorf("%s has other segments than %s", id, last)
 		}
@@ -164,7 +166,7 @@ func (c *crashes) register(segmentation string) (tests []*crashedTest) {
 // ingest sends new buyers' orders, by API and by file in turn, and again whenever there was no reply.
 func (c *crashes) ingest(tests []*crashedTest) {
 	stored := 0
-	count := func() int { return decode[app.EventSummary](c, c.get("/events/summary")).Events }
+	count := func() int { return decode[events.Summary](c, c.get("/events/summary")).Events }
 	c.during(func(n int) (func() ([]byte, error), func([]byte)) {
 		test := tests[n%len(tests)]
 		at := test.sendAt.Add(time.Hour).Format(time.RFC3339)

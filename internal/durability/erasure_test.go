@@ -15,6 +15,8 @@ import (
 	"seglift/cluster"
 	"seglift/internal/app"
 	"seglift/internal/app/apptest"
+	"seglift/internal/customers"
+	"seglift/internal/delivery"
 	"seglift/randomize"
 	"seglift/storage"
 	"seglift/storage/storagetest"
@@ -79,19 +81,19 @@ func TestForgetErasesEveryTraceInDatasets(t *testing.T) {
 	t.Parallel()
 	s, ctx := apptest.New(t), t.Context()
 	// She is in the preview, is the most extreme customer, and has the one cell that a fault quotes.
-	var customers strings.Builder
-	customers.WriteString("customer_id,email,spend,visits,height,town\nzq-4471,Zelda@example.com,98765.5,77,six foot two,Zzyzx\n")
+	var list strings.Builder
+	list.WriteString("customer_id,email,spend,visits,height,town\nzq-4471,Zelda@example.com,98765.5,77,six foot two,Zzyzx\n")
 	for line := range strings.Lines(strings.SplitN(apptest.CustomersCSV(200), "\n", 2)[1]) {
-		fmt.Fprintf(&customers, "%s,%d,Leeds\n", strings.TrimSpace(line), 150+customers.Len()%40)
+		fmt.Fprintf(&list, "%s,%d,Leeds\n", strings.TrimSpace(line), 150+list.Len()%40)
 	}
-	tree := s.FreezeCSV(t, customers.String(), cluster.Config{Method: "ward", K: 2})
+	tree := s.FreezeCSV(t, list.String(), cluster.Config{Method: "ward", K: 2})
 	s.Segment(t, tree.DatasetID, cluster.Config{Method: "dbscan", NoChecks: true})
 	log := "order_id,customer_id,order_date,total\norder-1,c1,2025-05-01T10:00:00Z,20\norder-5521,zelda@example.com,2025-06-01T10:00:00Z,4321.25"
-	_, err := s.UploadDataset(ctx, app.DatasetUpload{File: apptest.CSV(log)})
+	_, err := s.Customers.Upload(ctx, customers.DatasetUpload{File: apptest.CSV(log)})
 	check(t, err)
 	s.UploadCSV(t, apptest.CustomersCSV(5))
 	replica := s.Replica(t)
-	_, err = replica.Members(ctx, tree.ID)
+	_, err = replica.Segments.Members(ctx, tree.ID)
 	check(t, err)
 
 	wantErased(t, s, []string{"zq-4471", "elda@example.com", "98765.5", "six foot two", "Zzyzx", "4321.25"}, func() {
@@ -103,14 +105,14 @@ func TestForgetErasesEveryTraceInDatasets(t *testing.T) {
 	})
 
 	time.Sleep(storage.EpochLag)
-	members, err := replica.Members(ctx, tree.ID)
+	members, err := replica.Segments.Members(ctx, tree.ID)
 	check(t, err)
-	after, err := replica.Segmentation(ctx, tree.ID)
+	after, err := replica.Segments.Get(ctx, tree.ID)
 	check(t, err)
 	if members.IDs.At(0) != "" || members.IDs.At(1) != "c0" || after.Digest != tree.Digest || after.Result.Segments[0].Size != tree.Result.Segments[0].Size {
 		t.Errorf("ids begin %q, %q; segments %+v", members.IDs.At(0), members.IDs.At(1), after.Result.Segments)
 	}
-	_, err = s.ScoreDataset(ctx, tree.ID, tree.DatasetID, false)
+	_, err = s.Segments.Score(ctx, tree.ID, tree.DatasetID, false)
 	check(t, err)
 	s.Segment(t, tree.DatasetID, cluster.Config{K: 2, NoChecks: true})
 	entries, err := s.DB.AuditLog(ctx, storage.AuditQuery{})
@@ -132,7 +134,7 @@ func TestForgetTakesNobodyElse(t *testing.T) {
 	_, err = s.Forget(ctx, []string{"1", "CY@example.com"})
 	check(t, err)
 	for id, want := range map[string]string{shared.ID: "[[  ] [2 none@shop.example 6] [  ]]", idsOnly.ID: "[[ ] [2 6] [ ]]"} {
-		dataset, err := s.Dataset(ctx, id)
+		dataset, err := s.Customers.Dataset(ctx, id)
 		check(t, err)
 		if got := fmt.Sprint(dataset.Preview); got != want {
 			t.Errorf("got %s, want %s", got, want)
@@ -145,7 +147,7 @@ func TestForgetKeepsClosedReadouts(t *testing.T) {
 	s, ctx := apptest.New(t), t.Context()
 	key := install(t, s)
 	spring, readout := experimentNamed(t, s, "spring"), closedReadout(t, s)
-	lookUp := func() app.Assignment { return must(s.LookUp(ctx, app.Audience{ExperimentID: spring.ID}, "c7"))(t) }
+	lookUp := func() delivery.Assignment { return must(s.Delivery.LookUp(ctx, spring.ID, "c7"))(t) }
 	if before := lookUp(); before.Arm == "" {
 		t.Errorf("before the erasure: %+v", before)
 	}
@@ -160,7 +162,7 @@ func TestForgetKeepsClosedReadouts(t *testing.T) {
 	if !bytes.Equal(closedReadout(t, s), readout) {
 		t.Error("the closed readout changed")
 	}
-	if must(s.LateEvents(ctx, spring.ID))(t) {
+	if must(s.Results.LateEvents(ctx, spring.ID))(t) {
 		t.Error("the erasure passes for late events, and would make a revision with lower counts")
 	}
 	if report := verify(t, s, spring); !report.Intact || report.Erased != 2 {

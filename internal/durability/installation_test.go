@@ -20,6 +20,9 @@ import (
 	"seglift/internal/app/apptest"
 	"seglift/internal/audit"
 	"seglift/internal/auth"
+	"seglift/internal/customers"
+	"seglift/internal/experiments"
+	"seglift/internal/results"
 	"seglift/storage"
 	"seglift/table"
 )
@@ -61,14 +64,14 @@ func plan(t testing.TB, name string, sendAt time.Time, window string, segments .
 }
 
 func register(t testing.TB, s *apptest.Service, segmentationID string, plan *design.Plan) string {
-	draft := must(s.SaveDraft(t.Context(), "", app.Draft{SegmentationID: segmentationID, Plan: plan}))(t)
-	return must(s.RegisterExperiment(t.Context(), draft.ID))(t).ID
+	draft := must(s.Experiments.SaveDraft(t.Context(), "", experiments.Draft{SegmentationID: segmentationID, Plan: plan}))(t)
+	return must(s.Experiments.Register(t.Context(), draft.ID))(t).ID
 }
 
 // assignments returns customer_id, segment and arm of each customer.
-func assignments(t testing.TB, s *apptest.Service, of app.Audience) [][]string {
+func assignments(t testing.TB, s *apptest.Service, runID string) [][]string {
 	var text bytes.Buffer
-	check(t, must(s.ExportAssignments(t.Context(), of))(t).Write(&text))
+	check(t, must(s.Delivery.ExportAssignments(t.Context(), runID))(t).Write(&text))
 	rows := must(csv.NewReader(&text).ReadAll())(t)[1:]
 	for i := range rows {
 		rows[i] = rows[i][:3]
@@ -88,8 +91,8 @@ func install(t *testing.T, s *apptest.Service) (key string) {
 	segments := s.FrozenSegments(t, 600)
 	s.Segment(t, segments.DatasetID, cluster.Config{Method: "ward", K: 3})
 	log := "order_id,customer_id,order_date,total\n1,c7,2026-01-05,20\n2,c9,2026-02-01,35\n3,c7,2026-02-11,-5\n"
-	must(s.UploadDataset(ctx, app.DatasetUpload{File: apptest.CSV(log)}))(t)
-	must(s.Suppress(ctx, table.StringsOf("c8")))(t)
+	must(s.Customers.Upload(ctx, customers.DatasetUpload{File: apptest.CSV(log)}))(t)
+	must(s.People.Suppress(ctx, table.StringsOf("c8")))(t)
 	check(t, s.SaveEventMapping(ctx, event.Mapping{}))
 
 	must(s.CancelExperiment(ctx, register(t, s, segments.ID, plan(t, "false-start", day(2), "7d", "s1", "s2")), "wrong creative"))(t)
@@ -98,17 +101,17 @@ func install(t *testing.T, s *apptest.Service) (key string) {
 	s.Clock.Set(day(11))
 	var orders strings.Builder
 	orders.WriteString("customer_id,timestamp,value\n")
-	for i, row := range assignments(t, s, app.Audience{ExperimentID: finished}) {
+	for i, row := range assignments(t, s, finished) {
 		if row[0] == "c7" || i%5 == 0 || (row[1] == "s1" && row[2] == "tailored" && i%5 < 4) {
 			orders.WriteString(row[0] + "," + day(4+i%6).Format(time.RFC3339) + ",30\n")
 		}
 	}
 	must(s.UploadEvents(ctx, app.EventUpload{File: apptest.CSV(orders.String()), ExperimentID: finished}))(t)
-	must(s.CloseExperiment(ctx, finished, app.Closing{ConfirmComplete: true}))(t)
+	must(s.Results.Close(ctx, finished, results.Closing{ConfirmComplete: true}))(t)
 	check(t, s.AddEvents(ctx, []event.Event{purchase("c4", day(5)), purchase("c9", day(5)), purchase("c7", day(6))}))
-	must(s.Revise(ctx, finished))(t)
-	must(s.RollOut(ctx, finished, 0))(t)
-	must(s.PlaceCustomers(ctx, finished, s.UploadCSV(t, apptest.CustomersCSV(630)).ID))(t)
+	must(s.Results.Revise(ctx, finished))(t)
+	must(s.Experiments.RollOut(ctx, finished, 0))(t)
+	must(s.Experiments.PlaceCustomers(ctx, finished, s.UploadCSV(t, apptest.CustomersCSV(630)).ID))(t)
 
 	var results strings.Builder
 	results.WriteString("customer_id,segment,arm,converted\n")
@@ -117,12 +120,12 @@ func install(t *testing.T, s *apptest.Service) (key string) {
 	}
 	elsewhere := plan(t, "elsewhere", day(1).AddDate(0, -2, 0), "7d", "all")
 	elsewhere.Arms.Holdout = 0
-	must(s.ImportExperiment(ctx, app.Import{Plan: elsewhere, File: apptest.CSV(results.String())}))(t)
+	must(s.ImportExperiment(ctx, experiments.Import{Plan: elsewhere, File: apptest.CSV(results.String())}))(t)
 
 	register(t, s, segments.ID, plan(t, "easter", day(20), "7d", "s1", "s2"))
 	s.Clock.Set(today)
 	check(t, s.AddEvents(ctx, []event.Event{purchase("c1", day(21))}))
-	must(s.SaveDraft(ctx, "", app.Draft{SegmentationID: segments.ID, Plan: plan(t, "summer", day(90), "7d", "s1", "s2")}))(t)
+	must(s.Experiments.SaveDraft(ctx, "", experiments.Draft{SegmentationID: segments.ID, Plan: plan(t, "summer", day(90), "7d", "s1", "s2")}))(t)
 
 	check(t, s.DB.SaveWarehouseSource(ctx, &storage.WarehouseSource{ID: "src_1", Name: "Lake", Variable: "SEGLIFT_SOURCE_LAKE", EventsQuery: "SELECT * FROM orders"}))
 	accounts := auth.New(s.DB)
@@ -138,38 +141,38 @@ func describe(t *testing.T, s *apptest.Service, key string) string {
 	accounts := auth.New(s.DB)
 	must(accounts.SignIn(ctx, admin, password, "127.0.0.1"))(t)
 	fmt.Fprintln(facts, "key of scope", must(accounts.KeyHolder(ctx, key))(t).Scope)
-	for _, dataset := range must(s.Datasets(ctx))(t) {
-		fmt.Fprintln(facts, "dataset", dataset.ID, dataset.Customers, dataset.Orders, must(s.Dataset(ctx, dataset.ID))(t).Preview[0])
+	for _, dataset := range must(s.Customers.Datasets(ctx))(t) {
+		fmt.Fprintln(facts, "dataset", dataset.ID, dataset.Customers, dataset.Orders, must(s.Customers.Dataset(ctx, dataset.ID))(t).Preview[0])
 	}
-	for _, listed := range must(s.Segmentations(ctx, ""))(t) {
-		result := must(s.Segmentation(ctx, listed.ID))(t).Result
-		members, scored := must(s.Members(ctx, listed.ID))(t), must(s.ScoreDataset(ctx, listed.ID, listed.DatasetID, false))(t)
+	for _, listed := range must(s.Segments.List(ctx, ""))(t) {
+		result := must(s.Segments.Get(ctx, listed.ID))(t).Result
+		members, scored := must(s.Segments.Members(ctx, listed.ID))(t), must(s.Segments.Score(ctx, listed.ID, listed.DatasetID, false))(t)
 		fmt.Fprintln(facts, "segmentation", listed.ID, result.Method, result.Names(), listed.Digest, "labels", digest(members.Labels), "scored", digest(scored.Labels))
 	}
-	for _, e := range must(s.Experiments(ctx))(t) {
+	for _, e := range must(s.Experiments.List(ctx))(t) {
 		describeExperiment(t, facts, s, e)
 	}
-	fmt.Fprintln(facts, "events", must(s.EventSummary(ctx))(t).Events, "suppressed", must(s.Suppressions(ctx))(t).Customers)
-	fmt.Fprintln(facts, "source", must(s.Source(ctx, "src_1"))(t).EventsQuery)
+	fmt.Fprintln(facts, "events", must(s.Events.Summary(ctx))(t).Events, "suppressed", must(s.People.Suppressions(ctx))(t).Customers)
+	fmt.Fprintln(facts, "source", must(s.Events.Source(ctx, "src_1"))(t).EventsQuery)
 	return facts.String()
 }
 
-func describeExperiment(t *testing.T, facts io.Writer, s *apptest.Service, e *app.Experiment) {
+func describeExperiment(t *testing.T, facts io.Writer, s *apptest.Service, e *experiments.Experiment) {
 	fmt.Fprintln(facts, "experiment", e.ID, e.Name, e.State, e.Fingerprint, e.Seed, len(e.Amendments), "amendments")
-	if e.State == app.Drafted {
+	if e.State == experiments.Drafted {
 		return
 	}
 	if !e.Imported {
-		fmt.Fprintln(facts, "  assignments", digest(assignments(t, s, app.Audience{ExperimentID: e.ID})))
+		fmt.Fprintln(facts, "  assignments", digest(assignments(t, s, e.ID)))
 	}
 	if e.Rollout != nil {
-		fmt.Fprintln(facts, "  roll-out", digest(assignments(t, s, app.Audience{ExperimentID: e.ID, Rollout: true})))
+		fmt.Fprintln(facts, "  roll-out", digest(assignments(t, s, experiments.RolloutID(e.ID))))
 	}
 	for _, revision := range e.Revisions {
-		fmt.Fprintln(facts, "  revision", revision.Number, findings(must(s.Readout(t.Context(), e.ID, revision.Number))(t)))
+		fmt.Fprintln(facts, "  revision", revision.Number, findings(must(s.Results.Readout(t.Context(), e.ID, revision.Number))(t)))
 	}
-	if e.State == app.Closed {
-		fmt.Fprintln(facts, "  late events", must(s.LateEvents(t.Context(), e.ID))(t))
+	if e.State == experiments.Closed {
+		fmt.Fprintln(facts, "  late events", must(s.Results.LateEvents(t.Context(), e.ID))(t))
 	}
 	if report := verify(t, s, e); !report.Intact {
 		t.Errorf("the bundle of %s: %+v", e.Name, report)
@@ -186,9 +189,9 @@ func findings(readout *analysis.Readout) string {
 	return text.String()
 }
 
-func verify(t *testing.T, s *apptest.Service, e *app.Experiment) *audit.Report {
+func verify(t *testing.T, s *apptest.Service, e *experiments.Experiment) *audit.Report {
 	var bundle bytes.Buffer
-	check(t, s.WriteBundle(t.Context(), &bundle, e.ID, 0))
+	check(t, s.Results.WriteBundle(t.Context(), &bundle, e.ID, 0))
 	files := must(zip.NewReader(bytes.NewReader(bundle.Bytes()), int64(bundle.Len())))(t)
 	return must(audit.Verify(t.Context(), files, e.Fingerprint))(t)
 }
@@ -197,9 +200,9 @@ func digest[T any](values []T) string {
 	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, values)))
 }
 
-func experimentNamed(t *testing.T, s *apptest.Service, name string) *app.Experiment {
-	all := must(s.Experiments(t.Context()))(t)
-	return all[slices.IndexFunc(all, func(e *app.Experiment) bool { return e.Name == name })]
+func experimentNamed(t *testing.T, s *apptest.Service, name string) *experiments.Experiment {
+	all := must(s.Experiments.List(t.Context()))(t)
+	return all[slices.IndexFunc(all, func(e *experiments.Experiment) bool { return e.Name == name })]
 }
 
 func totalConverted(readout *analysis.Readout) (converted int) {

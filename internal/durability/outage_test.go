@@ -13,8 +13,8 @@ import (
 	"seglift/analysis/event"
 	"seglift/base/problem"
 	"seglift/cluster"
-	"seglift/internal/app"
 	"seglift/internal/app/apptest"
+	"seglift/internal/customers"
 	"seglift/storage/storagetest"
 )
 
@@ -65,11 +65,11 @@ func TestLostConnectionFailsClearlyAndRecovers(t *testing.T) {
 	unplug := cable.plugIn(ctx)
 	s := open(t, cable.url)
 	segments := s.FrozenSegments(t, 600)
-	test := app.Audience{ExperimentID: register(t, s, segments.ID, plan(t, "april", day(40), "7d", "s1", "s2"))}
-	before := must(s.LookUp(ctx, test, "c1"))(t)
+	test := register(t, s, segments.ID, plan(t, "april", day(40), "7d", "s1", "s2"))
+	before := must(s.Delivery.LookUp(ctx, test, "c1"))(t)
 	calls := map[string]func() error{
 		"looking up": func() error {
-			answer, err := s.LookUp(ctx, test, "c1")
+			answer, err := s.Delivery.LookUp(ctx, test, "c1")
 			if err == nil && answer != before {
 				t.Errorf("the answer was %+v, and is %+v", before, answer)
 			}
@@ -77,15 +77,15 @@ func TestLostConnectionFailsClearlyAndRecovers(t *testing.T) {
 		},
 		"adding events": func() error { return s.AddEvents(ctx, []event.Event{purchase("c1", today)}) },
 		"uploading": func() error {
-			_, err := s.UploadDataset(ctx, app.DatasetUpload{File: apptest.CSV(apptest.CustomersCSV(5))})
+			_, err := s.Customers.Upload(ctx, customers.DatasetUpload{File: apptest.CSV(apptest.CustomersCSV(5))})
 			return err
 		},
 		"listing": func() error {
-			_, err := s.Experiments(ctx)
+			_, err := s.Experiments.List(ctx)
 			return err
 		},
 		"deleting": func() error {
-			if err := s.DeleteDataset(ctx, segments.DatasetID); problem.KindOf(err) != problem.Conflict { // it is in use
+			if err := s.Customers.Delete(ctx, segments.DatasetID); problem.KindOf(err) != problem.Conflict { // it is in use
 				return err
 			}
 			return nil

@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"seglift/cluster"
-	"seglift/internal/app"
+	"seglift/internal/customers"
+	"seglift/internal/intake"
+	"seglift/internal/segments"
 )
 
 // CustomersCSV returns n customers, c0 and on, in two plain groups: every third one spends far more.
@@ -27,14 +29,14 @@ func CustomersCSV(n int) string {
 }
 
 // CSV returns text as an uploaded file.
-func CSV(text string) app.File {
-	return app.File{Name: "upload.csv", Content: strings.NewReader(text)}
+func CSV(text string) intake.File {
+	return intake.File{Name: "upload.csv", Content: strings.NewReader(text)}
 }
 
 // UploadCSV stores text as a dataset.
-func (s *Service) UploadCSV(t testing.TB, text string) *app.DatasetDetail {
+func (s *Service) UploadCSV(t testing.TB, text string) *customers.DatasetDetail {
 	t.Helper()
-	dataset, err := s.UploadDataset(t.Context(), app.DatasetUpload{File: CSV(text)})
+	dataset, err := s.Customers.Upload(t.Context(), customers.DatasetUpload{File: CSV(text)})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -42,14 +44,14 @@ func (s *Service) UploadCSV(t testing.TB, text string) *app.DatasetDetail {
 }
 
 // Await returns a segmentation once it has stopped running.
-func (s *Service) Await(t testing.TB, id string) *app.Segmentation {
+func (s *Service) Await(t testing.TB, id string) *segments.Segmentation {
 	t.Helper()
 	for {
-		segmentation, err := s.Segmentation(t.Context(), id)
+		segmentation, err := s.Segments.Get(t.Context(), id)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if segmentation.Status != app.StatusRunning {
+		if segmentation.Status != segments.StatusRunning {
 			return segmentation
 		}
 		time.Sleep(10 * time.Millisecond)
@@ -57,22 +59,22 @@ func (s *Service) Await(t testing.TB, id string) *app.Segmentation {
 }
 
 // Segment returns a ready segmentation of a dataset.
-func (s *Service) Segment(t testing.TB, datasetID string, config cluster.Config) *app.Segmentation {
+func (s *Service) Segment(t testing.TB, datasetID string, config cluster.Config) *segments.Segmentation {
 	t.Helper()
-	segmentation, err := s.StartSegmentation(t.Context(), app.SegmentationRequest{DatasetID: datasetID, Config: config})
+	segmentation, err := s.Segments.Start(t.Context(), segments.Request{DatasetID: datasetID, Config: config})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if segmentation = s.Await(t, segmentation.ID); segmentation.Status != app.StatusReady {
+	if segmentation = s.Await(t, segmentation.ID); segmentation.Status != segments.StatusReady {
 		t.Fatalf("the segmentation is %s: %s", segmentation.Status, segmentation.Failure)
 	}
 	return segmentation
 }
 
 // FreezeCSV uploads text, segments it and freezes the segments.
-func (s *Service) FreezeCSV(t testing.TB, text string, config cluster.Config) *app.Segmentation {
+func (s *Service) FreezeCSV(t testing.TB, text string, config cluster.Config) *segments.Segmentation {
 	t.Helper()
-	frozen, err := s.Freeze(t.Context(), s.Segment(t, s.UploadCSV(t, text).ID, config).ID, time.Time{})
+	frozen, err := s.Segments.Freeze(t.Context(), s.Segment(t, s.UploadCSV(t, text).ID, config).ID, time.Time{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -80,7 +82,7 @@ func (s *Service) FreezeCSV(t testing.TB, text string, config cluster.Config) *a
 }
 
 // FrozenSegments returns [CustomersCSV] frozen as the segments s1, two thirds of them, and s2.
-func (s *Service) FrozenSegments(t testing.TB, customers int) *app.Segmentation {
+func (s *Service) FrozenSegments(t testing.TB, customers int) *segments.Segmentation {
 	t.Helper()
 	return s.FreezeCSV(t, CustomersCSV(customers), cluster.Config{K: 2, NoChecks: true})
 }

@@ -1,0 +1,27 @@
+package customers
+
+import "seglift/internal/snapshot"
+
+// A dataset's blob has two layouts, since an order log's rows are not its customers'.
+var (
+	customerRows, orderRows = &snapshot.Layout{}, &snapshot.Layout{}
+
+	customersPart = snapshot.Table(customerRows, "customers")
+	summaryPart   = snapshot.Document(customerRows, "summary", snapshot.JSON[DatasetSummary](), eraseFromSummary)
+	ordersPart    = snapshot.Table(orderRows, "orders")
+)
+
+func eraseFromSummary(summary DatasetSummary, erasure snapshot.Erasure) {
+	for _, row := range erasure.Rows {
+		if row < len(summary.Preview) {
+			clear(summary.Preview[row])
+		}
+	}
+	for i := range summary.Columns {
+		column := &summary.Columns[i]
+		column.Fault, column.Reason = erasure.Redact.Replace(column.Fault), erasure.Redact.Replace(column.Reason)
+	}
+	for _, report := range summary.Reports {
+		erasure.RedactWarnings(report.Warnings)
+	}
+}

@@ -1,0 +1,131 @@
+package customers
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"seglift/base/problem"
+	"seglift/cluster"
+	"seglift/cluster/feature"
+	"seglift/storage"
+	"seglift/table"
+)
+
+// CorrectRoles saves corrections of a dataset's suggested roles, which its segmentations then
+// start from. Giving a column the role of id makes it the id column.
+func (s *Service) CorrectRoles(ctx context.Context, id string, choices []feature.Choice) (*DatasetDetail, error) {
+	dataset, err := s.db.Dataset(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	summary, err := summaryPart.Get(ctx, s.db, dataset.BlobID)
+	if err != nil {
+		return nil, err
+	}
+	idColumn, choices, err := summary.checkChoices(choices)
+	if err != nil {
+		return nil, err
+	}
+	// A choice that only repeats the suggestion is no correction, and withdraws an earlier one.
+	dataset.Choices = slices.DeleteFunc(OverrideChoices(dataset.Choices, choices), func(choice feature.Choice) bool {
+		return choice.Column == idColumn || summary.isSuggested(choice)
+	})
+	if idColumn == summary.IDColumn {
+		err = s.saveRoles(ctx, *dataset, dataset.BlobID)
+	} else {
+		err = s.store.Bulk(ctx, func(ctx context.Context) error { return s.changeIDColumn(ctx, dataset, idColumn, summary.Reports) })
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.Dataset(ctx, id)
+}
+
+// checkChoices parts the id column from the other choices, which it gives their columns' exact names.
+func (s *DatasetSummary) checkChoices(choices []feature.Choice) (idColumn string, others []feature.Choice, err error) {
+	idColumn = s.IDColumn
+	header := &table.Table{Name: "this dataset"}
+	for _, column := range s.Columns {
+		header.Columns = append(header.Columns, &table.Column{Name: column.Name})
+	}
+	for i, choice := range choices {
+		if choice.Role == feature.ID && choice.Column == s.IDColumn {
+			continue
+		}
+		field := fmt.Sprintf("columns[%d]", i)
+		column, err := header.Require(choice.Column)
+		if err != nil {
+			return "", nil, problem.Fieldf(field+".column", "%v", err)
+		}
+		choice.Column = column.Name
+		switch roles := s.column(column.Name).Roles; {
+		case choice.Role == feature.ID && idColumn != s.IDColumn:
+			return "", nil, problem.Fieldf(field+".role", "%q and %q cannot both be the id; choose one", idColumn, column.Name)
+		case choice.Role == feature.ID:
+			idColumn = column.Name
+		case choice.Role != "" && !slices.Contains(roles, choice.Role):
+			return "", nil, problem.Fieldf(field+".role", "%q cannot take the role %q; choose among %v", column.Name, choice.Role, roles)
+		default:
+			others = append(others, choice)
+		}
+	}
+	return idColumn, others, cluster.Config{Columns: others}.Validate()
+}
+
+func (s *DatasetSummary) isSuggested(choice feature.Choice) bool {
+	column := s.column(choice.Column)
+	return (choice.Role == "" || choice.Role == column.Suggested) && choice.Weight == nil && choice.Log == nil &&
+		(len(choice.Levels) == 0 || slices.Equal(choice.Levels, column.Levels))
+}
+
+// OverrideChoices returns newer, and those of older whose columns it does not mention.
+func OverrideChoices(older, newer []feature.Choice) []feature.Choice {
+	kept := []feature.Choice{}
+	for _, choice := range older {
+		if !slices.ContainsFunc(newer, func(other feature.Choice) bool { return table.Key(other.Column) == table.Key(choice.Column) }) {
+			kept = append(kept, choice)
+		}
+	}
+	return append(kept, newer...)
+}
+
+func (s *Service) changeIDColumn(ctx context.Context, dataset *storage.Dataset, column string, reports []table.Report) error {
+	if dataset.Segmentations > 0 || dataset.Orders > 0 {
+		return problem.Conflict.Errorf("the ids of %s are already in use; upload the file again, with %q as its id column", dataset.Name, column)
+	}
+	customers, err := s.Table(ctx, dataset.ID)
+	if err != nil {
+		return err
+	}
+	customers.Report = reports[0]
+	if customers, err = customers.WithID(column); err != nil {
+		return err
+	}
+	reports[0] = customers.Report
+	blob, err := s.putDataset(ctx, &datasetContent{customers: customers, reports: reports})
+	if err != nil {
+		return err
+	}
+	defer s.db.Discard(ctx, blob)
+	return s.saveRoles(ctx, *dataset, blob)
+}
+
+func (s *Service) saveRoles(ctx context.Context, dataset storage.Dataset, blob storage.Blob) error {
+	old := dataset.BlobID
+	dataset.BlobID = blob
+	return s.db.Write(ctx, func(ctx context.Context) error {
+		if err := s.db.UpdateDataset(ctx, &dataset, old); err != nil {
+			return err
+		}
+		return s.db.Audit(ctx, "dataset.correct_roles", dataset.ID, dataset.Name)
+	})
+}
+
+// ChoicesAmong drops the saved choices that a request's own list of features overrules.
+func ChoicesAmong(choices []feature.Choice, features []string) []feature.Choice {
+	return slices.DeleteFunc(choices, func(choice feature.Choice) bool {
+		listed := slices.ContainsFunc(features, func(name string) bool { return table.Key(name) == table.Key(choice.Column) })
+		return len(features) > 0 && (!listed || choice.Role == feature.Ignored)
+	})
+}

@@ -1,0 +1,22 @@
+// Package customers keeps the lists of customers that users bring, as datasets.
+package customers
+
+import (
+	"seglift/internal/events"
+	"seglift/internal/people"
+	"seglift/internal/snapshot"
+	"seglift/storage"
+)
+
+// Service holds the package's use cases.
+type Service struct {
+	db     *storage.DB
+	store  *snapshot.Store
+	people *people.Service
+	events *events.Service
+}
+
+// New returns the service of a store.
+func New(store *snapshot.Store, people *people.Service, events *events.Service) *Service {
+	return &Service{db: store.DB, store: store, people: people, events: events}
+}

@@ -1,0 +1,159 @@
+package customers
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"time"
+
+	"seglift/base/human"
+	"seglift/base/problem"
+	"seglift/internal/intake"
+	"seglift/table"
+	"seglift/table/orders"
+)
+
+// DatasetKind says what one row of an uploaded file is.
+type DatasetKind string
+
+const (
+	CustomerTable DatasetKind = "customers"
+	OrderLog      DatasetKind = "orders"
+)
+
+// DatasetUpload is a file to store as a dataset, and how to read it. Only File is required.
+type DatasetUpload struct {
+	File     intake.File
+	Name     string
+	Kind     DatasetKind // by default, recognised from the header and Mapping
+	Options  table.Options
+	Mapping  orders.Mapping // its ID also names the id column of a customer table
+	Audience *intake.File   // a subscriber export: only those subscribed are kept
+	AsOf     time.Time      // by default, now
+}
+
+// Upload reads a table of customers, or makes one from an order log, and stores it.
+// A refused file stores nothing.
+func (s *Service) Upload(ctx context.Context, upload DatasetUpload) (*DatasetDetail, error) {
+	if upload.Kind != "" && upload.Kind != CustomerTable && upload.Kind != OrderLog {
+		return nil, problem.Fieldf("kind", "%q is not a kind of file; choose %s or %s", upload.Kind, CustomerTable, OrderLog)
+	}
+	asOf, err := s.SettleAsOf(upload.AsOf, s.db.Now())
+	if err != nil {
+		return nil, err
+	}
+	var audience *table.File
+	if upload.Audience != nil {
+		if audience, err = upload.Audience.Open(table.Options{Encoding: upload.Options.Encoding}); err != nil {
+			return nil, err
+		}
+		defer audience.Close()
+	}
+	var detail *DatasetDetail
+	err = upload.File.Read(ctx, s.store, upload.Options, func(ctx context.Context, file *table.File) (err error) {
+		content := &datasetContent{name: cmp.Or(intake.CleanName(upload.Name), file.Name), asOf: asOf}
+		if upload.isOrderLog(file) {
+			err = content.readOrders(ctx, file, audience, upload.Mapping)
+		} else {
+			err = content.readCustomers(ctx, file, audience, upload.Mapping.ID)
+		}
+		if err == nil {
+			detail, err = s.saveDataset(ctx, content)
+		}
+		return err
+	})
+	return detail, err
+}
+
+func (u DatasetUpload) isOrderLog(file *table.File) bool {
+	if u.Kind != "" {
+		return u.Kind == OrderLog
+	}
+	return u.Mapping != orders.Mapping{ID: u.Mapping.ID} || orders.IsLog(file)
+}
+
+// datasetContent is a dataset before it is stored.
+type datasetContent struct {
+	name      string
+	asOf      time.Time
+	customers *table.Table
+	orders    *orders.Log // nil unless the customers were made from it
+	reports   []table.Report
+}
+
+func (c *datasetContent) readCustomers(ctx context.Context, file, audience *table.File, idColumn string) (err error) {
+	if c.customers, err = file.Read(ctx, table.Want{ID: idColumn}); err != nil {
+		return err
+	}
+	c.reports = []table.Report{c.customers.Report}
+	if audience == nil {
+		return nil
+	}
+	// The export is matched by address if it has those and the customers do too, since its own ids are the sender's.
+	ids, column := c.customers.IDs, ""
+	if emails, field := c.customers.Find(table.EmailNames...), audience.Find(table.EmailNames...); field != nil {
+		if emails != nil {
+			ids, column = emails.IDs(), field.Name
+		} else if strings.Contains(ids.At(0), "@") {
+			column = field.Name
+		}
+	}
+	subscribers, report, err := audience.ReadSubscribers(ctx, column)
+	if err != nil {
+		return err
+	}
+	var kept []int32
+	for row, match := range table.NewIndex(subscribers).Rows(ids) {
+		if match >= 0 {
+			kept = append(kept, int32(row))
+		}
+	}
+	if len(kept) == 0 {
+		return problem.Fieldf("audience", "nobody in %s is a subscriber (%v); check that both files use the same kind of id", file.Name, report)
+	}
+	c.reports[0].Skip("not subscribed", ids.Len()-len(kept))
+	c.customers, c.reports = c.customers.Take(kept), append(c.reports, report)
+	return nil
+}
+
+// staleLog is how long after its last order a log's as-of time is probably a mistake.
+const staleLog = 60 * 24 * time.Hour
+
+func (c *datasetContent) readOrders(ctx context.Context, file, audience *table.File, mapping orders.Mapping) (err error) {
+	if c.orders, err = orders.Read(ctx, file, mapping); err != nil {
+		return err
+	}
+	if c.orders.OrderCount() == 0 {
+		return problem.Invalid.Errorf("%s holds only returns and cancelled orders; export the orders too", file.Name)
+	}
+	var subscribers *table.Strings
+	if audience != nil {
+		c.reports = make([]table.Report, 1)
+		if subscribers, c.reports[0], err = c.orders.ReadAudience(ctx, audience); err != nil {
+			return err
+		}
+	}
+	c.customers = c.orders.Features(c.asOf, subscribers)
+	first, last := c.orders.Span()
+	if c.customers.Len() == 0 || !first.Before(c.asOf) {
+		return problem.Fieldf("as_of", "%s has no order before %s; its first is from %s, so choose a later time", file.Name, human.Time(c.asOf), human.Time(first))
+	}
+	report := c.customers.Report
+	if c.asOf.Sub(last) > staleLog {
+		report.Warnings = append(report.Warnings, problem.Warningf("stale_orders",
+			"the last order is from %s, long before the as-of time, so every customer looks lapsed; upload a newer export, or this one with an as-of date just after that", human.Time(last)))
+	}
+	c.reports = append([]table.Report{report}, c.reports...)
+	return nil
+}
+
+// SettleAsOf checks an as-of time that a user gave. It may be up to a day ahead, so that tomorrow's date takes in today's orders.
+func (s *Service) SettleAsOf(given, otherwise time.Time) (time.Time, error) {
+	if given.IsZero() {
+		return otherwise, nil
+	}
+	if given.After(s.db.Now().AddDate(0, 0, 1)) {
+		return given, problem.Fieldf("as_of", "%s is in the future; give the time at which the data was exported, or none for now", human.Time(given))
+	}
+	return given.UTC().Truncate(time.Microsecond), nil
+}

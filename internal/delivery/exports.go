@@ -1,0 +1,101 @@
+package delivery
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io"
+
+	"seglift/base/human"
+	"seglift/base/problem"
+	"seglift/internal/experiments"
+	"seglift/internal/sendlist"
+	"seglift/storage"
+	"seglift/table"
+)
+
+// Export is a download of all assignments.
+type Export struct {
+	// Version changes whenever the contents do, and is the same on every replica.
+	Version string
+	// Write streams the CSV.
+	Write func(w io.Writer) error
+}
+
+// ExportAssignments prepares a download, and reads no customers until it is written.
+func (s *Service) ExportAssignments(ctx context.Context, runID string) (*Export, error) {
+	// The version is read before the contents, so that it can never be the newer of the two.
+	erasures, err := s.db.Epoch(ctx, storage.ErasureEpoch)
+	if err != nil {
+		return nil, err
+	}
+	list, err := s.db.SuppressionList(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r, err := s.release(ctx, runID)
+	if err != nil {
+		return nil, err
+	}
+	state := fmt.Sprint(runID, erasures, list, r.Test.Cancellation != nil, r.waves, r.rivals, r.Test.Stopped(), len(r.Cohorts))
+	return &Export{Version: fmt.Sprintf("%.12x", sha256.Sum256([]byte(state))), Write: func(w io.Writer) error {
+		sheet, err := s.sheet(ctx, r)
+		if err != nil {
+			return err
+		}
+		households, err := s.experiments.Households(ctx, r.Run)
+		if err != nil {
+			return err
+		}
+		return sheet.WriteCSV(w, households)
+	}}, nil
+}
+
+// SendListOptions say how to make send lists.
+type SendListOptions struct {
+	Format sendlist.Format
+	// EmailColumn names the customer file's addresses. The default is the column with a usual name, if any.
+	EmailColumn string
+	// Wave counts from 1. The default is the latest that has been released.
+	Wave int
+}
+
+// SendLists returns one or more files for each campaign, of exactly those whom a lookup would say to send it.
+func (s *Service) SendLists(ctx context.Context, runID string, options SendListOptions) ([]sendlist.List, table.Report, error) {
+	audience, name, err := s.sendListAudience(ctx, runID, options)
+	if err != nil {
+		return nil, table.Report{}, err
+	}
+	return sendlist.Split(audience, options.Format, name)
+}
+
+func (s *Service) sendListAudience(ctx context.Context, runID string, options SendListOptions) (audience sendlist.Audience, name string, err error) {
+	r, err := s.release(ctx, runID)
+	if err == nil {
+		err = r.Test.Require(experiments.Registered, experiments.Closed)
+	}
+	if err != nil {
+		return audience, "", err
+	}
+	sheet, err := s.sheet(ctx, r)
+	if err != nil {
+		return audience, "", err
+	}
+	wave, name := cmp.Or(options.Wave, r.waves), r.Test.Plan.Name
+	switch waves := sheet.Plan.Waves.Count; {
+	case wave < 1 || wave > waves:
+		return audience, "", problem.Fieldf("wave", "must be from 1 to %d", waves)
+	case wave > r.waves:
+		return audience, "", problem.Conflict.Errorf("wave %d is released on %s, unless a look stops it; download it then", wave, human.Time(r.Test.Current.WindowOf(wave-1).Start))
+	case waves > 1:
+		name = fmt.Sprint(name, " wave ", wave)
+	case r.IsRollout():
+		name += " roll-out"
+	}
+	audience = sendlist.Audience{IDs: sheet.Customers.IDs, Campaign: sheet.Campaigns(wave - 1)}
+	if options.Format != sendlist.CustomerIO || options.EmailColumn != "" { // there, an address would replace the id
+		audience.Emails, err = s.experiments.Emails(ctx, r.Run, options.EmailColumn)
+	}
+	return audience, name, err
+}

@@ -1,0 +1,30 @@
+package events
+
+import (
+	"context"
+	"io"
+
+	"seglift/internal/tracking"
+	"seglift/table"
+)
+
+// AddSegmentCall stores the events of Segment's track call, or of its batch call, and reports the messages that gave none.
+func (s *Service) AddSegmentCall(ctx context.Context, body io.Reader, batch bool) (table.Report, error) {
+	read := tracking.ReadTrack
+	if batch {
+		read = tracking.ReadBatch
+	}
+	received, err := read(body, s.db.Now())
+	if err != nil {
+		return table.Report{}, err
+	}
+	// Each message is a whole order, never a line of one, however the client batched them.
+	first := s.Log.NewLoads(len(received.Events))
+	for i := range received.Events {
+		received.Events[i].Load = first + int64(i)
+	}
+	if received.Faulty > 0 { // Segment's clients do not read the reply
+		s.store.Log.WarnContext(ctx, "messages from Segment were set aside", "report", received.Report.String())
+	}
+	return received.Report, s.Log.Append(ctx, received.Events)
+}

@@ -1,0 +1,34 @@
+// Package events keeps what customers did and were sent: the log, what its names mean, and the warehouses that hold more.
+package events
+
+import (
+	"context"
+	"time"
+
+	"seglift/internal/eventlog"
+	"seglift/internal/jobs"
+	"seglift/internal/snapshot"
+	"seglift/storage"
+)
+
+// Service holds the package's use cases.
+type Service struct {
+	// Log serves every test.
+	Log *eventlog.Log
+
+	db    *storage.DB
+	store *snapshot.Store
+}
+
+const compactJob = "compact-events"
+
+// New returns the service of a store.
+func New(store *snapshot.Store) *Service {
+	requestCompaction := func(ctx context.Context) error { return store.Jobs.Enqueue(ctx, compactJob, "") }
+	return &Service{Log: eventlog.New(store.DB, requestCompaction), db: store.DB, store: store}
+}
+
+// Jobs returns the package's background work.
+func (s *Service) Jobs() []jobs.Kind {
+	return []jobs.Kind{{Name: compactJob, Every: time.Minute, Work: func(ctx context.Context, _ string) error { return s.Log.Compact(ctx) }}}
+}

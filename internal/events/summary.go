@@ -1,0 +1,44 @@
+package events
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+)
+
+// Summary says what has arrived, for all tests together. Its counts include repeats.
+type Summary struct {
+	Events int        `json:"events"`
+	Latest *time.Time `json:"latest"`
+	Names  []Name     `json:"names" doc:"The most frequent first."`
+}
+
+// Name counts the events that a source gave one name.
+type Name struct {
+	Name   string `json:"name" doc:"Empty for events that have none, and count as each plan's conversion."`
+	Means  string `json:"means" doc:"The name under the mapping."`
+	Events int    `json:"events"`
+}
+
+// Summary sums up the event log without reading it.
+func (s *Service) Summary(ctx context.Context) (*Summary, error) {
+	names, latest, err := s.Log.Contents(ctx)
+	if err != nil {
+		return nil, err
+	}
+	translator, err := s.Translator(ctx)
+	if err != nil {
+		return nil, err
+	}
+	summary := &Summary{Names: []Name{}}
+	if !latest.IsZero() {
+		summary.Latest = &latest
+	}
+	for name, count := range names {
+		summary.Events += count
+		summary.Names = append(summary.Names, Name{name, translator.Meaning(name), count})
+	}
+	slices.SortFunc(summary.Names, func(a, b Name) int { return cmp.Or(b.Events-a.Events, cmp.Compare(a.Name, b.Name)) })
+	return summary, nil
+}

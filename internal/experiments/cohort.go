@@ -1,0 +1,110 @@
+package experiments
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"seglift/internal/snapshot"
+	"seglift/randomize"
+	"seglift/storage"
+	"seglift/table"
+)
+
+// Cohort is the customers whom a run placed at one time.
+type Cohort struct {
+	At          time.Time
+	assignments storage.Blob
+	customers   origin
+}
+
+// origin says where a cohort's customers are kept: they are the rows of frozen segments, or
+// else have a blob, as an imported test's and a roll-out's newcomers do.
+type origin struct {
+	segmentationID string
+	blob           storage.Blob
+}
+
+// The parts of a cohort's blob.
+var (
+	cohortRows = &snapshot.Layout{}
+
+	placementsPart = snapshot.AnonymousDocument(cohortRows, "placements", snapshot.Codes[randomize.Placement]())
+	leadsPart      = snapshot.AnonymousNumbers[int32](cohortRows, "leads")
+
+	// These are there only if the cohort brings its own customers.
+	idsPart        = snapshot.Strings(cohortRows, "ids")
+	emailsPart     = snapshot.Strings(cohortRows, "emails")
+	householdsPart = snapshot.Strings(cohortRows, "households")
+	labelsPart     = snapshot.AnonymousNumbers[int32](cohortRows, "labels")
+	namesPart      = snapshot.AnonymousDocument(cohortRows, "names", snapshot.JSON[[]string]())
+	sealPart       = snapshot.AnonymousDocument(cohortRows, "seal", snapshot.JSON[randomize.Seal]())
+)
+
+func putAssignments(ctx context.Context, w *storage.BlobWriter, assignments *randomize.Assignments) error {
+	return errors.Join(placementsPart.Put(ctx, w, assignments.Placements), leadsPart.Put(ctx, w, assignments.Households))
+}
+
+func putCustomers(ctx context.Context, w *storage.BlobWriter, c randomize.Customers) error {
+	err := errors.Join(idsPart.Put(ctx, w, c.IDs), labelsPart.Put(ctx, w, c.Labels), namesPart.Put(ctx, w, c.Names))
+	if err != nil || c.Households == nil {
+		return err
+	}
+	return householdsPart.Put(ctx, w, c.Households)
+}
+
+var assignmentsMemo = snapshot.NewMemo[storage.Blob, snapshot.Fixed](func(a *randomize.Assignments) int {
+	return len(a.Placements) + 4*len(a.Households)
+})
+
+func (s *Service) assignments(ctx context.Context, blob storage.Blob) (*randomize.Assignments, error) {
+	return assignmentsMemo.Get(ctx, s.store, blob, snapshot.Fixed{}, func(ctx context.Context) (*randomize.Assignments, error) {
+		placements, placementsErr := placementsPart.Get(ctx, s.db, blob)
+		leads, leadsErr := leadsPart.Get(ctx, s.db, blob)
+		return &randomize.Assignments{Placements: placements, Households: leads}, cmp.Or(placementsErr, leadsErr)
+	})
+}
+
+var ownCustomersMemo = snapshot.NewMemo[storage.Blob, snapshot.Fixed](Enrolment.size)
+
+// customersOf returns an enrolment in which nobody is placed yet.
+func (s *Service) customersOf(ctx context.Context, from origin) (Enrolment, error) {
+	if from.segmentationID == "" {
+		return ownCustomersMemo.Get(ctx, s.store, from.blob, snapshot.Fixed{}, func(ctx context.Context) (Enrolment, error) {
+			ids, idsErr := idsPart.Get(ctx, s.db, from.blob)
+			labels, labelsErr := labelsPart.Get(ctx, s.db, from.blob)
+			names, namesErr := namesPart.Get(ctx, s.db, from.blob)
+			if err := cmp.Or(idsErr, labelsErr, namesErr); err != nil {
+				return Enrolment{}, err
+			}
+			return Enrolment{Customers: randomize.Customers{IDs: ids, Labels: labels, Names: names}, Index: table.NewIndex(ids)}, nil
+		})
+	}
+	frozen, err := s.segments.Frozen(ctx, from.segmentationID)
+	if err != nil {
+		return Enrolment{}, err
+	}
+	index, err := s.customers.Index(ctx, frozen.DatasetID)
+	return Enrolment{Customers: frozen.Rows(), Index: index}, err
+}
+
+// datasetOf returns the dataset that holds some customers, or "" if they have a blob of their own.
+func (s *Service) datasetOf(ctx context.Context, from origin) (string, error) {
+	if from.segmentationID == "" {
+		return "", nil
+	}
+	segmentation, err := s.segments.FrozenSegmentation(ctx, from.segmentationID)
+	if err != nil {
+		return "", err
+	}
+	return segmentation.DatasetID, nil
+}
+
+// Seal returns what was recorded of a test's customers when they were frozen or imported.
+func (s *Service) Seal(ctx context.Context, r *Record) (randomize.Seal, error) {
+	if r.SegmentationID == nil {
+		return sealPart.Get(ctx, s.db, r.BlobID)
+	}
+	return s.segments.Seal(ctx, *r.SegmentationID)
+}

@@ -1,0 +1,171 @@
+package experiments
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"seglift/base/human"
+	"seglift/base/problem"
+	"seglift/design"
+	"seglift/internal/segments"
+	"seglift/storage"
+	"seglift/table"
+)
+
+// Draft is a plan for some frozen segments.
+type Draft struct {
+	SegmentationID string
+	Plan           *design.Plan
+	// ExcludeRollouts leaves out the customers of standing roll-outs. Otherwise the test draws on
+	// both of their groups, so that either way the two stay comparable.
+	ExcludeRollouts bool
+}
+
+func (r *Record) draft() Draft { return Draft{*r.SegmentationID, r.Plan, r.ExcludeRollouts} }
+
+// NewDraft returns the defaults for a test of some frozen segments, and stores nothing.
+func (s *Service) NewDraft(ctx context.Context, segmentationID string) (Draft, error) {
+	segments, err := s.segments.Frozen(ctx, segmentationID)
+	if err != nil {
+		return Draft{}, err
+	}
+	plan := design.Defaults()
+	plan.Window = design.Span{Days: 14}
+	for label, name := range segments.Names {
+		if segments.Noise[label] {
+			plan.Untested = append(plan.Untested, name)
+		} else {
+			plan.Segments = append(plan.Segments, design.Segment{Name: name})
+		}
+	}
+	draft := Draft{SegmentationID: segmentationID, Plan: &plan}
+	return draft, s.SuggestHousehold(ctx, draft)
+}
+
+// SuggestHousehold has a plan that names no household column use the customers' own, if they have one with a usual name.
+func (s *Service) SuggestHousehold(ctx context.Context, draft Draft) error {
+	segmentation, err := s.segments.FrozenSegmentation(ctx, draft.SegmentationID)
+	if err != nil || draft.Plan.Household != "" {
+		return err
+	}
+	stored, err := s.customers.Stored(ctx, segmentation.DatasetID)
+	if err != nil {
+		return err
+	}
+	field := stored.Header().Find(table.HouseholdNames...)
+	if field == nil || field.Name == stored.IDColumn {
+		return nil
+	}
+	column, err := stored.Column(ctx, field.Name)
+	if err != nil {
+		return err
+	}
+	// With more members than this on average, the values are sizes or kinds of household, and not ids.
+	const mostMembers = 10
+	codes, distinct := table.Distinct(column.IDs())
+	if members := len(slices.DeleteFunc(codes, func(code int32) bool { return code < 0 })); members > 0 && members <= mostMembers*distinct.Len() {
+		draft.Plan.Household = field.Name
+	}
+	return nil
+}
+
+// SaveDraft stores a draft, which may be half filled, under an id or, if that is empty, as a new experiment.
+func (s *Service) SaveDraft(ctx context.Context, id string, draft Draft) (*Experiment, error) {
+	if _, err := s.segments.FrozenSegmentation(ctx, draft.SegmentationID); err != nil {
+		return nil, err
+	}
+	// What is stored must open again, or it would take the list of experiments with it.
+	text, err := draft.Plan.MarshalJSON()
+	if err != nil {
+		return nil, problem.Invalid.Errorf("the plan holds a number or a time that is out of range; correct it")
+	}
+	if draft.Plan, err = design.Decode(text); err != nil {
+		return nil, err
+	}
+	e := &storage.Experiment{ID: storage.NewID("exp"), CreatedAt: s.db.Now()}
+	err = s.db.WriteLocked(ctx, storage.RegistrationLock, func(ctx context.Context) error {
+		if id != "" {
+			r, err := s.drafted(ctx, id)
+			if err != nil {
+				return err
+			}
+			e = r.Experiment
+		}
+		e.SegmentationID, e.Plan, e.ExcludeRollouts = &draft.SegmentationID, draft.Plan, draft.ExcludeRollouts
+		if err := s.db.SaveExperiment(ctx, e); err != nil || id != "" { // a form saves at every pause in typing
+			return err
+		}
+		return s.db.Audit(ctx, "experiment.draft", e.ID, e.Plan.Name)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return newRecord(e).view(s.db.Now()), nil
+}
+
+// DeleteDraft removes an experiment that was never registered.
+func (s *Service) DeleteDraft(ctx context.Context, id string) error {
+	return s.db.WriteLocked(ctx, storage.RegistrationLock, func(ctx context.Context) error {
+		r, err := s.drafted(ctx, id)
+		if err != nil {
+			return err
+		}
+		if err := s.db.DeleteExperiment(ctx, id); err != nil {
+			return err
+		}
+		return s.db.Audit(ctx, "experiment.delete", id, r.Plan.Name)
+	})
+}
+
+// RequireDraft refuses an experiment whose plan can no longer be changed.
+func (s *Service) RequireDraft(ctx context.Context, id string) error {
+	_, err := s.drafted(ctx, id)
+	return err
+}
+
+func (s *Service) drafted(ctx context.Context, id string) (*Record, error) {
+	r, err := s.Record(ctx, id)
+	if err == nil && r.State() != Drafted {
+		return nil, problem.Conflict.Errorf("%q is registered, so its plan is locked and stays on record; amend its send time, or cancel it and register another", r.Plan.Name)
+	}
+	return r, err
+}
+
+// CheckDraft reports every fault of a finished plan, in itself and against its frozen segments.
+func (s *Service) CheckDraft(ctx context.Context, draft Draft) error {
+	_, err := s.checkDraft(ctx, draft)
+	return err
+}
+
+func (s *Service) checkDraft(ctx context.Context, draft Draft) (*segments.Frozen, error) {
+	segments, err := s.segments.Frozen(ctx, draft.SegmentationID)
+	if err != nil {
+		return nil, err
+	}
+	plan := draft.Plan
+	faults := []error{plan.Validate(), plan.CheckSegments(segments.Names)}
+	if !plan.SendAt.IsZero() {
+		faults = append(faults, CheckSendFollows(plan.SendAt, segments.AsOf))
+	}
+	if plan.Household != "" {
+		stored, err := s.customers.Stored(ctx, segments.DatasetID)
+		if err != nil {
+			return nil, err
+		}
+		if _, err := stored.Header().Require(plan.Household); err != nil {
+			faults = append(faults, problem.Fieldf("household", "%v", err))
+		}
+	}
+	return segments, errors.Join(faults...)
+}
+
+// CheckSendFollows keeps the campaign from having shaped the segments in which it is tested.
+func CheckSendFollows(sendAt, asOf time.Time) error {
+	if sendAt.After(asOf) {
+		return nil
+	}
+	return problem.Fieldf("send_at", "must be after %s, the time as of which the segments were frozen; "+
+		"choose a later send, or segment customer data from before it and give that as-of time", human.Time(asOf))
+}

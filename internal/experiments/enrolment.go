@@ -1,0 +1,104 @@
+package experiments
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"seglift/analysis/outcome"
+	"seglift/design"
+	"seglift/internal/snapshot"
+	"seglift/randomize"
+	"seglift/table"
+)
+
+// Enrolment is the customers of a run, cohort after cohort, and where each was placed.
+// It is shared through the cache: copy a column before changing it.
+type Enrolment struct {
+	// Customers has only its IDs, Labels and Names.
+	randomize.Customers
+	Index      *table.Index
+	Placements []randomize.Placement
+	// Leads holds the row of each row's household lead. It is nil without households.
+	Leads []int32
+}
+
+func (e Enrolment) size() int {
+	return e.IDs.Size() + e.Index.Size() + len(e.Placements) + 4*(len(e.Labels)+len(e.Leads))
+}
+
+// Assignments returns the placements and leads.
+func (e Enrolment) Assignments() *randomize.Assignments {
+	return &randomize.Assignments{Placements: e.Placements, Households: e.Leads}
+}
+
+// Roster returns the enrolment as the analysis of a plan takes it.
+func (e Enrolment) Roster(plan *design.Plan) *outcome.Roster {
+	roster := outcome.NewRoster(plan, e.Customers, e.Assignments())
+	roster.Index = e.Index
+	return roster
+}
+
+// joinedMemo goes by the run's id, and is of as many cohorts as its version says.
+var joinedMemo = snapshot.NewMemo[string, int](Enrolment.size)
+
+// Enrolment returns a run's customers.
+func (s *Service) Enrolment(ctx context.Context, run *Run) (Enrolment, error) {
+	if len(run.Cohorts) == 1 { // it shares its ids with the segmentation, so there is nothing to copy
+		return s.readCohort(ctx, run.Cohorts[0])
+	}
+	return joinedMemo.Get(ctx, s.store, run.ID, len(run.Cohorts), func(ctx context.Context) (all Enrolment, _ error) {
+		var ids []*table.Strings
+		for _, cohort := range run.Cohorts {
+			next, err := s.readCohort(ctx, cohort)
+			if err != nil {
+				return all, err
+			}
+			if len(next.Names) > len(all.Names) { // newcomers may be noise, although nobody in the test was
+				all.Names = next.Names
+			}
+			ids = append(ids, next.IDs)
+			all.Labels = append(all.Labels, next.Labels...)
+			all.Placements = append(all.Placements, next.Placements...)
+			all.Leads = append(all.Leads, next.Leads...)
+		}
+		all.IDs = table.Concat(ids...)
+		all.Index = table.NewIndex(all.IDs)
+		return all, nil
+	})
+}
+
+// EnrolledBy is [Service.Enrolment], with those who were placed after a time marked absent.
+func (s *Service) EnrolledBy(ctx context.Context, run *Run, t time.Time) (Enrolment, error) {
+	enrolment, err := s.Enrolment(ctx, run)
+	if err != nil {
+		return enrolment, err
+	}
+	placedInTime := 0
+	for _, cohort := range run.Cohorts {
+		if cohort.At.After(t) {
+			break
+		}
+		assignments, err := s.assignments(ctx, cohort.assignments)
+		if err != nil {
+			return enrolment, err
+		}
+		placedInTime += len(assignments.Placements)
+	}
+	enrolment.Placements = slices.Clone(enrolment.Placements)
+	clear(enrolment.Placements[placedInTime:])
+	return enrolment, nil
+}
+
+func (s *Service) readCohort(ctx context.Context, cohort Cohort) (Enrolment, error) {
+	enrolment, err := s.customersOf(ctx, cohort.customers)
+	if err != nil {
+		return enrolment, err
+	}
+	assignments, err := s.assignments(ctx, cohort.assignments)
+	if err != nil {
+		return enrolment, err
+	}
+	enrolment.Placements, enrolment.Leads = assignments.Placements, assignments.Households
+	return enrolment, nil
+}

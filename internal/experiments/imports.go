@@ -1,0 +1,169 @@
+package experiments
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"seglift/analysis"
+	"seglift/analysis/outcome"
+	"seglift/base/problem"
+	"seglift/design"
+	"seglift/internal/intake"
+	"seglift/randomize"
+	"seglift/storage"
+	"seglift/table"
+)
+
+// Import is a test that was randomized elsewhere.
+type Import struct {
+	Plan *design.Plan
+	// File has a row for each customer with their arm. If it also has their outcomes, the test is
+	// read from those. Otherwise it is read from the event log, like any other.
+	File    intake.File
+	Options table.Options
+	Columns outcome.Columns
+	// SegmentationID may name frozen segments, for a file with outcomes that has none of its own.
+	SegmentationID string
+}
+
+// Import stores a test run elsewhere, labelled retrospective, and returns its id.
+func (s *Service) Import(ctx context.Context, request Import) (string, error) {
+	if err := request.Plan.Validate(); err != nil {
+		return "", err
+	}
+	id := storage.NewID("exp")
+	return id, request.File.Read(ctx, s.store, request.Options, func(ctx context.Context, file *table.File) error {
+		test, err := s.readImport(ctx, request, file)
+		if err != nil {
+			return err
+		}
+		test.ID = id
+		return s.storeImport(ctx, test, file.Name)
+	})
+}
+
+// importedTest is an import that has been read, and not yet stored.
+type importedTest struct {
+	storage.Experiment
+	roster   *outcome.Roster
+	outcomes *outcome.Outcomes // nil if the file has none
+}
+
+func (s *Service) readImport(ctx context.Context, request Import, file *table.File) (test *importedTest, err error) {
+	plan := request.Plan
+	test = &importedTest{Experiment: storage.Experiment{Plan: plan, Imported: true}}
+	var known *randomize.Customers
+	if request.SegmentationID != "" {
+		segments, err := s.segments.Frozen(ctx, request.SegmentationID)
+		if err != nil {
+			return nil, err
+		}
+		if err := CheckSendFollows(plan.SendAt, segments.AsOf); err != nil {
+			return nil, err
+		}
+		known = new(segments.Rows())
+		test.SegmentationID, test.Digest = &segments.ID, segments.Digest
+	}
+	switch {
+	case outcome.HasResults(file, request.Columns):
+		test.roster, test.outcomes, err = outcome.ReadResults(ctx, file, plan, request.Columns, known)
+	case known != nil:
+		return nil, problem.Fieldf("outcome_column", "%s has no column of outcomes; name it, or leave out the segmentation and give each customer's segment in the file", file.Name)
+	default:
+		test.roster, err = outcome.ReadRoster(ctx, file, plan, request.Columns)
+	}
+	if err != nil {
+		return nil, err
+	}
+	// What could never be read out must not be stored, since it could never be changed.
+	outcomes := cmp.Or(test.outcomes, &outcome.Outcomes{Converted: make([]bool, test.roster.Len())})
+	_, err = analysis.Analyze(ctx, plan, test.roster, outcomes, analysis.Conditions{Now: plan.Period().End})
+	return test, err
+}
+
+// untestedName is the segment of an import's customers who are in none of its plan's.
+const untestedName = "untested"
+
+// customers returns an imported roster's rows as segments of their own.
+func (t *importedTest) customers() randomize.Customers {
+	c := randomize.Customers{IDs: t.roster.IDs, Labels: make([]int32, t.roster.Len())}
+	if c.IDs == nil {
+		c.IDs = table.RowNumbers(t.roster.Len())
+	}
+	for _, segment := range t.Plan.Segments {
+		c.Names = append(c.Names, segment.Name)
+	}
+	for row, segment := range t.roster.Segments {
+		if c.Labels[row] = segment; segment < 0 {
+			c.Labels[row] = int32(len(t.Plan.Segments))
+		}
+	}
+	if slices.Contains(t.roster.Segments, -1) {
+		c.Names = append(c.Names, untestedName)
+	}
+	return c
+}
+
+func (t *importedTest) tallies() []randomize.Tally {
+	tallies := make([]randomize.Tally, len(t.Plan.Segments))
+	for row, placement := range t.roster.Placements {
+		if placement.Enrolled() {
+			tallies[t.roster.Segments[row]].Arms[placement.Arm()]++
+			tallies[t.roster.Segments[row]].Eligible++
+		}
+	}
+	for i, segment := range t.Plan.Segments {
+		tally := &tallies[i]
+		tally.Name, tally.NotSampled = segment.Name, max(segment.Size-tally.Eligible, 0)
+		tally.Eligible += tally.NotSampled
+	}
+	return tallies
+}
+
+func (s *Service) storeImport(ctx context.Context, test *importedTest, fileName string) (err error) {
+	e := &test.Experiment
+	assignments := &randomize.Assignments{Placements: test.roster.Placements, Households: test.roster.Households}
+	e.Tallies = test.tallies()
+	e.BlobID, err = s.db.PutBlob(ctx, func(w *storage.BlobWriter) error {
+		if err := putAssignments(ctx, w, assignments); err != nil || e.SegmentationID != nil {
+			return err
+		}
+		customers := test.customers()
+		seal, err := randomize.NewSeal(ctx, customers)
+		if err != nil {
+			return err
+		}
+		e.Digest = seal.Digest()
+		if err := sealPart.Put(ctx, w, seal); err != nil {
+			return err
+		}
+		return putCustomers(ctx, w, customers)
+	})
+	if err != nil {
+		return err
+	}
+	defer s.db.Discard(ctx, e.BlobID)
+	supplied := storage.SuppliedOutcome{ExperimentID: e.ID, At: s.db.Now(), Source: fileName}
+	if test.outcomes != nil {
+		if supplied.BlobID, err = s.db.PutBlob(ctx, func(w *storage.BlobWriter) error { return PutOutcomes(ctx, w, e.Plan, test.outcomes) }); err != nil {
+			return err
+		}
+		defer s.db.Discard(ctx, supplied.BlobID)
+	}
+	e.CreatedAt, e.RegisteredAt, e.Fingerprint = supplied.At, &supplied.At, e.Plan.Fingerprint(e.Digest)
+	return s.db.WriteLocked(ctx, storage.RegistrationLock, func(ctx context.Context) error {
+		if err := s.db.SaveExperiment(ctx, e); err != nil {
+			return err
+		}
+		if test.outcomes != nil {
+			if err := s.db.SupplyOutcomes(ctx, supplied); err != nil {
+				return err
+			}
+		}
+		if err := s.db.Raise(ctx, storage.ServingEpoch); err != nil { // its customers may be another test's left-overs
+			return err
+		}
+		return s.db.Audit(ctx, "experiment.import", e.ID, e.Plan.Name+", from "+fileName)
+	})
+}

@@ -1,0 +1,150 @@
+package experiments
+
+import (
+	"context"
+	"errors"
+
+	"seglift/base/human"
+	"seglift/base/problem"
+	"seglift/randomize"
+	"seglift/storage"
+	"seglift/table"
+)
+
+// Placed reports on adding a later dataset to a roll-out.
+type Placed struct {
+	Placed     int               `json:"placed" doc:"New customers."`
+	Known      int               `json:"known" doc:"Customers who were placed before, and stay where they are."`
+	Suppressed int               `json:"suppressed" doc:"Customers whom the dataset marks as not consenting, and who were added to the suppression list."`
+	Warnings   []problem.Warning `json:"warnings"`
+}
+
+// PlaceCustomers scores a later dataset with the frozen model, and places in the roll-out those who are not in it yet.
+func (s *Service) PlaceCustomers(ctx context.Context, id, datasetID string) (placed *Placed, err error) {
+	err = s.Change(ctx, id, func(ctx context.Context, _ *Record) error {
+		run, err := s.Run(ctx, RolloutID(id))
+		if err != nil {
+			return err
+		}
+		r := run.Test
+		if r.SegmentationID == nil {
+			return problem.Conflict.Errorf("%q was imported with its own segments, so there is no model to score new customers with", r.Plan.Name)
+		}
+		placed, err = s.placeCustomers(ctx, r, datasetID)
+		return err
+	})
+	return placed, err
+}
+
+func (s *Service) placeCustomers(ctx context.Context, r *Record, datasetID string) (*Placed, error) {
+	stored, err := s.customers.Stored(ctx, datasetID)
+	if err != nil {
+		return nil, err
+	}
+	if stored.IDColumn == "" {
+		return nil, problem.Fieldf("dataset_id", "%s has no id column, so its customers cannot be told from those already placed; upload it with one", stored.Name)
+	}
+	scored, err := s.segments.Score(ctx, *r.SegmentationID, datasetID, false)
+	if err != nil {
+		return nil, err
+	}
+	earlier, err := s.Enrolment(ctx, r.rolloutRun())
+	if err != nil {
+		return nil, err
+	}
+	rows := unmatchedRows(earlier.Index, scored.IDs)
+	report := &Placed{Placed: len(rows), Known: scored.IDs.Len() - len(rows), Warnings: append([]problem.Warning{}, scored.Warnings...)}
+	// Consent that was withdrawn since must also reach those who are already placed.
+	if report.Suppressed, err = s.customers.SuppressUnwilling(ctx, datasetID, scored.IDs); err != nil || len(rows) == 0 {
+		return report, err
+	}
+	c := randomize.Customers{IDs: scored.IDs.Take(rows), Names: scored.Names}
+	uncontactable, err := s.customers.Uncontactable(ctx, datasetID, scored.IDs)
+	if err != nil {
+		return nil, err
+	}
+	for _, row := range rows {
+		c.Labels, c.Suppressed = append(c.Labels, scored.Labels[row]), append(c.Suppressed, uncontactable[row])
+	}
+	if !r.Imported {
+		households, err := s.customers.Households(ctx, datasetID, r.Plan)
+		if err != nil {
+			return nil, err
+		}
+		if households != nil {
+			c.Households = households.Take(rows)
+		}
+	}
+	emails, err := s.customers.Emails(ctx, datasetID, "")
+	if err != nil {
+		return nil, err
+	}
+	if emails == nil {
+		emails = blanks(scored.IDs.Len())
+	}
+	return report, s.addCohort(ctx, r, earlier, c, emails.Take(rows))
+}
+
+// unmatchedRows returns the rows of ids that are not blank, and that the index lacks.
+func unmatchedRows(index *table.Index, ids *table.Strings) []int32 {
+	var rows []int32
+	for row, match := range index.Rows(ids) {
+		if match < 0 && ids.At(row) != "" {
+			rows = append(rows, int32(row))
+		}
+	}
+	return rows
+}
+
+func (s *Service) addCohort(ctx context.Context, r *Record, earlier Enrolment, c randomize.Customers, emails *table.Strings) error {
+	assignments, err := r.Rollout.Rule.Place(ctx, c)
+	if err != nil {
+		return err
+	}
+	if err := s.numberHouseholds(ctx, r, earlier, c, assignments); err != nil {
+		return err
+	}
+	cohort := newCohort(r, assignments.Placements)
+	cohort.BlobID, err = s.db.PutBlob(ctx, func(w *storage.BlobWriter) error {
+		return errors.Join(putCustomers(ctx, w, c), emailsPart.Put(ctx, w, emails), putAssignments(ctx, w, assignments))
+	})
+	if err != nil {
+		return err
+	}
+	defer s.db.Discard(ctx, cohort.BlobID)
+	return s.Commit(ctx, r, "experiment.place", r.Plan.Name+", "+human.Quantity(cohort.Customers, "customer"), func(ctx context.Context) error {
+		cohort.At = s.db.Now()
+		return s.db.AddCohort(ctx, cohort)
+	})
+}
+
+// numberHouseholds makes the newcomers' leads rows of the whole roll-out. One who joins a household
+// that is already there takes its lead, so that the errors stay clustered by household.
+func (s *Service) numberHouseholds(ctx context.Context, r *Record, earlier Enrolment, c randomize.Customers, placed *randomize.Assignments) error {
+	if earlier.Leads == nil {
+		return nil
+	}
+	first := int32(len(earlier.Leads))
+	if c.Households == nil { // after an import, whose households have no ids to join them by
+		for row := range placed.Placements {
+			placed.Households = append(placed.Households, first+int32(row))
+		}
+		return nil
+	}
+	households, err := s.Households(ctx, r.rolloutRun())
+	if err != nil {
+		return err
+	}
+	var enrolled []int32
+	for row, placement := range earlier.Placements {
+		if placement.Enrolled() {
+			enrolled = append(enrolled, int32(row))
+		}
+	}
+	for row, member := range table.NewIndex(households.Take(enrolled)).Rows(c.Households) {
+		if placed.Households[row] += first; member >= 0 && placed.Placements[row].Enrolled() {
+			placed.Households[row] = earlier.Leads[enrolled[member]]
+		}
+	}
+	return nil
+}

@@ -1,0 +1,113 @@
+package experiments
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"seglift/base/human"
+	"seglift/base/problem"
+	"seglift/design"
+	"seglift/internal/segments"
+	"seglift/randomize"
+	"seglift/table"
+)
+
+// CheckMove refuses a period in which any of a test's customers are in another, since neither test's assignments can change.
+func (s *Service) CheckMove(ctx context.Context, r *Record, period design.Period) error {
+	records, err := s.Records(ctx)
+	if err != nil {
+		return err
+	}
+	own, err := s.Enrolment(ctx, r.Run())
+	if err != nil {
+		return err
+	}
+	records = slices.DeleteFunc(records, func(other *Record) bool { return other.ID == r.ID })
+	for _, other := range Rivals(records, period) {
+		held, err := s.HeldBy(ctx, []*Run{other}, own.IDs)
+		if err != nil {
+			return err
+		}
+		shared := 0
+		for row, placement := range own.Placements {
+			if held[row] && placement.Enrolled() {
+				shared++
+			}
+		}
+		if theirs, _ := other.Test.heldPeriod(); shared > 0 {
+			return &problem.Error{Kind: problem.Conflict, Field: "send_at", Message: fmt.Sprintf(
+				"would put %s in %q at the same time, which runs from %s to %s; choose a send whose window stays clear of that",
+				human.Quantity(shared, "customer"), other.Test.Plan.Name, human.Time(theirs.Start), human.Time(theirs.End))}
+		}
+	}
+	return nil
+}
+
+// Rivals returns the tests that hold their customers at some time in a period, so that another must leave them alone.
+func Rivals(records []*Record, period design.Period) (rivals []*Run) {
+	for _, r := range records {
+		if held, holds := r.heldPeriod(); holds && held.Overlaps(period) {
+			rivals = append(rivals, r.Run())
+		}
+	}
+	return rivals
+}
+
+// rivals adds to [Rivals] every roll-out, if the draft keeps clear of those.
+func (d Draft) rivals(records []*Record) []*Run {
+	rivals := Rivals(records, d.Plan.Period())
+	for _, r := range records {
+		if d.ExcludeRollouts && r.Rollout != nil {
+			rivals = append(rivals, r.rolloutRun())
+		}
+	}
+	return rivals
+}
+
+// heldPeriod runs from a test's first send to the end of the window of the last wave that goes out.
+func (r *Record) heldPeriod() (period design.Period, holds bool) {
+	var waves int
+	switch r.State() {
+	case Registered:
+		waves = r.Current.Waves.Count
+	case Closed:
+		waves = r.Current.WavesSent(r.Readouts[0].At)
+	case Cancelled:
+		waves = r.Cancellation.WavesSent
+	}
+	if waves == 0 {
+		return period, false
+	}
+	return design.Period{Start: r.Current.WindowOf(0).Start, End: r.Current.WindowOf(waves - 1).End}, true
+}
+
+// HeldBy marks which of ids are enrolled with any of the rivals.
+func (s *Service) HeldBy(ctx context.Context, rivals []*Run, ids *table.Strings) ([]bool, error) {
+	held := make([]bool, ids.Len())
+	for _, rival := range rivals {
+		theirs, err := s.Enrolment(ctx, rival)
+		if err != nil {
+			return nil, err
+		}
+		for row, theirRow := range theirs.Index.Rows(ids) {
+			if theirRow >= 0 && theirs.Placements[theirRow].Enrolled() {
+				held[row] = true
+			}
+		}
+	}
+	return held, nil
+}
+
+// candidates returns frozen segments with all that decides who may be enrolled.
+func (s *Service) candidates(ctx context.Context, segments *segments.Frozen, plan *design.Plan, rivals []*Run) (c randomize.Customers, err error) {
+	c = segments.Rows()
+	if c.Households, err = s.customers.Households(ctx, segments.DatasetID, plan); err != nil {
+		return c, err
+	}
+	if c.Suppressed, err = s.customers.Uncontactable(ctx, segments.DatasetID, c.IDs); err != nil {
+		return c, err
+	}
+	c.OtherTest, err = s.HeldBy(ctx, rivals, c.IDs)
+	return c, err
+}

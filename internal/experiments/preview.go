@@ -1,0 +1,82 @@
+package experiments
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"seglift/design"
+	"seglift/internal/segments"
+	"seglift/internal/snapshot"
+	"seglift/randomize"
+	"seglift/storage"
+)
+
+// Preview is what a draft would come to if it were registered now.
+type Preview struct {
+	*design.Forecast
+	Suppressed    int    `json:"suppressed" doc:"Customers who must not be contacted."`
+	OtherTest     int    `json:"other_test" doc:"Customers in another test during this one's window."`
+	Retrospective string `json:"retrospective,omitempty" doc:"Why the test would carry that label."`
+}
+
+// eligibility counts who could be enrolled.
+type eligibility struct {
+	audiences             []design.Audience
+	suppressed, otherTest int
+}
+
+// eligibilityKey is all that eligibility depends on, but for the suppression list, which is its version.
+type eligibilityKey struct{ segmentationID, householdColumn, testedSegments, rivals string }
+
+var eligibilityMemo = snapshot.NewMemo[eligibilityKey, storage.Blob](func(e *eligibility) int { return 32 * len(e.audiences) })
+
+// Preview forecasts a draft against the real sizes of its segments. It is quick enough for every keystroke.
+func (s *Service) Preview(ctx context.Context, draft Draft) (*Preview, error) {
+	segments, err := s.checkDraft(ctx, draft)
+	if err != nil {
+		return nil, err
+	}
+	counts, err := s.countEligible(ctx, draft, segments)
+	if err != nil {
+		return nil, err
+	}
+	forecast, err := design.NewForecast(draft.Plan, slices.Clone(counts.audiences))
+	if err != nil {
+		return nil, err
+	}
+	return &Preview{forecast, counts.suppressed, counts.otherTest, draft.Plan.Retrospective(s.db.Now(), false, nil)}, nil
+}
+
+func (s *Service) countEligible(ctx context.Context, draft Draft, segments *segments.Frozen) (*eligibility, error) {
+	others, err := s.Records(ctx)
+	if err != nil {
+		return nil, err
+	}
+	list, err := s.db.SuppressionList(ctx)
+	if err != nil {
+		return nil, err
+	}
+	rivals := draft.rivals(others)
+	var tested []string
+	for _, segment := range draft.Plan.Segments {
+		tested = append(tested, segment.Name)
+	}
+	key := eligibilityKey{segments.ID, draft.Plan.Household, fmt.Sprintf("%q", tested), fmt.Sprint(rivals)}
+	return eligibilityMemo.Get(ctx, s.store, key, list, func(ctx context.Context) (*eligibility, error) {
+		customers, err := s.candidates(ctx, segments, draft.Plan, rivals)
+		if err != nil {
+			return nil, err
+		}
+		counts := &eligibility{}
+		for row, suppressed := range customers.Suppressed {
+			if suppressed {
+				counts.suppressed++
+			} else if customers.OtherTest[row] {
+				counts.otherTest++
+			}
+		}
+		counts.audiences, err = randomize.Count(draft.Plan, customers)
+		return counts, err
+	})
+}

@@ -1,0 +1,27 @@
+// Package experiments takes a test from its draft to its roll-out, and knows who is enrolled in what.
+//
+// A [Record] is one test with all that has happened to it. A [Run] is a test or its roll-out:
+// whatever puts customers into arms. Its [Enrolment] is a list of cohorts that only ever grows.
+package experiments
+
+import (
+	"seglift/internal/customers"
+	"seglift/internal/people"
+	"seglift/internal/segments"
+	"seglift/internal/snapshot"
+	"seglift/storage"
+)
+
+// Service holds the package's use cases.
+type Service struct {
+	db        *storage.DB
+	store     *snapshot.Store
+	people    *people.Service
+	customers *customers.Service
+	segments  *segments.Service
+}
+
+// New returns the service of a store.
+func New(store *snapshot.Store, people *people.Service, customers *customers.Service, segments *segments.Service) *Service {
+	return &Service{db: store.DB, store: store, people: people, customers: customers, segments: segments}
+}

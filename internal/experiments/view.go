@@ -1,0 +1,195 @@
+package experiments
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"seglift/analysis"
+	"seglift/base/human"
+	"seglift/base/problem"
+	"seglift/design"
+	"seglift/randomize"
+)
+
+// State says what has been done to an experiment.
+type State string
+
+const (
+	Drafted    State = "draft"
+	Registered State = "registered"
+	Closed     State = "closed"
+	Cancelled  State = "cancelled"
+)
+
+// Stage is a finer [State], which also follows the clock.
+type Stage string
+
+const (
+	StageDraft        Stage = "draft"
+	StageScheduled    Stage = "scheduled"
+	StageRunning      Stage = "running"
+	StageReadyToClose Stage = "ready_to_close"
+	StageClosed       Stage = "closed"
+	StageRolledOut    Stage = "rolled_out"
+	StageCancelled    Stage = "cancelled"
+)
+
+// NextAction is what an experiment's owner should do now.
+type NextAction struct {
+	Code string `json:"code" enum:"register,send,add_events,look,close,roll_out,read,remeasure,none"`
+	Text string `json:"text"`
+}
+
+// Experiment is a test at any stage. It holds no comparison of arms until the test is closed.
+type Experiment struct {
+	ID              string       `json:"id"`
+	SegmentationID  string       `json:"segmentation_id,omitempty" doc:"Absent for an imported test that brought its own segments."`
+	Name            string       `json:"name"`
+	State           State        `json:"state" enum:"draft,registered,closed,cancelled"`
+	Stage           Stage        `json:"stage" enum:"draft,scheduled,running,ready_to_close,closed,rolled_out,cancelled"`
+	Next            NextAction   `json:"next"`
+	Plan            *design.Plan `json:"plan" doc:"With the latest send time."`
+	ExcludeRollouts bool         `json:"exclude_rollouts"`
+	CreatedAt       time.Time    `json:"created_at"`
+
+	RegisteredAt  *time.Time             `json:"registered_at,omitempty"`
+	Fingerprint   string                 `json:"fingerprint,omitempty"`
+	Seed          string                 `json:"seed,omitempty"`
+	Imported      bool                   `json:"imported,omitempty"`
+	Retrospective string                 `json:"retrospective,omitempty" doc:"Why the test carries that label."`
+	Segments      []randomize.Tally      `json:"segments,omitempty"`
+	Amendments    []design.Amendment     `json:"amendments,omitempty"`
+	Predecessors  []analysis.Predecessor `json:"cancelled_predecessors,omitempty"`
+	WindowStart   *time.Time             `json:"window_start,omitempty"`
+	WindowEnd     *time.Time             `json:"window_end,omitempty"`
+	Stopped       map[string]int         `json:"stopped,omitempty" doc:"For each segment that a look settled early, how many waves it gets."`
+	Cancellation  *Cancellation          `json:"cancellation,omitempty"`
+	Revisions     []Revision             `json:"revisions,omitempty"`
+	Rollout       *Rollout               `json:"rollout,omitempty"`
+
+	Warnings []problem.Warning `json:"warnings"`
+}
+
+// Cancellation says when and why an experiment was given up.
+type Cancellation struct {
+	At     time.Time `json:"at"`
+	By     string    `json:"by"`
+	Reason string    `json:"reason"`
+	Sent   bool      `json:"sent" doc:"Whether the send time had come, or the send log showed a send."`
+}
+
+// Revision sums up one stored readout.
+type Revision struct {
+	Number  int             `json:"number" doc:"1 is the readout stored at closing."`
+	At      time.Time       `json:"at"`
+	By      string          `json:"by"`
+	Status  analysis.Status `json:"status"`
+	Verdict design.Verdict  `json:"verdict" doc:"The pooled verdict."`
+	Winners []string        `json:"winners"`
+}
+
+// Campaigns lists the campaigns that the test sends, the generic one first.
+func (e *Experiment) Campaigns() []string { return CampaignsOf(e.Plan) }
+
+func CampaignsOf(plan *design.Plan) []string {
+	campaigns := []string{plan.Campaign(-1, design.NoArm)}
+	for segment := range plan.Segments {
+		if campaign := plan.Campaign(segment, design.Tailored); !slices.Contains(campaigns, campaign) {
+			campaigns = append(campaigns, campaign)
+		}
+	}
+	return campaigns
+}
+
+// List lists every experiment, newest first.
+func (s *Service) List(ctx context.Context) ([]*Experiment, error) {
+	records, err := s.Records(ctx)
+	views := make([]*Experiment, len(records))
+	for i, r := range records {
+		views[i] = r.view(s.db.Now())
+	}
+	return views, err
+}
+
+// Get returns one experiment.
+func (s *Service) Get(ctx context.Context, id string) (*Experiment, error) {
+	r, err := s.Record(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return r.view(s.db.Now()), nil
+}
+
+// Changed is [Service.Change] for a use case that answers with the experiment.
+func (s *Service) Changed(ctx context.Context, id string, work func(ctx context.Context, r *Record) error) (*Experiment, error) {
+	if err := s.Change(ctx, id, work); err != nil {
+		return nil, err
+	}
+	return s.Get(ctx, id)
+}
+
+func (r *Record) view(now time.Time) *Experiment {
+	e := &Experiment{
+		ID: r.ID, Name: r.Plan.Name, State: r.State(), Plan: r.Current, ExcludeRollouts: r.ExcludeRollouts,
+		CreatedAt: r.CreatedAt, Warnings: []problem.Warning{},
+	}
+	e.Stage, e.Next = r.stage(now)
+	if r.SegmentationID != nil {
+		e.SegmentationID = *r.SegmentationID
+	}
+	if e.State == Drafted {
+		return e
+	}
+	period := r.Current.Period()
+	e.RegisteredAt, e.Fingerprint, e.Seed, e.Imported = r.RegisteredAt, r.Fingerprint, r.Seed, r.Imported
+	e.Retrospective, e.Segments, e.Amendments, e.Predecessors = r.retrospective(), r.Tallies, r.Moves, r.Predecessors
+	e.WindowStart, e.WindowEnd, e.Stopped, e.Rollout = &period.Start, &period.End, r.Stopped(), r.rolloutView()
+	if c := r.Cancellation; c != nil {
+		e.Cancellation = &Cancellation{At: c.At, By: c.Actor, Reason: c.Reason, Sent: c.WavesSent > 0}
+	}
+	for _, stored := range r.Readouts {
+		e.Revisions = append(e.Revisions, Revision{stored.Revision, stored.At, stored.Actor, stored.Status, stored.Verdict, stored.Winners})
+	}
+	return e
+}
+
+func (r *Record) stage(now time.Time) (Stage, NextAction) {
+	switch r.State() {
+	case Drafted:
+		return StageDraft, NextAction{"register", "Finish the plan and register it."}
+	case Cancelled:
+		return StageCancelled, NextAction{"none", "Nothing more is sent. The test stays on record."}
+	case Closed:
+		return r.closedStage()
+	}
+	looks, first := r.Current.LooksDone(now), r.Current.WindowOf(0)
+	switch {
+	case now.Before(first.Start):
+		return StageScheduled, NextAction{"send", fmt.Sprintf("Load the send lists, and send from %s.", human.Time(first.Start))}
+	case looks == 0:
+		return StageRunning, NextAction{"add_events", fmt.Sprintf("Add orders and the send log. The window ends on %s.", human.Time(first.End))}
+	case looks < r.Current.Waves.Count && len(r.Stops) < len(r.Current.Segments):
+		return StageRunning, NextAction{"look", fmt.Sprintf("Add the latest orders and read the result after wave %d of %d. The next wave's window ends on %s.",
+			looks, r.Current.Waves.Count, human.Time(r.Current.WindowOf(looks).End))}
+	default:
+		return StageReadyToClose, NextAction{"close", "Add the last orders, then close the test to store its readout."}
+	}
+}
+
+func (r *Record) closedStage() (Stage, NextAction) {
+	winners := r.LatestReadout().Winners
+	switch {
+	case r.Rollout != nil:
+		return StageRolledOut, NextAction{"remeasure", "Add new customers as they come, and measure the lift again from time to time."}
+	case len(winners) > 0 && r.LatestReadout().Status == analysis.Invalid:
+		return StageClosed, NextAction{"read", fmt.Sprintf("Read the readout: a health check failed, though not for %s, where tailoring pays.", human.List(winners, "and"))}
+	case len(winners) > 0:
+		return StageClosed, NextAction{"roll_out", fmt.Sprintf("Roll out tailoring to %s.", human.List(winners, "and"))}
+	case r.LatestReadout().Status == analysis.Invalid:
+		return StageClosed, NextAction{"read", "Read the readout. A health check failed, so it cannot tell where tailoring pays."}
+	default:
+		return StageClosed, NextAction{"read", "Read the readout. No segment was shown to pay for tailoring."}
+	}
+}

@@ -1,0 +1,48 @@
+// Package intake takes in the files that users bring to the service.
+package intake
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"strings"
+	"unicode"
+
+	"seglift/internal/snapshot"
+	"seglift/table"
+)
+
+// File is a file that a user brings, in any format that package table reads.
+type File struct {
+	Name    string
+	Content io.Reader
+}
+
+func (f File) Open(options table.Options) (*table.File, error) {
+	return table.OpenReader(f.Content, cmp.Or(CleanName(f.Name), "the upload"), options)
+}
+
+// CleanName makes a typed or uploaded name fit for one line of a list.
+func CleanName(name string) string {
+	const maxRunes = 200
+	words := strings.FieldsFunc(name, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+	runes := []rune(strings.Join(words, " "))
+	return string(runes[:min(len(runes), maxRunes)])
+}
+
+// Read opens a user's file, and reads it as bulk work of the store.
+func (f File) Read(ctx context.Context, store *snapshot.Store, options table.Options, read func(context.Context, *table.File) error) error {
+	var file *table.File
+	err := store.Bulk(ctx, func(ctx context.Context) (err error) {
+		if file == nil { // the work may start over, but a reader cannot
+			if file, err = f.Open(options); err != nil {
+				return err
+			}
+		}
+		return read(ctx, file)
+	})
+	if file != nil {
+		_ = file.Close()
+	}
+	return err
+}

@@ -1,0 +1,78 @@
+package results
+
+import (
+	"context"
+
+	"seglift/analysis/outcome"
+	"seglift/design"
+	"seglift/internal/experiments"
+)
+
+// outcomes returns a test's roster, and what each of its customers has done by all that is stored now.
+func (s *Service) outcomes(ctx context.Context, r *experiments.Record) (*outcome.Roster, *outcome.Outcomes, error) {
+	tested, err := s.experiments.Enrolment(ctx, r.Run())
+	if err != nil {
+		return nil, nil, err
+	}
+	roster := tested.Roster(r.Current)
+	var outcomes *outcome.Outcomes
+	if r.Supplied != nil {
+		outcomes, err = s.experiments.ReadOutcomes(ctx, r.Current, r.Supplied.BlobID)
+	} else {
+		outcomes, err = s.collect(ctx, r.Current, roster, r.ID)
+	}
+	if err == nil && len(r.Readouts) > 0 {
+		outcomes, err = s.keepErased(ctx, r, tested, outcomes)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	return roster, outcomes, s.experiments.ApplyCovariates(ctx, r, outcomes)
+}
+
+// collect counts the event log for a roster.
+func (s *Service) collect(ctx context.Context, plan *design.Plan, roster *outcome.Roster, runID string) (*outcome.Outcomes, error) {
+	collector, err := s.NewCollector(ctx, plan, roster, runID)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.events.Log.Scan(ctx, runID, outcome.Horizon(plan, s.db.Now()), collector); err != nil {
+		return nil, err
+	}
+	return collector.Outcomes(ctx)
+}
+
+// NewCollector returns a collector that reads events as they concern a run.
+func (s *Service) NewCollector(ctx context.Context, plan *design.Plan, roster *outcome.Roster, runID string) (*outcome.Collector, error) {
+	rules, err := s.rules(ctx, runID)
+	if err != nil {
+		return nil, err
+	}
+	return outcome.NewCollector(plan, roster, rules), nil
+}
+
+// rules say what events mean to a test, or to its roll-out.
+func (s *Service) rules(ctx context.Context, runID string) (outcome.Rules, error) {
+	mapping, err := s.events.Mapping(ctx)
+	return outcome.Rules{Mapping: mapping, Experiment: runID, Recurring: runID != experiments.TestID(runID)}, err
+}
+
+// keepErased gives erased customers the outcomes that the last readout had for them. Their events
+// are gone, and a revision must not count them as having bought nothing.
+func (s *Service) keepErased(ctx context.Context, r *experiments.Record, tested experiments.Enrolment, fresh *outcome.Outcomes) (*outcome.Outcomes, error) {
+	var erased []int
+	for row, placement := range tested.Placements {
+		if placement.Enrolled() && tested.IDs.At(row) == "" {
+			erased = append(erased, row)
+		}
+	}
+	if len(erased) == 0 {
+		return fresh, nil
+	}
+	stored, err := s.experiments.ReadOutcomes(ctx, r.Current, r.LatestReadout().BlobID)
+	if err != nil {
+		return nil, err
+	}
+	fresh.CopyRows(stored, erased)
+	return fresh, nil
+}

@@ -1,0 +1,79 @@
+package results
+
+import (
+	"context"
+	"crypto/sha256"
+
+	"seglift/analysis"
+	"seglift/analysis/outcome"
+	"seglift/internal/experiments"
+	"seglift/internal/snapshot"
+	"seglift/storage"
+)
+
+// Readout returns a stored revision, or with 0 the latest. Before a test is closed it has none, and
+// the readout is made from the events so far: until a window has ended, of health checks alone.
+func (s *Service) Readout(ctx context.Context, id string, revision int) (*analysis.Readout, error) {
+	r, err := s.experiments.Record(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	if r.State() == experiments.Registered && revision == 0 {
+		return s.liveReadout(ctx, r, s.experiments.Conditions(r))
+	}
+	stored, err := r.Revision(revision)
+	if err != nil {
+		return nil, err
+	}
+	return experiments.ReadoutPart.Get(ctx, s.db, stored.BlobID)
+}
+
+func (s *Service) liveReadout(ctx context.Context, r *experiments.Record, conditions analysis.Conditions) (*analysis.Readout, error) {
+	counted, err := s.count(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	return analysis.NewReadout(r.Current, counted.summary, conditions)
+}
+
+// counts is the little that readouts need of a test's outcomes.
+type counts struct {
+	summary  *analysis.Summary
+	log      *outcome.Log
+	hasSends bool
+	cells    int
+}
+
+// countsVersion is what a test's counts depend on.
+type countsVersion struct {
+	record        [sha256.Size]byte
+	epoch, events int64
+}
+
+var countsMemo = snapshot.NewMemo[string, countsVersion](func(c *counts) int { return 1024 * c.cells })
+
+// count sums up a test's outcomes, and keeps the sums until anything changes that they depend on.
+func (s *Service) count(ctx context.Context, r *experiments.Record) (*counts, error) {
+	// Events that are added raise their number. Any other change raises the epoch.
+	epoch, err := s.db.Epoch(ctx, storage.ServingEpoch)
+	if err != nil {
+		return nil, err
+	}
+	events, err := s.db.EventCount(ctx)
+	if err != nil {
+		return nil, err
+	}
+	version := countsVersion{sha256.Sum256([]byte(r.Version())), epoch, int64(events)}
+	return countsMemo.Get(ctx, s.store, r.ID, version, func(ctx context.Context) (*counts, error) {
+		if err := s.counting.Acquire(ctx, 1); err != nil {
+			return nil, err
+		}
+		defer s.counting.Release(1)
+		roster, outcomes, err := s.outcomes(ctx, r)
+		if err != nil {
+			return nil, err
+		}
+		summary, err := analysis.Summarize(ctx, r.Current, roster, outcomes)
+		return &counts{summary, outcomes.Log, outcomes.Sends != nil, len(r.Current.Segments) * r.Current.Waves.Count}, err
+	})
+}

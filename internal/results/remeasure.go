@@ -1,0 +1,189 @@
+package results
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"seglift/analysis"
+	"seglift/analysis/outcome"
+	"seglift/base/human"
+	"seglift/base/problem"
+	"seglift/design"
+	"seglift/internal/events"
+	"seglift/internal/experiments"
+	"seglift/internal/snapshot"
+	"seglift/internal/warehouse"
+	"seglift/table"
+)
+
+// Remeasurement asks for a later period of a roll-out. Its times are read in the plan's zone.
+type Remeasurement struct {
+	From, To string
+	// Sends is how many times the campaigns went out in the period, each at the plan's cost.
+	// It may be left out, for one, unless the period is longer than the test's window.
+	Sends           int
+	ConfirmComplete bool
+}
+
+// Remeasure reads out a roll-out's tailored group against its comparison group over a period, among
+// the customers who were placed before it. Nothing is stored.
+func (s *Service) Remeasure(ctx context.Context, id string, request Remeasurement) (*analysis.Readout, error) {
+	run, err := s.experiments.Run(ctx, experiments.RolloutID(id))
+	if err != nil {
+		return nil, err
+	}
+	r := run.Test
+	period, err := laterPeriod(r, request.From, request.To)
+	if err != nil {
+		return nil, err
+	}
+	if request.Sends < 1 && period.End.After(r.Current.Window.After(period.Start).AddDate(0, 0, 1)) {
+		return nil, problem.Fieldf("sends", "is required for a period longer than the test's window: say how many times the campaigns were sent in it, since each send has its cost")
+	}
+	var measured *remeasured
+	if plan := r.Rollout.Rule.Remeasure(r.Current, period); r.Supplied != nil && r.Supplied.SourceID != "" {
+		measured, err = s.remeasureInSource(ctx, run, plan, request.ConfirmComplete)
+	} else {
+		measured, err = s.remeasureInLog(ctx, run, plan)
+	}
+	if err != nil {
+		return nil, err
+	}
+	conditions := analysis.Conditions{Now: s.db.Now(), ConfirmComplete: request.ConfirmComplete, Remeasured: true, Sends: max(request.Sends, 1)}
+	return analysis.NewReadout(chargedFor(measured.plan, conditions.Sends), measured.summary, conditions)
+}
+
+// chargedFor returns a plan whose costs for each customer are those of several sends.
+func chargedFor(plan *design.Plan, sends int) *design.Plan {
+	plan, times := plan.Clone(), float64(sends)
+	plan.ExtraCost *= times
+	for i := range plan.Segments {
+		segment := &plan.Segments[i]
+		if segment.FixedCost *= times; segment.ExtraCost != nil {
+			*segment.ExtraCost *= times
+		}
+	}
+	return plan
+}
+
+// remeasured is a later period's outcomes, summed up.
+type remeasured struct {
+	plan    *design.Plan
+	summary *analysis.Summary
+	at      time.Time
+}
+
+func (s *Service) remeasureInLog(ctx context.Context, run *experiments.Run, plan *design.Plan) (*remeasured, error) {
+	return s.sumUpPeriod(ctx, run, plan, func(ctx context.Context, roster *outcome.Roster) (*outcome.Outcomes, error) {
+		return s.collect(ctx, plan, roster, run.ID)
+	})
+}
+
+// sourceAnswerLife is how long a warehouse's answer is used again. The downloads that follow it then
+// need no query, and a request that a proxy has cut off finds it when it is repeated.
+const sourceAnswerLife = 5 * time.Minute
+
+type periodKey struct {
+	runID      string
+	start, end int64 // in microseconds
+}
+
+// answerVersion is what a warehouse's answer for a period depends on.
+type answerVersion struct {
+	source           events.Source
+	rules            string
+	ended, confirmed bool
+}
+
+var answerMemo = snapshot.NewMemo[periodKey, answerVersion](func(m *remeasured) int { return 1024 * len(m.plan.Segments) })
+
+func (s *Service) remeasureInSource(ctx context.Context, run *experiments.Run, plan *design.Plan, confirmed bool) (*remeasured, error) {
+	r := run.Test
+	source, err := s.events.Source(ctx, r.Supplied.SourceID)
+	if problem.KindOf(err) == problem.NotFound {
+		return nil, problem.Conflict.Errorf("%q was counted in %s, which has been deleted; count the test in another source first", r.Plan.Name, r.Supplied.Source)
+	}
+	if err != nil {
+		return nil, err
+	}
+	rules, err := s.rules(ctx, run.ID)
+	if err != nil {
+		return nil, err
+	}
+	ask := func(ctx context.Context) (measured *remeasured, err error) {
+		test := warehouse.Test{Plan: plan, Rules: rules, Now: s.db.Now()}
+		err = source.Count(ctx, test, func(result *table.File) (err error) {
+			measured, err = s.sumUpPeriod(ctx, run, plan, func(ctx context.Context, roster *outcome.Roster) (*outcome.Outcomes, error) {
+				return test.Outcomes(ctx, result, roster)
+			})
+			return err
+		})
+		return measured, err
+	}
+	// An answer from before the period ended, or before the user vouched for its orders, may lack some.
+	ended := !s.db.Now().Before(plan.Period().End)
+	key := periodKey{run.ID, plan.Period().Start.UnixMicro(), plan.Period().End.UnixMicro()}
+	version := answerVersion{*source, fmt.Sprint(rules), ended, confirmed}
+	measured, err := answerMemo.Get(ctx, s.store, key, version, ask)
+	if err != nil || s.db.Now().Sub(measured.at) < sourceAnswerLife {
+		return measured, err
+	}
+	answerMemo.Drop(s.store, key)
+	return answerMemo.Get(ctx, s.store, key, version, ask)
+}
+
+func (s *Service) sumUpPeriod(ctx context.Context, run *experiments.Run, plan *design.Plan, count func(context.Context, *outcome.Roster) (*outcome.Outcomes, error)) (*remeasured, error) {
+	measured := &remeasured{plan: plan}
+	return measured, s.store.Bulk(ctx, func(ctx context.Context) error {
+		placed, err := s.experiments.EnrolledBy(ctx, run, plan.SendAt)
+		if err != nil {
+			return err
+		}
+		roster := placed.Roster(plan)
+		if plan.Metric == design.Profit {
+			measured.plan = plan.WithSizes(enrolledBySegment(plan, roster))
+			run.Test.Rollout.Rule.Even(placed.Assignments())
+			roster = placed.Roster(plan)
+		}
+		outcomes, err := count(ctx, roster)
+		if err != nil {
+			return err
+		}
+		measured.summary, err = analysis.Summarize(ctx, measured.plan, roster, outcomes)
+		measured.at = s.db.Now()
+		return err
+	})
+}
+
+func enrolledBySegment(plan *design.Plan, roster *outcome.Roster) []int {
+	enrolled := make([]int, len(plan.Segments))
+	for row, placement := range roster.Placements {
+		if placement.Enrolled() {
+			enrolled[roster.Segments[row]]++
+		}
+	}
+	return enrolled
+}
+
+// longestPeriod is far above any use, and keeps a mistyped year from overflowing a duration.
+const longestPeriod = 10 * 366 * 24 * time.Hour
+
+func laterPeriod(r *experiments.Record, from, to string) (design.Period, error) {
+	zone := r.Current.Location()
+	start, startErr := design.ParseTime(from, zone)
+	end, endErr := design.ParseTime(to, zone)
+	var faults []error
+	if startErr != nil {
+		faults = append(faults, problem.Fieldf("from", "%v", startErr))
+	} else if start.Before(r.Rollout.At) {
+		faults = append(faults, problem.Fieldf("from", "must be after the roll-out began, on %s", human.Time(r.Rollout.At.In(zone))))
+	}
+	if endErr != nil {
+		faults = append(faults, problem.Fieldf("to", "%v", endErr))
+	} else if startErr == nil && (!end.After(start) || end.Sub(start) > longestPeriod) {
+		faults = append(faults, problem.Fieldf("to", "must be after the period's start, by at most ten years"))
+	}
+	return design.Period{Start: start.In(zone), End: end.In(zone)}, errors.Join(faults...)
+}

@@ -1,0 +1,36 @@
+package results
+
+import (
+	"context"
+	"time"
+
+	"seglift/design"
+	"seglift/internal/experiments"
+)
+
+// FirstSent returns the earliest time in a test's send log, or the zero time if nothing was sent.
+func (s *Service) FirstSent(ctx context.Context, r *experiments.Record) (time.Time, error) {
+	counted, err := s.count(ctx, r)
+	switch {
+	case err != nil || !counted.hasSends:
+		return time.Time{}, err
+	case counted.log == nil || counted.log.FirstSent == nil: // a list of recipients has no times
+		return r.Current.SendAt, nil
+	default:
+		return *counted.log.FirstSent, nil
+	}
+}
+
+// FirstSentNear looks around another send time, for a send so late that it missed the test's window.
+func (s *Service) FirstSentNear(ctx context.Context, r *experiments.Record, sendAt time.Time) (time.Time, error) {
+	tested, err := s.experiments.Enrolment(ctx, r.Run())
+	if err != nil {
+		return time.Time{}, err
+	}
+	moved := r.Current.Amended([]design.Amendment{{To: sendAt}})
+	outcomes, err := s.collect(ctx, moved, tested.Roster(moved), r.ID)
+	if err != nil || outcomes.Log.FirstSent == nil {
+		return time.Time{}, err
+	}
+	return *outcomes.Log.FirstSent, nil
+}

@@ -1,0 +1,20 @@
+// Package segments fits, edits and freezes the segmentations of datasets.
+package segments
+
+import (
+	"seglift/internal/customers"
+	"seglift/internal/snapshot"
+	"seglift/storage"
+)
+
+// Service holds the package's use cases.
+type Service struct {
+	db        *storage.DB
+	store     *snapshot.Store
+	customers *customers.Service
+}
+
+// New returns the service of a store.
+func New(store *snapshot.Store, customers *customers.Service) *Service {
+	return &Service{db: store.DB, store: store, customers: customers}
+}
