@@ -9,8 +9,9 @@ export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 # Property tests draw the same cases on every run. RAPID_SEED=0 draws new ones.
 export RAPID_SEED ?= 1
 
+# nomsgpack leaves out a codec of gin's that no route uses.
 build:
-	go build -o bin/seglift ./cmd/seglift
+	go build -trimpath -tags nomsgpack -ldflags='-s -w' -o bin/seglift ./cmd/seglift
 
 demo: build
 	bin/seglift demo

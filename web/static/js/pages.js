@@ -96,6 +96,15 @@ function showWhatApplies(root) {
 htmx.onLoad(showWhatApplies);
 document.addEventListener("input", ({ target }) => target.form && showWhatApplies(target.form), true);
 
+// A listed problem is named by the label of its input. The server knows only the input's name.
+htmx.onLoad((root) => {
+  for (const link of root.querySelectorAll("li[data-field] > a")) {
+    const [input] = document.getElementsByName(link.parentElement.dataset.field);
+    const label = input?.closest(".field")?.querySelector("legend, label");
+    if (label) link.textContent = label.firstChild.textContent.trim();
+  }
+});
+
 // A problem is taken down, here and in the list above the form, once its input is changed.
 document.addEventListener("input", ({ target }) => {
   if (!target.ariaInvalid) return;
