@@ -15,13 +15,13 @@ import (
 	"seglift/analysis/outcome"
 	"seglift/base/parallel"
 	"seglift/design"
-	"seglift/table"
+	"seglift/table/tablefile"
 )
 
 // campaignFiles writes n assignments and n orders, of which most lie outside the window.
-func campaignFiles(b *testing.B, n int) (assignments, orders *table.File) {
+func campaignFiles(b *testing.B, n int) (assignments, orders *tablefile.File) {
 	random := rand.New(rand.NewPCG(1, 1))
-	write := func(header string, row func(w *bufio.Writer, i int)) *table.File {
+	write := func(header string, row func(w *bufio.Writer, i int)) *tablefile.File {
 		path := filepath.Join(b.TempDir(), "data.csv")
 		file := must(os.Create(path))
 		defer file.Close()
@@ -33,7 +33,7 @@ func campaignFiles(b *testing.B, n int) (assignments, orders *table.File) {
 		if err := w.Flush(); err != nil {
 			b.Fatal(err)
 		}
-		f := must(table.Open(path, table.Options{}))
+		f := must(tablefile.Open(path, tablefile.Options{}))
 		b.Cleanup(func() { f.Close() })
 		return f
 	}

@@ -10,12 +10,12 @@ import (
 	"seglift/base/problem"
 	"seglift/design"
 	"seglift/randomize"
-	"seglift/table"
+	"seglift/table/tablefile"
 )
 
 // ReadCounts reads a summary from a file of segment, arm, assigned and converted. It may also have
 // a wave column, and one for each guardrail with the number of customers who had that event.
-func ReadCounts(ctx context.Context, f *table.File, p *design.Plan, c outcome.Columns) (*Summary, error) {
+func ReadCounts(ctx context.Context, f *tablefile.File, p *design.Plan, c outcome.Columns) (*Summary, error) {
 	if p.Household != "" || p.Metric == design.Profit {
 		return nil, problem.Invalid.Errorf("%s has only counts, which cannot give the errors of a test by household or on profit; "+
 			"give results with one row for each customer", f.Name)
@@ -24,7 +24,7 @@ func ReadCounts(ctx context.Context, f *table.File, p *design.Plan, c outcome.Co
 	if err != nil {
 		return nil, err
 	}
-	blocks, err := table.Scan(ctx, f, append(append(r.Fields(), r.assigned, r.converted), r.guardrails...), r.read)
+	blocks, err := tablefile.Scan(ctx, f, append(append(r.Fields(), r.assigned, r.converted), r.guardrails...), r.read)
 	if err != nil {
 		return nil, err
 	}
@@ -52,8 +52,8 @@ func ReadCounts(ctx context.Context, f *table.File, p *design.Plan, c outcome.Co
 
 type countsReader struct {
 	*outcome.Placer
-	assigned, converted *table.Field
-	guardrails          []*table.Field // nil where the file has none
+	assigned, converted *tablefile.Field
+	guardrails          []*tablefile.Field // nil where the file has none
 }
 
 type countsRow struct {
@@ -62,7 +62,7 @@ type countsRow struct {
 	Cell
 }
 
-func newCountsReader(f *table.File, p *design.Plan, c outcome.Columns) (r countsReader, err error) {
+func newCountsReader(f *tablefile.File, p *design.Plan, c outcome.Columns) (r countsReader, err error) {
 	if r.Placer, err = outcome.NewPlacer(f, p, c, true); err != nil {
 		return r, err
 	}
@@ -72,11 +72,11 @@ func newCountsReader(f *table.File, p *design.Plan, c outcome.Columns) (r counts
 	for _, guardrail := range p.Guardrails {
 		r.guardrails = append(r.guardrails, outcome.GuardrailField(f, guardrail))
 	}
-	r.converted, err = f.Choose("--outcome-column", c.Outcome, "converted", "conversions", "converters")
+	r.converted, err = f.Choose("outcome_column", c.Outcome, "converted", "conversions", "converters")
 	return r, err
 }
 
-func (r countsReader) read(b *table.Block) ([]countsRow, error) {
+func (r countsReader) read(b *tablefile.Block) ([]countsRow, error) {
 	if err := r.RequireArms(b); err != nil {
 		return nil, err
 	}
@@ -84,7 +84,7 @@ func (r countsReader) read(b *table.Block) ([]countsRow, error) {
 	err := r.Place(b, &placed)
 	segments, placements := placed.Segments, placed.Placements
 	rows := make([]countsRow, len(placements))
-	count := func(field *table.Field, row int, most float64) int {
+	count := func(field *tablefile.Field, row int, most float64) int {
 		if field == nil || err != nil {
 			return 0
 		}

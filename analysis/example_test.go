@@ -9,17 +9,17 @@ import (
 	"seglift/analysis"
 	"seglift/analysis/outcome"
 	"seglift/design"
-	"seglift/table"
+	"seglift/table/tablefile"
 )
 
 func Example() {
 	plan, _ := design.Parse([]byte(`{name: spring, send_at: 2026-03-02T09:00:00Z, window: 14d, margin: 40, extra_cost: 0.30,
 		arms: {tailored: 1, generic: 1}, segments: [{name: loyal}, {name: lapsed}]}`))
-	counts, _ := table.OpenReader(strings.NewReader(`segment,arm,assigned,converted
+	counts, _ := tablefile.OpenReader(strings.NewReader(`segment,arm,assigned,converted
 loyal,tailored,10000,616
 loyal,generic,10000,395
 lapsed,tailored,10000,305
-lapsed,generic,10000,322`), "counts.csv", table.Options{})
+lapsed,generic,10000,322`), "counts.csv", tablefile.Options{})
 	defer counts.Close()
 
 	summary, _ := analysis.ReadCounts(context.Background(), counts, plan, outcome.Columns{})

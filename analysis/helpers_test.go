@@ -15,7 +15,7 @@ import (
 	"seglift/analysis/outcome"
 	"seglift/base/problem"
 	"seglift/design"
-	"seglift/table"
+	"seglift/table/tablefile"
 )
 
 var (
@@ -50,8 +50,8 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func fileOf(tb testing.TB, text string) *table.File {
-	f := must(table.OpenReader(strings.NewReader(text), "data.csv", table.Options{}))
+func fileOf(tb testing.TB, text string) *tablefile.File {
+	f := must(tablefile.OpenReader(strings.NewReader(text), "data.csv", tablefile.Options{}))
 	tb.Cleanup(func() { f.Close() })
 	return f
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"seglift/table"
+	"seglift/table/vocabulary"
 )
 
 // WriteSegments writes customer_id,segment for each row of t, and a column for each of the probabilities, if any. If t marks
@@ -14,7 +15,7 @@ func WriteSegments(out io.Writer, t *table.Table, names []string, labels []int32
 	for label := range probabilities {
 		header = append(header, "p_"+names[label])
 	}
-	suppressed, _ := t.Suppressed()
+	suppressed, _ := vocabulary.Suppressed(t)
 	if suppressed != nil {
 		header = append(header, "do_not_contact")
 	}

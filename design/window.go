@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"seglift/base/problem"
-	"seglift/table"
+	"seglift/table/notation"
 )
 
 // Span is a length of time: calendar days, which keep the time of day across a change
@@ -88,7 +88,7 @@ func (s Span) approximateDays() float64 { return float64(s.Days) + s.Clock.Hours
 
 // ParseTime reads a send time as a person typed it. Without an offset, it is in the given zone.
 func ParseTime(text string, zone *time.Location) (time.Time, error) {
-	t, err := table.ParseTime(text, time.UTC)
+	t, err := notation.ParseTime(text, time.UTC)
 	switch {
 	case err != nil:
 		return time.Time{}, err

@@ -8,6 +8,8 @@ import (
 	"seglift/base/problem"
 	"seglift/design"
 	"seglift/table"
+	"seglift/table/tablefile"
+	"seglift/table/vocabulary"
 )
 
 // Listing is the customers of a segments file, with what their files say about contacting them.
@@ -22,7 +24,7 @@ type Listing struct {
 // ReadListing reads a file of customer_id and segment. Households, consent and e-mail addresses come
 // from that file and, if it is not nil, from details, which must hold all the same customers.
 // id names the id column of details, or without details that of segments; it may be empty.
-func ReadListing(ctx context.Context, p *design.Plan, segments, details *table.File, id string) (*Listing, error) {
+func ReadListing(ctx context.Context, p *design.Plan, segments, details *tablefile.File, id string) (*Listing, error) {
 	field, err := segments.Require("", "segment")
 	if err != nil {
 		return nil, err
@@ -67,13 +69,13 @@ func householdNames(p *design.Plan) []string {
 	if p.Household != "" {
 		return []string{p.Household}
 	}
-	return table.HouseholdNames
+	return vocabulary.HouseholdNames
 }
 
 // readContactColumns reads the named columns, households, addresses and consent, all as text.
-func readContactColumns(ctx context.Context, p *design.Plan, f *table.File, id string, names ...string) (*table.Table, error) {
-	want := table.Want{ID: id, Columns: append(f.ConsentColumns(), names...), Kinds: map[string]table.Kind{}}
-	for _, field := range []*table.Field{f.Find(householdNames(p)...), f.Find(table.EmailNames...)} {
+func readContactColumns(ctx context.Context, p *design.Plan, f *tablefile.File, id string, names ...string) (*table.Table, error) {
+	want := tablefile.Want{ID: id, Columns: append(f.ConsentColumns(), names...), Kinds: map[string]table.Kind{}}
+	for _, field := range []*tablefile.Field{f.Find(householdNames(p)...), f.Find(vocabulary.EmailNames...)} {
 		if field != nil {
 			want.Columns = append(want.Columns, field.Name)
 		}
@@ -109,10 +111,10 @@ func (l *Listing) absorb(p *design.Plan, t *table.Table) {
 	if column := t.Find(householdNames(p)...); column != nil {
 		l.Households = column.IDs()
 	}
-	if column := t.Find(table.EmailNames...); column != nil {
+	if column := t.Find(vocabulary.EmailNames...); column != nil {
 		l.Emails = column.IDs()
 	}
-	if refusing, columns := t.Suppressed(); refusing != nil {
+	if refusing, columns := vocabulary.Suppressed(t); refusing != nil {
 		count := 0
 		for row, refuses := range refusing {
 			if refuses {
@@ -135,7 +137,7 @@ func (l *Listing) mark(marks *[]bool, row int) {
 }
 
 // Suppress reads a list of people who must not be contacted, by id or by e-mail address.
-func (l *Listing) Suppress(ctx context.Context, list *table.File) error {
+func (l *Listing) Suppress(ctx context.Context, list *tablefile.File) error {
 	ids, report, err := list.ReadContacts(ctx, "")
 	if err != nil {
 		return err
@@ -144,7 +146,7 @@ func (l *Listing) Suppress(ctx context.Context, list *table.File) error {
 }
 
 // Exclude reads the customers of an overlapping test: its assignments, or a plain list.
-func (l *Listing) Exclude(ctx context.Context, list *table.File) error {
+func (l *Listing) Exclude(ctx context.Context, list *tablefile.File) error {
 	arm := list.Find("arm")
 	if arm == nil {
 		ids, report, err := list.ReadIDs(ctx, "")
@@ -153,7 +155,7 @@ func (l *Listing) Exclude(ctx context.Context, list *table.File) error {
 		}
 		return l.markListed(&l.OtherTest, ids, report)
 	}
-	t, err := list.Read(ctx, table.Want{Columns: []string{arm.Name}, Kinds: map[string]table.Kind{arm.Name: table.Text}})
+	t, err := list.Read(ctx, tablefile.Want{Columns: []string{arm.Name}, Kinds: map[string]table.Kind{arm.Name: table.Text}})
 	if err != nil {
 		return err
 	}

@@ -213,7 +213,7 @@ func (c *Column) decodeText(files []chunk.Chunk, rows int) error {
 	})
 	var codes []int32
 	codes, c.Levels = Distinct(&spellings)
-	recode(c.Codes, codes)
+	Recode(c.Codes, codes)
 	return err
 }
 

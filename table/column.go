@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"seglift/base/problem"
+	"seglift/table/notation"
 )
 
 // Kind is what a column holds.
@@ -66,7 +67,7 @@ func (c *Column) Text(row int) string {
 	}
 	switch value := c.Numbers[row]; {
 	case math.IsNaN(value) || c.Kind == Number:
-		return formatNumber(value)
+		return notation.FormatNumber(value)
 	case c.Kind == Flag && value == 0:
 		return "no"
 	case c.Kind == Flag:
@@ -102,13 +103,19 @@ func (c *Column) As(kind Kind) (*Column, error) {
 	if c.Fault != "" {
 		return nil, problem.Invalid.Errorf("%s", c.Fault)
 	}
-	// The levels are read as a file of one column would be, so that the rules are the same.
-	file := columnFile(c.Levels)
-	levels, values := file.Top(), make([]float64, c.Levels.Len())
+	values, style := make([]float64, c.Levels.Len()), notation.StyleOf(c.Levels.All())
 	for level := range values {
-		var fault *fault
-		if values[level], fault = levels.value(kind, file.Fields[0], level); fault != nil {
-			return nil, problem.Invalid.Errorf("column %s: %s %s", quote(c.Name), quote(c.Levels.At(level)), fault.message)
+		var fault *notation.Fault
+		switch cell := notation.Clean(c.Levels.At(level)); kind {
+		case Number:
+			values[level], fault = notation.ReadNumber(cell, style)
+		case Flag:
+			values[level], fault = notation.ParseFlag(cell)
+		default:
+			values[level], fault = notation.ReadDate(cell, style, time.UTC)
+		}
+		if fault != nil {
+			return nil, problem.Invalid.Errorf("column %s: %s %v", notation.Quote(c.Name), notation.Quote(c.Levels.At(level)), fault.Reason)
 		}
 	}
 	converted := &Column{Name: c.Name, Kind: kind, Numbers: make([]float64, c.Len())}
@@ -158,8 +165,8 @@ func renumber(codes []int32, levels int) (former []int32) {
 	return former
 }
 
-// recode replaces each code that is not missing with its entry in to.
-func recode(codes, to []int32) {
+// Recode replaces each code that is not missing with its entry in to.
+func Recode(codes, to []int32) {
 	for row, code := range codes {
 		if code >= 0 {
 			codes[row] = to[code]
@@ -170,9 +177,9 @@ func recode(codes, to []int32) {
 // mostFoldedLevels is more spellings than a category has. Past it a column is names or free text.
 const mostFoldedLevels = 10_000
 
-// foldLevels merges the levels that differ only in case or spacing.
-func (c *Column) foldLevels() {
-	if c.Levels.Len() > mostFoldedLevels || namesIdentifier(c.Name) {
+// FoldLevels merges the levels that differ only in case or spacing.
+func (c *Column) FoldLevels() {
+	if c.Levels.Len() > mostFoldedLevels {
 		return
 	}
 	var folded Dictionary
@@ -197,6 +204,6 @@ func (c *Column) foldLevels() {
 			commonest[group] = int32(level)
 		}
 	}
-	recode(c.Codes, merged)
+	Recode(c.Codes, merged)
 	c.Levels = c.Levels.Take(commonest)
 }

@@ -46,7 +46,7 @@ func NewIndex(ids *Strings) *Index {
 
 	batches := make([]hashedBatch, parallel.BlockCount(n, rowsPerBatch))
 	hashed := make([]hashedRow, n)
-	inParallel(len(batches), func(i int) { batches[i] = x.hashBatch(hashed, i*rowsPerBatch, min((i+1)*rowsPerBatch, n)) })
+	parallel.Do(len(batches), func(i int) { batches[i] = x.hashBatch(hashed, i*rowsPerBatch, min((i+1)*rowsPerBatch, n)) })
 	for t := range tables {
 		rows := uint32(0)
 		for _, batch := range batches {
@@ -57,7 +57,7 @@ func NewIndex(ids *Strings) *Index {
 
 	x.slots = make([]uint32, x.starts[tables])
 	repeats := make([][]Repeat, tables)
-	inParallel(tables, func(t int) { repeats[t] = x.fill(t, batches) })
+	parallel.Do(tables, func(t int) { repeats[t] = x.fill(t, batches) })
 	x.repeats = slices.Concat(repeats...)
 	return x
 }
@@ -151,7 +151,7 @@ func (x *Index) search(id string) (slots []uint32, home int, tag uint32) {
 func (x *Index) Rows(ids *Strings) []int32 {
 	const task = 128 * groupSize
 	rows := make([]int32, ids.Len())
-	inParallel(parallel.BlockCount(len(rows), task), func(t int) {
+	parallel.Do(parallel.BlockCount(len(rows), task), func(t int) {
 		end := min((t+1)*task, len(rows))
 		for lo := t * task; lo < end; lo += groupSize {
 			x.findGroup(ids, lo, rows[lo:min(lo+groupSize, end)])

@@ -1,12 +1,13 @@
 package table
 
 import (
-	"context"
+	"iter"
 	"math"
 	"slices"
 	"unsafe"
 
 	"seglift/base/parallel"
+	"seglift/table/notation"
 )
 
 // Strings is a column of strings in one arena: four bytes a row beside the text itself, and
@@ -33,7 +34,7 @@ func Concat(parts ...*Strings) *Strings {
 		rows[i+1], offsets[i+1] = rows[i]+len(part.ends), offsets[i]+len(part.text)
 	}
 	all := &Strings{text: make([]byte, arenaOffset(offsets[len(parts)])), ends: make([]uint32, rows[len(parts)])}
-	inParallel(len(parts), func(i int) {
+	parallel.Do(len(parts), func(i int) {
 		copy(all.text[offsets[i]:], parts[i].text)
 		ends, offset := all.ends[rows[i]:], uint32(offsets[i])
 		for row, end := range parts[i].ends {
@@ -51,6 +52,17 @@ func (s *Strings) Size() int { return cap(s.text) + 4*cap(s.ends) }
 
 // At returns a row without copying it.
 func (s *Strings) At(row int) string { return view(s.Bytes(row)) }
+
+// All yields the rows in order.
+func (s *Strings) All() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for row := range s.Len() {
+			if !yield(s.At(row)) {
+				return
+			}
+		}
+	}
+}
 
 // Bytes returns a row's own bytes, which the caller must not change.
 func (s *Strings) Bytes(row int) []byte {
@@ -138,10 +150,16 @@ func arenaOffset(n int) uint32 {
 // view reads bytes as a string without copying. They must not change while the string is in use.
 func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
-// inParallel is for work that cannot fail and is too brief to be worth cancelling.
-func inParallel(n int, work func(i int)) {
-	_ = parallel.Each(context.Background(), n, func(i int) error {
-		work(i)
-		return nil
-	})
+// Extend appends a part to a column that is gathered up to the given fraction with it. When the column is full, it makes
+// room for all that is still to come: append would copy it several times over, to memory that must first be paged in.
+func Extend[T any](column, part []T, done float64) []T {
+	if length := len(column) + len(part); length > cap(column) {
+		const spare, mostGrowth = 1.25, 1000 // a file that is past the limits must not be given memory for all of it
+		room := max(length, int(float64(length)*min(spare/done-(spare-1), mostGrowth)))
+		column = append(make([]T, 0, room), column...)
+	}
+	return append(column, part...)
 }
+
+// ID is the one rule for customer ids, which [notation.ID] gives.
+func ID(text string) string { return notation.ID(text) }

@@ -10,23 +10,6 @@ import (
 	"pgregory.net/rapid"
 )
 
-func TestID(t *testing.T) {
-	for text, want := range map[string]string{
-		"  123  ": "123", "123.0": "123", "1200.00": "1200", "-5.0": "-5", "100": "100", "0": "0", "007": "007", "1.5": "1.5", "1.10": "1.10",
-		"v1.0": "v1.0", ".0": ".0", "Ann@Example.com": "ann@example.com", "@Ann": "@Ann", "AbC": "AbC", "+15551234567": "+15551234567",
-		"12345678901234567890.0": "12345678901234567890", "\u00a0x\t": "x", "": "",
-	} {
-		if got := ID(text); got != want || ID(got) != got {
-			t.Errorf("ID(%q) = %q, want %q", text, got, want)
-		}
-	}
-	for cell, want := range map[string]string{"1e+05": "100000", "1.785000e+04": "17850", "17850,0": "17850", "17,850": "17850", "NULL": "", "1e5": "1e5", "a+1": "a+1"} {
-		if got, intact := idInCell(cell); got != want || !intact {
-			t.Errorf("idInCell(%q) = %q, want %q", cell, got, want)
-		}
-	}
-}
-
 func TestStringsBehaveAsASlice(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		values := rapid.SliceOf(rapid.StringN(0, 3, -1)).Draw(t, "values")
@@ -34,7 +17,7 @@ func TestStringsBehaveAsASlice(t *testing.T) {
 		s := StringsOf(values...)
 		head := s.Slice(0, cut)
 		head.Append("must not reach the tail")
-		if diff := cmp.Diff(values, all(Concat(head.Slice(0, cut), new(Strings), s.Slice(cut, s.Len()))), cmpopts.EquateEmpty()); diff != "" {
+		if diff := cmp.Diff(values, slices.Collect(Concat(head.Slice(0, cut), new(Strings), s.Slice(cut, s.Len())).All()), cmpopts.EquateEmpty()); diff != "" {
 			t.Fatal(diff)
 		}
 	})
@@ -70,7 +53,7 @@ func agreeWithAMap(t interface{ Fatalf(string, ...any) }, values []string) {
 		}
 	}
 	numbers, distinct := Distinct(ids)
-	if distinct.Len() != len(first) || !slices.Equal(all(distinct.Take(numbers)), all(ids)) {
+	if distinct.Len() != len(first) || !slices.Equal(slices.Collect(distinct.Take(numbers).All()), values) {
 		t.Fatalf("%d distinct values, want %d", distinct.Len(), len(first))
 	}
 }
@@ -84,4 +67,11 @@ func TestIndexAndDictionaryAgreeWithAMap(t *testing.T) {
 		many[i] = "customer-" + strconv.Itoa(i*i%150_001)
 	}
 	agreeWithAMap(t, many)
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
 }

@@ -4,7 +4,9 @@ import (
 	"slices"
 	"strconv"
 
+	"seglift/base/parallel"
 	"seglift/base/problem"
+	"seglift/table/notation"
 )
 
 // Table is a set of customers, a row each.
@@ -18,6 +20,9 @@ type Table struct {
 
 // NeverOrdered names the Flag column that marks the subscribers who have no orders. They form a segment of their own.
 const NeverOrdered = "never_ordered"
+
+// NoIDColumn is the code of the warning that a file's customers go by their row numbers.
+const NoIDColumn = "no_id_column"
 
 // Len returns the number of customers.
 func (t *Table) Len() int { return t.IDs.Len() }
@@ -35,7 +40,7 @@ func (t *Table) Column(name string) *Column { return t.Find(name) }
 
 // Find returns the column with the first of these names that the table has, or nil.
 func (t *Table) Find(names ...string) *Column {
-	if i := match(t.headers(), names...); i >= 0 {
+	if i := Match(t.headers(), names...); i >= 0 {
 		return t.Columns[i]
 	}
 	return nil
@@ -46,15 +51,15 @@ func (t *Table) Require(name string) (*Column, error) {
 	if c := t.Find(name); c != nil {
 		return c, nil
 	}
-	if t.IDColumn != "" && isOneOf(t.IDColumn, []string{name}) {
-		return nil, problem.Invalid.Errorf("%s holds the customer ids of %s; choose another column", quote(t.IDColumn), t.Name)
+	if t.IDColumn != "" && IsOneOf(t.IDColumn, []string{name}) {
+		return nil, problem.Invalid.Errorf("%s holds the customer ids of %s; choose another column", notation.Quote(t.IDColumn), t.Name)
 	}
-	return nil, noSuchColumn(t.Name, name, t.headers(), "")
+	return nil, NoSuchColumn(t.Name, name, t.headers(), "")
 }
 
 // WithID returns the table with another of its columns as the ids. The former ids become a column.
 func (t *Table) WithID(name string) (*Table, error) {
-	if name == t.IDColumn || t.Find(name) == nil && isOneOf(t.IDColumn, []string{name}) {
+	if name == t.IDColumn || t.Find(name) == nil && IsOneOf(t.IDColumn, []string{name}) {
 		return t, nil
 	}
 	chosen, err := t.Require(name)
@@ -64,15 +69,15 @@ func (t *Table) WithID(name string) (*Table, error) {
 	ids := chosen.IDs()
 	for row := range ids.Len() {
 		if ids.At(row) == "" && t.IDs.At(row) != "" {
-			return nil, problem.Invalid.Errorf("%s, column %s: customer %d has no id; choose a column that is filled in every row", t.Name, quote(chosen.Name), row+1)
+			return nil, problem.Invalid.Errorf("%s, column %s: customer %d has no id; choose a column that is filled in every row", t.Name, notation.Quote(chosen.Name), row+1)
 		}
 	}
 	if repeats := NewIndex(ids).Repeats(); len(repeats) > 0 {
 		return nil, problem.Invalid.Errorf("%s, column %s: customers %d and %d both have the id %s; choose a column that differs in every row",
-			t.Name, quote(chosen.Name), repeats[0].First+1, repeats[0].Row+1, quote(ids.At(repeats[0].Row)))
+			t.Name, notation.Quote(chosen.Name), repeats[0].First+1, repeats[0].Row+1, notation.Quote(ids.At(repeats[0].Row)))
 	}
 	changed := &Table{Name: t.Name, IDColumn: chosen.Name, IDs: ids, Report: t.Report}
-	changed.Report.Warnings = slices.DeleteFunc(slices.Clone(t.Report.Warnings), func(w problem.Warning) bool { return w.Code == noIDColumn })
+	changed.Report.Warnings = slices.DeleteFunc(slices.Clone(t.Report.Warnings), func(w problem.Warning) bool { return w.Code == NoIDColumn })
 	if t.IDColumn != "" {
 		changed.Columns = append(changed.Columns, t.IDs.Column(t.IDColumn))
 	}
@@ -87,7 +92,7 @@ func (t *Table) WithID(name string) (*Table, error) {
 // Take returns the given rows, in the given order. A row of -1 is blank.
 func (t *Table) Take(rows []int32) *Table {
 	taken := &Table{Name: t.Name, IDColumn: t.IDColumn, IDs: t.IDs.Take(rows), Columns: make([]*Column, len(t.Columns)), Report: t.Report}
-	inParallel(len(t.Columns), func(i int) { taken.Columns[i] = t.Columns[i].Take(rows) })
+	parallel.Do(len(t.Columns), func(i int) { taken.Columns[i] = t.Columns[i].Take(rows) })
 	return taken
 }
 
@@ -104,7 +109,7 @@ func (t *Table) Erase(rows ...int) {
 	*t = *t.Take(kept)
 	for _, c := range t.Columns {
 		if c.Fault != "" {
-			c.Fault = "column " + quote(c.Name) + " has cells that do not read as numbers or dates; correct the file and load it again"
+			c.Fault = "column " + notation.Quote(c.Name) + " has cells that do not read as numbers or dates; correct the file and load it again"
 		}
 	}
 }

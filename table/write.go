@@ -12,6 +12,7 @@ import (
 
 	"seglift/base/parallel"
 	"seglift/base/problem"
+	"seglift/table/notation"
 )
 
 // Writer streams CSV that is safe to open in a spreadsheet, and that [Open] reads back unchanged.
@@ -45,7 +46,7 @@ func (w *Writer) Text(text string) {
 	if quoted {
 		w.buffer, text = append(w.buffer, '"'), strings.ReplaceAll(text, `"`, `""`)
 	}
-	if NeedsGuard(text) {
+	if notation.NeedsGuard(text) {
 		w.buffer = append(w.buffer, '\'')
 	}
 	w.buffer = append(w.buffer, text...)
@@ -57,34 +58,10 @@ func (w *Writer) Text(text string) {
 // needsQuotes includes the other separators, at which a spreadsheet in another locale would start a cell.
 var needsQuotes = [256]bool{',': true, '"': true, '\n': true, '\r': true, ';': true, '\t': true}
 
-// NeedsGuard reports whether a spreadsheet would take text for a formula, as it does -A1 and -2-3, or reading would
-// take its apostrophe for a guard. A sign and digits, as in +15551234567, compute nothing.
-func NeedsGuard(text string) bool {
-	if !startsLikeFormula(text) {
-		return isGuardedNumber(text)
-	}
-	return text[0] != '+' && text[0] != '-' || strings.Trim(text[1:], "0123456789. ") != ""
-}
-
-// startsLikeFormula looks past apostrophes, so that text which has its own is told from text that we guarded.
-func startsLikeFormula(text string) bool {
-	for i := range len(text) {
-		if c := text[i]; c > ' ' && c != '\'' {
-			return c == '=' || c == '+' || c == '-' || c == '@'
-		}
-	}
-	return false
-}
-
-// isGuardedNumber reports whether text is digits that apostrophes keep from a spreadsheet, as Shopify writes its ids.
-func isGuardedNumber(text string) bool {
-	return strings.HasPrefix(text, "'") && allDigits(strings.TrimLeft(text, "'"))
-}
-
 // Number writes the shortest text that reads back as value. NaN is a blank cell.
 func (w *Writer) Number(value float64) {
 	w.separate()
-	w.buffer = appendNumber(w.buffer, value)
+	w.buffer = notation.AppendNumber(w.buffer, value)
 }
 
 // Int writes a whole number.
@@ -124,7 +101,7 @@ func (t *Table) WriteCSV(out io.Writer) error {
 	err := NewWriter(out, append([]string{"customer_id"}, t.headers()...)...).Flush()
 	runs := slices.Repeat([]Writer{{out: out}}, 2*parallel.Cores())
 	for first := 0; first < t.Len() && err == nil; first += len(runs) * runRows {
-		inParallel(len(runs), func(i int) {
+		parallel.Do(len(runs), func(i int) {
 			lo := first + i*runRows
 			w := runs[i] // a copy, which shares no cache line with the others
 			t.writeRows(&w, lo, min(lo+runRows, t.Len()))

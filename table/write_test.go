@@ -7,8 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"pgregory.net/rapid"
 )
 
 func TestTextNeverBecomesAFormula(t *testing.T) {
@@ -23,29 +21,6 @@ func TestTextNeverBecomesAFormula(t *testing.T) {
 		if err := w.Flush(); err != nil || out.String() != want {
 			t.Errorf("%q: got %s, want %s", text, out.String(), want)
 		}
-	}
-}
-
-func TestOurExportsLoadBackWhole(t *testing.T) {
-	text := rapid.StringMatching(`[-+=@'"aé1]([-+=@'",;\t\n a1]{0,5}[a"'])?`)
-	rapid.Check(t, func(rt *rapid.T) {
-		ids := rapid.SliceOfNDistinct(rapid.OneOf(text, rapid.SampledFrom([]string{"007", "id"})), 1, 8, ID).Draw(rt, "ids")
-		notes := rapid.SliceOfN(text, len(ids), len(ids)).Draw(rt, "notes")
-		var first, second strings.Builder
-		must(0, (&Table{IDs: StringsOf(ids...), Columns: []*Column{TextColumn("note_id", notes)}}).WriteCSV(&first))
-		back, err := read(t, first.String(), Options{}, Want{Kinds: map[string]Kind{"note_id": Text}})
-		if err != nil {
-			rt.Fatalf("%q: %v", first.String(), err)
-		}
-		if must(0, back.WriteCSV(&second)); second.String() != first.String() {
-			rt.Fatalf("%q came back as %q", first.String(), second.String())
-		}
-	})
-}
-
-func TestAnOddFirstCustomerIsNoRowOfUnits(t *testing.T) {
-	if got := must(read(t, "customer_id,spend\nguest,\n2,5\n3,7\n", Options{}, Want{})); got.Len() != 3 {
-		t.Errorf("got %s", describe(got))
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"seglift/design"
-	"seglift/table"
+	"seglift/table/notation"
 )
 
 // Event is one row of a log.
@@ -62,12 +62,12 @@ func At(t time.Time) Time { return Time{Micros: t.UnixMicro()} }
 
 // ParseTime reads a date or a time in any usual spelling that has only one meaning.
 func ParseTime(text string) (Time, error) {
-	t, err := table.ParseTime(text, time.UTC)
+	t, err := notation.ParseTime(text, time.UTC)
 	return TimeOf(t, nil), err
 }
 
 // TimeOf converts a cell of a file whose zone the user named, or with nil, did not.
-func TimeOf(t table.Time, named *time.Location) Time {
+func TimeOf(t notation.Time, named *time.Location) Time {
 	switch {
 	case t.DateOnly && named != nil:
 		year, month, day := t.Time().Add(12 * time.Hour).In(named).Date() // noon, since some zones skip midnight

@@ -11,7 +11,7 @@ import (
 
 	"seglift/analysis/event"
 	"seglift/base/problem"
-	"seglift/table"
+	"seglift/table/tablefile"
 )
 
 func eventsOf(b *event.Batch) (events []event.Event) {
@@ -55,8 +55,8 @@ func TestChunksKeepEverything(t *testing.T) {
 }
 
 func TestReadKeepsTimesAsWritten(t *testing.T) {
-	f, err := table.OpenReader(strings.NewReader("Email,Sent At,Campaign\nA@x.com,2026-03-02 09:00,spring\nb@x.com,2026-03-02,spring\n"+
-		"c@x.com,2026-03-02T10:00:00+01:00,\n,,spring\n"), "sends.csv", table.Options{})
+	f, err := tablefile.OpenReader(strings.NewReader("Email,Sent At,Campaign\nA@x.com,2026-03-02 09:00,spring\nb@x.com,2026-03-02,spring\n"+
+		"c@x.com,2026-03-02T10:00:00+01:00,\n,,spring\n"), "sends.csv", tablefile.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

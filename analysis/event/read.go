@@ -9,7 +9,9 @@ import (
 
 	"seglift/base/problem"
 	"seglift/table"
+	"seglift/table/notation"
 	"seglift/table/orders"
+	"seglift/table/tablefile"
 )
 
 // Columns names a file's columns where their headers are not the usual ones.
@@ -42,19 +44,19 @@ type counts struct{ rows, nameless, lineItems, future int }
 
 // Read reads a log of events or of orders. It calls each with batches that are valid only during the call,
 // several at a time and in no order. Unless the file was opened with a time zone, times without an offset stay [Local].
-func Read(ctx context.Context, f *table.File, s Source, each func(*Batch) error) (table.Report, error) {
+func Read(ctx context.Context, f *tablefile.File, s Source, each func(*Batch) error) (table.Report, error) {
 	r, err := newReader(f, s)
 	if err != nil {
 		return table.Report{}, err
 	}
 	var total counts
-	read := func(block *table.Block, p *part) error {
+	read := func(block *tablefile.Block, p *part) error {
 		if err := r.fill(p, block); err != nil || p.batch.Len() == 0 {
 			return err
 		}
 		return each(&p.batch)
 	}
-	err = table.Gather(ctx, f, r.fields(), read, func(p *part, _ float64) error {
+	err = tablefile.Gather(ctx, f, r.fields(), read, func(p *part, _ float64) error {
 		total = counts{total.rows + p.rows, total.nameless + p.nameless, total.lineItems + p.lineItems, total.future + p.future}
 		return nil
 	})
@@ -80,12 +82,12 @@ type reader struct {
 	*orders.Layout
 	zone                                *time.Location
 	totals                              bool
-	name, campaign, experiment, eventID *table.Field // nil if absent
+	name, campaign, experiment, eventID *tablefile.Field // nil if absent
 	// kind is a column that may name events, or may only tell kinds of order apart.
-	kind *table.Field
+	kind *tablefile.Field
 }
 
-func newReader(f *table.File, s Source) (*reader, error) {
+func newReader(f *tablefile.File, s Source) (*reader, error) {
 	c := s.Columns
 	layout, err := orders.Recognise(f, orders.Mapping{ID: c.ID, Time: c.Time, Order: c.Order, Value: c.Value, Quantity: c.Quantity, Price: c.Price})
 	if err != nil {
@@ -109,7 +111,7 @@ func newReader(f *table.File, s Source) (*reader, error) {
 	return r, err
 }
 
-func (r *reader) fields() []*table.Field {
+func (r *reader) fields() []*tablefile.Field {
 	return append(r.Fields(), r.name, r.kind, r.campaign, r.experiment, r.eventID)
 }
 
@@ -117,10 +119,10 @@ func (r *reader) fields() []*table.Field {
 type part struct {
 	counts
 	batch Batch
-	times []table.Time
+	times []notation.Time
 }
 
-func (r *reader) fill(p *part, block *table.Block) error {
+func (r *reader) fill(p *part, block *tablefile.Block) error {
 	p.counts = counts{rows: block.Len()}
 	p.batch.reset()
 	p.times = slices.Grow(p.times[:0], block.Len())[:block.Len()]
@@ -135,7 +137,7 @@ func (r *reader) fill(p *part, block *table.Block) error {
 	}
 	beyond, latest := 0, Time{Micros: math.MinInt64}
 	for row, written := range p.times {
-		switch when, dated := TimeOf(written, r.zone), written != table.Unread; {
+		switch when, dated := TimeOf(written, r.zone), written != tablefile.Unread; {
 		case r.Continues(block, row):
 			p.lineItems++
 		case dated && when.Micros > horizon:
@@ -157,14 +159,14 @@ func (r *reader) fill(p *part, block *table.Block) error {
 }
 
 // add adds a row's event to the batch. One without a customer is only counted, whatever its time says.
-func (r *reader) add(p *part, block *table.Block, row int) error {
+func (r *reader) add(p *part, block *tablefile.Block, row int) error {
 	e := Event{Time: TimeOf(p.times[row], r.zone), Total: r.totals, Load: r.Load}
 	err := r.complete(&e, block, row)
 	switch {
 	case err != nil:
 	case e.Customer == "":
 		p.nameless++
-	case p.times[row] == table.Unread:
+	case p.times[row] == tablefile.Unread:
 		_, err = block.Time(r.Time, row)
 	default:
 		p.batch.add(&e)
@@ -173,8 +175,8 @@ func (r *reader) add(p *part, block *table.Block, row int) error {
 }
 
 // complete reads the rest of a row. The event's strings are the block's own.
-func (r *reader) complete(e *Event, block *table.Block, row int) (err error) {
-	id := func(field *table.Field) (text string) {
+func (r *reader) complete(e *Event, block *tablefile.Block, row int) (err error) {
+	id := func(field *tablefile.Field) (text string) {
 		if field != nil && err == nil {
 			var cell []byte
 			cell, err = block.ID(field, row)
@@ -182,7 +184,7 @@ func (r *reader) complete(e *Event, block *table.Block, row int) (err error) {
 		}
 		return text
 	}
-	text := func(field *table.Field, otherwise string) string {
+	text := func(field *tablefile.Field, otherwise string) string {
 		if field == nil || block.Missing(field, row) {
 			return otherwise
 		}
@@ -206,7 +208,7 @@ func view(cell []byte) string { return unsafe.String(unsafe.SliceData(cell), len
 
 // ReadRecipients reads a plain list of customers, with or without a header, as the send log of one campaign.
 // It calls each as [Read] does.
-func ReadRecipients(ctx context.Context, f *table.File, campaign string, s Source, each func(*Batch) error) (table.Report, error) {
+func ReadRecipients(ctx context.Context, f *tablefile.File, campaign string, s Source, each func(*Batch) error) (table.Report, error) {
 	const batchRows = 1 << 16
 	ids, report, err := f.ReadIDs(ctx, s.Columns.ID)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"seglift/analysis/event"
 	"seglift/design"
 	"seglift/table"
+	"seglift/table/tablefile"
 )
 
 // Collector reduces events to a roster's outcomes. It is safe for concurrent use,
@@ -68,7 +69,7 @@ func (c *Collector) Add(b *event.Batch) { c.keep(c.harvest(b, &c.everMatched)) }
 
 // AddFile takes in a file of events, reading no more of a row than its time if that is out of reach.
 // It refuses a file whose ids match nobody, and the collector is then of no further use.
-func (c *Collector) AddFile(ctx context.Context, f *table.File, s event.Source) (table.Report, error) {
+func (c *Collector) AddFile(ctx context.Context, f *tablefile.File, s event.Source) (table.Report, error) {
 	var matched atomic.Bool
 	s.Beyond = c.passOver
 	s.Reach = func() event.Span {
@@ -81,14 +82,14 @@ func (c *Collector) AddFile(ctx context.Context, f *table.File, s event.Source) 
 }
 
 // AddRecipients takes in a list of those who were sent one campaign, as [Collector.AddFile] does a log.
-func (c *Collector) AddRecipients(ctx context.Context, f *table.File, campaign string, s event.Source) (table.Report, error) {
+func (c *Collector) AddRecipients(ctx context.Context, f *tablefile.File, campaign string, s event.Source) (table.Report, error) {
 	var matched atomic.Bool
 	return c.addFrom(f, &matched, func(each func(*event.Batch) error) (table.Report, error) {
 		return event.ReadRecipients(ctx, f, campaign, s, each)
 	})
 }
 
-func (c *Collector) addFrom(f *table.File, matched *atomic.Bool, read func(each func(*event.Batch) error) (table.Report, error)) (table.Report, error) {
+func (c *Collector) addFrom(f *tablefile.File, matched *atomic.Bool, read func(each func(*event.Batch) error) (table.Report, error)) (table.Report, error) {
 	first := len(c.snapshot())
 	report, err := read(func(b *event.Batch) error {
 		c.keep(c.harvest(b, matched))

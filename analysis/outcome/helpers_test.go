@@ -6,7 +6,7 @@ import (
 
 	"seglift/base/problem"
 	"seglift/design"
-	"seglift/table"
+	"seglift/table/tablefile"
 )
 
 func must[T any](value T, err error) T {
@@ -29,10 +29,10 @@ segments: [{name: s1}, {name: s2}]
 }
 
 // fileOf takes rows apart by line ends or by bars.
-func fileOf(tb testing.TB, rows string) *table.File { return fileIn(tb, "", rows) }
+func fileOf(tb testing.TB, rows string) *tablefile.File { return fileIn(tb, "", rows) }
 
-func fileIn(tb testing.TB, zone, rows string) *table.File {
-	f := must(table.OpenReader(strings.NewReader(strings.ReplaceAll(rows, "|", "\n")), "data.csv", table.Options{TimeZone: zone}))
+func fileIn(tb testing.TB, zone, rows string) *tablefile.File {
+	f := must(tablefile.OpenReader(strings.NewReader(strings.ReplaceAll(rows, "|", "\n")), "data.csv", tablefile.Options{TimeZone: zone}))
 	tb.Cleanup(func() { f.Close() })
 	return f
 }

@@ -7,10 +7,11 @@ import (
 	"seglift/analysis/outcome"
 	"seglift/base/problem"
 	"seglift/table"
+	"seglift/table/tablefile"
 )
 
 func TestMoreAssignmentsThanTheLimitAreRefused(t *testing.T) {
-	file := must(table.OpenReader(strings.NewReader("id,segment,arm\n"+strings.Repeat("1,s1,\n", table.MaxCustomers+1)), "assignments.csv", table.Options{}))
+	file := must(tablefile.OpenReader(strings.NewReader("id,segment,arm\n"+strings.Repeat("1,s1,\n", table.MaxCustomers+1)), "assignments.csv", tablefile.Options{}))
 	defer file.Close()
 	_, err := outcome.ReadRoster(t.Context(), file, planOf(), outcome.Columns{})
 	if problem.KindOf(err) != problem.TooLarge || !strings.Contains(err.Error(), "more than 20,000,000 customers") {

@@ -11,6 +11,7 @@ import (
 	"seglift/design"
 	"seglift/randomize"
 	"seglift/table"
+	"seglift/table/tablefile"
 	"seglift/table/testnames"
 )
 
@@ -49,12 +50,12 @@ func ParseArmNames(text string) (map[string]design.Arm, error) {
 // Placer reads the segment, arm and wave of a file's rows, and refuses those that the plan lacks.
 type Placer struct {
 	plan               *design.Plan
-	segment, arm, wave *table.Field
+	segment, arm, wave *tablefile.Field
 	armNames           map[string]design.Arm // by folded name
 }
 
 // NewPlacer finds the columns. Without withSegments, the rows' segments come from elsewhere.
-func NewPlacer(f *table.File, p *design.Plan, c Columns, withSegments bool) (*Placer, error) {
+func NewPlacer(f *tablefile.File, p *design.Plan, c Columns, withSegments bool) (*Placer, error) {
 	pl := &Placer{plan: p, wave: f.Find("wave"), armNames: map[string]design.Arm{"": design.NoArm}}
 	for arm := range design.NoArm {
 		pl.armNames[arm.String()] = arm
@@ -63,11 +64,11 @@ func NewPlacer(f *table.File, p *design.Plan, c Columns, withSegments bool) (*Pl
 		pl.armNames[table.Fold(name)] = arm
 	}
 	var err error
-	if pl.arm, err = f.Choose("--arm-column", c.Arm, testnames.Arm...); err != nil {
+	if pl.arm, err = f.Choose("arm_column", c.Arm, testnames.Arm...); err != nil {
 		return nil, err
 	}
 	if withSegments {
-		if pl.segment, err = f.Choose("--segment-column", c.Segment, "segment"); err != nil {
+		if pl.segment, err = f.Choose("segment_column", c.Segment, "segment"); err != nil {
 			return nil, err
 		}
 		if pl.segment == pl.arm {
@@ -81,7 +82,7 @@ func NewPlacer(f *table.File, p *design.Plan, c Columns, withSegments bool) (*Pl
 }
 
 // Fields returns what a scan must load.
-func (pl *Placer) Fields() []*table.Field { return []*table.Field{pl.segment, pl.arm, pl.wave} }
+func (pl *Placer) Fields() []*tablefile.Field { return []*tablefile.Field{pl.segment, pl.arm, pl.wave} }
 
 // Placed is a block's rows, as a [Roster] has them.
 type Placed struct {
@@ -90,7 +91,7 @@ type Placed struct {
 }
 
 // Place reads a block. A row with no arm, or in a segment that the plan leaves out, is not enrolled.
-func (pl *Placer) Place(b *table.Block, to *Placed) error {
+func (pl *Placer) Place(b *tablefile.Block, to *Placed) error {
 	codes, placements := slices.Grow(to.Segments[:0], b.Len())[:b.Len()], slices.Grow(to.Placements[:0], b.Len())[:b.Len()]
 	*to = Placed{codes, placements}
 	if err := decode(b, pl.arm, codes, placements, pl.placementOf); err != nil {
@@ -118,7 +119,7 @@ func (pl *Placer) Place(b *table.Block, to *Placed) error {
 var notSampled = randomize.LeftOut(randomize.NotSampled)
 
 // RequireArms refuses a block in which an arm is blank.
-func (pl *Placer) RequireArms(b *table.Block) error {
+func (pl *Placer) RequireArms(b *tablefile.Block) error {
 	for row := range b.Len() {
 		if len(b.Bytes(pl.arm, row)) == 0 {
 			return b.Errorf(pl.arm, row, "the arm is blank; fill it in or remove the row")
@@ -128,7 +129,7 @@ func (pl *Placer) RequireArms(b *table.Block) error {
 }
 
 // decode fills values with the meanings of a column's cells, asking for that of each different cell once. It overwrites codes.
-func decode[T any](b *table.Block, field *table.Field, codes []int32, values []T, meaningOf func(b *table.Block, row int) (T, error)) error {
+func decode[T any](b *tablefile.Block, field *tablefile.Field, codes []int32, values []T, meaningOf func(b *tablefile.Block, row int) (T, error)) error {
 	b.Codes(field, codes)
 	var meanings []T
 	for row, code := range codes {
@@ -144,7 +145,7 @@ func decode[T any](b *table.Block, field *table.Field, codes []int32, values []T
 	return nil
 }
 
-func (pl *Placer) placementOf(b *table.Block, row int) (randomize.Placement, error) {
+func (pl *Placer) placementOf(b *tablefile.Block, row int) (randomize.Placement, error) {
 	name := string(b.Bytes(pl.arm, row))
 	arm, known := pl.armNames[table.Fold(name)]
 	planned := func() string { return human.List(mapped(pl.plan.ArmsInUse(), design.Arm.String), "and") }
@@ -160,7 +161,7 @@ func (pl *Placer) placementOf(b *table.Block, row int) (randomize.Placement, err
 	return randomize.Place(arm, 0), nil
 }
 
-func (pl *Placer) segmentOf(b *table.Block, row int) (int32, error) {
+func (pl *Placer) segmentOf(b *tablefile.Block, row int) (int32, error) {
 	name := string(b.Bytes(pl.segment, row))
 	if segment := pl.plan.SegmentIndex(name); segment >= 0 || pl.plan.LeavesOut(name) {
 		return int32(segment), nil
@@ -177,7 +178,7 @@ func (pl *Placer) segmentOf(b *table.Block, row int) (int32, error) {
 		name, quoted(names[:min(len(names), 6)]))
 }
 
-func (pl *Placer) waveOf(b *table.Block, row int) (int, error) {
+func (pl *Placer) waveOf(b *tablefile.Block, row int) (int, error) {
 	wave, err := b.Number(pl.wave, row)
 	if count := pl.plan.Waves.Count; err == nil && (wave != math.Trunc(wave) || wave < 1 || wave > float64(count)) {
 		err = b.Errorf(pl.wave, row, "%.20q is not one of the plan's waves; number them from 1 to %d, or set waves.count in the plan", b.Bytes(pl.wave, row), count)

@@ -8,6 +8,7 @@ import (
 	"seglift/design"
 	"seglift/randomize"
 	"seglift/table"
+	"seglift/table/tablefile"
 	"seglift/table/testnames"
 )
 
@@ -15,7 +16,7 @@ import (
 // customer_id, value, household, wave, pre_converted, pre_spend, sent, wrong_campaign and a column for each guardrail.
 //
 // If segments is not nil, it supplies each customer's segment, and the rows returned are its rows.
-func ReadResults(ctx context.Context, f *table.File, p *design.Plan, c Columns, segments *randomize.Customers) (*Roster, *Outcomes, error) {
+func ReadResults(ctx context.Context, f *tablefile.File, p *design.Plan, c Columns, segments *randomize.Customers) (*Roster, *Outcomes, error) {
 	wanted, err := resultColumns(f, p, c)
 	if err != nil {
 		return nil, nil, err
@@ -40,30 +41,30 @@ func ReadResults(ctx context.Context, f *table.File, p *design.Plan, c Columns, 
 }
 
 // HasResults reports whether a file is one for [ReadResults], and not only for [ReadRoster].
-func HasResults(f *table.File, c Columns) bool {
+func HasResults(f *tablefile.File, c Columns) bool {
 	return c.Outcome != "" || f.Find(testnames.Converted...) != nil
 }
 
 // resultColumn is a column of a file, and the header that [FromColumns] knows it by.
 type resultColumn struct {
 	header string
-	field  *table.Field
-	read   func(*table.Block, *table.Field, int) (float64, error)
+	field  *tablefile.Field
+	read   func(*tablefile.Block, *tablefile.Field, int) (float64, error)
 }
 
 // resultColumns finds the outcomes that a file has. The first is whether the customer converted, and under the profit metric the second is the value.
-func resultColumns(f *table.File, p *design.Plan, c Columns) ([]resultColumn, error) {
-	converted, err := f.Choose("--outcome-column", c.Outcome, testnames.Converted...)
+func resultColumns(f *tablefile.File, p *design.Plan, c Columns) ([]resultColumn, error) {
+	converted, err := f.Choose("outcome_column", c.Outcome, testnames.Converted...)
 	if err != nil {
 		return nil, err
 	}
 	value := f.Find(testnames.Value...)
 	if c.Value != "" || p.Metric == design.Profit && value == nil {
-		if value, err = f.Choose("--value", c.Value, revenueHeader); err != nil {
+		if value, err = f.Choose("value_column", c.Value, revenueHeader); err != nil {
 			return nil, err
 		}
 	}
-	flag, number := (*table.Block).Flag, (*table.Block).Number
+	flag, number := (*tablefile.Block).Flag, (*tablefile.Block).Number
 	columns := []resultColumn{
 		{convertedHeader, converted, flag}, {revenueHeader, value, number},
 		{preConvertedHeader, f.Find(preConvertedHeader), flag}, {preSpendHeader, f.Find(preSpendHeader), number},
@@ -76,13 +77,13 @@ func resultColumns(f *table.File, p *design.Plan, c Columns) ([]resultColumn, er
 }
 
 // GuardrailField returns a file's column for a guardrail, or nil.
-func GuardrailField(f *table.File, g design.Guardrail) *table.Field {
+func GuardrailField(f *tablefile.File, g design.Guardrail) *tablefile.Field {
 	return f.Find(guardrailPrefix+g.Event, g.Event, g.Event+"d", g.Event+"s")
 }
 
 func (l *listing) readOutcomes(ctx context.Context, p *design.Plan, wanted []resultColumn) (*Outcomes, error) {
-	fields := mapped(wanted, func(column resultColumn) *table.Field { return column.field })
-	blocks, err := table.Scan(ctx, l.file, fields, func(b *table.Block) (values [][]float64, err error) {
+	fields := mapped(wanted, func(column resultColumn) *tablefile.Field { return column.field })
+	blocks, err := tablefile.Scan(ctx, l.file, fields, func(b *tablefile.Block) (values [][]float64, err error) {
 		for _, column := range wanted {
 			numbers := make([]float64, b.Len())
 			for row := range numbers {

@@ -9,10 +9,12 @@ import (
 	"seglift/design"
 	"seglift/randomize"
 	"seglift/table"
+	"seglift/table/tablefile"
+	"seglift/table/vocabulary"
 )
 
 // ReadRoster reads a file of assignments: customer_id, segment and arm, and wave and household where the test has them.
-func ReadRoster(ctx context.Context, f *table.File, p *design.Plan, c Columns) (*Roster, error) {
+func ReadRoster(ctx context.Context, f *tablefile.File, p *design.Plan, c Columns) (*Roster, error) {
 	l, err := readListing(ctx, f, p, c, true)
 	if err != nil {
 		return nil, err
@@ -23,9 +25,9 @@ func ReadRoster(ctx context.Context, f *table.File, p *design.Plan, c Columns) (
 // listing is a roster on its way in from a file.
 type listing struct {
 	*Roster
-	file         *table.File
-	id           *table.Field   // nil if the ids are row numbers
-	householdIDs *table.Strings // nil without households
+	file         *tablefile.File
+	id           *tablefile.Field // nil if the ids are row numbers
+	householdIDs *table.Strings   // nil without households
 	// fileRows holds each roster row's place in the file, or -1. It is nil while they are the same.
 	fileRows []int32
 }
@@ -36,7 +38,7 @@ type listedBlock struct {
 	ids, households table.Strings
 }
 
-func readListing(ctx context.Context, f *table.File, p *design.Plan, c Columns, withSegments bool) (*listing, error) {
+func readListing(ctx context.Context, f *tablefile.File, p *design.Plan, c Columns, withSegments bool) (*listing, error) {
 	placer, err := NewPlacer(f, p, c, withSegments)
 	if err != nil {
 		return nil, err
@@ -45,11 +47,11 @@ func readListing(ctx context.Context, f *table.File, p *design.Plan, c Columns, 
 	if l.id, err = f.IDField(c.ID); err != nil {
 		return nil, err
 	}
-	household := f.Find(append([]string{p.Household}, table.HouseholdNames...)...)
+	household := f.Find(append([]string{p.Household}, vocabulary.HouseholdNames...)...)
 	if household != nil {
 		l.householdIDs = new(table.Strings)
 	}
-	read := func(b *table.Block, part *listedBlock) error {
+	read := func(b *tablefile.Block, part *listedBlock) error {
 		err := placer.Place(b, &part.Placed)
 		if err == nil && l.id != nil {
 			err = requireIDs(b, l.id, &part.ids)
@@ -59,7 +61,7 @@ func readListing(ctx context.Context, f *table.File, p *design.Plan, c Columns, 
 		}
 		return err
 	}
-	if err := table.Gather(ctx, f, append(placer.Fields(), l.id, household), read, l.extend); err != nil {
+	if err := tablefile.Gather(ctx, f, append(placer.Fields(), l.id, household), read, l.extend); err != nil {
 		return nil, err
 	}
 	if l.Len() == 0 {
@@ -87,7 +89,7 @@ func (l *listing) extend(part *listedBlock, done float64) error {
 	return nil
 }
 
-func requireIDs(b *table.Block, field *table.Field, ids *table.Strings) error {
+func requireIDs(b *tablefile.Block, field *tablefile.Field, ids *table.Strings) error {
 	if err := b.IDs(field, ids); err != nil {
 		return err
 	}
@@ -190,7 +192,7 @@ func (l *listing) fileRow(row int) int {
 }
 
 // ReadSegments reads a file of customer_id and segment, for [ReadResults].
-func ReadSegments(ctx context.Context, f *table.File, p *design.Plan) (*randomize.Customers, error) {
+func ReadSegments(ctx context.Context, f *tablefile.File, p *design.Plan) (*randomize.Customers, error) {
 	p = p.Clone()
 	if f.Find(p.Household) == nil {
 		p.Household = "" // the results may have them

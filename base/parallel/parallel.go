@@ -59,3 +59,11 @@ func Blocks(ctx context.Context, n, size int, work func(block, lo, hi int)) erro
 		return nil
 	})
 }
+
+// Do is [Each] for work that cannot fail and is too brief to be worth cancelling.
+func Do(n int, work func(i int)) {
+	_ = Each(context.Background(), n, func(i int) error {
+		work(i)
+		return nil
+	})
+}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"seglift/table"
+	"seglift/table/vocabulary"
 )
 
 // Suggestion is what a column looks fit for.
@@ -123,7 +124,7 @@ func (c contents) unpromising() string {
 	// Counts go by such headers as "mobile" and "email" too, but phone numbers and coordinates are large or fractional.
 	code := text || c.low >= 100 || !c.whole && strings.HasPrefix(header, "l")
 	switch {
-	case table.IsConsent(c.Name):
+	case vocabulary.IsConsent(c.Name):
 		return consent
 	case c.inTest != "":
 		return c.inTest

@@ -14,6 +14,7 @@ import (
 	"seglift/cluster"
 	"seglift/cluster/segmentation"
 	"seglift/table"
+	"seglift/table/tablefile"
 )
 
 func fit(t testing.TB, customers *table.Table, config cluster.Config) *segmentation.Segmentation {
@@ -52,13 +53,13 @@ func reload(t testing.TB, model *cluster.Model) *cluster.Model {
 	return loaded
 }
 
-func read(t testing.TB, file *table.File, err error) *table.Table {
+func read(t testing.TB, file *tablefile.File, err error) *table.Table {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer file.Close()
-	customers, err := file.Read(t.Context(), table.Want{})
+	customers, err := file.Read(t.Context(), tablefile.Want{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -68,7 +69,7 @@ func read(t testing.TB, file *table.File, err error) *table.Table {
 // csv reads lines of text as a customer file.
 func csv(t testing.TB, lines ...string) *table.Table {
 	t.Helper()
-	file, err := table.OpenReader(strings.NewReader(strings.Join(lines, "\n")+"\n"), "customers.csv", table.Options{})
+	file, err := tablefile.OpenReader(strings.NewReader(strings.Join(lines, "\n")+"\n"), "customers.csv", tablefile.Options{})
 	return read(t, file, err)
 }
 
@@ -81,7 +82,7 @@ type planted struct {
 
 func reference(t testing.TB, name string) planted {
 	t.Helper()
-	file, err := table.Open("../../testdata/tables/"+name+".csv", table.Options{})
+	file, err := tablefile.Open("../../testdata/tables/"+name+".csv", tablefile.Options{})
 	customers := read(t, file, err)
 	last := len(customers.Columns) - 1
 	p := planted{Table: customers, truth: customers.Columns[last].Numbers}

@@ -13,12 +13,13 @@ import (
 	"seglift/cluster"
 	"seglift/cluster/feature"
 	"seglift/table"
+	"seglift/table/tablefile"
 )
 
 var addModels = flag.Bool("add-models", false, "save a model of each method that testdata/models lacks")
 
 func fixtureCustomers(t *testing.T) *table.Table {
-	file, err := table.Open("../testdata/models/customers.csv", table.Options{})
+	file, err := tablefile.Open("../testdata/models/customers.csv", tablefile.Options{})
 	return read(t, file, err)
 }
 

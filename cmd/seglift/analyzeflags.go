@@ -16,6 +16,7 @@ import (
 	"seglift/design"
 	"seglift/randomize"
 	"seglift/table"
+	"seglift/table/tablefile"
 )
 
 // analyzeFlags are the sources of a readout, and how to read them.
@@ -25,7 +26,7 @@ type analyzeFlags struct {
 	mapping, experiment, armNames          string
 	columns                                outcome.Columns
 	eventColumns                           event.Columns
-	options                                *table.Options
+	options                                *tablefile.Options
 }
 
 func (f *analyzeFlags) register(cmd *cobra.Command) {
@@ -76,8 +77,8 @@ func (f *analyzeFlags) validate() (err error) {
 }
 
 // withFile opens a file for the length of a call.
-func (f *analyzeFlags) withFile(path string, use func(*table.File) error) error {
-	file, err := table.Open(path, *f.options)
+func (f *analyzeFlags) withFile(path string, use func(*tablefile.File) error) error {
+	file, err := tablefile.Open(path, *f.options)
 	if err != nil {
 		return err
 	}
@@ -87,7 +88,7 @@ func (f *analyzeFlags) withFile(path string, use func(*table.File) error) error 
 
 func (f *analyzeFlags) summarize(cmd *cobra.Command, plan *design.Plan) (summary *analysis.Summary, err error) {
 	if f.counts != "" {
-		err = f.withFile(f.counts, func(file *table.File) error {
+		err = f.withFile(f.counts, func(file *tablefile.File) error {
 			summary, err = analysis.ReadCounts(cmd.Context(), file, plan, f.columns)
 			return err
 		})
@@ -107,13 +108,13 @@ func (f *analyzeFlags) summarize(cmd *cobra.Command, plan *design.Plan) (summary
 func (f *analyzeFlags) readResults(cmd *cobra.Command, plan *design.Plan) (roster *outcome.Roster, outcomes *outcome.Outcomes, err error) {
 	var segments *randomize.Customers
 	if f.segments != "" {
-		err = f.withFile(f.segments, func(file *table.File) error {
+		err = f.withFile(f.segments, func(file *tablefile.File) error {
 			segments, err = outcome.ReadSegments(cmd.Context(), file, plan)
 			return err
 		})
 	}
 	if err == nil {
-		err = f.withFile(f.results, func(file *table.File) error {
+		err = f.withFile(f.results, func(file *tablefile.File) error {
 			roster, outcomes, err = outcome.ReadResults(cmd.Context(), file, plan, f.columns, segments)
 			return err
 		})
@@ -129,7 +130,7 @@ func (f *analyzeFlags) readEvents(cmd *cobra.Command, plan *design.Plan) (roster
 	if rules.Mapping, err = loadMapping(f.mapping); err != nil {
 		return nil, nil, err
 	}
-	err = f.withFile(f.assignments, func(file *table.File) error {
+	err = f.withFile(f.assignments, func(file *tablefile.File) error {
 		columns := f.columns
 		columns.ID = ifPresent(file, columns.ID)
 		roster, err = outcome.ReadRoster(cmd.Context(), file, plan, columns)
@@ -151,8 +152,8 @@ func (f *analyzeFlags) readEvents(cmd *cobra.Command, plan *design.Plan) (roster
 }
 
 func (f *analyzeFlags) collect(cmd *cobra.Command, collector *outcome.Collector, horizon time.Time) error {
-	add := func(path string, read func(*table.File) (table.Report, error)) error {
-		return f.withFile(path, func(file *table.File) error {
+	add := func(path string, read func(*tablefile.File) (table.Report, error)) error {
+		return f.withFile(path, func(file *tablefile.File) error {
 			report, err := read(file)
 			if err == nil {
 				printReport(cmd, report)
@@ -163,7 +164,7 @@ func (f *analyzeFlags) collect(cmd *cobra.Command, collector *outcome.Collector,
 	for i, path := range f.events {
 		source := event.Source{Columns: f.eventColumns, Load: int64(i), Horizon: horizon}
 		source.Columns.ID, source.Columns.Value = f.columns.ID, f.columns.Value
-		err := add(path, func(file *table.File) (table.Report, error) {
+		err := add(path, func(file *tablefile.File) (table.Report, error) {
 			// The flags describe the first file. They hold for later ones where those have such columns.
 			if c := &source.Columns; i > 0 {
 				for _, name := range []*string{&c.ID, &c.Time, &c.Name, &c.Value, &c.Order, &c.Quantity, &c.Price} {
@@ -181,7 +182,7 @@ func (f *analyzeFlags) collect(cmd *cobra.Command, collector *outcome.Collector,
 		if !paired {
 			return fmt.Errorf("--sent %s does not say what was sent; write it as --sent generic=%s", list, list)
 		}
-		err := add(path, func(file *table.File) (table.Report, error) {
+		err := add(path, func(file *tablefile.File) (table.Report, error) {
 			return collector.AddRecipients(cmd.Context(), file, campaign, event.Source{Experiment: f.experiment})
 		})
 		if err != nil {
@@ -192,7 +193,7 @@ func (f *analyzeFlags) collect(cmd *cobra.Command, collector *outcome.Collector,
 }
 
 // ifPresent returns a column's name if the file has it, and otherwise leaves the choice to the usual names.
-func ifPresent(file *table.File, column string) string {
+func ifPresent(file *tablefile.File, column string) string {
 	if file.Find(column) == nil {
 		return ""
 	}

@@ -11,6 +11,7 @@ import (
 	"seglift/base/problem"
 	"seglift/table"
 	"seglift/table/orders"
+	"seglift/table/tablefile"
 )
 
 func featuresCommand() *cobra.Command {
@@ -72,8 +73,8 @@ counts and a cancelled one does not. Rows without a customer id are set aside.`,
 	return cmd
 }
 
-func readOrders(ctx context.Context, path string, options table.Options, mapping orders.Mapping) (*orders.Log, error) {
-	file, err := table.Open(path, options)
+func readOrders(ctx context.Context, path string, options tablefile.Options, mapping orders.Mapping) (*orders.Log, error) {
+	file, err := tablefile.Open(path, options)
 	if err != nil {
 		return nil, err
 	}
@@ -81,12 +82,12 @@ func readOrders(ctx context.Context, path string, options table.Options, mapping
 	return orders.Read(ctx, file, mapping)
 }
 
-func readAudience(cmd *cobra.Command, log *orders.Log, path string, options table.Options) (*table.Strings, error) {
+func readAudience(cmd *cobra.Command, log *orders.Log, path string, options tablefile.Options) (*table.Strings, error) {
 	if path == "" {
 		return nil, nil
 	}
 	options.Sheet = "" // the sheet named is the order log's
-	file, err := table.Open(path, options)
+	file, err := tablefile.Open(path, options)
 	if err != nil {
 		return nil, err
 	}

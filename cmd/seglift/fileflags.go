@@ -4,11 +4,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"seglift/table"
+	"seglift/table/tablefile"
 )
 
 // addFileFlags adds the flags that say how to read a command's files.
-func addFileFlags(cmd *cobra.Command) *table.Options {
-	options, flags := new(table.Options), cmd.Flags()
+func addFileFlags(cmd *cobra.Command) *tablefile.Options {
+	options, flags := new(tablefile.Options), cmd.Flags()
 	flags.StringVar(&options.Sheet, "sheet", "", "read this `sheet` of an Excel workbook (default: the one that holds a table)")
 	flags.StringVar(&options.Encoding, "encoding", "", "`name` of the text's encoding, such as windows-1252 (default: UTF-8)")
 	flags.StringVar(&options.DateOrder, "date-order", "", "`dmy|mdy`, where dates such as 03/04/2026 could be either")

@@ -8,7 +8,7 @@ import (
 
 	"seglift/internal/app"
 	"seglift/storage"
-	"seglift/table"
+	"seglift/table/tablefile"
 )
 
 func forgetCommand() *cobra.Command {
@@ -60,7 +60,7 @@ customers in one run.`,
 }
 
 func readCustomerList(cmd *cobra.Command, path, idColumn string) ([]string, error) {
-	file, err := table.Open(path, table.Options{})
+	file, err := tablefile.Open(path, tablefile.Options{})
 	if err != nil {
 		return nil, err
 	}

@@ -7,14 +7,14 @@ import (
 
 	"seglift/design"
 	"seglift/randomize"
-	"seglift/table"
+	"seglift/table/tablefile"
 )
 
 // listingFlags say who of a segments file is eligible for a test.
 type listingFlags struct {
 	customers, id     string
 	suppress, exclude []string
-	options           *table.Options
+	options           *tablefile.Options
 }
 
 func addListingFlags(cmd *cobra.Command) *listingFlags {
@@ -27,14 +27,14 @@ func addListingFlags(cmd *cobra.Command) *listingFlags {
 }
 
 func (f *listingFlags) read(cmd *cobra.Command, plan *design.Plan, path string) (*randomize.Listing, error) {
-	segments, err := table.Open(path, *f.options)
+	segments, err := tablefile.Open(path, *f.options)
 	if err != nil {
 		return nil, err
 	}
 	defer segments.Close()
-	var details *table.File
+	var details *tablefile.File
 	if f.customers != "" {
-		if details, err = table.Open(f.customers, *f.options); err != nil {
+		if details, err = tablefile.Open(f.customers, *f.options); err != nil {
 			return nil, err
 		}
 		defer details.Close()
@@ -55,9 +55,9 @@ func (f *listingFlags) read(cmd *cobra.Command, plan *design.Plan, path string) 
 	return listing, nil
 }
 
-func (f *listingFlags) readLists(ctx context.Context, paths []string, read func(context.Context, *table.File) error) error {
+func (f *listingFlags) readLists(ctx context.Context, paths []string, read func(context.Context, *tablefile.File) error) error {
 	for _, path := range paths {
-		list, err := table.Open(path, *f.options)
+		list, err := tablefile.Open(path, *f.options)
 		if err != nil {
 			return err
 		}

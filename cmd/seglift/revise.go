@@ -11,6 +11,7 @@ import (
 	"seglift/cluster"
 	"seglift/cluster/segmentation"
 	"seglift/table"
+	"seglift/table/tablefile"
 )
 
 func reviseCommand() *cobra.Command {
@@ -45,7 +46,7 @@ A new cut comes first and names the segments afresh; merges follow, and then new
 		if err != nil {
 			return err
 		}
-		customers, err := input.read(cmd, args[1], table.Want{Kinds: model.Kinds()}) // the report draws on more columns than scoring does
+		customers, err := input.read(cmd, args[1], tablefile.Want{Kinds: model.Kinds()}) // the report draws on more columns than scoring does
 		if err != nil {
 			return err
 		}

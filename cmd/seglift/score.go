@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"seglift/cluster"
-	"seglift/table"
+	"seglift/table/tablefile"
 )
 
 func scoreCommand() *cobra.Command {
@@ -41,7 +41,7 @@ level that the model has not seen is scored and reported.`,
 		if err != nil {
 			return err
 		}
-		customers, err := input.read(cmd, args[1], table.Want{Columns: model.Columns(), Kinds: model.Kinds()})
+		customers, err := input.read(cmd, args[1], tablefile.Want{Columns: model.Columns(), Kinds: model.Kinds()})
 		if err != nil {
 			return err
 		}

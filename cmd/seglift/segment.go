@@ -13,6 +13,7 @@ import (
 	"seglift/cluster/feature"
 	"seglift/cluster/segmentation"
 	"seglift/table"
+	"seglift/table/tablefile"
 )
 
 func segmentCommand() *cobra.Command {
@@ -77,7 +78,7 @@ Methods:` + methodHelp(),
 		if err := output.check(args[0]); err != nil {
 			return err
 		}
-		customers, err := input.read(cmd, args[0], table.Want{Columns: config.Reads()})
+		customers, err := input.read(cmd, args[0], tablefile.Want{Columns: config.Reads()})
 		if err != nil {
 			return err
 		}
@@ -179,7 +180,7 @@ func (f *columnFlags) choices() ([]feature.Choice, error) {
 // customerInput reads a command's table of customers.
 type customerInput struct {
 	id      string
-	options *table.Options
+	options *tablefile.Options
 }
 
 func addCustomerInput(cmd *cobra.Command) *customerInput {
@@ -201,8 +202,8 @@ func (in *customerInput) parseAsOf(text string) (time.Time, error) {
 }
 
 // read reads the wanted columns, and those that say who may be contacted and who never ordered.
-func (in *customerInput) read(cmd *cobra.Command, path string, want table.Want) (*table.Table, error) {
-	file, err := table.Open(path, *in.options)
+func (in *customerInput) read(cmd *cobra.Command, path string, want tablefile.Want) (*table.Table, error) {
+	file, err := tablefile.Open(path, *in.options)
 	if err != nil {
 		return nil, err
 	}

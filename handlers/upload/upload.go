@@ -20,8 +20,9 @@ import (
 	"seglift/base/tempfile"
 	"seglift/internal/customers"
 	"seglift/internal/intake"
-	"seglift/table"
+	"seglift/table/notation"
 	"seglift/table/orders"
+	"seglift/table/tablefile"
 )
 
 const (
@@ -151,8 +152,8 @@ func (f *Form) File(name string) (intake.File, error) {
 }
 
 // Options returns the fields that say how to read a file.
-func (f *Form) Options() table.Options {
-	return table.Options{
+func (f *Form) Options() tablefile.Options {
+	return tablefile.Options{
 		Sheet: f.Value("sheet"), Encoding: f.Value("encoding"), DateOrder: f.Value("date_order"),
 		Decimal: f.Value("decimal"), TimeZone: f.Value("time_zone"),
 	}
@@ -187,7 +188,7 @@ func (f *Form) asOf() (time.Time, error) {
 	if err != nil {
 		return time.Time{}, problem.Fieldf("time_zone", "%q is not a time zone; write it like Europe/Berlin", f.Value("time_zone"))
 	}
-	asOf, err := table.ParseTime(f.Value("as_of"), zone)
+	asOf, err := notation.ParseTime(f.Value("as_of"), zone)
 	if err != nil {
 		return time.Time{}, problem.Fieldf("as_of", "%v", err)
 	}

@@ -20,7 +20,7 @@ import (
 	"seglift/internal/segments"
 	"seglift/internal/snapshot"
 	"seglift/storage"
-	"seglift/table"
+	"seglift/table/tablefile"
 )
 
 // Options adjust [New]. The zero value is ready to use.
@@ -73,6 +73,6 @@ func (a *App) Close() { a.store.Jobs.Stop() }
 func (a *App) Now() time.Time { return a.db.Now() }
 
 // Outline reads what a file holds, so that a form can offer it to choose from.
-func (a *App) Outline(ctx context.Context, upload intake.File, options table.Options) ([]intake.OutlineColumn, error) {
+func (a *App) Outline(ctx context.Context, upload intake.File, options tablefile.Options) ([]intake.OutlineColumn, error) {
 	return upload.Outline(ctx, a.store, options)
 }

@@ -15,12 +15,13 @@ import (
 	"seglift/internal/intake"
 	"seglift/storage"
 	"seglift/table"
+	"seglift/table/tablefile"
 )
 
 // EventUpload is a file of events or orders.
 type EventUpload struct {
 	File    intake.File
-	Options table.Options
+	Options tablefile.Options
 	Columns event.Columns
 	// ExperimentID may name the test that the file is for. Its ids are then matched against that
 	// test's, and its sent events belong to it. Its other events still serve every test.
@@ -48,10 +49,10 @@ func (a *App) UploadEvents(ctx context.Context, upload EventUpload) (*EventLoad,
 }
 
 // eventReader is [event.Read], or another function like it.
-type eventReader func(context.Context, *table.File, event.Source, func(*event.Batch) error) (table.Report, error)
+type eventReader func(context.Context, *tablefile.File, event.Source, func(*event.Batch) error) (table.Report, error)
 
 func (a *App) loadEvents(ctx context.Context, upload EventUpload, sendLogOf string, read eventReader) (load *EventLoad, err error) {
-	err = upload.File.Read(ctx, a.store, upload.Options, func(ctx context.Context, file *table.File) error {
+	err = upload.File.Read(ctx, a.store, upload.Options, func(ctx context.Context, file *tablefile.File) error {
 		in, err := a.newFileCheck(ctx, upload)
 		if err != nil {
 			return err

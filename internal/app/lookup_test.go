@@ -16,6 +16,7 @@ import (
 	"seglift/randomize"
 	"seglift/storage"
 	"seglift/table"
+	"seglift/table/tablefile"
 )
 
 func TestLookupsExportsAndSendListsAgree(t *testing.T) {
@@ -76,7 +77,7 @@ func TestASuppressionExportWithItsOwnIDsIsMatchedByAddress(t *testing.T) {
 	s.suppress("01HX8")
 	e := s.register()
 	same(t, "warned", slices.ContainsFunc(e.Warnings, func(w problem.Warning) bool { return w.Code == "nobody_suppressed" }), true)
-	listed, err := s.People.ReadIDs(t.Context(), apptest.CSV("Contact ID,Email\n01HX9,Person7@example.com"), table.Options{}, "")
+	listed, err := s.People.ReadIDs(t.Context(), apptest.CSV("Contact ID,Email\n01HX9,Person7@example.com"), tablefile.Options{}, "")
 	noError(t, err)
 	_, err = s.People.Suppress(t.Context(), listed)
 	noError(t, err)

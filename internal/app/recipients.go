@@ -12,6 +12,7 @@ import (
 	"seglift/design"
 	"seglift/internal/experiments"
 	"seglift/table"
+	"seglift/table/tablefile"
 )
 
 // UploadRecipients stores a plain list of customers as the send log of one campaign of a test or a roll-out.
@@ -30,7 +31,7 @@ func (a *App) UploadRecipients(ctx context.Context, upload EventUpload, campaign
 	if known < 0 {
 		return nil, problem.Fieldf("campaign", "name the campaign that these customers were sent: %s", human.List(campaigns, "or"))
 	}
-	return a.loadEvents(ctx, upload, run.ID, func(ctx context.Context, f *table.File, s event.Source, each func(*event.Batch) error) (table.Report, error) {
+	return a.loadEvents(ctx, upload, run.ID, func(ctx context.Context, f *tablefile.File, s event.Source, each func(*event.Batch) error) (table.Report, error) {
 		emails, err := a.Experiments.UsualEmails(ctx, run)
 		if err != nil {
 			return table.Report{}, err

@@ -11,7 +11,7 @@ import (
 	"seglift/design"
 	"seglift/internal/app/apptest"
 	"seglift/internal/results"
-	"seglift/table"
+	"seglift/table/tablefile"
 )
 
 func TestACountFromInsideTheWindowSettlesNothing(t *testing.T) {
@@ -26,7 +26,7 @@ func TestACountFromInsideTheWindowSettlesNothing(t *testing.T) {
 		strings.Join(buyers, bought+tail) + bought + tail + ",latest,,0,0,0,0,0,0,0,0,0," + tail
 	count := func(at time.Time) {
 		s.Clock.Set(at)
-		_, err := s.Results.ImportWarehouseResult(ctx, id, apptest.CSV(result), table.Options{})
+		_, err := s.Results.ImportWarehouseResult(ctx, id, apptest.CSV(result), tablefile.Options{})
 		noError(t, err)
 	}
 

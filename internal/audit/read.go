@@ -14,6 +14,7 @@ import (
 	"seglift/design"
 	"seglift/randomize"
 	"seglift/table"
+	"seglift/table/tablefile"
 )
 
 // maxJSONBytes is several times the readout of the largest plan.
@@ -64,17 +65,17 @@ func readSheet(ctx context.Context, files fs.FS, name string, required ...string
 		return nil, err
 	}
 	defer file.Close()
-	f, err := table.OpenReader(file, name, table.Options{Decimal: "point"})
+	f, err := tablefile.OpenReader(file, name, tablefile.Options{Decimal: "point"})
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
 	for _, column := range append(required, "row", "customer_id") {
-		if !slices.ContainsFunc(f.Fields, func(field *table.Field) bool { return field.Name == column }) {
+		if !slices.ContainsFunc(f.Fields, func(field *tablefile.Field) bool { return field.Name == column }) {
 			return nil, problem.Invalid.Errorf("%s has no column %s", name, column)
 		}
 	}
-	blocks, err := table.Scan(ctx, f, f.Fields, func(b *table.Block) ([]cells, error) { return readBlock(b, f.Fields) })
+	blocks, err := tablefile.Scan(ctx, f, f.Fields, func(b *tablefile.Block) ([]cells, error) { return readBlock(b, f.Fields) })
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +108,7 @@ type cells struct {
 	numbers []float64
 }
 
-func readBlock(b *table.Block, fields []*table.Field) ([]cells, error) {
+func readBlock(b *tablefile.Block, fields []*tablefile.Field) ([]cells, error) {
 	columns := make([]cells, len(fields))
 	for i, field := range fields {
 		if slices.Contains(textColumns, field.Name) {

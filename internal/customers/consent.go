@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"seglift/table"
+	"seglift/table/vocabulary"
 )
 
 // ConsentColumns reads the columns that mark someone as not consenting.
@@ -32,7 +33,7 @@ func (s *Service) ConsentColumns(ctx context.Context, datasetID string) ([]*tabl
 func (s *Service) suppressed(ctx context.Context, datasetID string) ([]bool, error) {
 	return ofDataset(ctx, s, unwillingMemo, datasetID, func(ctx context.Context) ([]bool, error) {
 		columns, err := s.ConsentColumns(ctx, datasetID)
-		suppressed, _ := (&table.Table{Columns: columns}).Suppressed()
+		suppressed, _ := vocabulary.Suppressed(&table.Table{Columns: columns})
 		return suppressed, err
 	})
 }

@@ -13,6 +13,7 @@ import (
 	"seglift/cluster/feature"
 	"seglift/storage"
 	"seglift/table"
+	"seglift/table/vocabulary"
 )
 
 const previewRows = 10
@@ -180,7 +181,7 @@ func summarize(t *table.Table, reports []table.Report) DatasetSummary {
 		summary.Preview = append(summary.Preview, cells)
 	}
 	var suppressed []bool
-	suppressed, summary.ConsentColumn = t.Suppressed()
+	suppressed, summary.ConsentColumn = vocabulary.Suppressed(t)
 	summary.Suppressed = countFunc(suppressed, func(is bool) bool { return is })
 	return summary
 }

@@ -9,6 +9,7 @@ import (
 	"seglift/storage"
 	"seglift/table"
 	"seglift/table/orders"
+	"seglift/table/vocabulary"
 )
 
 // FeaturesAt makes a dataset again at an earlier time, for the same audience if it had one.
@@ -119,7 +120,7 @@ func (s *Service) Emails(ctx context.Context, datasetID, name string) (*table.St
 		return stored.IDs(ctx)
 	}
 	if name == "" {
-		usual := stored.Header().Find(table.EmailNames...)
+		usual := stored.Header().Find(vocabulary.EmailNames...)
 		if usual == nil {
 			return nil, nil
 		}

@@ -11,6 +11,8 @@ import (
 	"seglift/internal/intake"
 	"seglift/table"
 	"seglift/table/orders"
+	"seglift/table/tablefile"
+	"seglift/table/vocabulary"
 )
 
 // DatasetKind says what one row of an uploaded file is.
@@ -26,7 +28,7 @@ type DatasetUpload struct {
 	File     intake.File
 	Name     string
 	Kind     DatasetKind // by default, recognised from the header and Mapping
-	Options  table.Options
+	Options  tablefile.Options
 	Mapping  orders.Mapping // its ID also names the id column of a customer table
 	Audience *intake.File   // a subscriber export: only those subscribed are kept
 	AsOf     time.Time      // by default, now
@@ -42,15 +44,15 @@ func (s *Service) Upload(ctx context.Context, upload DatasetUpload) (*DatasetDet
 	if err != nil {
 		return nil, err
 	}
-	var audience *table.File
+	var audience *tablefile.File
 	if upload.Audience != nil {
-		if audience, err = upload.Audience.Open(table.Options{Encoding: upload.Options.Encoding}); err != nil {
+		if audience, err = upload.Audience.Open(tablefile.Options{Encoding: upload.Options.Encoding}); err != nil {
 			return nil, err
 		}
 		defer audience.Close()
 	}
 	var detail *DatasetDetail
-	err = upload.File.Read(ctx, s.store, upload.Options, func(ctx context.Context, file *table.File) (err error) {
+	err = upload.File.Read(ctx, s.store, upload.Options, func(ctx context.Context, file *tablefile.File) (err error) {
 		content := &datasetContent{name: cmp.Or(intake.CleanName(upload.Name), file.Name), asOf: asOf}
 		if upload.isOrderLog(file) {
 			err = content.readOrders(ctx, file, audience, upload.Mapping)
@@ -65,7 +67,7 @@ func (s *Service) Upload(ctx context.Context, upload DatasetUpload) (*DatasetDet
 	return detail, err
 }
 
-func (u DatasetUpload) isOrderLog(file *table.File) bool {
+func (u DatasetUpload) isOrderLog(file *tablefile.File) bool {
 	if u.Kind != "" {
 		return u.Kind == OrderLog
 	}
@@ -81,8 +83,8 @@ type datasetContent struct {
 	reports   []table.Report
 }
 
-func (c *datasetContent) readCustomers(ctx context.Context, file, audience *table.File, idColumn string) (err error) {
-	if c.customers, err = file.Read(ctx, table.Want{ID: idColumn}); err != nil {
+func (c *datasetContent) readCustomers(ctx context.Context, file, audience *tablefile.File, idColumn string) (err error) {
+	if c.customers, err = file.Read(ctx, tablefile.Want{ID: idColumn}); err != nil {
 		return err
 	}
 	c.reports = []table.Report{c.customers.Report}
@@ -91,7 +93,7 @@ func (c *datasetContent) readCustomers(ctx context.Context, file, audience *tabl
 	}
 	// The export is matched by address if it has those and the customers do too, since its own ids are the sender's.
 	ids, column := c.customers.IDs, ""
-	if emails, field := c.customers.Find(table.EmailNames...), audience.Find(table.EmailNames...); field != nil {
+	if emails, field := c.customers.Find(vocabulary.EmailNames...), audience.Find(vocabulary.EmailNames...); field != nil {
 		if emails != nil {
 			ids, column = emails.IDs(), field.Name
 		} else if strings.Contains(ids.At(0), "@") {
@@ -119,7 +121,7 @@ func (c *datasetContent) readCustomers(ctx context.Context, file, audience *tabl
 // staleLog is how long after its last order a log's as-of time is probably a mistake.
 const staleLog = 60 * 24 * time.Hour
 
-func (c *datasetContent) readOrders(ctx context.Context, file, audience *table.File, mapping orders.Mapping) (err error) {
+func (c *datasetContent) readOrders(ctx context.Context, file, audience *tablefile.File, mapping orders.Mapping) (err error) {
 	if c.orders, err = orders.Read(ctx, file, mapping); err != nil {
 		return err
 	}

@@ -10,7 +10,7 @@ import (
 	"seglift/internal/intake"
 	"seglift/internal/warehouse"
 	"seglift/storage"
-	"seglift/table"
+	"seglift/table/tablefile"
 )
 
 // Source is a warehouse that customers or outcomes can be read from.
@@ -103,7 +103,7 @@ func (s *Source) RequireEvents() error {
 }
 
 // Count runs a test's SQL, and lends read the result.
-func (s *Source) Count(ctx context.Context, test warehouse.Test, read func(result *table.File) error) error {
+func (s *Source) Count(ctx context.Context, test warehouse.Test, read func(result *tablefile.File) error) error {
 	if err := s.RequireEvents(); err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"seglift/internal/segments"
 	"seglift/storage"
 	"seglift/table"
+	"seglift/table/vocabulary"
 )
 
 // Draft is a plan for some frozen segments.
@@ -54,7 +55,7 @@ func (s *Service) SuggestHousehold(ctx context.Context, draft Draft) error {
 	if err != nil {
 		return err
 	}
-	field := stored.Header().Find(table.HouseholdNames...)
+	field := stored.Header().Find(vocabulary.HouseholdNames...)
 	if field == nil || field.Name == stored.IDColumn {
 		return nil
 	}

@@ -13,6 +13,7 @@ import (
 	"seglift/randomize"
 	"seglift/storage"
 	"seglift/table"
+	"seglift/table/tablefile"
 )
 
 // Import is a test that was randomized elsewhere.
@@ -21,7 +22,7 @@ type Import struct {
 	// File has a row for each customer with their arm. If it also has their outcomes, the test is
 	// read from those. Otherwise it is read from the event log, like any other.
 	File    intake.File
-	Options table.Options
+	Options tablefile.Options
 	Columns outcome.Columns
 	// SegmentationID may name frozen segments, for a file with outcomes that has none of its own.
 	SegmentationID string
@@ -33,7 +34,7 @@ func (s *Service) Import(ctx context.Context, request Import) (string, error) {
 		return "", err
 	}
 	id := storage.NewID("exp")
-	return id, request.File.Read(ctx, s.store, request.Options, func(ctx context.Context, file *table.File) error {
+	return id, request.File.Read(ctx, s.store, request.Options, func(ctx context.Context, file *tablefile.File) error {
 		test, err := s.readImport(ctx, request, file)
 		if err != nil {
 			return err
@@ -50,7 +51,7 @@ type importedTest struct {
 	outcomes *outcome.Outcomes // nil if the file has none
 }
 
-func (s *Service) readImport(ctx context.Context, request Import, file *table.File) (test *importedTest, err error) {
+func (s *Service) readImport(ctx context.Context, request Import, file *tablefile.File) (test *importedTest, err error) {
 	plan := request.Plan
 	test = &importedTest{Experiment: storage.Experiment{Plan: plan, Imported: true}}
 	var known *randomize.Customers

@@ -9,7 +9,7 @@ import (
 	"unicode"
 
 	"seglift/internal/snapshot"
-	"seglift/table"
+	"seglift/table/tablefile"
 )
 
 // File is a file that a user brings, in any format that package table reads.
@@ -18,8 +18,8 @@ type File struct {
 	Content io.Reader
 }
 
-func (f File) Open(options table.Options) (*table.File, error) {
-	return table.OpenReader(f.Content, cmp.Or(CleanName(f.Name), "the upload"), options)
+func (f File) Open(options tablefile.Options) (*tablefile.File, error) {
+	return tablefile.OpenReader(f.Content, cmp.Or(CleanName(f.Name), "the upload"), options)
 }
 
 // CleanName makes a typed or uploaded name fit for one line of a list.
@@ -31,8 +31,8 @@ func CleanName(name string) string {
 }
 
 // Read opens a user's file, and reads it as bulk work of the store.
-func (f File) Read(ctx context.Context, store *snapshot.Store, options table.Options, read func(context.Context, *table.File) error) error {
-	var file *table.File
+func (f File) Read(ctx context.Context, store *snapshot.Store, options tablefile.Options, read func(context.Context, *tablefile.File) error) error {
+	var file *tablefile.File
 	err := store.Bulk(ctx, func(ctx context.Context) (err error) {
 		if file == nil { // the work may start over, but a reader cannot
 			if file, err = f.Open(options); err != nil {

@@ -7,6 +7,7 @@ import (
 
 	"seglift/internal/snapshot"
 	"seglift/table"
+	"seglift/table/tablefile"
 )
 
 // OutlineColumn is a column of a file that has not been stored.
@@ -25,9 +26,9 @@ type Group struct {
 }
 
 // Outline reads what a file holds, so that a form can offer it to choose from.
-func (f File) Outline(ctx context.Context, store *snapshot.Store, options table.Options) (columns []OutlineColumn, err error) {
-	err = f.Read(ctx, store, options, func(ctx context.Context, file *table.File) error {
-		blocks, err := table.Scan(ctx, file, file.Fields, func(b *table.Block) ([][]Group, error) {
+func (f File) Outline(ctx context.Context, store *snapshot.Store, options tablefile.Options) (columns []OutlineColumn, err error) {
+	err = f.Read(ctx, store, options, func(ctx context.Context, file *tablefile.File) error {
+		blocks, err := tablefile.Scan(ctx, file, file.Fields, func(b *tablefile.Block) ([][]Group, error) {
 			groups := make([][]Group, len(file.Fields))
 			for i, field := range file.Fields {
 				groups[i] = groupsIn(b, field)
@@ -46,7 +47,7 @@ func (f File) Outline(ctx context.Context, store *snapshot.Store, options table.
 	return columns, err
 }
 
-func groupsIn(b *table.Block, field *table.Field) []Group {
+func groupsIn(b *tablefile.Block, field *tablefile.Field) []Group {
 	codes := make([]int32, b.Len())
 	values := b.Codes(field, codes)
 	if values.Len() > maxGroups {

@@ -10,6 +10,7 @@ import (
 	"seglift/internal/snapshot"
 	"seglift/storage"
 	"seglift/table"
+	"seglift/table/tablefile"
 )
 
 // SuppressionList sums up the installation's list of people who must not be contacted, by id or
@@ -53,8 +54,8 @@ func (s *Service) Unsuppress(ctx context.Context, ids *table.Strings) (Suppressi
 }
 
 // ReadIDs reads an uploaded list of customers, by the id column if one is named, and otherwise by id and by address.
-func (s *Service) ReadIDs(ctx context.Context, file intake.File, options table.Options, idColumn string) (ids *table.Strings, err error) {
-	err = file.Read(ctx, s.store, options, func(ctx context.Context, file *table.File) (err error) {
+func (s *Service) ReadIDs(ctx context.Context, file intake.File, options tablefile.Options, idColumn string) (ids *table.Strings, err error) {
+	err = file.Read(ctx, s.store, options, func(ctx context.Context, file *tablefile.File) (err error) {
 		ids, _, err = file.ReadContacts(ctx, idColumn)
 		return err
 	})

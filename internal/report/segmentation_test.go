@@ -11,17 +11,17 @@ import (
 	"seglift/cluster/profile"
 	"seglift/cluster/segmentation"
 	"seglift/internal/report"
-	"seglift/table"
+	"seglift/table/tablefile"
 )
 
 func fit(t testing.TB, config cluster.Config) *segmentation.Segmentation {
 	t.Helper()
-	file, err := table.Open("../../testdata/tables/three-blobs.csv", table.Options{})
+	file, err := tablefile.Open("../../testdata/tables/three-blobs.csv", tablefile.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer file.Close()
-	customers, err := file.Read(t.Context(), table.Want{})
+	customers, err := file.Read(t.Context(), tablefile.Want{})
 	if err != nil {
 		t.Fatal(err)
 	}

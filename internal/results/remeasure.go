@@ -15,7 +15,7 @@ import (
 	"seglift/internal/experiments"
 	"seglift/internal/snapshot"
 	"seglift/internal/warehouse"
-	"seglift/table"
+	"seglift/table/tablefile"
 )
 
 // Remeasurement asks for a later period of a roll-out. Its times are read in the plan's zone.
@@ -114,7 +114,7 @@ func (s *Service) remeasureInSource(ctx context.Context, run *experiments.Run, p
 	}
 	ask := func(ctx context.Context) (measured *remeasured, err error) {
 		test := warehouse.Test{Plan: plan, Rules: rules, Now: s.db.Now()}
-		err = source.Count(ctx, test, func(result *table.File) (err error) {
+		err = source.Count(ctx, test, func(result *tablefile.File) (err error) {
 			measured, err = s.sumUpPeriod(ctx, run, plan, func(ctx context.Context, roster *outcome.Roster) (*outcome.Outcomes, error) {
 				return test.Outcomes(ctx, result, roster)
 			})

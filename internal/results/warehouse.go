@@ -13,7 +13,7 @@ import (
 	"seglift/internal/snapshot"
 	"seglift/internal/warehouse"
 	"seglift/storage"
-	"seglift/table"
+	"seglift/table/tablefile"
 )
 
 // Count says where a test's outcomes come from, and how the latest request to count them in a warehouse stands.
@@ -164,7 +164,7 @@ func (s *Service) runCount(ctx context.Context, id string) error {
 		return err
 	}
 	ctx = storage.WithActor(ctx, count.Actor)
-	err = source.Count(ctx, test, func(result *table.File) error {
+	err = source.Count(ctx, test, func(result *tablefile.File) error {
 		return s.experiments.Change(ctx, r.ID, func(ctx context.Context, r *experiments.Record) error {
 			if r.Count == nil || r.Count.ID != id { // replaced or withdrawn meanwhile
 				return nil
@@ -184,8 +184,8 @@ func (s *Service) runCount(ctx context.Context, id string) error {
 }
 
 // ImportWarehouseResult has a test read from the result of [Service.WarehouseSQL], as a file.
-func (s *Service) ImportWarehouseResult(ctx context.Context, id string, upload intake.File, options table.Options) (counted *Counted, err error) {
-	err = upload.Read(ctx, s.store, options, func(ctx context.Context, result *table.File) error {
+func (s *Service) ImportWarehouseResult(ctx context.Context, id string, upload intake.File, options tablefile.Options) (counted *Counted, err error) {
+	err = upload.Read(ctx, s.store, options, func(ctx context.Context, result *tablefile.File) error {
 		return s.experiments.Change(ctx, id, func(ctx context.Context, r *experiments.Record) (err error) {
 			counted, err = s.supplyResult(ctx, r, result, storage.SuppliedOutcome{At: s.db.Now(), Source: result.Name})
 			return err
@@ -199,7 +199,7 @@ func (s *Service) ImportWarehouseResult(ctx context.Context, id string, upload i
 }
 
 // supplyResult has a test read from a warehouse's result, in place of the event log or of any supplied before.
-func (s *Service) supplyResult(ctx context.Context, r *experiments.Record, result *table.File, supplied storage.SuppliedOutcome) (*Counted, error) {
+func (s *Service) supplyResult(ctx context.Context, r *experiments.Record, result *tablefile.File, supplied storage.SuppliedOutcome) (*Counted, error) {
 	test, err := s.warehouseTest(ctx, r)
 	if err != nil {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/table"
+	"seglift/table/notation"
 )
 
 func isAddress(text string) bool {
@@ -66,7 +67,7 @@ func warnOfGuards(recipients map[string][]int32, identifiers *table.Strings, rep
 	guarded := 0
 	for _, rows := range recipients {
 		for _, row := range rows {
-			if table.NeedsGuard(identifiers.At(int(row))) {
+			if notation.NeedsGuard(identifiers.At(int(row))) {
 				guarded++
 			}
 		}

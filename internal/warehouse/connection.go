@@ -17,7 +17,7 @@ import (
 	"seglift/analysis/event"
 	"seglift/base/human"
 	"seglift/base/problem"
-	"seglift/table"
+	"seglift/table/tablefile"
 )
 
 // VariablePrefix begins the name of every environment variable that holds a warehouse's URL.
@@ -156,7 +156,7 @@ func (c *Connection) CheckCustomers(ctx context.Context, query string) error {
 }
 
 // Customers runs a query for customers. The caller closes the file.
-func (c *Connection) Customers(ctx context.Context, name, query string) (*table.File, error) {
+func (c *Connection) Customers(ctx context.Context, name, query string) (*tablefile.File, error) {
 	return c.download(ctx, name, customersField, selectAll(query))
 }
 
@@ -204,7 +204,7 @@ func timeKindOf(sqlType string) (kind event.TimeKind, timed bool) {
 }
 
 // Totals runs a test's SQL over a query for events, and returns the result for [Test.Outcomes]. The caller closes the file.
-func (c *Connection) Totals(ctx context.Context, name string, t Test, query string) (*table.File, error) {
+func (c *Connection) Totals(ctx context.Context, name string, t Test, query string) (*tablefile.File, error) {
 	events, err := c.Describe(ctx, query)
 	if err != nil {
 		return nil, err

@@ -10,10 +10,11 @@ import (
 
 	"seglift/analysis/event"
 	"seglift/table"
+	"seglift/table/tablefile"
 )
 
 // download keeps a result as a temporary file, so that it is read exactly as one that a person exported.
-func (c *Connection) download(ctx context.Context, name, field, statement string) (*table.File, error) {
+func (c *Connection) download(ctx context.Context, name, field, statement string) (*tablefile.File, error) {
 	reader, writer := io.Pipe()
 	queried := make(chan error, 1)
 	go func() {
@@ -21,7 +22,7 @@ func (c *Connection) download(ctx context.Context, name, field, statement string
 		queried <- err
 		writer.CloseWithError(err)
 	}()
-	f, err := table.OpenReader(reader, name, table.Options{Decimal: "point"})
+	f, err := tablefile.OpenReader(reader, name, tablefile.Options{Decimal: "point"})
 	select {
 	case failure := <-queried:
 		if failure != nil {

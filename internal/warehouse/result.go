@@ -10,12 +10,12 @@ import (
 	"seglift/analysis/outcome"
 	"seglift/base/human"
 	"seglift/base/problem"
-	"seglift/table"
+	"seglift/table/tablefile"
 )
 
 // Outcomes reads the result of [Test.SQL]. Each row becomes the few events that have the same effect,
 // so that matching ids and judging sends are left to the collector that every other log goes through.
-func (t Test) Outcomes(ctx context.Context, f *table.File, roster *outcome.Roster) (*outcome.Outcomes, error) {
+func (t Test) Outcomes(ctx context.Context, f *tablefile.File, roster *outcome.Roster) (*outcome.Outcomes, error) {
 	r, err := t.newResult(f)
 	if err != nil {
 		return nil, err
@@ -23,7 +23,7 @@ func (t Test) Outcomes(ctx context.Context, f *table.File, roster *outcome.Roste
 	// The warehouse has applied the names already.
 	rules := outcome.Rules{Mapping: event.Mapping{Campaigns: t.Rules.Mapping.Campaigns}, Experiment: t.Rules.Experiment, Recurring: t.Rules.Recurring}
 	collector := outcome.NewCollector(t.Plan, roster, rules)
-	blocks, err := table.Scan(ctx, f, r.fields, func(b *table.Block) (*part, error) {
+	blocks, err := tablefile.Scan(ctx, f, r.fields, func(b *tablefile.Block) (*part, error) {
 		p := &part{result: r, Block: b}
 		for row := 0; row < b.Len() && p.err == nil; row++ {
 			p.read(row)
@@ -66,18 +66,18 @@ type result struct {
 	periods         []period
 	names           map[string]string // the plan's, by the result's
 
-	customer, event, campaign, first, last, total, stamp *table.Field
-	counts, valued, values, fields                       []*table.Field
+	customer, event, campaign, first, last, total, stamp *tablefile.Field
+	counts, valued, values, fields                       []*tablefile.Field
 }
 
-func (t Test) newResult(f *table.File) (*result, error) {
+func (t Test) newResult(f *tablefile.File) (*result, error) {
 	r := &result{Test: t, stamped: t.stamp(), zone: t.Plan.Location(), namedZone: f.NamedZone(), periods: t.periods(event.Instant)}
 	r.names = map[string]string{orderEvent: "", event.Sent: event.Sent}
 	for i, guardrail := range t.Plan.Guardrails {
 		r.names[guardrailEvent(i)] = guardrail.Event
 	}
 	var err error
-	column := func(name string) *table.Field {
+	column := func(name string) *tablefile.Field {
 		field := f.Find(name)
 		if field == nil && err == nil {
 			err = problem.Invalid.Errorf("%s has no column %q; run this test's SQL in the warehouse, and load all the columns of its result", f.Name, name)
@@ -110,7 +110,7 @@ func (t *times) merge(other times) {
 // part reads one block. Its first error sticks.
 type part struct {
 	*result
-	*table.Block
+	*tablefile.Block
 	batch event.Batch
 	err   error
 
@@ -174,13 +174,13 @@ func (p *part) addPeriods(e event.Event, row int) {
 	}
 }
 
-func (p *part) number(field *table.Field, row int) float64 {
+func (p *part) number(field *tablefile.Field, row int) float64 {
 	value, err := p.Number(field, row)
 	p.err = errors.Join(p.err, err)
 	return value
 }
 
-func (p *part) time(field *table.Field, row int) *event.Time {
+func (p *part) time(field *tablefile.Field, row int) *event.Time {
 	if p.Missing(field, row) {
 		return nil
 	}

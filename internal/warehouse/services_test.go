@@ -25,6 +25,7 @@ import (
 	"seglift/design"
 	"seglift/randomize"
 	"seglift/table"
+	"seglift/table/tablefile"
 )
 
 const variable = VariablePrefix + "TEST"
@@ -183,7 +184,7 @@ func TestCustomersKeepTheirTypes(t *testing.T) {
 			t.Fatal(err)
 		}
 		defer f.Close()
-		customers := must(f.Read(t.Context(), table.Want{}))
+		customers := must(f.Read(t.Context(), tablefile.Want{}))
 		got := []string{customers.IDs.At(0), customers.IDs.At(1)}
 		for _, column := range customers.Columns {
 			got = append(got, string(column.Kind)+" "+column.Text(0))

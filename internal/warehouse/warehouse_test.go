@@ -12,6 +12,7 @@ import (
 	"seglift/design"
 	"seglift/randomize"
 	"seglift/table"
+	"seglift/table/tablefile"
 )
 
 func must[T any](value T, err error) T {
@@ -26,8 +27,8 @@ func planOf(more ...string) *design.Plan {
 		strings.Join(more, "\n"))))
 }
 
-func fileOf(t *testing.T, text string) *table.File {
-	f := must(table.OpenReader(strings.NewReader(text), "result.csv", table.Options{}))
+func fileOf(t *testing.T, text string) *tablefile.File {
+	f := must(tablefile.OpenReader(strings.NewReader(text), "result.csv", tablefile.Options{}))
 	t.Cleanup(func() { f.Close() })
 	return f
 }

@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"math"
 
-	"seglift/table"
+	"seglift/table/tablefile"
 )
 
 // Continues reports whether a row only adds a line item to the order above it, whose first row has
 // the whole amount and status, as in Shopify's and Squarespace's exports. Such a row is to be passed over.
-func (l *Layout) Continues(b *table.Block, row int) bool {
+func (l *Layout) Continues(b *tablefile.Block, row int) bool {
 	return l.itemRows && l.Value != nil && b.Missing(l.Value, row) && b.Missing(l.payment, row)
 }
 
@@ -21,7 +21,7 @@ type Amount struct {
 }
 
 // Amount reads a row's value, refunds and cancellation.
-func (l *Layout) Amount(b *table.Block, row int) (a Amount, err error) {
+func (l *Layout) Amount(b *tablefile.Block, row int) (a Amount, err error) {
 	if a.Value, err = l.value(b, row); err != nil {
 		return a, err
 	}
@@ -38,7 +38,7 @@ func (l *Layout) Amount(b *table.Block, row int) (a Amount, err error) {
 	return a, err
 }
 
-func (l *Layout) returnsUnits(b *table.Block, row int) bool {
+func (l *Layout) returnsUnits(b *tablefile.Block, row int) bool {
 	if l.units == nil || !isNegative(b.Bytes(l.units, row)) {
 		return false
 	}
@@ -46,12 +46,12 @@ func (l *Layout) returnsUnits(b *table.Block, row int) bool {
 	return err == nil && units < 0
 }
 
-func (l *Layout) hasStatus(b *table.Block, row int, words ...string) bool {
+func (l *Layout) hasStatus(b *tablefile.Block, row int, words ...string) bool {
 	return says(b, l.status, row, words...) || says(b, l.payment, row, words...)
 }
 
 // markedCancelled reads a column of flags, or of times among which MySQL's zero date means none.
-func (l *Layout) markedCancelled(b *table.Block, row int) bool {
+func (l *Layout) markedCancelled(b *tablefile.Block, row int) bool {
 	if l.cancelled == nil || b.Missing(l.cancelled, row) || bytes.HasPrefix(b.Bytes(l.cancelled, row), []byte("0000-00-00")) {
 		return false
 	}
@@ -59,7 +59,7 @@ func (l *Layout) markedCancelled(b *table.Block, row int) bool {
 	return yes == 1 || notAFlag != nil
 }
 
-func (l *Layout) value(b *table.Block, row int) (float64, error) {
+func (l *Layout) value(b *tablefile.Block, row int) (float64, error) {
 	switch {
 	case l.Value != nil:
 		return b.Number(l.Value, row)
@@ -78,7 +78,7 @@ func (l *Layout) value(b *table.Block, row int) (float64, error) {
 }
 
 // says reports whether the log has the field and the cell is one of the words, or one with who did it: "cancelled by customer".
-func says(b *table.Block, field *table.Field, row int, words ...string) bool {
+func says(b *tablefile.Block, field *tablefile.Field, row int, words ...string) bool {
 	if field == nil {
 		return false
 	}

@@ -6,13 +6,15 @@ import (
 
 	"seglift/base/problem"
 	"seglift/table"
+	"seglift/table/tablefile"
+	"seglift/table/vocabulary"
 )
 
 // ReadAudience reads the customers of a subscriber export who may be contacted. An export often has
 // both ids and e-mail addresses: the column taken is the one in which the log's customers are found.
-func (l *Log) ReadAudience(ctx context.Context, f *table.File) (*table.Strings, table.Report, error) {
+func (l *Log) ReadAudience(ctx context.Context, f *tablefile.File) (*table.Strings, table.Report, error) {
 	var candidates []string
-	for _, name := range table.IDNames {
+	for _, name := range vocabulary.IDNames {
 		if field := f.Find(name); field != nil && !slices.Contains(candidates, field.Name) {
 			candidates = append(candidates, field.Name)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"seglift/base/problem"
 	"seglift/table"
+	"seglift/table/tablefile"
 )
 
 // Mapping names the columns of an order log. Any that is left empty is recognised by its header.
@@ -23,24 +24,24 @@ type Mapping struct {
 
 // Layout is the columns of an order log. ID and Time are always there; the others may be nil.
 type Layout struct {
-	ID, Time, Order        *table.Field
-	Value, Quantity, Price *table.Field
-	Event                  *table.Field // names what happened, in a log that has more than orders
+	ID, Time, Order        *tablefile.Field
+	Value, Quantity, Price *tablefile.Field
+	Event                  *tablefile.Field // names what happened, in a log that has more than orders
 
-	refunded, cancelled, kind *table.Field
-	status, payment           *table.Field // of the order, and of its payment
-	units                     *table.Field // beside a Value, which some logs leave positive on a return
-	itemRows                  bool         // an order's first row has its whole amount, and the others only its further items
+	refunded, cancelled, kind *tablefile.Field
+	status, payment           *tablefile.Field // of the order, and of its payment
+	units                     *tablefile.Field // beside a Value, which some logs leave positive on a return
+	itemRows                  bool             // an order's first row has its whole amount, and the others only its further items
 	totals                    bool
 }
 
 // isShopify reports whether a file is Shopify's export of orders.
-func isShopify(f *table.File) bool {
+func isShopify(f *tablefile.File) bool {
 	return f.Find("Name") != nil && f.Find("Financial Status") != nil && f.Find("Created at") != nil
 }
 
 // IsLog reports whether a file's headers are those of an order log rather than a table of customers.
-func IsLog(f *table.File) bool {
+func IsLog(f *tablefile.File) bool {
 	l, err := byHeaders(f, Mapping{})
 	if err != nil || !l.HasAmounts() {
 		return false
@@ -51,7 +52,7 @@ func IsLog(f *table.File) bool {
 }
 
 // Recognise finds the columns of an order log.
-func Recognise(f *table.File, m Mapping) (*Layout, error) {
+func Recognise(f *tablefile.File, m Mapping) (*Layout, error) {
 	l, err := byHeaders(f, m)
 	if err != nil {
 		return nil, err
@@ -64,7 +65,7 @@ func Recognise(f *table.File, m Mapping) (*Layout, error) {
 	return l, nil
 }
 
-func byHeaders(f *table.File, m Mapping) (l *Layout, err error) {
+func byHeaders(f *tablefile.File, m Mapping) (l *Layout, err error) {
 	l = &Layout{
 		Event:     f.Find(eventNames...),
 		refunded:  f.Find(refundNames...),
@@ -83,13 +84,13 @@ func byHeaders(f *table.File, m Mapping) (l *Layout, err error) {
 	if unique := f.Find("customer_unique_id"); unique != nil { // beside it, the customer_id is a new one for each order
 		m.ID = cmp.Or(m.ID, unique.Name)
 	}
-	if l.ID, err = f.Choose("--id", m.ID, logIDNames...); err != nil {
+	if l.ID, err = f.Choose("id_column", m.ID, logIDNames...); err != nil {
 		return nil, err
 	}
-	if l.Time, err = f.Choose("--time", m.Time, timeNames...); err != nil {
+	if l.Time, err = f.Choose("time_column", m.Time, timeNames...); err != nil {
 		return nil, err
 	}
-	if l.Order, err = chosenOr(f, "--order", m.Order, f.Find(orderNames...)); err != nil {
+	if l.Order, err = chosenOr(f, "order_column", m.Order, f.Find(orderNames...)); err != nil {
 		return nil, err
 	}
 	if bareID := f.Find("id"); l.Order == nil && l.ID != bareID {
@@ -98,36 +99,36 @@ func byHeaders(f *table.File, m Mapping) (l *Layout, err error) {
 	return l, l.findAmounts(f, m)
 }
 
-func (l *Layout) findAmounts(f *table.File, m Mapping) (err error) {
+func (l *Layout) findAmounts(f *tablefile.File, m Mapping) (err error) {
 	byLine := m.Quantity != "" || m.Price != ""
 	if byLine && m.Value != "" {
 		return problem.Invalid.Errorf("an order's amount is either a value, or a quantity times a price; name only one of the two")
 	}
 	if !byLine {
-		if l.Value, err = chosenOr(f, "--value", m.Value, findMoney(f, valueNames)); l.Value != nil || err != nil {
+		if l.Value, err = chosenOr(f, "value_column", m.Value, findMoney(f, valueNames)); l.Value != nil || err != nil {
 			return err
 		}
 	}
-	l.Price, err = chosenOr(f, "--price", m.Price, findMoney(f, priceNames))
+	l.Price, err = chosenOr(f, "price_column", m.Price, findMoney(f, priceNames))
 	if l.Price == nil && m.Quantity != "" {
-		_, err = f.Choose("--price", m.Price, priceNames...)
+		_, err = f.Choose("price_column", m.Price, priceNames...)
 	}
 	if l.Price != nil {
-		l.Quantity, err = chosenOr(f, "--quantity", m.Quantity, f.Find(quantityNames...))
+		l.Quantity, err = chosenOr(f, "quantity_column", m.Quantity, f.Find(quantityNames...))
 	}
 	return err
 }
 
 // chosenOr returns the column that the user named, or else the usual one, which may be nil.
-func chosenOr(f *table.File, flag, chosen string, usual *table.Field) (*table.Field, error) {
+func chosenOr(f *tablefile.File, setting problem.Setting, chosen string, usual *tablefile.Field) (*tablefile.Field, error) {
 	if chosen == "" {
 		return usual, nil
 	}
-	return f.Choose(flag, chosen)
+	return f.Choose(setting, chosen)
 }
 
 // findMoney also takes a usual header with a remark after it: "Amount (EUR)", "Order Total (inc tax)".
-func findMoney(f *table.File, names []string) *table.Field {
+func findMoney(f *tablefile.File, names []string) *tablefile.Field {
 	if field := f.Find(names...); field != nil {
 		return field
 	}
@@ -151,12 +152,12 @@ func unqualified(header string) string {
 // showsOrderTotals reports whether the value is the whole order's. A header that says so is believed, unless at the top
 // of the log the value mostly changes within an order. One such as "Total" needs proof: the value stays the same,
 // though the price or quantity beside it does not.
-func (l *Layout) showsOrderTotals(f *table.File) bool {
+func (l *Layout) showsOrderTotals(f *tablefile.File) bool {
 	const enough = 3
 	price, quantity := findMoney(f, priceNames), f.Find(quantityNames...)
 	top, same, changed, proofs := f.Top(l.Order, l.Value, price, quantity), 0, 0, 0
 	for row := 1; l.Order != nil && row < top.Len(); row++ {
-		repeats := func(field *table.Field) bool {
+		repeats := func(field *tablefile.Field) bool {
 			return field == nil || bytes.Equal(top.Bytes(field, row), top.Bytes(field, row-1))
 		}
 		sold := func(row int) bool { return !top.Missing(l.Value, row) && !isNegative(top.Bytes(l.Value, row)) }
@@ -181,7 +182,7 @@ func isNegative(amount []byte) bool { return bytes.ContainsAny(amount, "-(") }
 // String says which column was taken for what.
 func (l *Layout) String() string {
 	var roles []string
-	for i, field := range []*table.Field{l.ID, l.Time, l.Order, l.Value, l.Quantity, l.Price} {
+	for i, field := range []*tablefile.Field{l.ID, l.Time, l.Order, l.Value, l.Quantity, l.Price} {
 		if field != nil {
 			roles = append(roles, fmt.Sprintf("%s %s", []string{"id", "time", "order", "value", "quantity", "price"}[i], field))
 		}
@@ -196,6 +197,6 @@ func (l *Layout) HasAmounts() bool { return l.Value != nil || l.Price != nil }
 func (l *Layout) HasOrderTotals() bool { return l.totals }
 
 // Fields returns what a scan must load.
-func (l *Layout) Fields() []*table.Field {
-	return []*table.Field{l.ID, l.Time, l.Order, l.Value, l.Quantity, l.Price, l.Event, l.refunded, l.cancelled, l.status, l.payment, l.units, l.kind}
+func (l *Layout) Fields() []*tablefile.Field {
+	return []*tablefile.Field{l.ID, l.Time, l.Order, l.Value, l.Quantity, l.Price, l.Event, l.refunded, l.cancelled, l.status, l.payment, l.units, l.kind}
 }

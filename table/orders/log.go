@@ -16,6 +16,7 @@ import (
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/table"
+	"seglift/table/tablefile"
 )
 
 // maxRows is the longest log that is read, since it is held in memory.
@@ -63,7 +64,7 @@ func (e *Entry) spend() float64 {
 }
 
 // Read reads an order log. Rows without a customer id, such as guests' orders, are set aside.
-func Read(ctx context.Context, f *table.File, m Mapping) (*Log, error) {
+func Read(ctx context.Context, f *tablefile.File, m Mapping) (*Log, error) {
 	layout, err := Recognise(f, m)
 	if err != nil {
 		return nil, err
@@ -76,7 +77,7 @@ func Read(ctx context.Context, f *table.File, m Mapping) (*Log, error) {
 		return nil, problem.TooLarge.Errorf("%s has more than the limit of %s rows of orders; leave out the oldest", f.Name, human.Count(maxRows))
 	}
 	r := newReader(f, layout, rows)
-	if err := table.Gather(ctx, f, r.fields(), r.read, r.keep); err != nil {
+	if err := tablefile.Gather(ctx, f, r.fields(), r.read, r.keep); err != nil {
 		return nil, err
 	}
 	switch {

@@ -3,7 +3,7 @@ package orders
 import (
 	"slices"
 
-	"seglift/table"
+	"seglift/table/vocabulary"
 )
 
 // The usual headers of a log's columns, best first. They match whatever their case and punctuation.
@@ -11,7 +11,7 @@ var (
 	sales = []string{"order", "invoice", "purchase", "transaction", "trans", "tran", "txn", "sale", "sales", "receipt"}
 
 	// A bare "id" is the order's, if any other column names the customer.
-	logIDNames = slices.Concat(slices.DeleteFunc(slices.Clone(table.IDNames), func(name string) bool { return name == "id" }), []string{"id"})
+	logIDNames = slices.Concat(slices.DeleteFunc(slices.Clone(vocabulary.IDNames), func(name string) bool { return name == "id" }), []string{"id"})
 
 	saleTimeNames = append(pairs(sales, "datetime", "timestamp", "date", "time", "dt"), "ordered_at", "purchased_at", "order_purchase_timestamp")
 	timeNames     = slices.Concat([]string{"timestamp", "event_time", "occurred_at"}, saleTimeNames, []string{

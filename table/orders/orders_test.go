@@ -14,6 +14,7 @@ import (
 
 	"seglift/table"
 	"seglift/table/orders"
+	"seglift/table/tablefile"
 )
 
 func must[T any](value T, err error) T {
@@ -23,8 +24,8 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func open(content string) *table.File {
-	return must(table.OpenReader(strings.NewReader(content), "orders.csv", table.Options{}))
+func open(content string) *tablefile.File {
+	return must(tablefile.OpenReader(strings.NewReader(content), "orders.csv", tablefile.Options{}))
 }
 
 func read(content string, m orders.Mapping) (*orders.Log, error) {
@@ -53,7 +54,7 @@ C5,12,2026-03-09 10:00,-1,7
 `
 
 func ExampleLog_Features() {
-	file, _ := table.OpenReader(strings.NewReader(lineItems), "orders.csv", table.Options{})
+	file, _ := tablefile.OpenReader(strings.NewReader(lineItems), "orders.csv", tablefile.Options{})
 	defer file.Close()
 	log, _ := orders.Read(context.Background(), file, orders.Mapping{})
 	customers := log.Features(time.Date(2026, 3, 11, 0, 0, 0, 0, time.UTC), nil)
@@ -209,7 +210,7 @@ func TestRefusals(t *testing.T) {
 		want    string
 	}{
 		{log: "customer_id,date,event\na,2026-03-10,view\n", want: `no purchases in its column "event"`},
-		{log: "buyer,date\na,2026-03-10\n", want: "choose one of these (--id)"},
+		{log: "buyer,date\na,2026-03-10\n", want: "choose one of these"},
 		{log: "customer_id,amount\na,1\n", want: `no column "timestamp"`},
 		{log: "customer_id,date,amount\n", want: "no rows"},
 		{log: "customer_id,date,amount\n,2026-03-10,1\n", want: "no customer id"},
@@ -225,7 +226,7 @@ func TestRefusals(t *testing.T) {
 
 func TestAHeaderThatSaysUTCOverridesTheZone(t *testing.T) {
 	const stripe = "id,Created date (UTC),Amount,Customer ID\nch_1,2026-03-10 23:30:00,5,cus_1\n"
-	f := must(table.OpenReader(strings.NewReader(stripe), "payments.csv", table.Options{TimeZone: "America/New_York"}))
+	f := must(tablefile.OpenReader(strings.NewReader(stripe), "payments.csv", tablefile.Options{TimeZone: "America/New_York"}))
 	defer f.Close()
 	got := must(orders.Read(t.Context(), f, orders.Mapping{})).Entries[0].Micros
 	if want := march(11).Add(-30 * time.Minute).UnixMicro(); got != want {
@@ -234,7 +235,7 @@ func TestAHeaderThatSaysUTCOverridesTheZone(t *testing.T) {
 }
 
 func TestDaysFollowTheClocks(t *testing.T) {
-	f := must(table.OpenReader(strings.NewReader("customer_id,date\na,2026-03-01\n"), "orders.csv", table.Options{TimeZone: "America/New_York"}))
+	f := must(tablefile.OpenReader(strings.NewReader("customer_id,date\na,2026-03-01\n"), "orders.csv", tablefile.Options{TimeZone: "America/New_York"}))
 	defer f.Close()
 	if got := rows(must(orders.Read(t.Context(), f, orders.Mapping{})).Features(march(11).Add(4*time.Hour), nil)); got != "a,10,1,10" {
 		t.Errorf("got %q", got)

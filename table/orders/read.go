@@ -7,12 +7,15 @@ import (
 	"strings"
 
 	"seglift/table"
+	"seglift/table/notation"
+	"seglift/table/tablefile"
+	"seglift/table/vocabulary"
 )
 
 // reader gathers a file's lines, each as an entry of its own.
 type reader struct {
 	*Layout
-	currency, consent *table.Field
+	currency, consent *tablefile.Field
 
 	counts
 	entries    []Entry
@@ -22,16 +25,16 @@ type reader struct {
 
 type counts struct{ rows, anonymous, otherEvents, unpriced int }
 
-func newReader(f *table.File, layout *Layout, rows int) *reader {
+func newReader(f *tablefile.File, layout *Layout, rows int) *reader {
 	layout.Event = cmp.Or(layout.Event, f.Find("metric", "metric_name"))
 	r := &reader{Layout: layout, currency: f.Find("currency", "currency_code", "order_currency"), entries: make([]Entry, 0, rows), groups: newGroups(rows)}
-	if i := slices.IndexFunc(f.Fields, func(field *table.Field) bool { return table.IsConsent(field.Name) }); i >= 0 {
+	if i := slices.IndexFunc(f.Fields, func(field *tablefile.Field) bool { return vocabulary.IsConsent(field.Name) }); i >= 0 {
 		r.consent = f.Fields[i]
 	}
 	return r
 }
 
-func (r *reader) fields() []*table.Field { return append(r.Fields(), r.currency, r.consent) }
+func (r *reader) fields() []*tablefile.Field { return append(r.Fields(), r.currency, r.consent) }
 
 // part is what one block of the file gave.
 type part struct {
@@ -42,11 +45,11 @@ type part struct {
 
 	// The block's columns, kept for their memory.
 	customers, orders table.Strings
-	times             []table.Time
+	times             []notation.Time
 	refusals          []bool
 }
 
-func (r *reader) read(b *table.Block, p *part) error {
+func (r *reader) read(b *tablefile.Block, p *part) error {
 	p.counts, p.entries = counts{rows: b.Len()}, p.entries[:0]
 	p.keys.reset(r.groups)
 	if err := r.readColumns(b, p); err != nil {
@@ -72,7 +75,7 @@ func (r *reader) read(b *table.Block, p *part) error {
 	return nil
 }
 
-func (r *reader) readColumns(b *table.Block, p *part) error {
+func (r *reader) readColumns(b *tablefile.Block, p *part) error {
 	p.times = slices.Grow(p.times[:0], b.Len())[:b.Len()]
 	b.Times(r.Time, p.times)
 	if r.consent != nil {
@@ -89,9 +92,9 @@ func (r *reader) readColumns(b *table.Block, p *part) error {
 	return b.IDs(r.ID, &p.customers)
 }
 
-func (r *reader) readLine(b *table.Block, row int, isRefund bool, p *part) error {
+func (r *reader) readLine(b *tablefile.Block, row int, isRefund bool, p *part) error {
 	when := p.times[row]
-	if when == table.Unread {
+	if when == tablefile.Unread {
 		_, err := b.Time(r.Time, row)
 		return err
 	}

@@ -1,0 +1,76 @@
+package tablefile
+
+import (
+	"errors"
+	"time"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+
+	"seglift/base/problem"
+	"seglift/table"
+	"seglift/table/notation"
+)
+
+// Options settle what a file cannot say about itself. The zero value suits most files.
+type Options struct {
+	// Sheet names a workbook's sheet. By default the one that holds a table is taken.
+	Sheet string `json:"sheet,omitempty"`
+	// Encoding is that of text without a byte-order mark, such as "windows-1252". The default is UTF-8.
+	Encoding string `json:"encoding,omitempty"`
+	// DateOrder is "dmy" or "mdy", for dates such as 03/04/2026.
+	DateOrder string `json:"date_order,omitempty"`
+	// Decimal is "point" or "comma", for columns in which every number reads both ways, such as 1.250.
+	Decimal string `json:"decimal,omitempty"`
+	// TimeZone is the IANA zone of times written without an offset. The default is UTC.
+	TimeZone string `json:"time_zone,omitempty"`
+}
+
+// settings are Options once they have been checked.
+type settings struct {
+	sheet     string
+	encoding  encoding.Encoding
+	dateOrder notation.Reading
+	decimal   notation.Reading
+	zone      *time.Location
+	zoneNamed bool
+}
+
+func (o Options) settings() (settings, error) {
+	s := settings{sheet: o.Sheet, encoding: encoding.Nop, zoneNamed: o.TimeZone != ""}
+	var faults []error
+	var err error
+	if o.Encoding != "" {
+		if s.encoding, err = htmlindex.Get(o.Encoding); err != nil {
+			faults = append(faults, problem.Fieldf("encoding", "%q is not an encoding; use a name such as windows-1252, shift_jis or utf-16le", o.Encoding))
+		}
+	}
+	if s.zone, err = time.LoadLocation(o.TimeZone); err != nil {
+		faults = append(faults, problem.Fieldf("time_zone", "%q is not a time zone; use a name such as UTC or Europe/Paris", o.TimeZone))
+	}
+	var known bool
+	if s.dateOrder, known = map[string]notation.Reading{"": notation.Either, "dmy": notation.DayFirst, "mdy": notation.MonthFirst}[table.Fold(o.DateOrder)]; !known {
+		faults = append(faults, problem.Fieldf("date_order", "%q is not a date order; use dmy or mdy", o.DateOrder))
+	}
+	if s.decimal, known = map[string]notation.Reading{"": notation.Either, "point": notation.Point, ".": notation.Point, "comma": notation.Comma, ",": notation.Comma}[table.Fold(o.Decimal)]; !known {
+		faults = append(faults, problem.Fieldf("decimal", "%q is not a decimal mark; use point or comma", o.Decimal))
+	}
+	return s, errors.Join(faults...)
+}
+
+// ParseTime reads one typed date or time, such as an as-of date, in the options' time zone.
+func (o Options) ParseTime(text string) (notation.Time, error) {
+	s, err := o.settings()
+	if err != nil {
+		return notation.Time{}, err
+	}
+	return notation.ParseTime(text, s.zone)
+}
+
+// NamedZone returns the zone that [Options] named for times without an offset, or nil if they named none.
+func (f *File) NamedZone() *time.Location {
+	if !f.zoneNamed {
+		return nil
+	}
+	return f.zone
+}

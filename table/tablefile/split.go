@@ -1,0 +1,92 @@
+package tablefile
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+
+	"seglift/base/human"
+	"seglift/table/internal/csvsplit"
+	"seglift/table/notation"
+)
+
+// prepare finds a block's rows and cells. A line without quotes is just cut at its separators.
+func (t *textSource) prepare(b *Block) (err error) {
+	b.rows, b.lines = b.rows[:0], b.lines[:0]
+	if err := t.checkEncoding(b.text.Data, b.firstLine); err != nil {
+		return err
+	}
+	b.text.Mark(t.separator)
+	quoted := bytes.IndexByte(b.text.Data, '"') >= 0
+	for line, next := 0, 0; line < b.text.Lines(); line = next {
+		next = line + 1
+		first, last := b.text.LineMarks[line], b.text.LineMarks[next]
+		record := b.text.Data[b.text.Marks[first]:b.text.Marks[last]]
+		if t.repeatsHeader(record) {
+			continue
+		}
+		if quoted && bytes.IndexByte(record, '"') >= 0 {
+			if first, last, next, err = b.text.Unquote(line, t.separator); err != nil {
+				return t.file.errorAt(b.firstLine+line, nil, "%v", err)
+			}
+		}
+		if start := b.text.Marks[first]; b.text.Marks[first+1]-start <= 1 || !notation.IsPlainEdge(b.text.Data[start]) {
+			if b.allBlank(first, last) {
+				continue
+			}
+		}
+		if int(last-first) != t.width {
+			if first, err = t.fitRow(b, line, first, last); err != nil {
+				return err
+			}
+		}
+		b.rows, b.lines = append(b.rows, first), append(b.lines, uint32(line))
+	}
+	return nil
+}
+
+// repeatsHeader finds where two exports were joined. The second may bring its own byte-order mark and line ends.
+func (t *textSource) repeatsHeader(line []byte) bool {
+	const mark = "\ufeff"
+	return uint(len(line)-len(t.headerLine)) <= uint(len(mark+"\r\n")) &&
+		strings.TrimSuffix(strings.TrimPrefix(view(line[:len(line)-1]), mark), "\r") == t.headerLine
+}
+
+// recordAt returns the cleaned cells of the record that begins on a line, and the line after it.
+func recordAt(text *csvsplit.Text, line int, separator byte) (cells []string, next int, err error) {
+	first, last, next, err := text.Unquote(line, separator)
+	for mark := first; mark < last; mark++ {
+		cells = append(cells, notation.Clean(string(text.Cell(mark))))
+	}
+	return cells, next, err
+}
+
+// fitRow returns the first mark of a row that has more or fewer cells than the header, or refuses it.
+func (t *textSource) fitRow(b *Block, line int, first, last uint32) (uint32, error) {
+	count := int(last - first)
+	switch {
+	case count > t.width && (t.sheet || b.allBlank(first+uint32(t.width), last)):
+		return first, nil
+	case t.sheet:
+		cells := make([]string, t.width)
+		for i := range count {
+			cells[i] = view(b.text.Cell(first + uint32(i)))
+		}
+		return b.text.Append(cells), nil
+	}
+	remedy := "add the missing cells or remove the line"
+	if count > t.width {
+		remedy = fmt.Sprintf("put quotes around any value that holds a %s, or name every column in the header", separatorNames[t.separator])
+	}
+	return 0, t.file.errorAt(b.firstLine+line, nil,
+		"the row has %s where the header has %d; %s", human.Quantity(count, "cell"), t.width, remedy)
+}
+
+func (b *Block) allBlank(first, last uint32) bool {
+	for mark := first; mark < last; mark++ {
+		if notation.Trim(view(b.text.Cell(mark))) != "" {
+			return false
+		}
+	}
+	return true
+}
