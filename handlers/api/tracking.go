@@ -9,43 +9,47 @@ import (
 
 	"github.com/gin-gonic/gin"
 
+	"seglift/base/problem"
 	"seglift/internal/auth"
 	"seglift/internal/tracking"
 	"seglift/table"
 )
 
 type segmentReply struct {
-	Success  bool             `json:"success"`
-	Accepted int              `json:"accepted"`
-	SetAside []table.SetAside `json:"set_aside"`
+	Success  bool              `json:"success"`
+	Accepted int               `json:"accepted"`
+	SetAside []table.SetAside  `json:"set_aside"`
+	Warnings []problem.Warning `json:"warnings,omitempty"`
 }
 
 // segmentCallRoutes speak Segment's HTTP tracking API.
 func (s *server) segmentCallRoutes() {
 	keyed := *s
 	keyed.router = s.router.WithKeyInBody(writeKey)
-	for _, call := range []struct {
-		name string
-		body reflect.Type
-	}{{"track", reflect.TypeFor[tracking.Message]()}, {"batch", reflect.TypeFor[tracking.Batch]()}} {
-		op := eventOperation("segment-"+call.name, http.MethodPost, "/"+call.name, "Take Segment's "+call.name+" call")
-		op.Description = "Point a Segment client at this host, with an events key as its write key. The key may also be the body's writeKey."
-		op.RequestBody, op.Responses = s.jsonBody(call.body), s.jsonResponse(reflect.TypeFor[segmentReply]())
-		handler := func(c *gin.Context) error { return s.addSegmentCall(c, call.name == "batch") }
+	for _, call := range tracking.Calls() {
+		name, body := string(call), reflect.TypeFor[tracking.Message]()
+		if call == tracking.BatchCall {
+			body = reflect.TypeFor[tracking.Batch]()
+		}
+		op := eventOperation("segment-"+name, http.MethodPost, "/"+name, "Take Segment's "+name+" call")
+		op.Description = "Point a Segment client at this host, with an events key as its write key. The key may also be the body's writeKey. " +
+			"The body may also be a list of messages, as the webhook destination sends."
+		op.RequestBody, op.Responses = s.jsonBody(body), s.jsonResponse(reflect.TypeFor[segmentReply]())
+		handler := func(c *gin.Context) error { return s.addSegmentCall(c, call) }
 		keyed.handleRaw(auth.SendEvents, op, handler)
 		// Segment's own path too: its Node client drops any that comes with the host.
-		keyed.router.POST("/v1/"+call.name, auth.SendEvents, failing(handler))
+		keyed.router.POST("/v1/"+name, auth.SendEvents, failing(handler))
 	}
 }
 
-func (s *server) addSegmentCall(c *gin.Context, batch bool) error {
+func (s *server) addSegmentCall(c *gin.Context, call tracking.Call) error {
 	body, err := decompressed(c, c.Request.Body)
 	if err != nil {
 		return err
 	}
-	report, err := s.app.Events.AddSegmentCall(c.Request.Context(), body, batch)
+	report, err := s.app.Events.AddSegmentCall(c.Request.Context(), body, call)
 	if err == nil {
-		c.JSON(http.StatusOK, segmentReply{true, report.Used, report.SetAside})
+		c.JSON(http.StatusOK, segmentReply{true, report.Used, report.SetAside, report.Warnings})
 	}
 	return err
 }

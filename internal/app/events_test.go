@@ -13,6 +13,7 @@ import (
 	"seglift/internal/app/apptest"
 	"seglift/internal/events"
 	"seglift/internal/results"
+	"seglift/internal/tracking"
 )
 
 func (s *shop) upload(id, text string) *app.EventLoad {
@@ -33,7 +34,7 @@ func TestRepeatsCountOnceByEveryRoute(t *testing.T) {
 	for range 2 {
 		s.upload(id, "event_id,customer_id,timestamp,value\nb,c1,2026-03-16T08:00:00Z,20")
 		_, err := s.Events.AddSegmentCall(ctx, strings.NewReader(
-			`{"messageId": "b", "userId": "c1", "event": "Order Completed", "timestamp": "2026-03-16T08:00:00Z", "properties": {"revenue": 20, "order_id": 1001}}`), false)
+			`{"messageId": "b", "userId": "c1", "event": "Order Completed", "timestamp": "2026-03-16T08:00:00Z", "properties": {"revenue": 20, "order_id": 1001}}`), tracking.TrackCall)
 		noError(t, err)
 	}
 	s.Clock.Set(windowEnd)
@@ -41,7 +42,7 @@ func TestRepeatsCountOnceByEveryRoute(t *testing.T) {
 	same(t, "converters and revenue", []float64{float64(converted), revenue}, []float64{1, 30})
 
 	_, err := s.Events.AddSegmentCall(ctx, strings.NewReader(
-		`{"messageId": "c", "userId": "c2", "event": "Order Completed", "timestamp": "2026-03-16T08:00:00Z", "properties": {"revenue": 5, "order_id": 1002}}`), false)
+		`{"messageId": "c", "userId": "c2", "event": "Order Completed", "timestamp": "2026-03-16T08:00:00Z", "properties": {"revenue": 5, "order_id": 1002}}`), tracking.TrackCall)
 	noError(t, err)
 	s.upload(id, "order_id,customer_id,timestamp,value\n#1002,c2,2026-03-16T08:00:02Z,5")
 	_, revenue = totals(s.readout(id, 0))

@@ -8,13 +8,9 @@ import (
 	"seglift/table"
 )
 
-// AddSegmentCall stores the events of Segment's track call, or of its batch call, and reports the messages that gave none.
-func (s *Service) AddSegmentCall(ctx context.Context, body io.Reader, batch bool) (table.Report, error) {
-	read := tracking.ReadTrack
-	if batch {
-		read = tracking.ReadBatch
-	}
-	received, err := read(body, s.db.Now())
+// AddSegmentCall stores the events of one of Segment's calls, and reports the messages that gave none.
+func (s *Service) AddSegmentCall(ctx context.Context, body io.Reader, call tracking.Call) (table.Report, error) {
+	received, err := tracking.ReadSegment(body, call, s.db.Now())
 	if err != nil {
 		return table.Report{}, err
 	}
@@ -24,7 +20,7 @@ func (s *Service) AddSegmentCall(ctx context.Context, body io.Reader, batch bool
 		received.Events[i].Load = first + int64(i)
 	}
 	if received.Faulty > 0 { // Segment's clients do not read the reply
-		s.store.Log.WarnContext(ctx, "messages from Segment were set aside", "report", received.Report.String())
+		s.store.Log.WarnContext(ctx, "messages from Segment could not be read in full", "report", received.Report.String())
 	}
 	return received.Report, s.Log.Append(ctx, received.Events)
 }

@@ -1,5 +1,5 @@
 // Package tracking reads the JSON in which events reach the service: seglift's own, and
-// Segment's track and batch calls.
+// the calls of Segment's HTTP tracking API.
 package tracking
 
 import (
@@ -98,8 +98,8 @@ func (e Event) convert() (event.Event, *problem.Error) {
 		{"customer_id", converted.Customer}, {"timestamp", e.Timestamp}, {"event", converted.Name}, {"event_id", converted.EventID},
 		{"order_id", converted.OrderID}, {"campaign", converted.Campaign}, {"experiment_id", converted.Experiment},
 	} {
-		if len(text.value) > maxText {
-			return fault(text.field, "is longer than %s bytes; send something shorter", human.Count(maxText))
+		if tooLong := checkLength(text.field, text.value); tooLong != nil {
+			return converted, tooLong
 		}
 	}
 	if converted.Customer == "" {
@@ -113,6 +113,14 @@ func (e Event) convert() (event.Event, *problem.Error) {
 		return fault("timestamp", "cannot read %q as a time; write it like 2026-03-05T12:00:00Z", e.Timestamp)
 	}
 	return converted, nil
+}
+
+func checkLength(field, text string) *problem.Error {
+	if len(text) <= maxText {
+		return nil
+	}
+	message := fmt.Sprintf("is longer than %s bytes; send something shorter", human.Count(maxText))
+	return &problem.Error{Kind: problem.Invalid, Field: field, Message: message}
 }
 
 func checkCount(events int) error {

@@ -51,13 +51,13 @@ func TestReadNamesEachFault(t *testing.T) {
 }
 
 func TestReadBatchKeepsWhatItCan(t *testing.T) {
-	got, err := ReadBatch(strings.NewReader(`{"sentAt": "2026-03-05T12:00:09Z", "batch": [
+	got, err := ReadSegment(strings.NewReader(`{"sentAt": "2026-03-05T12:00:09Z", "batch": [
 		{"type": "track", "messageId": "m1", "userId": 123, "event": "Order Completed", "properties": {"order_id": 9, "total": 27.5, "revenue": "25.00", "products": [{}]}},
 		{"type": "track", "anonymousId": "a", "context": {"traits": {"email": "Ann@example.com"}}, "event": "Rated", "originalTimestamp": "2026-03-05T11:00:00.000Z", "properties": {"value": {"stars": 5}}},
-		{"type": "identify", "userId": "c1"},
+		{"type": "page", "userId": "c1"},
 		{"type": "track", "anonymousId": "a", "event": "Viewed"},
 		{"type": "track", "userId": "c1", "event": "Viewed", "timestamp": "soon"},
-		{"type": "track", "userId": "c1", "event": "Viewed", "properties": []}]}`), noon)
+		{"type": "track", "userId": "c1", "event": "Viewed", "properties": []}]}`), BatchCall, noon)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -82,8 +82,8 @@ func FuzzRead(f *testing.F) {
 	f.Add(`{"batch": [{"userId": "c1", "event": "Order Completed", "properties": {"total": "2"}}]}`)
 	f.Fuzz(func(t *testing.T, body string) {
 		_, own := Read(strings.NewReader(body))
-		_, batch := ReadBatch(strings.NewReader(body), noon)
-		_, track := ReadTrack(strings.NewReader(body), noon)
+		_, batch := ReadSegment(strings.NewReader(body), BatchCall, noon)
+		_, track := ReadSegment(strings.NewReader(body), TrackCall, noon)
 		for _, err := range []error{own, batch, track} {
 			if err != nil && problem.KindOf(err) == problem.Internal {
 				t.Errorf("%v is not a refusal", err)
