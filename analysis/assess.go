@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 
+	"seglift/analysis/reason"
 	"seglift/design"
 )
 
@@ -22,7 +23,7 @@ type assessment struct {
 	lift, profit estimate
 	guardrails   []Guardrail
 	evidence     design.Evidence
-	// doubt says why the evidence is too thin to decide on, if it is.
+	// doubt is the code of the reason why the evidence is too thin to decide on, if it is.
 	doubt string
 }
 
@@ -43,7 +44,8 @@ func (r *reading) assess(at *sample, sc scope) *assessment {
 	m := metricOf(r.plan)
 	m.adjusted = r.plan.Adjust && !r.Remeasured
 	a.profit = r.combine(at, sc, m, deciding, func(segment int) pair { return at.profit(r.plan, m, segment) })
-	if a.lift = a.profit; r.plan.Metric == design.Conversion {
+	a.lift = a.profit
+	if r.plan.Metric == design.Conversion {
 		a.lift = r.estimate(at, sc, m, deciding)
 	}
 	interval := a.profit.interval(a.bound)
@@ -67,7 +69,7 @@ func (r *reading) estimate(at *sample, sc scope, m measure, compared arms) estim
 // combine gives the estimate of a scope from the pairs of its segments, which rest on the measure m.
 func (r *reading) combine(at *sample, sc scope, m measure, compared arms, pairOf func(segment int) pair) estimate {
 	if sc != pooled {
-		return pairOf(int(sc)).estimate()
+		return at.single(pairOf(int(sc)))
 	}
 	pairs := make([]pair, len(r.weights))
 	for segment := range pairs {
@@ -78,7 +80,7 @@ func (r *reading) combine(at *sample, sc scope, m measure, compared arms, pairOf
 		m.adjusted = false
 		f = at.fits[m]
 	}
-	result := pool(pairs, r.weights, compared, f)
+	result := at.pool(pairs, r.weights, compared, f)
 	result.empty = result.empty || at.total.Assigned == 0
 	return result
 }
@@ -100,19 +102,19 @@ func (r *reading) missesRepeatPurchases() bool {
 	return r.Sends > 1 && r.plan.Metric == design.Conversion
 }
 
-// doubt says why an interval cannot be taken at its word, or nothing if it can.
+// doubt returns the code of the reason why an interval cannot be trusted, or "" if it can.
 func (r *reading) doubt(a *assessment) string {
 	// The pooled interval is centred on raw rates, which for a handful of customers are too often 0 or 1.
 	const fewestPooled = 10
 	switch {
 	case a.lift.empty:
-		return "An arm has no customers, so there is nothing to compare."
+		return reason.EmptyArm
 	case a.at.total.Converted == 0:
-		return "Nobody converted in any arm, which more likely means missing orders than a campaign that does not pay."
+		return reason.NoConversions
 	case a.scope == pooled && r.fewest(a, drawnUnits) < fewestPooled:
-		return "The pooled figures rest on too few customers or households to decide anything."
+		return reason.FewPooled
 	case r.plan.Metric == design.Profit && r.fewest(a, buyers) < design.SmallCount:
-		return "An arm has fewer than 30 buyers, and spend is too skewed to judge from so few."
+		return reason.FewBuyers
 	}
 	return ""
 }

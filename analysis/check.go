@@ -1,12 +1,11 @@
 package analysis
 
 import (
-	"fmt"
 	"slices"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"seglift/base/human"
+	"seglift/analysis/reason"
 	"seglift/design"
 )
 
@@ -23,12 +22,18 @@ func (r *reading) checks() []Check {
 	return checks
 }
 
+// conclude returns the check with its status, the segments that this touches, and the reasons for it.
+func (c Check) conclude(status CheckStatus, segments []string, reasons ...reason.Reason) Check {
+	c.Status, c.Segments, c.Reasons = status, segments, reasons
+	return c
+}
+
 // finding is the result of a health check's test on some segments.
 type finding struct {
 	alarm        bool
 	p, statistic *float64
-	// evidence gives the counts behind an alarm, as a clause.
-	evidence string
+	// reason is that of an alarm, with the figures behind it.
+	reason reason.Reason
 }
 
 // locate runs a test on each segment at 0.001/J, and on all together at 0.001. It returns the most telling finding
@@ -43,9 +48,10 @@ func (r *reading) locate(test func(segments []int, level float64) finding) (find
 			rest = append(rest, segment)
 			continue
 		}
-		if touched = append(touched, planned.Name); len(touched) == 1 {
+		touched = append(touched, planned.Name)
+		if len(touched) == 1 {
 			first = found
-			first.evidence = fmt.Sprintf("in %s %s", planned.Name, found.evidence)
+			first.reason.Segments = []string{planned.Name}
 		}
 	}
 	if rest == nil {
@@ -54,13 +60,14 @@ func (r *reading) locate(test func(segments []int, level float64) finding) (find
 	together := test(rest, checkLevel)
 	if touched == nil {
 		first = together
-		first.evidence = "over all segments " + together.evidence
 	}
 	if together.alarm {
-		touched = r.namesWhere(func(int) bool { return true })
+		touched = r.allNames()
 	}
 	return first, touched
 }
+
+func (r *reading) allNames() []string { return r.namesWhere(func(int) bool { return true }) }
 
 func (r *reading) namesWhere(holds func(segment int) bool) []string {
 	var names []string
@@ -99,14 +106,6 @@ func (t tally) spread(total float64) tally {
 		}
 	}
 	return t
-}
-
-func (t tally) describe(compared []design.Arm) string {
-	var parts []string
-	for _, arm := range compared {
-		parts = append(parts, fmt.Sprintf("%s %s", human.Count(int(t[arm]+0.5)), arm))
-	}
-	return human.List(parts, "and")
 }
 
 // chiSquare is Pearson's test of observed against expected counts.

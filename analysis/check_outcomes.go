@@ -1,21 +1,18 @@
 package analysis
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
-	"seglift/base/human"
-	"seglift/base/problem"
+	"seglift/analysis/reason"
 	"seglift/design"
 )
 
 // outcomes looks for missing orders, which look exactly like a campaign that does not pay.
 func (r *reading) outcomes() Check {
-	check := Check{Name: OutcomesCheck, Status: NotChecked}
+	check := Check{Name: OutcomesCheck}
 	if r.waiting {
-		check.Message = "This is checked when the window has ended."
-		return check
+		return check.conclude(NotChecked, nil, reason.Of(reason.WindowOpen))
 	}
 	cut := r.namesWhere(func(segment int) bool {
 		return r.log != nil && !r.ConfirmComplete && before(r.log.Latest, lastTenth(r.plan.WindowOf(r.lastLook[segment])))
@@ -25,41 +22,28 @@ func (r *reading) outcomes() Check {
 		return !r.Remeasured && generic.Assigned > 0 && share(generic.Converted, generic.Assigned) < r.plan.Segments[segment].Baseline/2
 	})
 	converted := r.samples[slices.Max(r.lastLook)].total.Converted
-	lost := r.describeLost(converted)
+	lost := r.lost(converted)
 	switch {
 	case cut != nil:
-		check.Status, check.Segments, check.Message = Fail, cut, r.describeCut()
-	case lost != "":
-		check.Status, check.Segments, check.Message = Fail, r.namesWhere(func(int) bool { return true }), lost
+		end := r.plan.WindowOf(slices.Max(r.lastLook)).End
+		return check.conclude(Fail, cut, reason.With(reason.EventsStopEarly, reason.Figures{From: r.log.Latest, To: &end}))
+	case lost != nil:
+		return check.conclude(Fail, r.allNames(), lost...)
 	case converted == 0:
-		check.Status, check.Segments = Warn, r.namesWhere(func(int) bool { return true })
-		check.Message = fmt.Sprintf("Nobody converted in any arm. The orders are probably missing, are not named %q, "+
-			"or lie outside the window. Load them, and read the test again.", r.plan.Event)
+		return check.conclude(Warn, r.allNames(), reason.Of(reason.NobodyConverted))
 	case low != nil:
-		check.Status, check.Segments = Warn, low
-		check.Message = fmt.Sprintf("In %s the generic arm converted at under half of the plan's baseline. "+
-			"Some orders may be missing, or carry other customer ids. If not, the baseline was too high.", someOf(low))
+		return check.conclude(Warn, low, reason.With(reason.BelowBaseline, reason.Figures{Segments: low}))
 	case r.ConfirmComplete:
-		check.Status, check.Message = Pass, "The outcomes were confirmed to be complete."
+		return check.conclude(Pass, nil, reason.Of(reason.ConfirmedComplete))
 	case r.log == nil:
-		check.Message = "The results carry no times, so it is unknown whether they cover the whole window."
+		return check.conclude(NotChecked, nil, reason.Of(reason.NoTimes))
 	default:
-		check.Status, check.Message = Pass, "The events reach the end of the window."
+		return check.conclude(Pass, nil, reason.Of(reason.EventsReachEnd))
 	}
-	return check
-}
-
-func (r *reading) describeCut() string {
-	found := "There are no events"
-	if r.log.Latest != nil {
-		found = "The latest event is from " + r.when(*r.log.Latest)
-	}
-	return fmt.Sprintf("%s, but the window ran until %s. The export probably stops early, and missing orders look like a campaign "+
-		"that does not pay. Load the rest, or confirm that the data is complete.", found, r.when(r.plan.WindowOf(slices.Max(r.lastLook)).End))
 }
 
 // logGaps warns of what the outcomes check cannot see: orders that start late, or stop early while other events go on.
-func (r *reading) logGaps() []problem.Warning {
+func (r *reading) logGaps() []reason.Reason {
 	// So many conversions would hardly miss a tenth of the window by chance.
 	const enough = 100
 	look := slices.Max(r.lastLook)
@@ -72,9 +56,7 @@ func (r *reading) logGaps() []problem.Warning {
 	if !startsLate && !stopsEarly {
 		return nil
 	}
-	return []problem.Warning{problem.Warningf("conversions_cover_part",
-		"The %s events run only from %s to %s, which is part of the window. If the export is cut short, load the rest before acting.",
-		r.plan.Event, r.when(*r.log.FirstConversion), r.when(*r.log.LastConversion))}
+	return []reason.Reason{reason.With(reason.ConversionsCoverPart, reason.Figures{From: r.log.FirstConversion, To: r.log.LastConversion})}
 }
 
 func lastTenth(window design.Period) time.Time {
@@ -84,19 +66,15 @@ func lastTenth(window design.Period) time.Time {
 // before reports whether something last happened before a limit, or never.
 func before(latest *time.Time, limit time.Time) bool { return latest == nil || latest.Before(limit) }
 
-func (r *reading) when(t time.Time) string { return human.Time(t.In(r.plan.Location())) }
-
-// describeLost says what keeps more than a few of the log's events from counting in full, if anything does.
-func (r *reading) describeLost(converted int) string {
+// lost finds what keeps more than a few of the log's events from counting in full, if anything does.
+func (r *reading) lost(converted int) []reason.Reason {
 	const few = 0.01
 	switch {
 	case r.log == nil || r.ConfirmComplete:
 	case share(r.log.NearlyMatched, r.log.Matched) > few:
-		return fmt.Sprintf("About %s match no customer only because of leading zeros or letter case in their ids. "+
-			"Export the ids as text and load them again, or confirm that the data is complete.", human.Quantity(r.log.NearlyMatched, "event"))
+		return []reason.Reason{reason.With(reason.IDsMangled, reason.Figures{Count: r.log.NearlyMatched})}
 	case r.plan.Metric == design.Profit && share(r.log.Unvalued, converted) > few:
-		return fmt.Sprintf("%s converted with no order value, so their profit is missing. "+
-			"Load the orders with their values, or confirm that the data is complete.", human.Quantity(r.log.Unvalued, "customer"))
+		return []reason.Reason{reason.With(reason.ValuesMissing, reason.Figures{Count: r.log.Unvalued})}
 	}
-	return ""
+	return nil
 }

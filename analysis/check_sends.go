@@ -1,15 +1,12 @@
 package analysis
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
-	"seglift/base/human"
+	"seglift/analysis/reason"
 	"seglift/design"
 )
-
-const noSendLog = "There is no send log. Load who was sent what to check this."
 
 func (r *reading) contacted() []design.Arm {
 	return slices.DeleteFunc(r.plan.ArmsInUse(), func(arm design.Arm) bool { return arm == design.Holdout })
@@ -30,9 +27,9 @@ func (r *reading) reach(segments ...int) (sent, assigned tally) {
 
 // delivery reads the send log. An exact split always has the right sizes, so only the log can reveal a broken send.
 func (r *reading) delivery() Check {
-	check := Check{Name: DeliveryCheck, Status: NotChecked, Message: noSendLog}
+	check := Check{Name: DeliveryCheck}
 	if !r.hasSends {
-		return check
+		return check.conclude(NotChecked, nil, reason.Of(reason.NoSendLog))
 	}
 	found, uneven := r.locate(r.evenSend)
 	unsent := r.namesWhere(func(segment int) bool {
@@ -40,27 +37,22 @@ func (r *reading) delivery() Check {
 		return sent.sum() == 0 && assigned.sum() > 0
 	})
 	diluted := r.namesWhere(func(segment int) bool { return r.diluted(r.lastSample(segment), scope(segment)) })
-	mistimed := r.describeMistiming()
+	mistimed := r.mistiming()
 
 	check.P, check.Statistic = found.p, found.statistic
 	switch {
 	case found.alarm:
-		check.Status, check.Segments = Fail, r.union(uneven, unsent)
-		check.Message = fmt.Sprintf("The arms were not reached alike: %s. One campaign's send probably failed, was throttled or used "+
-			"another filter, or its log is not loaded yet. The lift would then measure the send, not the campaign.", found.evidence)
+		check = check.conclude(Fail, r.union(uneven, unsent), found.reason)
 	case unsent != nil:
-		check.Status, check.Segments = Fail, unsent
-		check.Message = fmt.Sprintf("Nothing was sent in time to %s. That send probably never went out, or its log is not loaded yet.", someOf(unsent))
+		check = check.conclude(Fail, unsent, reason.With(reason.NothingSent, reason.Figures{Segments: unsent}))
 	case diluted != nil:
-		check.Status, check.Segments = Warn, diluted
-		check.Message = fmt.Sprintf("In %s under 95%% were sent their campaign, probably through bounces, frequency caps or a partial log. "+
-			"That dilutes the lift, so a loss there is reported as inconclusive.", someOf(diluted))
-	case mistimed != "":
-		check.Status, check.Message = Warn, "The arms were reached alike."
+		check = check.conclude(Warn, diluted, reason.With(reason.ReachDiluted, reason.Figures{Segments: diluted}))
+	case mistimed != nil:
+		check = check.conclude(Warn, nil, reason.Of(reason.ReachedAlike))
 	default:
-		check.Status, check.Message = Pass, "The arms were reached alike."
+		check = check.conclude(Pass, nil, reason.Of(reason.ReachedAlike))
 	}
-	check.Message += mistimed
+	check.Reasons = append(check.Reasons, mistimed...)
 	return check
 }
 
@@ -97,51 +89,45 @@ func (r *reading) evenSend(segments []int, level float64) finding {
 		}
 	}
 	if found.alarm {
-		var shares []string
+		found.reason = reason.Of(reason.ReachUneven)
 		for _, arm := range contacted {
-			shares = append(shares, fmt.Sprintf("%s of the %s arm", human.Percent(sent[arm]/max(assigned[arm], 1)), arm))
+			found.reason.Arms = append(found.reason.Arms, reason.ArmFigure{Arm: arm, Found: sent[arm] / max(assigned[arm], 1)})
 		}
-		found.evidence = "the log shows a send to " + human.List(shares, "and")
 	}
 	return found
 }
 
-// describeMistiming returns a sentence, after a space, if the log's times disagree with the plan.
-func (r *reading) describeMistiming() string {
-	if r.log == nil || r.log.FirstSent == nil {
-		return ""
-	}
-	planned, first := r.when(r.plan.SendAt), r.when(*r.log.FirstSent)
+// mistiming finds how the log's times disagree with the plan, if they do.
+func (r *reading) mistiming() []reason.Reason {
 	switch {
+	case r.log == nil || r.log.FirstSent == nil:
 	case r.log.SentEarly > 0:
-		return fmt.Sprintf(" The log has %s sent to before their planned time: it starts on %s, and the plan says %s. "+
-			"Their first purchases fall outside the window. Check the time zone, or amend the send time.",
-			human.Quantity(r.log.SentEarly, "customer"), first, planned)
+		return []reason.Reason{reason.With(reason.SentEarly, reason.Figures{Count: r.log.SentEarly, From: r.log.FirstSent})}
 	case share(r.log.SentLate, r.everyone().total.Sent) > 1-leastSent:
-		return fmt.Sprintf(" The log has %s first sent to after a quarter of their window had gone: it starts on %s, and the plan says %s. "+
-			"They had less time to buy. If the whole send moved, amend the send time.",
-			human.Quantity(r.log.SentLate, "customer"), first, planned)
+		return []reason.Reason{reason.With(reason.SentLate, reason.Figures{Count: r.log.SentLate, From: r.log.FirstSent})}
 	}
-	return ""
+	return nil
 }
 
 // contamination looks for customers who were sent what their arm should not get.
 func (r *reading) contamination() Check {
 	const tolerated = 0.01
-	check := Check{Name: ContaminationCheck, Status: NotChecked, Message: noSendLog}
+	check := Check{Name: ContaminationCheck}
 	if !r.hasSends {
-		return check
+		return check.conclude(NotChecked, nil, reason.Of(reason.NoSendLog))
 	}
-	var total, worst Cell
-	var where string
+	var total Cell
+	var worst reason.ArmFigure
+	var worstSegment string
 	var some, many []string
 	for segment, planned := range r.plan.Segments {
 		highest := 0.0
 		for arm, cell := range r.standing(segment) {
 			total.merge(&cell)
 			rate := share(cell.Contaminated, cell.Assigned)
-			if highest = max(highest, rate); rate > share(worst.Contaminated, worst.Assigned) {
-				worst, where = cell, fmt.Sprintf("the %s arm of %s", design.Arm(arm), planned.Name)
+			highest = max(highest, rate)
+			if rate > worst.Found {
+				worst, worstSegment = reason.ArmFigure{Arm: design.Arm(arm), Found: rate}, planned.Name
 			}
 		}
 		if highest > 0 {
@@ -152,20 +138,17 @@ func (r *reading) contamination() Check {
 		}
 	}
 
+	figures := reason.Figures{Count: total.Contaminated, Segments: []string{worstSegment}, Arms: []reason.ArmFigure{worst}}
 	switch {
+	case many != nil:
+		return check.conclude(Fail, many, reason.With(reason.Contaminated, figures))
 	case some != nil:
-		if check.Status, check.Segments = Warn, some; many != nil {
-			check.Status, check.Segments = Fail, many
-		}
-		check.Message = fmt.Sprintf("%s got what their arm should not get; in %s it is %s. The send lists were probably mixed up, "+
-			"or another campaign's log was loaded. This makes the arms look more alike than they are.",
-			human.Quantity(total.Contaminated, "customer"), where, human.Percent(share(worst.Contaminated, worst.Assigned)))
+		return check.conclude(Warn, some, reason.With(reason.Contaminated, figures))
 	case total.Named > 0:
-		check.Status, check.Message = Pass, "Nobody was sent what their arm should not get."
+		return check.conclude(Pass, nil, reason.Of(reason.Uncontaminated))
 	case r.plan.Arms.Holdout > 0 && total.Sent > 0:
-		check.Status, check.Message = Pass, "The holdout was sent nothing. The log does not name the campaigns, so a mix-up between them would not show."
+		return check.conclude(Pass, nil, reason.Of(reason.HoldoutUntouched))
 	default:
-		check.Message = "The send log does not name the plan's campaigns, so a mix-up between them would not show. Add a campaign column to check this."
+		return check.conclude(NotChecked, nil, reason.Of(reason.CampaignsUnnamed))
 	}
-	return check
 }

@@ -1,10 +1,9 @@
 package analysis
 
 import (
-	"fmt"
 	"math"
 
-	"seglift/base/human"
+	"seglift/analysis/reason"
 	"seglift/design"
 )
 
@@ -20,27 +19,27 @@ func (r *reading) sampleRatio() Check {
 		}
 		found := chiSquare(observed, expected, inUse, level)
 		if found.alarm {
-			found.evidence = fmt.Sprintf("there are %s, where the shares give %s", observed.describe(inUse), expected.describe(inUse))
+			found.reason = reason.Of(reason.SizesOff)
+			for _, arm := range inUse {
+				found.reason.Arms = append(found.reason.Arms, reason.ArmFigure{Arm: arm, Found: observed[arm], Expected: expected[arm]})
+			}
 		}
 		return found
 	})
 	absent := r.namesWhere(func(segment int) bool { return r.wavesFilled(segment) == 0 })
 
-	check := Check{Name: SampleRatioCheck, Status: Fail, P: found.p, Statistic: found.statistic, Segments: r.union(touched, absent)}
+	check := Check{Name: SampleRatioCheck, P: found.p, Statistic: found.statistic}
 	switch {
 	case found.alarm && r.Remeasured:
 		// Each customer of a roll-out is placed for good by a draw of their own, so a chance imbalance would never go away.
-		check.Status = Warn
-		check.Message = fmt.Sprintf("The groups are further from their shares than chance usually makes them: %s.", found.evidence)
+		return check.conclude(Warn, r.union(touched, absent), reason.With(reason.RolloutSharesOff, found.reason.Figures))
 	case found.alarm:
-		check.Message = fmt.Sprintf("The arms do not have their planned sizes: %s. Customers were probably lost or filtered out after the split, "+
-			"or the plan's shares are not the ones that were used. Give the whole list as it was assigned.", found.evidence)
+		return check.conclude(Fail, r.union(touched, absent), found.reason)
 	case absent != nil:
-		check.Message = fmt.Sprintf("The data has no tailored or generic customers in %s. Give the whole list as it was assigned.", someOf(absent))
+		return check.conclude(Fail, absent, reason.With(reason.SegmentsAbsent, reason.Figures{Segments: absent}))
 	default:
-		check.Status, check.Message = Pass, "The arms have their planned sizes."
+		return check.conclude(Pass, nil, reason.Of(reason.SizesAsPlanned))
 	}
-	return check
 }
 
 // drawn counts the units that a segment's arms drew: households if there are any, or else customers.
@@ -72,7 +71,7 @@ func (r *reading) planned(drawn tally) tally {
 
 // balance compares what the arms did before the send.
 func (r *reading) balance() Check {
-	check := Check{Name: BalanceCheck, Status: NotChecked}
+	check := Check{Name: BalanceCheck}
 	var measures []measure
 	if r.everyone().total.PreConverted > 0 {
 		measures = append(measures, measure{kind: preConverted})
@@ -82,26 +81,21 @@ func (r *reading) balance() Check {
 	}
 	switch {
 	case r.Remeasured:
-		check.Message = "The groups of a roll-out were treated differently before this period too, so their past cannot be compared."
-		return check
+		return check.conclude(NotChecked, nil, reason.Of(reason.PastTreated))
 	case measures == nil:
-		check.Message = "Nothing is known of what the arms bought before the send. Load the orders of the window before it to check this."
-		return check
+		return check.conclude(NotChecked, nil, reason.Of(reason.PastUnknown))
 	}
 
 	found, touched := r.locate(func(segments []int, level float64) finding { return r.leastBalanced(measures, segments, level) })
-	check.P, check.Statistic, check.Segments = found.p, found.statistic, touched
+	check.P, check.Statistic = found.p, found.statistic
 	switch {
 	case found.p == nil:
-		check.Message = "The arms have too few customers to compare."
+		return check.conclude(NotChecked, nil, reason.Of(reason.TooFewToCompare))
 	case found.alarm:
-		check.Status = Warn
-		check.Message = fmt.Sprintf("The arms already differed before the send: %s. The split was probably not random, "+
-			"or the campaign went out earlier than the plan says. Treat the lift with suspicion until you know which.", found.evidence)
+		return check.conclude(Warn, touched, found.reason)
 	default:
-		check.Status, check.Message = Pass, "The arms bought alike before the send."
+		return check.conclude(Pass, nil, reason.Of(reason.Balanced))
 	}
-	return check
 }
 
 // leastBalanced compares every arm with the generic one, and returns the comparison with the smallest p.
@@ -122,19 +116,20 @@ func (r *reading) leastBalanced(measures []measure, segments []int, level float6
 			}
 			worst = finding{alarm: e.p() < level, p: new(e.p()), statistic: &standardized}
 			if worst.alarm {
-				worst.evidence = r.describeImbalance(m, arm, e, standardized)
+				worst.reason = imbalance(m, arm, e, standardized)
 			}
 		}
 	}
 	return worst
 }
 
-func (r *reading) describeImbalance(m measure, arm design.Arm, e estimate, standardized float64) string {
-	what := fmt.Sprintf("%s of the %s arm converted, against %s", human.Percent(e.treated), arm, human.Percent(e.control))
+func imbalance(m measure, arm design.Arm, e estimate, standardized float64) reason.Reason {
+	code := reason.ConversionImbalanced
 	if m.kind == preSpend {
-		what = fmt.Sprintf("the %s arm spent %s a customer, against %s", arm, human.Money(e.treated, r.plan.Currency), human.Money(e.control, r.plan.Currency))
+		code = reason.SpendImbalanced
 	}
-	return fmt.Sprintf("%s in the generic arm (a standardized difference of %s)", what, human.Number(standardized))
+	compared := []reason.ArmFigure{{Arm: arm, Found: e.treated}, {Arm: design.Generic, Found: e.control}}
+	return reason.With(code, reason.Figures{Arms: compared, Value: standardized})
 }
 
 // variance is that of a measure among one arm's customers in some segments.
@@ -151,7 +146,7 @@ func (s *sample) variance(m measure, segments []int, arm design.Arm) float64 {
 func gap(m measure, segments []int, compared arms, at func(segment int) *sample) estimate {
 	first := at(segments[0])
 	if len(segments) == 1 {
-		return first.pair(m, segments[0], compared).estimate()
+		return first.single(first.pair(m, segments[0], compared))
 	}
 	pairs, sizes := make([]pair, len(first.cells)), make([]int, len(first.cells))
 	empty := true
@@ -164,5 +159,5 @@ func gap(m measure, segments []int, compared arms, at func(segment int) *sample)
 	if empty {
 		return estimate{empty: true}
 	}
-	return pool(pairs, sharesOf(sizes), compared, first.fits[m])
+	return first.pool(pairs, sharesOf(sizes), compared, first.fits[m])
 }

@@ -5,7 +5,6 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"seglift/base/problem"
 	"seglift/design"
 )
 
@@ -19,7 +18,6 @@ func (r *reading) comparison(course []*assessment, checkFailed bool) *Comparison
 	a := course[len(course)-1]
 	c := &Comparison{
 		Verdict:    verdictAt(a),
-		Notes:      []problem.Warning{},
 		Difference: a.lift.difference(a.level, a.bound),
 		Guardrails: append([]Guardrail{}, a.guardrails...),
 		Others:     r.contrasts(a),
@@ -45,7 +43,7 @@ func (r *reading) comparison(course []*assessment, checkFailed bool) *Comparison
 	case design.RollOut:
 		c.Overstated = r.overstated(a)
 	}
-	r.explain(c, a)
+	c.Ground, c.Notes = r.ground(c, a), r.notes(c, a)
 	return c
 }
 

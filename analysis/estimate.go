@@ -16,18 +16,20 @@ type estimate struct {
 	// omitted is variance that se is known to leave out, and skew the third moment that an offer cost brings.
 	omitted, skew          float64
 	empty, small, adjusted bool
+	tolerated              design.Tolerances
 }
 
-func (p pair) estimate() estimate {
-	result := pool([]pair{p}, []float64{1}, arms{}, nil)
+// single gives the estimate of one segment.
+func (s *sample) single(p pair) estimate {
+	result := s.pool([]pair{p}, []float64{1}, arms{}, nil)
 	result.centre, result.omitted = p.sides[0].Value-p.sides[1].Value, p.omitted
 	return result
 }
 
 // pool weights the raw differences of all segments. Each brings the variance that it used itself,
 // and the fit, if there is one, how those covary. Degrees of freedom are Satterthwaite's.
-func pool(pairs []pair, weights []float64, compared arms, f *fit) estimate {
-	var result estimate
+func (s *sample) pool(pairs []pair, weights []float64, compared arms, f *fit) estimate {
+	result := estimate{tolerated: s.tolerated}
 	var variance, rawVariance, unsteadiness float64
 	for segment, p := range pairs {
 		w := weights[segment]
@@ -43,16 +45,15 @@ func pool(pairs []pair, weights []float64, compared arms, f *fit) estimate {
 		result.skew += w * w * w * p.skew
 		result.small = result.small || p.small
 		result.adjusted = result.adjusted || p.adjusted
-		for _, s := range p.sides {
-			part := w * w * s.Variance
-			variance, rawVariance = variance+part, rawVariance+w*w*s.raw.Variance
-			unsteadiness += part * part / s.freedom
+		for _, side := range p.sides {
+			part := w * w * side.Variance
+			variance, rawVariance = variance+part, rawVariance+w*w*side.raw.Variance
+			unsteadiness += part * part / side.freedom
 		}
 	}
 	// In arms of a few dozen, the small-count rule's variance can be less than that of the raw means which are pooled.
 	// The excess counts twice, since it is itself noisy and such a lift moves in coarse steps.
-	const tolerated = 1.04 // costs half a point of coverage
-	result.omitted += 2 * max(rawVariance-tolerated*variance, 0)
+	result.omitted += 2 * max(rawVariance-s.tolerated.VarianceRatio*variance, 0)
 	result.freedom = math.Inf(1)
 	if unsteadiness > 0 {
 		result.freedom = variance * variance / unsteadiness
@@ -110,7 +111,7 @@ func (e estimate) widened(bound float64) float64 {
 
 func (e estimate) interval(bound float64) Interval {
 	reach := e.widened(bound)
-	below, above := design.SkewMargins(bound, e.skew, e.se*e.se)
+	below, above := e.tolerated.SkewMargins(bound, e.skew, e.se*e.se)
 	return Interval{e.treated - e.control, e.centre - (reach+below)*e.se, e.centre + (reach+above)*e.se}
 }
 

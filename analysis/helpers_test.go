@@ -13,8 +13,9 @@ import (
 	"seglift/analysis"
 	"seglift/analysis/event"
 	"seglift/analysis/outcome"
-	"seglift/base/problem"
+	"seglift/analysis/reason"
 	"seglift/design"
+	"seglift/internal/report"
 	"seglift/table/tablefile"
 )
 
@@ -147,13 +148,13 @@ func wantVerdicts(t *testing.T, r *analysis.Readout, want string) {
 
 func wantCheck(t *testing.T, r *analysis.Readout, name string, status analysis.CheckStatus, says string) {
 	t.Helper()
-	if check := r.Check(name); check.Status != status || !strings.Contains(check.Message, says) {
+	if check := report.Word(r).Check(name); check.Status != status || !strings.Contains(check.Message, says) {
 		t.Errorf("%s is %s: %s\nwant %s, saying %q", name, check.Status, check.Message, status, says)
 	}
 }
 
-func has(warnings []problem.Warning, code string) bool {
-	return slices.ContainsFunc(warnings, func(w problem.Warning) bool { return w.Code == code })
+func has(warnings []reason.Reason, code string) bool {
+	return slices.ContainsFunc(warnings, func(w reason.Reason) bool { return w.Code == code })
 }
 
 func fixture[T any](name string) (reference T) {

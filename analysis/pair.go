@@ -13,6 +13,7 @@ type sample struct {
 	fits      map[measure]*fit
 	economics []design.Economics
 	total     Cell // over all segments and arms
+	tolerated design.Tolerances
 }
 
 // arms names the two sides of a comparison: the first minus the second.

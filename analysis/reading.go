@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -25,6 +26,7 @@ type reading struct {
 
 // NewReadout executes a plan on a summary. Until a window has ended, it gives health checks and nothing else.
 func NewReadout(p *design.Plan, s *Summary, c Conditions) (*Readout, error) {
+	c.Method = cmp.Or(c.Method, design.LatestMethod)
 	r := newReading(p, s, c)
 	if err := r.refusal(); err != nil {
 		return nil, err
@@ -54,7 +56,7 @@ func newReading(p *design.Plan, s *Summary, c Conditions) *reading {
 	r.weights = sharesOf(r.eligible)
 	economics := economicsOf(p, r.eligible)
 	for look := range p.Waves.Count {
-		at := &sample{look: look, cells: s.through(look), economics: economics}
+		at := &sample{look: look, cells: s.through(look), economics: economics, tolerated: c.Method.Tolerances()}
 		if s.fits != nil {
 			at.fits = s.fits[look]
 		}

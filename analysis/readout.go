@@ -3,7 +3,7 @@ package analysis
 import (
 	"time"
 
-	"seglift/base/problem"
+	"seglift/analysis/reason"
 	"seglift/design"
 	"seglift/table"
 )
@@ -19,14 +19,15 @@ const (
 )
 
 // Readout is the result of a test. It holds all that a report needs, and survives a trip through JSON.
+// It gives its reasons as codes and figures; every Message and Reason is empty until a report words them.
 type Readout struct {
 	Status Status `json:"status"`
 	// Decision sums up the segments' verdicts. It and Pooled are nil while waiting.
-	Decision *Decision         `json:"decision"`
-	Checks   []Check           `json:"checks"`
-	Pooled   *Comparison       `json:"pooled"`
-	Segments []Segment         `json:"segments"`
-	Warnings []problem.Warning `json:"warnings"`
+	Decision *Decision       `json:"decision"`
+	Checks   []Check         `json:"checks"`
+	Pooled   *Comparison     `json:"pooled"`
+	Segments []Segment       `json:"segments"`
+	Warnings []reason.Reason `json:"warnings"`
 
 	// WindowStart is the first send, and WindowEnd the end of the last wave's window.
 	WindowStart time.Time `json:"window_start"`
@@ -44,6 +45,8 @@ type Readout struct {
 // Only Now is required. [NewReadout] gives the same readout again from the same three.
 type Conditions struct {
 	Now time.Time `json:"read_at"`
+	// Method is the version of the rules to apply. Zero asks for the latest.
+	Method design.Method `json:"method"`
 	// ConfirmComplete is the user's word that no outcomes are missing.
 	ConfirmComplete bool `json:"confirm_complete"`
 	// Stopped holds, for each segment that was stopped early, how many waves it was sent.
@@ -134,9 +137,10 @@ type Difference struct {
 // Comparison is tailored against generic, in one segment or pooled.
 type Comparison struct {
 	Verdict design.Verdict `json:"verdict"`
-	// Reason gives the verdict's ground in a sentence, and Notes what must be read beside it.
-	Reason string            `json:"reason"`
-	Notes  []problem.Warning `json:"notes"`
+	// Ground is why the verdict is what it is, and Reason its sentence. Notes must be read beside it.
+	Ground reason.Reason   `json:"ground,omitzero"`
+	Reason string          `json:"reason"`
+	Notes  []reason.Reason `json:"notes"`
 
 	Difference
 	// PAdjusted is P times the number of confirmatory segments. It is nil with waves, where Bound decides.
@@ -225,8 +229,9 @@ type Check struct {
 	// The statistic is a chi-square, or for balance a standardized difference.
 	P         *float64 `json:"p"`
 	Statistic *float64 `json:"statistic"`
-	// Message says what was found and, if that is bad, what probably broke.
-	Message string `json:"message"`
+	// Reasons are what was found. Message words them and, if that is bad, says what probably broke.
+	Reasons []reason.Reason `json:"reasons,omitempty"`
+	Message string          `json:"message"`
 	// Segments are those that a failure or a warning touches.
 	Segments []string `json:"segments"`
 }

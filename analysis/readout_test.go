@@ -12,6 +12,7 @@ import (
 
 	"seglift/analysis"
 	"seglift/analysis/event"
+	"seglift/analysis/reason"
 	"seglift/base/problem"
 	"seglift/design"
 )
@@ -28,8 +29,8 @@ func TestWorkedTrial(t *testing.T) {
 	near(t, "pooled lift", r.Pooled.Lift, 0.0064, 1e-12)
 	near(t, "pooled p", r.Pooled.P, 0.0001, 5e-5)
 	wantVerdicts(t, r, "keep_generic inconclusive inconclusive roll_out inconclusive")
-	if !strings.Contains(r.Pooled.Reason, "lifts conversion, but") {
-		t.Errorf("pooled reason: %s", r.Pooled.Reason)
+	if r.Pooled.Ground.Code != reason.LiftNotShownToPay {
+		t.Errorf("pooled reason: %s", r.Pooled.Ground.Code)
 	}
 	if d := r.Decision; r.Status != analysis.Final || !cmp.Equal(d.Winners, []string{"s4"}) || d.Customers != 20000 {
 		t.Errorf("%s, %+v", r.Status, d)
@@ -325,7 +326,7 @@ func TestReadoutsHoldTogether(t *testing.T) {
 			e := p.Economics(i, 0)
 			profit := e.Profit(tailored, generic)
 			reach := s.Bound
-			if margin, _ := design.SkewMargins(s.Bound, e.ThirdMoment(tailored, generic), profit.Variance); offer > 0 {
+			if margin, _ := r.Method.Tolerances().SkewMargins(s.Bound, e.ThirdMoment(tailored, generic), profit.Variance); offer > 0 {
 				reach += margin
 			}
 			if low := profit.Value - reach*math.Sqrt(profit.Variance); math.Abs(s.Profit.Low-low) > 1e-9 || (low > 0) != (s.Verdict == design.RollOut) {

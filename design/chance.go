@@ -125,12 +125,12 @@ func (o outlook) chances(lift float64, perArm int) chances {
 		plus(early.times(enoughBuyers(before, o.baseline+min(lift, 0)).chance))
 }
 
-// margins are the [SkewMargins] that the readout will apply.
+// margins are the [Tolerances.SkewMargins] that the readout will apply.
 func (o outlook) margins(bound, thirdMoment, variance float64) (below, above float64) {
 	if !o.plan.AllowsForSkew(o.economics) {
 		return 0, 0
 	}
-	return SkewMargins(bound, thirdMoment, variance)
+	return LatestMethod.Tolerances().SkewMargins(bound, thirdMoment, variance)
 }
 
 // skewness is that of the estimate of the profit.

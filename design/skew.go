@@ -10,7 +10,7 @@ import (
 // whose standard error then rises and falls with it. The plain interval can roll out falsely three times as
 // often as it claims or, when spend is uneven, keep the generic campaign falsely four times as often.
 
-// AllowsForSkew reports whether the profit's interval gets [SkewMargins]. Without an offer cost the lift's own
+// AllowsForSkew reports whether the profit's interval gets [Tolerances.SkewMargins]. Without an offer cost the lift's own
 // interval decides. The skew of a smaller generic arm is the plan's choice, which the forecast warns of.
 func (p *Plan) AllowsForSkew(e Economics) bool {
 	return e.OfferCost > 0 && p.Arms.Generic >= p.Arms.Tailored
@@ -18,11 +18,9 @@ func (p *Plan) AllowsForSkew(e Economics) bool {
 
 // SkewMargins returns how many standard errors past its bound an interval must reach, below and above, given
 // the estimate's third central moment and its variance. Both are 0 while the plain interval is good enough.
-func SkewMargins(bound, thirdMoment, variance float64) (below, above float64) {
-	// A shift makes an error rate grow by about the bound times itself. A false roll-out is the costlier error.
-	const toleratedBelow, toleratedAbove = 0.07, 0.4
+func (t Tolerances) SkewMargins(bound, thirdMoment, variance float64) (below, above float64) {
 	shift := skewShift(bound, skewness(thirdMoment, variance))
-	return max(shift-toleratedBelow/bound, 0), max(-shift-toleratedAbove/bound, 0)
+	return max(shift-t.SkewBelow/bound, 0), max(-shift-t.SkewAbove/bound, 0)
 }
 
 // skewness keeps within ±1, which is that of an estimate that rests on one customer.

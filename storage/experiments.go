@@ -85,6 +85,7 @@ type Readout struct {
 	Verdict         design.Verdict
 	Winners         []string `gorm:"serializer:json"`
 	ConfirmComplete bool
+	Method          design.Method
 	Digest          string // of its findings
 	BlobID          Blob
 }

@@ -74,6 +74,7 @@ An invalid readout is a result, so it exits 0.`,
 		if err != nil {
 			return fmt.Errorf("%s: %w", args[0], err)
 		}
+		report.Word(readout)
 		for _, path := range files {
 			if err := writeReadout(path, readout); err != nil {
 				return err

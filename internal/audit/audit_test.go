@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -53,7 +54,7 @@ segments: [{name: "=top, \"5%\"", baseline: 0.2}, {name: NA, baseline: 0.2, per_
 		c.Households.Append([]string{fmt.Sprint("h", row/2), ""}[row%5/4])
 		c.Suppressed[row], c.OtherTest[row] = row%97 == 96, row%101 == 100
 	}
-	b := &Bundle{Seed: "k7", RegisteredAt: p.SendAt.Add(-time.Hour), Customers: c, Seal: must(randomize.NewSeal(t.Context(), c))}
+	b := &Bundle{Method: design.LatestMethod, Seed: "k7", RegisteredAt: p.SendAt.Add(-time.Hour), Customers: c, Seal: must(randomize.NewSeal(t.Context(), c))}
 	b.Assignments = must(randomize.Split(t.Context(), p, c, b.Seed))
 	b.Plan = p.WithSizes(b.Assignments.Eligible())
 	b.Fingerprint = b.Plan.Fingerprint(b.Seal.Digest())
@@ -129,6 +130,7 @@ func TestAlterationsAreNamed(t *testing.T) {
 		{planFile, `"alpha": 0.05`, `"alpha": 5`, "fingerprint altered: plan.json: alpha"},
 		{manifestFile, `"k7"`, `"k8"`, "assignments altered: .* the seed"},
 		{manifestFile, `"imported": false`, `"imported": true`, "readout altered: .*retrospective"},
+		{manifestFile, `"method": \d+`, `"method": 1`, "readout altered: .*method is"},
 		{amendmentsFile, `"from": "2026-03-02`, `"from": "2026-03-01`, "amendments altered: amendment 1"},
 		{amendmentsFile, `(?s)\[.*\]`, `[]`, "readout altered: .*amendments"},
 		{segmentsFile, `,c2000,`, `,c2000x,`, "segments altered: a customer id in rows 1025 to 2048"},
@@ -155,6 +157,14 @@ func TestAlterationsAreNamed(t *testing.T) {
 		if report.Intact || !named || !regexp.MustCompile(c.want).MatchString(findings) {
 			t.Errorf("%s with %s:\n%s\nwant %s", c.file, c.replacement, findings, c.want)
 		}
+	}
+}
+
+func TestAnUnknownMethodIsNoAlteration(t *testing.T) {
+	b := closedTest(t, 1500)
+	b.Method = design.LatestMethod + 1
+	if _, err := Verify(t.Context(), unpacked(t, b), ""); err == nil || !strings.Contains(err.Error(), "newer seglift") {
+		t.Error(err)
 	}
 }
 
@@ -192,7 +202,7 @@ func TestErasureIsNoAlteration(t *testing.T) {
 	}
 }
 
-var writeFixture = flag.Bool("write-fixture", false, "write the stored bundle of a new format version")
+var writeFixture = flag.Bool("write-fixture", false, "write the stored bundle of a new format version, when it is released")
 
 // Bundles that users keep must verify in every later version.
 func TestStoredBundlesStillVerify(t *testing.T) {
@@ -202,10 +212,14 @@ func TestStoredBundlesStillVerify(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	for version := 1; version <= formatVersion; version++ {
-		archive := must(zip.OpenReader(fmt.Sprintf(stored, version)))
+	paths := must(filepath.Glob("../../testdata/bundles/*.zip"))
+	if len(paths) == 0 {
+		t.Fatal("there are no stored bundles")
+	}
+	for _, path := range paths {
+		archive := must(zip.OpenReader(path))
 		if _, findings := verified(t, archive, ""); findings != "" {
-			t.Errorf("version %d: %s", version, findings)
+			t.Errorf("%s: %s", path, findings)
 		}
 		archive.Close()
 	}

@@ -24,6 +24,7 @@ type Bundle struct {
 	// Plan is as it was registered, with its sizes and before any amendment.
 	Plan         *design.Plan
 	Amendments   []design.Amendment
+	Method       design.Method
 	Fingerprint  string
 	Seed         string
 	RegisteredAt time.Time
@@ -41,7 +42,8 @@ type Bundle struct {
 	Readout  *analysis.Readout
 }
 
-const formatVersion = 1
+// Version 2 added the method, which a seglift that knows only version 1 would report as an alteration.
+const formatVersion = 2
 
 const (
 	manifestFile    = "manifest.json"
@@ -56,12 +58,13 @@ const (
 )
 
 type manifest struct {
-	Version      int        `json:"seglift_bundle"`
-	Fingerprint  string     `json:"fingerprint"`
-	Seed         string     `json:"seed"`
-	RegisteredAt time.Time  `json:"registered_at"`
-	Imported     bool       `json:"imported"`
-	Files        []checksum `json:"files"`
+	Version      int           `json:"seglift_bundle"`
+	Method       design.Method `json:"method"`
+	Fingerprint  string        `json:"fingerprint"`
+	Seed         string        `json:"seed"`
+	RegisteredAt time.Time     `json:"registered_at"`
+	Imported     bool          `json:"imported"`
+	Files        []checksum    `json:"files"`
 }
 
 type checksum struct {
@@ -73,7 +76,9 @@ type checksum struct {
 func Write(w io.Writer, b *Bundle) error {
 	archive := zip.NewWriter(w)
 	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, flate.BestSpeed) })
-	m := manifest{Version: formatVersion, Fingerprint: b.Fingerprint, Seed: b.Seed, RegisteredAt: b.RegisteredAt, Imported: b.Imported}
+	m := manifest{
+		Version: formatVersion, Method: b.Method, Fingerprint: b.Fingerprint, Seed: b.Seed, RegisteredAt: b.RegisteredAt, Imported: b.Imported,
+	}
 	// The manifest is last, and is encoded once the others' checksums are in it.
 	for _, part := range append(b.parts(), part{manifestFile, asJSON(&m)}) {
 		file, err := archive.CreateHeader(&zip.FileHeader{Name: part.name, Method: zip.Deflate, Modified: b.RegisteredAt})

@@ -90,8 +90,8 @@ func compareReadouts(stored json.RawMessage, again *analysis.Readout) ([]string,
 // the recomputed readout has is taken to be newer than the bundle.
 var disclosures = []string{"retrospective", "amendments"}
 
-// wording lists the keys whose sentences another version of seglift may put differently. Checksums cover them.
-var wording = []string{"message", "reason", "warnings", "notes"}
+// wording lists the keys that explain a result, which another version of seglift may do differently. Checksums cover them.
+var wording = []string{"message", "reason", "reasons", "warnings", "notes"}
 
 // differences walks two decoded JSON values.
 func differences(path string, stored, again any) (found []string) {

@@ -107,13 +107,14 @@ func (v *verifier) readManifest() (err error) {
 		}
 	}
 	const remedy = "give the audit bundle as it was downloaded"
+	v.manifest.Method = design.FirstMethod // unless the manifest names one
 	if err := readJSON(v.files, manifestFile, &v.manifest); err != nil {
 		return fmt.Errorf("%w; %s", err, remedy)
 	}
 	switch {
-	case v.manifest.Version > formatVersion:
+	case v.manifest.Version > formatVersion || v.manifest.Method > design.LatestMethod:
 		return problem.Invalid.Errorf("this bundle was written by a newer seglift; upgrade to verify it")
-	case v.manifest.Version < 1 || len(v.manifest.Files) > 20:
+	case v.manifest.Version < 1 || !v.manifest.Method.Known() || len(v.manifest.Files) > 20:
 		return problem.Invalid.Errorf("%s is not that of an audit bundle; %s", manifestFile, remedy)
 	}
 	return nil
@@ -268,7 +269,7 @@ func (v *verifier) checkReadout(ctx context.Context) (Status, string, error) {
 	if err != nil {
 		return "", "", err
 	}
-	conditions.Fingerprint, conditions.Amendments = v.manifest.Fingerprint, v.amendments
+	conditions.Method, conditions.Fingerprint, conditions.Amendments = v.manifest.Method, v.manifest.Fingerprint, v.amendments
 	conditions.Retrospective = v.plan.Retrospective(v.manifest.RegisteredAt, v.manifest.Imported, v.amendments)
 	again, err := analysis.Analyze(ctx, plan, outcome.NewRoster(plan, *v.customers, v.assignments), outcomes, conditions)
 	if err != nil {

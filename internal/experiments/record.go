@@ -115,6 +115,14 @@ func (r *Record) Require(states ...State) error {
 // LatestReadout returns a closed test's latest revision.
 func (r *Record) LatestReadout() storage.Readout { return r.Readouts[len(r.Readouts)-1] }
 
+// Method is the one by which the test was closed, or else the latest.
+func (r *Record) Method() design.Method {
+	if len(r.Readouts) == 0 {
+		return design.LatestMethod
+	}
+	return r.Readouts[0].Method
+}
+
 // Stopped returns, for each segment that a look settled early, how many waves it gets.
 func (r *Record) Stopped() map[string]int {
 	stopped := map[string]int{}
@@ -131,7 +139,7 @@ func (r *Record) retrospective() string {
 // Conditions returns what a readout must know of the experiment's history.
 func (s *Service) Conditions(r *Record) analysis.Conditions {
 	return analysis.Conditions{
-		Now: s.db.Now(), Stopped: r.Stopped(), Fingerprint: r.Fingerprint,
+		Now: s.db.Now(), Method: r.Method(), Stopped: r.Stopped(), Fingerprint: r.Fingerprint,
 		Retrospective: r.retrospective(), Amendments: r.Moves, Predecessors: r.Predecessors,
 	}
 }

@@ -56,6 +56,7 @@ type Experiment struct {
 
 	RegisteredAt  *time.Time             `json:"registered_at,omitempty"`
 	Fingerprint   string                 `json:"fingerprint,omitempty"`
+	Method        design.Method          `json:"method,omitempty" doc:"The version of the rules that read the test out. Closing fixes it."`
 	Seed          string                 `json:"seed,omitempty"`
 	Imported      bool                   `json:"imported,omitempty"`
 	Retrospective string                 `json:"retrospective,omitempty" doc:"Why the test carries that label."`
@@ -143,6 +144,7 @@ func (r *Record) view(now time.Time) *Experiment {
 		return e
 	}
 	period := r.Current.Period()
+	e.Method = r.Method()
 	e.RegisteredAt, e.Fingerprint, e.Seed, e.Imported = r.RegisteredAt, r.Fingerprint, r.Seed, r.Imported
 	e.Retrospective, e.Segments, e.Amendments, e.Predecessors = r.retrospective(), r.Tallies, r.Moves, r.Predecessors
 	e.WindowStart, e.WindowEnd, e.Stopped, e.Rollout = &period.Start, &period.End, r.Stopped(), r.rolloutView()

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"seglift/analysis"
+	"seglift/analysis/reason"
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/design"
@@ -216,7 +217,7 @@ func (r Readout) Cautions() []string {
 			cautions = append(cautions, check.Message)
 		}
 	}
-	for _, warning := range r.Warnings {
+	for _, warning := range messagesOf(r.Warnings) {
 		if qualifiesDecision(warning) {
 			cautions = append(cautions, warning.Message)
 		}
@@ -226,13 +227,14 @@ func (r Readout) Cautions() []string {
 
 // qualifiesDecision reports whether a warning belongs beside the headline.
 func qualifiesDecision(warning problem.Warning) bool {
-	return warning.Code == "retrospective" || warning.Code == "several_sends"
+	return warning.Code == reason.Retrospective || warning.Code == reason.SeveralSends
 }
 
 // OtherWarnings are those that neither the cautions nor a winner's notes already give.
 func (r Readout) OtherWarnings() []problem.Warning {
-	return slices.DeleteFunc(slices.Clone(r.Warnings), func(warning problem.Warning) bool {
-		return qualifiesDecision(warning) || slices.ContainsFunc(r.winners(), func(row Row) bool { return slices.ContainsFunc(row.Notes, warning.Equal) })
+	return slices.DeleteFunc(messagesOf(r.Warnings), func(warning problem.Warning) bool {
+		noted := func(row Row) bool { return slices.ContainsFunc(messagesOf(row.Notes), warning.Equal) }
+		return qualifiesDecision(warning) || slices.ContainsFunc(r.winners(), noted)
 	})
 }
 

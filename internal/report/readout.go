@@ -24,8 +24,8 @@ type Readout struct {
 	*analysis.Readout
 }
 
-// NewReadout returns the view of a readout.
-func NewReadout(readout *analysis.Readout) Readout { return Readout{readout} }
+// NewReadout returns the view of a readout, which it words if nobody has.
+func NewReadout(readout *analysis.Readout) Readout { return Readout{Word(readout)} }
 
 // Title is the experiment's name.
 func (r Readout) Title() string { return r.Plan.Name }
@@ -114,8 +114,8 @@ func (r Readout) SharedNotes() []problem.Warning {
 	if len(rows) < 2 {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(r.Pooled.Notes), func(note problem.Warning) bool {
-		return slices.ContainsFunc(rows, func(row Row) bool { return !slices.ContainsFunc(row.Notes, note.Equal) })
+	return slices.DeleteFunc(messagesOf(r.Pooled.Notes), func(note problem.Warning) bool {
+		return slices.ContainsFunc(rows, func(row Row) bool { return !slices.ContainsFunc(messagesOf(row.Notes), note.Equal) })
 	})
 }
 
@@ -130,7 +130,7 @@ func (r Readout) Results() []Result {
 			Tailored: r.armFigure(row, design.Tailored, row.Treated), Generic: r.armFigure(row, design.Generic, row.Control),
 			Lift: optional(row.Lift, r.lift), Range: span(row.Difference, r.lift), BreakEven: r.lift(row.BreakEvenLift),
 			P: optional(row.P, pValue), Profit: undefined,
-			Notes: slices.DeleteFunc(slices.Clone(row.Notes), func(note problem.Warning) bool { return slices.ContainsFunc(shared, note.Equal) }),
+			Notes: slices.DeleteFunc(messagesOf(row.Notes), func(note problem.Warning) bool { return slices.ContainsFunc(shared, note.Equal) }),
 		}
 		if row.TotalProfit != nil {
 			total := rounded(*row.TotalProfit)

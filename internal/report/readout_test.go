@@ -19,6 +19,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"seglift/analysis"
+	"seglift/analysis/reason"
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/design"
@@ -165,7 +166,7 @@ func TestSettlingSampleIsSetAgainstTheSegment(t *testing.T) {
 
 func TestRemeasuredReadoutSpeaksOfItsPeriod(t *testing.T) {
 	readout := worked.readout(t)
-	readout.Remeasured, readout.Warnings = true, []problem.Warning{{Code: "several_sends", Message: "The profit is understated."}}
+	readout.Remeasured, readout.Warnings = true, []reason.Reason{{Warning: problem.Warning{Code: "several_sends", Message: "The profit is understated."}}}
 	formats := everyFormat(t, readout)
 	delete(formats, "CSV")
 	for format, text := range formats {

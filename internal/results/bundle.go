@@ -21,7 +21,7 @@ func (s *Service) WriteBundle(ctx context.Context, w io.Writer, id string, revis
 	}
 	bundle := &audit.Bundle{
 		Plan: r.Plan, Amendments: r.Moves, Fingerprint: r.Fingerprint, Seed: r.Seed, RegisteredAt: *r.RegisteredAt,
-		Imported: r.Imported, Customers: tested.Customers, Assignments: tested.Assignments(),
+		Method: r.Method(), Imported: r.Imported, Customers: tested.Customers, Assignments: tested.Assignments(),
 	}
 	if bundle.Customers.Households, err = s.experiments.Households(ctx, r.Run()); err != nil {
 		return err
@@ -34,7 +34,7 @@ func (s *Service) WriteBundle(ctx context.Context, w io.Writer, id string, revis
 		if err != nil {
 			return err
 		}
-		if bundle.Readout, err = experiments.ReadoutPart.Get(ctx, s.db, stored.BlobID); err != nil {
+		if bundle.Readout, err = s.storedReadout(ctx, stored); err != nil {
 			return err
 		}
 		if bundle.Outcomes, err = s.experiments.ReadOutcomes(ctx, r.Current, stored.BlobID); err != nil {

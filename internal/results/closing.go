@@ -56,7 +56,7 @@ func (s *Service) CloseRecord(ctx context.Context, r *experiments.Record, closin
 	if err != nil {
 		return err
 	}
-	readout, err := analysis.NewReadout(r.Current, summary, conditions)
+	readout, err := worded(analysis.NewReadout(r.Current, summary, conditions))
 	if err != nil {
 		return err
 	}
@@ -129,7 +129,7 @@ func (s *Service) addStops(ctx context.Context, stops []storage.Stop) error {
 func (s *Service) storeReadout(ctx context.Context, r *experiments.Record, readout *analysis.Readout, outcomes *outcome.Outcomes, stops []storage.Stop) (err error) {
 	stored := storage.Readout{
 		ExperimentID: r.ID, Revision: readout.Revision, At: readout.Now, Actor: storage.Actor(ctx), ConfirmComplete: readout.ConfirmComplete,
-		Status: readout.Status, Verdict: readout.Pooled.Verdict, Winners: readout.Decision.Winners,
+		Method: readout.Method, Status: readout.Status, Verdict: readout.Pooled.Verdict, Winners: readout.Decision.Winners,
 	}
 	if stored.Digest, err = findingsOf(readout); err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"seglift/analysis"
 	"seglift/analysis/outcome"
 	"seglift/internal/experiments"
+	"seglift/internal/report"
 	"seglift/internal/snapshot"
 	"seglift/storage"
 )
@@ -25,7 +26,16 @@ func (s *Service) Readout(ctx context.Context, id string, revision int) (*analys
 	if err != nil {
 		return nil, err
 	}
-	return experiments.ReadoutPart.Get(ctx, s.db, stored.BlobID)
+	return s.storedReadout(ctx, stored)
+}
+
+func (s *Service) storedReadout(ctx context.Context, stored storage.Readout) (*analysis.Readout, error) {
+	readout, err := experiments.ReadoutPart.Get(ctx, s.db, stored.BlobID)
+	if err != nil {
+		return nil, err
+	}
+	readout.Method = stored.Method // documents of the first method do not name it
+	return report.Word(readout), nil
 }
 
 func (s *Service) liveReadout(ctx context.Context, r *experiments.Record, conditions analysis.Conditions) (*analysis.Readout, error) {
@@ -33,7 +43,14 @@ func (s *Service) liveReadout(ctx context.Context, r *experiments.Record, condit
 	if err != nil {
 		return nil, err
 	}
-	return analysis.NewReadout(r.Current, counted.summary, conditions)
+	return worded(analysis.NewReadout(r.Current, counted.summary, conditions))
+}
+
+func worded(readout *analysis.Readout, err error) (*analysis.Readout, error) {
+	if err != nil {
+		return nil, err
+	}
+	return report.Word(readout), nil
 }
 
 // counts is the little that readouts need of a test's outcomes.

@@ -52,7 +52,7 @@ func (s *Service) Remeasure(ctx context.Context, id string, request Remeasuremen
 		return nil, err
 	}
 	conditions := analysis.Conditions{Now: s.db.Now(), ConfirmComplete: request.ConfirmComplete, Remeasured: true, Sends: max(request.Sends, 1)}
-	return analysis.NewReadout(chargedFor(measured.plan, conditions.Sends), measured.summary, conditions)
+	return worded(analysis.NewReadout(chargedFor(measured.plan, conditions.Sends), measured.summary, conditions))
 }
 
 // chargedFor returns a plan whose costs for each customer are those of several sends.

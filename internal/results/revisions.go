@@ -5,8 +5,10 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"seglift/analysis"
+	"seglift/analysis/reason"
 	"seglift/base/problem"
 	"seglift/internal/experiments"
 )
@@ -25,8 +27,16 @@ func (s *Service) outdated(ctx context.Context, r *experiments.Record) (bool, er
 	if err != nil {
 		return false, err
 	}
-	findings, err := findingsOf(readout)
-	return findings != r.LatestReadout().Digest, err
+	stored, err := s.storedReadout(ctx, r.LatestReadout())
+	if err != nil {
+		return false, err
+	}
+	before, err := findingsOf(stored)
+	if err != nil {
+		return false, err
+	}
+	now, err := findingsOf(readout)
+	return now != before, err
 }
 
 func (s *Service) revisionConditions(r *experiments.Record) analysis.Conditions {
@@ -76,9 +86,17 @@ func findingsOf(readout *analysis.Readout) (string, error) {
 	for i, check := range readout.Checks {
 		statuses[i] = check.Status
 	}
+	segments := slices.Clone(readout.Segments)
+	for i, segment := range segments {
+		if segment.Comparison != nil {
+			figures := *segment.Comparison
+			figures.Ground, figures.Reason, figures.Notes = reason.Reason{}, "", nil
+			segments[i].Comparison = &figures
+		}
+	}
 	findings, err := json.Marshal(struct {
 		Checks   []analysis.CheckStatus
 		Segments []analysis.Segment
-	}{statuses, readout.Segments})
+	}{statuses, segments})
 	return fmt.Sprintf("%x", sha256.Sum256(findings)), err
 }

@@ -1,0 +1,111 @@
+package analysis
+
+import (
+	"seglift/analysis/reason"
+	"seglift/design"
+)
+
+// ground returns why a comparison has its verdict.
+func (r *reading) ground(c *Comparison, a *assessment) reason.Reason {
+	switch c.Verdict {
+	case design.Invalid:
+		return reason.Of(reason.CheckFailed)
+	case design.GuardrailBreached:
+		return reason.With(reason.GuardrailBreached, reason.Figures{Names: eventsWith(c.Guardrails, Fail)})
+	case design.Exploratory:
+		return reason.Of(reason.Exploratory)
+	case design.RollOut:
+		return reason.Of(reason.Pays)
+	case design.KeepGeneric:
+		return reason.Of(reason.Loses)
+	}
+	switch {
+	case a.doubt != "":
+		return reason.Of(a.doubt)
+	case a.evidence.High < 0 && r.missesRepeatPurchases():
+		return reason.Of(reason.LossWithoutRepeats)
+	case a.evidence.High < 0:
+		return reason.Of(reason.LossDiluted)
+	case r.plan.Metric == design.Conversion && *c.Low > 0:
+		return reason.Of(reason.LiftNotShownToPay)
+	default:
+		return reason.Of(reason.GainOrLoss)
+	}
+}
+
+// notes are what must be read beside a comparison's verdict.
+func (r *reading) notes(c *Comparison, a *assessment) []reason.Reason {
+	notes := []reason.Reason{}
+	if c.Overstated {
+		notes = append(notes, reason.Of(reason.Overstated))
+	}
+	notes = append(notes, guardrailNotes(reason.GuardrailWarning, c, Warn)...)
+	if !a.lift.empty {
+		notes = append(notes, guardrailNotes(reason.GuardrailNotChecked, c, NotChecked)...)
+	}
+	sent, planned := a.at.look+1, r.plan.Waves.Count
+	if a.scope != pooled && a.stops() && sent < planned && c.Verdict != design.Invalid {
+		notes = append(notes, reason.With(reason.StoppedEarly, reason.Figures{Count: sent, Of: planned}))
+	}
+	return notes
+}
+
+// guardrailNotes returns one note on the guardrails that have a status, or none if none has it.
+func guardrailNotes(code string, c *Comparison, status CheckStatus) []reason.Reason {
+	events := eventsWith(c.Guardrails, status)
+	if events == nil {
+		return nil
+	}
+	return []reason.Reason{reason.With(code, reason.Figures{Names: events})}
+}
+
+func eventsWith(guardrails []Guardrail, status CheckStatus) (events []string) {
+	for _, guardrail := range guardrails {
+		if guardrail.Status == status {
+			events = append(events, guardrail.Event)
+		}
+	}
+	return events
+}
+
+// pooledBreaches is the note that a breach over all segments puts on every winner.
+func pooledBreaches(all *Comparison) []reason.Reason {
+	return guardrailNotes(reason.PooledGuardrailBreached, all, Fail)
+}
+
+// warnings qualify the readout as a whole.
+func (r *reading) warnings(out *Readout) []reason.Reason {
+	warnings := []reason.Reason{}
+	warnOfSegments := func(code string, holds func(segment int) bool) {
+		if names := r.namesWhere(holds); names != nil {
+			warnings = append(warnings, reason.With(code, reason.Figures{Segments: names}))
+		}
+	}
+	if r.Retrospective != "" {
+		warnings = append(warnings, reason.Of(reason.Retrospective))
+	}
+	if r.missesRepeatPurchases() {
+		warnings = append(warnings, reason.With(reason.SeveralSends, reason.Figures{Count: r.Sends}))
+	}
+	warnOfSegments(reason.SizeTooSmall, func(i int) bool { return r.eligible[i] < r.assigned(i) })
+	if r.log != nil {
+		for _, ofTheFiles := range r.log.Report.Warnings {
+			warnings = append(warnings, reason.Reason{Warning: ofTheFiles})
+		}
+	}
+	if r.waiting {
+		return warnings
+	}
+	warnings = append(warnings, r.logGaps()...)
+	if len(out.Decision.Winners) > 0 {
+		warnings = append(warnings, pooledBreaches(out.Pooled)...)
+	}
+
+	warnOfSegments(reason.SmallCount, func(i int) bool { return r.plan.Metric == design.Conversion && out.Segments[i].SmallCount })
+	warnOfSegments(reason.NotAdjusted, func(i int) bool { return r.plan.Adjust && !r.Remeasured && out.Segments[i].Unadjusted == nil })
+	warnOfSegments(reason.SpendNotAdjusted, func(i int) bool {
+		at := r.lastSample(i)
+		return out.Segments[i].Unadjusted != nil && at.total.PreSpenders > 0 && !at.fits[metricOf(r.plan).withAdjustment()].covariates[i][1]
+	})
+	return warnings
+}
