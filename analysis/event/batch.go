@@ -8,9 +8,9 @@ import (
 
 // Batch holds events in columns. The zero value is empty and ready.
 type Batch struct {
-	customers, eventIDs, orderIDs table.Strings
-	micros, loads                 []int64
-	values, refunded              []float64
+	customers, emails, eventIDs, orderIDs table.Strings
+	micros, loads                         []int64
+	values, refunded                      []float64
 	// codes index labels, which hold what many rows have in common.
 	codes  []int32
 	labels []Label
@@ -25,24 +25,31 @@ type Label struct {
 	TimeKind   TimeKind `json:"time_kind,omitempty"`
 	Total      bool     `json:"total,omitempty"`
 	Cancelled  bool     `json:"cancelled,omitempty"`
+	Currency   string   `json:"currency,omitempty"`
+	Route      Route    `json:"route,omitempty"`
+	Newest     int64    `json:"newest,omitempty"`
 }
 
 // Append adds an event, with its ids in the form that [table.ID] gives.
 func (b *Batch) Append(e Event) {
-	e.Customer, e.EventID, e.OrderID = table.ID(e.Customer), table.ID(e.EventID), table.ID(e.OrderID)
+	e.Customer, e.Email, e.EventID, e.OrderID = table.ID(e.Customer), table.ID(e.Email), table.ID(e.EventID), table.ID(e.OrderID)
 	b.add(&e)
 }
 
 // add copies an event whose ids are already in their form.
 func (b *Batch) add(e *Event) {
 	b.customers.Append(e.Customer)
+	b.emails.Append(e.Email)
 	b.eventIDs.Append(e.EventID)
 	b.orderIDs.Append(strings.TrimPrefix(e.OrderID, "#")) // a shop's export has #1001 where its events have 1001
 	b.micros = append(b.micros, e.Time.Micros)
 	b.loads = append(b.loads, e.Load)
 	b.values = append(b.values, e.Value)
 	b.refunded = append(b.refunded, e.Refunded)
-	b.codes = append(b.codes, b.code(Label{e.Name, e.Campaign, e.Experiment, e.Time.Kind, e.Total, e.Cancelled}))
+	b.codes = append(b.codes, b.code(Label{
+		Name: e.Name, Campaign: e.Campaign, Experiment: e.Experiment, TimeKind: e.Time.Kind, Total: e.Total, Cancelled: e.Cancelled,
+		Currency: e.Currency, Route: e.Route, Newest: e.Newest,
+	}))
 }
 
 func (b *Batch) code(label Label) int32 {
@@ -54,7 +61,9 @@ func (b *Batch) code(label Label) int32 {
 		if b.known == nil {
 			b.known = map[Label]int32{}
 		}
-		label.Name, label.Campaign, label.Experiment = strings.Clone(label.Name), strings.Clone(label.Campaign), strings.Clone(label.Experiment)
+		for _, text := range []*string{&label.Name, &label.Campaign, &label.Experiment, &label.Currency} {
+			*text = strings.Clone(*text)
+		}
 		code = int32(len(b.labels))
 		b.labels, b.known[label] = append(b.labels, label), code
 	}
@@ -64,6 +73,7 @@ func (b *Batch) code(label Label) int32 {
 // reset empties the batch and keeps its memory.
 func (b *Batch) reset() {
 	b.customers.Reset()
+	b.emails.Reset()
 	b.eventIDs.Reset()
 	b.orderIDs.Reset()
 	b.micros, b.loads, b.values, b.refunded = b.micros[:0], b.loads[:0], b.values[:0], b.refunded[:0]
@@ -81,11 +91,15 @@ func (b *Batch) At(i int) Event {
 		Customer: b.customers.At(i), Name: label.Name, Time: b.Time(i), Value: b.values[i],
 		EventID: b.eventIDs.At(i), OrderID: b.orderIDs.At(i), Campaign: label.Campaign, Experiment: label.Experiment,
 		Total: label.Total, Refunded: b.refunded[i], Cancelled: label.Cancelled, Load: b.loads[i],
+		Email: b.emails.At(i), Currency: label.Currency, Route: label.Route, Newest: label.Newest,
 	}
 }
 
 // Customers returns the column of customer ids, which the caller must not change.
 func (b *Batch) Customers() *table.Strings { return &b.customers }
+
+// Emails returns the column of [Event.Email], which the caller must not change.
+func (b *Batch) Emails() *table.Strings { return &b.emails }
 
 // Time returns an event's time.
 func (b *Batch) Time(i int) Time { return Time{b.micros[i], b.labels[b.codes[i]].TimeKind} }

@@ -20,6 +20,11 @@ type Entry struct {
 	// id and order are hashes, and 0 when there is none. They need to differ only within one customer's events.
 	id, order uint64
 	load      int64
+
+	// newest is [Event.Newest] in seconds, which keeps an entry within one cache line.
+	newest  uint32
+	route   Route
+	foreign bool
 }
 
 // EntryKind says what an entry does to its customer's outcome.
@@ -31,13 +36,14 @@ const (
 	Cancels
 )
 
-// Entry returns an event as an entry of the given kind, at the instant that it was resolved to.
-// A conversion with a negative value becomes a refund.
-func (b *Batch) Entry(i int, customer int32, kind EntryKind, micros int64) Entry {
+// Entry returns an event as an entry of the given kind, at the instant that it was resolved to, and in the
+// plan's currency at the rate that [Rates.Between] gave for its label. A conversion with a negative value becomes a refund.
+func (b *Batch) Entry(i int, customer int32, kind EntryKind, micros int64, rate Rate) Entry {
 	label := &b.labels[b.codes[i]]
 	e := Entry{
 		Micros: micros, Customer: customer, Kind: kind, cancelled: label.Cancelled, total: label.Total, refunded: b.refunded[i],
 		id: hashOf(b.eventIDs.At(i)), order: hashOf(b.orderIDs.At(i)), load: b.loads[i],
+		newest: uint32(min(label.Newest/1e6, math.MaxUint32)), route: label.Route,
 	}
 	if e.valued = !math.IsNaN(b.values[i]); e.valued {
 		e.Value = b.values[i]
@@ -48,8 +54,14 @@ func (b *Batch) Entry(i int, customer int32, kind EntryKind, micros int64) Entry
 	if e.Kind == Refunds {
 		e.Value = -math.Abs(e.Value)
 	}
+	e.foreign = rate == NoRate && (e.Value != 0 || e.refunded != 0)
+	e.Value, e.refunded = e.Value*float64(rate), e.refunded*float64(rate)
 	return e
 }
+
+// Foreign reports whether the entry lacks an amount that was in a currency with no rate. Ask it of what [Settle]
+// returns: an order that a later file restates in the plan's currency is foreign no more.
+func (e *Entry) Foreign() bool { return e.foreign }
 
 // Valued reports whether the event came with a value.
 func (e *Entry) Valued() bool { return e.valued }

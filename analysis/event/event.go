@@ -16,12 +16,17 @@ import (
 
 // Event is one row of a log.
 type Event struct {
+	// Customer is the customer's id or, where the source gives none, their address. It is never empty.
 	Customer string
+	// Email is a second key for the customer: the address that the source gives beside the id. It may be empty.
+	Email string
 	// Name is empty for the plan's own conversion event.
 	Name string
 	Time Time
 	// Value is [NoValue] if there is none. A negative one is a refund.
-	Value            float64
+	Value float64
+	// Currency is that of Value and Refunded, as [orders.Currency] gives it. If it is empty, they are in the plan's.
+	Currency         string
 	EventID, OrderID string
 	// Total says that Value is the whole order's, so that rows which repeat it are not lines to be summed.
 	Total bool
@@ -33,7 +38,22 @@ type Event struct {
 	// Load is the same for all events of one file or request, unique to it, and higher for
 	// a later one: the time of arrival in nanoseconds will do. See [Settle].
 	Load int64
+	// Route says how the event came.
+	Route Route
+	// Newest is the time, in microseconds, of the newest order in the event's file. Like Load, it describes
+	// the load and not the row. It is 0 for a call, and where no other load can be compared with the file.
+	Newest int64
 }
+
+// Route is the way by which an event came. Its values are stored, so they never change.
+type Route uint8
+
+const (
+	ViaCall Route = iota // a request to the API, which tells of something new
+	ViaFile              // an export, which restates the orders that it lists
+	// ViaUnknown marks the events of a version 1 chunk, which does not say. Among those, an order's first load stands.
+	ViaUnknown
+)
 
 // Sent is the name of the send log's events.
 const Sent = design.SentEvent

@@ -2,6 +2,7 @@ package event_test
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -28,6 +29,7 @@ func TestChunksKeepEverything(t *testing.T) {
 			Customer: fmt.Sprint("c", i%7), Name: []string{"", "sent"}[i%2], Time: event.Time{Micros: int64(i * i), Kind: event.TimeKind(i % 3)},
 			Value: []float64{1.5, event.NoValue()}[i%2], EventID: strings.Repeat("e", i%4), OrderID: fmt.Sprint(i), Total: i%5 == 0,
 			Campaign: "spring", Experiment: "exp", Refunded: float64(i % 3), Cancelled: i%11 == 0, Load: 1<<62 + int64(i/10),
+			Email: strings.Repeat("a@x.com", i%2), Currency: []string{"", "JPY"}[i%2], Route: event.Route(i % 3), Newest: int64(i / 1000),
 		})
 	}
 	for _, original := range []*event.Batch{&b, {}} {
@@ -85,4 +87,25 @@ func ExampleMapping() {
 	names := event.Mapping{Events: map[string]string{"Placed Order": "purchase"}}.Translator()
 	fmt.Println(names.Meaning("placed_order"), names.Meaning("Order Completed"), names.Meaning("Order Refunded"))
 	// Output: purchase purchase refund
+}
+
+func TestVersion1ChunksDecode(t *testing.T) {
+	chunk, err := os.ReadFile("testdata/chunk-v1.parquet")
+	if err != nil {
+		t.Fatal(err)
+	}
+	b, err := event.Decode(chunk)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := []event.Event{
+		{Time: event.Time{Micros: 1000}, Value: 50, EventID: "e1", Refunded: 5, Load: 1},
+		{Time: event.Time{Micros: 2000, Kind: event.Local}, Value: 70, EventID: "e2", Total: true, Load: 2},
+	}
+	for i := range want {
+		want[i].Customer, want[i].Name, want[i].OrderID, want[i].Route = "a", "purchase", "o1", event.ViaUnknown
+	}
+	if diff := cmp.Diff(want, eventsOf(b)); diff != "" {
+		t.Error(diff)
+	}
 }

@@ -20,6 +20,8 @@ type Mapping struct {
 	Events map[string]string `json:"events,omitempty"`
 	// Campaigns maps a sender's campaign ids to ours.
 	Campaigns map[string]Campaign `json:"campaigns,omitempty"`
+	// Rates convert amounts that are in another currency than a plan's.
+	Rates Rates `json:"rates,omitempty"`
 }
 
 // Campaign is one campaign of one test.
@@ -58,17 +60,17 @@ func ParseMapping(data []byte) (Mapping, error) {
 		return m, problem.TooLarge.Errorf("a mapping may have at most %d KiB; list only the names that your tests use", MaxMappingBytes>>10)
 	}
 	if err := yaml.UnmarshalWithOptions(data, &m, yaml.Strict()); err != nil {
-		return m, problem.Invalid.Errorf("%s; a mapping has events, from a source's name to ours, and campaigns", yaml.FormatError(err, false, false))
+		return m, problem.Invalid.Errorf("%s; a mapping has events, from a source's name to ours, campaigns and rates", yaml.FormatError(err, false, false))
 	}
 	return m, m.Validate()
 }
 
 // Validate refuses a mapping that is incomplete or says two things of one name.
 func (m Mapping) Validate() error {
-	if len(m.Events)+len(m.Campaigns) > MaxMappedNames {
+	if len(m.Events)+len(m.Campaigns)+len(m.Rates) > MaxMappedNames {
 		return problem.TooLarge.Errorf("a mapping may have at most %d names; list only those that your tests use", MaxMappedNames)
 	}
-	var faults []error
+	faults := []error{m.Rates.validate()}
 	meanings := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(m.Events)) {
 		meaning := plain(m.Events[name])

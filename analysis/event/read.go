@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strings"
 	"time"
 	"unsafe"
 
@@ -14,21 +15,14 @@ import (
 	"seglift/table/tablefile"
 )
 
-// Columns names a file's columns where their headers are not the usual ones.
-type Columns struct {
-	ID       string `json:"id,omitempty"`
-	Time     string `json:"time,omitempty"`
-	Name     string `json:"event,omitempty"`
-	Value    string `json:"value,omitempty"`
-	Order    string `json:"order,omitempty"`
-	Quantity string `json:"quantity,omitempty"`
-	Price    string `json:"price,omitempty"`
-}
-
 // Source is what a file does not say about its events.
 type Source struct {
-	Columns Columns
+	Columns orders.Columns
 	Load    int64
+	// Alone promises that no other load is counted with this file, which spares the search for its [Event.Newest].
+	Alone bool
+	// Now, if not zero, keeps rows that are dated in the future from being the file's [Event.Newest].
+	Now time.Time
 	// Name is given to the rows that have none, and Experiment to the rows that name no test.
 	Name, Experiment string
 	// Horizon, if not zero, sets aside the rows that are dated after it.
@@ -47,6 +41,9 @@ type counts struct{ rows, nameless, lineItems, future int }
 func Read(ctx context.Context, f *tablefile.File, s Source, each func(*Batch) error) (table.Report, error) {
 	r, err := newReader(f, s)
 	if err != nil {
+		return table.Report{}, err
+	}
+	if r.newest, err = r.newestOrder(ctx, f); err != nil {
 		return table.Report{}, err
 	}
 	var total counts
@@ -82,14 +79,14 @@ type reader struct {
 	*orders.Layout
 	zone                                *time.Location
 	totals                              bool
+	newest                              int64
 	name, campaign, experiment, eventID *tablefile.Field // nil if absent
 	// kind is a column that may name events, or may only tell kinds of order apart.
 	kind *tablefile.Field
 }
 
 func newReader(f *tablefile.File, s Source) (*reader, error) {
-	c := s.Columns
-	layout, err := orders.Recognise(f, orders.Mapping{ID: c.ID, Time: c.Time, Order: c.Order, Value: c.Value, Quantity: c.Quantity, Price: c.Price})
+	layout, err := orders.Recognise(f, s.Columns)
 	if err != nil {
 		return nil, err
 	}
@@ -98,9 +95,6 @@ func newReader(f *tablefile.File, s Source) (*reader, error) {
 		name: layout.Event, campaign: f.Find("campaign", "campaign_id", "campaign_name"),
 		experiment: f.Find("experiment_id"), eventID: f.Find("event_id"),
 	}
-	if c.Name != "" {
-		r.name, err = f.Require(c.Name)
-	}
 	switch {
 	case r.Name != "" || r.name != nil:
 	case !r.HasAmounts() && r.Time == f.Find("sent_at"):
@@ -108,11 +102,11 @@ func newReader(f *tablefile.File, s Source) (*reader, error) {
 	default:
 		r.kind = f.Find("action", "activity", "metric", "metric_name", "type")
 	}
-	return r, err
+	return r, nil
 }
 
 func (r *reader) fields() []*tablefile.Field {
-	return append(r.Fields(), r.name, r.kind, r.campaign, r.experiment, r.eventID)
+	return append(r.Fields(), r.Email, r.Currency, r.kind, r.campaign, r.experiment, r.eventID)
 }
 
 // part is the memory into which one block after another is read.
@@ -160,7 +154,7 @@ func (r *reader) fill(p *part, block *tablefile.Block) error {
 
 // add adds a row's event to the batch. One without a customer is only counted, whatever its time says.
 func (r *reader) add(p *part, block *tablefile.Block, row int) error {
-	e := Event{Time: TimeOf(p.times[row], r.zone), Total: r.totals, Load: r.Load}
+	e := Event{Time: TimeOf(p.times[row], r.zone), Total: r.totals, Load: r.Load, Route: ViaFile, Newest: r.newest}
 	err := r.complete(&e, block, row)
 	switch {
 	case err != nil:
@@ -191,6 +185,13 @@ func (r *reader) complete(e *Event, block *tablefile.Block, row int) (err error)
 		return view(block.Bytes(field, row))
 	}
 	e.Customer, e.EventID, e.OrderID = id(r.ID), id(r.eventID), id(r.Order)
+	if address := id(r.Email); strings.Contains(address, "@") && address != e.Customer {
+		e.Email = address
+	}
+	if e.Customer == "" {
+		e.Customer, e.Email = e.Email, ""
+	}
+	e.Currency = orders.Currency(text(r.Currency, ""))
 	e.Name, e.Campaign, e.Experiment = text(r.name, r.Name), text(r.campaign, ""), text(r.experiment, r.Experiment)
 	if err != nil {
 		return err
@@ -214,7 +215,7 @@ func ReadRecipients(ctx context.Context, f *tablefile.File, campaign string, s S
 	if err != nil {
 		return report, err
 	}
-	send := Event{Name: Sent, Time: Time{Kind: Undated}, Value: NoValue(), Campaign: campaign, Experiment: s.Experiment, Load: s.Load}
+	send := Event{Name: Sent, Time: Time{Kind: Undated}, Value: NoValue(), Campaign: campaign, Experiment: s.Experiment, Load: s.Load, Route: ViaFile}
 	var batch Batch
 	for lo := 0; lo < ids.Len() && err == nil; lo += batchRows {
 		batch.reset()

@@ -177,6 +177,7 @@ func sumLines(run []Entry) []Entry {
 		case sum.total:
 			sum.update(&line)
 		default:
+			sum.foreign = sum.foreign || line.foreign
 			sum.Value, sum.refunded, sum.valued = sum.Value+line.Value, sum.refunded+line.refunded, sum.valued || line.valued
 		}
 		sum.Micros = first

@@ -112,7 +112,7 @@ func (c *Collector) take(h *harvest, w *workspace, b *event.Batch, i int, role *
 	inWindow := c.waves[placement.Wave()].contains(micros)
 	switch role.use {
 	case forOrder:
-		w.orders = append(w.orders, b.Entry(i, row, role.entry, micros))
+		w.orders = append(w.orders, b.Entry(i, row, role.entry, micros, role.rate))
 		if role.guardrail < 0 || !inWindow {
 			return
 		}

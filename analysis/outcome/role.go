@@ -22,6 +22,7 @@ type Rules struct {
 type role struct {
 	use       use
 	entry     event.EntryKind // for an order
+	rate      event.Rate      // for an order
 	guardrail int             // the one that counts these events, or -1
 	campaign  string          // of a send, folded; empty if it is not one of the plan's
 	// why words the reason for setting the events aside. For a send it is the campaign that was not recognised.
@@ -43,6 +44,8 @@ type casting struct {
 	experiment string
 	recurring  bool
 	conversion string
+	rates      event.Rates
+	currency   string
 	guardrails map[string]int
 	// campaigns holds, for each segment and arm, the folded name of its campaign, and known all that a send may name.
 	campaigns [][design.ArmCount]string
@@ -51,7 +54,7 @@ type casting struct {
 
 func newCasting(p *design.Plan, rules Rules) casting {
 	c := casting{Translator: rules.Mapping.Translator(), experiment: rules.Experiment, recurring: rules.Recurring, guardrails: map[string]int{}, known: map[string]bool{}}
-	c.conversion = c.Meaning(p.Event)
+	c.conversion, c.rates, c.currency = c.Meaning(p.Event), rules.Mapping.Rates, p.Currency
 	for i, guardrail := range p.Guardrails {
 		c.guardrails[c.Meaning(guardrail.Event)] = i
 	}
@@ -71,14 +74,15 @@ func (c *casting) roleOf(written event.Label) role {
 	if !guarded {
 		guardrail = -1
 	}
+	rate := c.rates.Between(label.Currency, c.currency)
 	// Refunds and cancellations may be a guardrail too, and still change revenue.
 	switch name := label.Name; {
 	case name == "" || name == c.conversion:
-		return role{use: forOrder, entry: event.Converts, guardrail: guardrail}
+		return role{use: forOrder, entry: event.Converts, rate: rate, guardrail: guardrail}
 	case name == event.Refund:
-		return role{use: forOrder, entry: event.Refunds, guardrail: guardrail}
+		return role{use: forOrder, entry: event.Refunds, rate: rate, guardrail: guardrail}
 	case name == event.Cancellation:
-		return role{use: forOrder, entry: event.Cancels, guardrail: guardrail}
+		return role{use: forOrder, entry: event.Cancels, rate: rate, guardrail: guardrail}
 	case guarded:
 		return role{use: forGuardrail, guardrail: guardrail}
 	case name == event.Sent:

@@ -16,6 +16,7 @@ import (
 	"seglift/design"
 	"seglift/randomize"
 	"seglift/table"
+	"seglift/table/orders"
 	"seglift/table/tablefile"
 )
 
@@ -25,7 +26,7 @@ type analyzeFlags struct {
 	events, sent                           []string
 	mapping, experiment, armNames          string
 	columns                                outcome.Columns
-	eventColumns                           event.Columns
+	eventColumns                           orders.Columns
 	options                                *tablefile.Options
 }
 
@@ -48,7 +49,7 @@ func (f *analyzeFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.columns.Outcome, "outcome-column", "", "`column` that says who converted")
 	flags.StringVar(&f.columns.Value, "value", "", "`column` of order values, in --results or --events")
 	flags.StringVar(&f.eventColumns.Time, "time", "", "`column` of the events' times")
-	flags.StringVar(&f.eventColumns.Name, "event-column", "", "`column` of the events' names")
+	flags.StringVar(&f.eventColumns.Event, "event-column", "", "`column` of the events' names")
 	flags.StringVar(&f.eventColumns.Order, "order", "", "`column` of order ids")
 	flags.StringVar(&f.eventColumns.Quantity, "quantity", "", "`column` of an order line's quantity")
 	flags.StringVar(&f.eventColumns.Price, "price", "", "`column` of an order line's unit price")
@@ -162,12 +163,12 @@ func (f *analyzeFlags) collect(cmd *cobra.Command, collector *outcome.Collector,
 		})
 	}
 	for i, path := range f.events {
-		source := event.Source{Columns: f.eventColumns, Load: int64(i), Horizon: horizon}
+		source := event.Source{Columns: f.eventColumns, Load: int64(i), Horizon: horizon, Alone: len(f.events) == 1, Now: time.Now()}
 		source.Columns.ID, source.Columns.Value = f.columns.ID, f.columns.Value
 		err := add(path, func(file *tablefile.File) (table.Report, error) {
 			// The flags describe the first file. They hold for later ones where those have such columns.
 			if c := &source.Columns; i > 0 {
-				for _, name := range []*string{&c.ID, &c.Time, &c.Name, &c.Value, &c.Order, &c.Quantity, &c.Price} {
+				for _, name := range []*string{&c.ID, &c.Time, &c.Event, &c.Value, &c.Order, &c.Quantity, &c.Price} {
 					*name = ifPresent(file, *name)
 				}
 			}

@@ -16,7 +16,7 @@ import (
 
 func featuresCommand() *cobra.Command {
 	var (
-		mapping        orders.Mapping
+		mapping        orders.Columns
 		asOf, audience string
 	)
 	cmd := &cobra.Command{
@@ -73,7 +73,7 @@ counts and a cancelled one does not. Rows without a customer id are set aside.`,
 	return cmd
 }
 
-func readOrders(ctx context.Context, path string, options tablefile.Options, mapping orders.Mapping) (*orders.Log, error) {
+func readOrders(ctx context.Context, path string, options tablefile.Options, mapping orders.Columns) (*orders.Log, error) {
 	file, err := tablefile.Open(path, options)
 	if err != nil {
 		return nil, err

@@ -3,7 +3,6 @@ package upload
 import (
 	"io"
 
-	"seglift/analysis/event"
 	"seglift/analysis/outcome"
 	"seglift/base/problem"
 	"seglift/design"
@@ -13,11 +12,7 @@ import (
 
 // Events returns the form as a file of events, for the given test or, if that is empty, for none in particular.
 func (f *Form) Events(experimentID string) (upload app.EventUpload, err error) {
-	orders := f.Mapping()
-	upload = app.EventUpload{ExperimentID: experimentID, Event: f.Value("event"), SentAt: f.Value("sent_at"), Options: f.Options(), Columns: event.Columns{
-		ID: orders.ID, Time: orders.Time, Order: orders.Order, Value: orders.Value, Quantity: orders.Quantity, Price: orders.Price,
-		Name: f.Value("event_column"),
-	}}
+	upload = app.EventUpload{ExperimentID: experimentID, Event: f.Value("event"), SentAt: f.Value("sent_at"), Options: f.Options(), Columns: f.Mapping()}
 	upload.File, err = f.File("file")
 	return upload, err
 }

@@ -160,9 +160,9 @@ func (f *Form) Options() tablefile.Options {
 }
 
 // Mapping returns the fields that name an order log's columns.
-func (f *Form) Mapping() orders.Mapping {
-	return orders.Mapping{
-		ID: f.Value("id"), Time: f.Value("time"), Order: f.Value("order"),
+func (f *Form) Mapping() orders.Columns {
+	return orders.Columns{
+		ID: f.Value("id"), Time: f.Value("time"), Order: f.Value("order"), Event: f.Value("event_column"),
 		Value: f.Value("value"), Quantity: f.Value("quantity"), Price: f.Value("price"),
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"seglift/internal/intake"
 	"seglift/storage"
 	"seglift/table"
+	"seglift/table/orders"
 	"seglift/table/tablefile"
 )
 
@@ -22,7 +23,7 @@ import (
 type EventUpload struct {
 	File    intake.File
 	Options tablefile.Options
-	Columns event.Columns
+	Columns orders.Columns
 	// ExperimentID may name the test that the file is for. Its ids are then matched against that
 	// test's, and its sent events belong to it. Its other events still serve every test.
 	// A roll-out goes by its [experiments.RolloutID].
@@ -59,7 +60,7 @@ func (a *App) loadEvents(ctx context.Context, upload EventUpload, sendLogOf stri
 		}
 		load = &EventLoad{}
 		stored := &storage.EventLoad{File: file.Name, SendLogOf: sendLogOf}
-		source := event.Source{Columns: upload.Columns, Load: a.Events.Log.NewLoads(1), Name: strings.TrimSpace(upload.Event), Experiment: upload.ExperimentID}
+		source := event.Source{Columns: upload.Columns, Load: a.Events.Log.NewLoads(1), Now: a.Now(), Name: strings.TrimSpace(upload.Event), Experiment: upload.ExperimentID}
 		err = a.Events.Log.Store(ctx, stored, func(add func(*event.Batch) error) (err error) {
 			load.Report, err = read(ctx, file, source, func(batch *event.Batch) error { return in.take(ctx, batch, add) })
 			if err != nil {

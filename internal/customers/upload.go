@@ -29,7 +29,7 @@ type DatasetUpload struct {
 	Name     string
 	Kind     DatasetKind // by default, recognised from the header and Mapping
 	Options  tablefile.Options
-	Mapping  orders.Mapping // its ID also names the id column of a customer table
+	Mapping  orders.Columns // its ID also names the id column of a customer table
 	Audience *intake.File   // a subscriber export: only those subscribed are kept
 	AsOf     time.Time      // by default, now
 }
@@ -71,7 +71,7 @@ func (u DatasetUpload) isOrderLog(file *tablefile.File) bool {
 	if u.Kind != "" {
 		return u.Kind == OrderLog
 	}
-	return u.Mapping != orders.Mapping{ID: u.Mapping.ID} || orders.IsLog(file)
+	return u.Mapping != orders.Columns{ID: u.Mapping.ID} || orders.IsLog(file)
 }
 
 // datasetContent is a dataset before it is stored.
@@ -121,7 +121,7 @@ func (c *datasetContent) readCustomers(ctx context.Context, file, audience *tabl
 // staleLog is how long after its last order a log's as-of time is probably a mistake.
 const staleLog = 60 * 24 * time.Hour
 
-func (c *datasetContent) readOrders(ctx context.Context, file, audience *tablefile.File, mapping orders.Mapping) (err error) {
+func (c *datasetContent) readOrders(ctx context.Context, file, audience *tablefile.File, mapping orders.Columns) (err error) {
 	if c.orders, err = orders.Read(ctx, file, mapping); err != nil {
 		return err
 	}

@@ -79,6 +79,9 @@ func eraseFromChunk(chunk []byte, erased func(string) bool) (rest *event.Batch, 
 	if err != nil {
 		return nil, 0, err
 	}
-	rest = batch.Without(func(i int) bool { return erased(batch.Customers().At(i)) })
+	rest = batch.Without(func(i int) bool {
+		email := batch.Emails().At(i)
+		return erased(batch.Customers().At(i)) || email != "" && erased(email)
+	})
 	return rest, batch.Len() - rest.Len(), nil
 }

@@ -53,6 +53,7 @@ type Properties struct {
 	Value        loose    `json:"value,omitempty"`
 	Subtotal     loose    `json:"subtotal,omitempty"`
 	Products     products `json:"products,omitempty"`
+	Currency     loose    `json:"currency,omitempty"`
 	OrderID      loose    `json:"order_id,omitempty"`
 	CamelOrderID loose    `json:"orderId,omitempty"`
 	Email        loose    `json:"email,omitempty"`

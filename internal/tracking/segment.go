@@ -124,7 +124,7 @@ func (r *Received) addTrack(m Message, now time.Time) error {
 	own := Event{
 		CustomerID: cmp.Or(m.UserID, Text(m.Context.Traits.Email), Text(p.Email)),
 		Event:      m.Event, Timestamp: m.writtenTime(now), EventID: m.MessageID, OrderID: p.orderID(),
-		Campaign: Text(cmp.Or(p.CampaignID, p.Campaign)), ExperimentID: string(p.ExperimentID),
+		Campaign: Text(cmp.Or(p.CampaignID, p.Campaign)), ExperimentID: string(p.ExperimentID), Currency: string(p.Currency),
 	}
 	if table.ID(string(own.CustomerID)) == "" {
 		r.Report.Skip("from anonymous visitors", 1)

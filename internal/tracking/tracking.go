@@ -15,6 +15,7 @@ import (
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/table"
+	"seglift/table/orders"
 )
 
 const (
@@ -48,11 +49,14 @@ type Request struct {
 // Event is one event of a [Request].
 type Event struct {
 	CustomerID   Text     `json:"customer_id" doc:"A string or a number."`
+	Email        string   `json:"email,omitempty" doc:"The customer's address, by which they are found if customer_id is not known."`
 	Timestamp    string   `json:"timestamp" doc:"Such as 2026-03-05T12:00:00Z. Without an offset, it is in each plan's time zone."`
 	Event        string   `json:"event,omitempty" doc:"Such as purchase, unsubscribe or sent. The default is each plan's conversion event."`
 	Value        *float64 `json:"value,omitempty" doc:"The order's value. A negative one is a refund."`
+	Currency     string   `json:"currency,omitempty" doc:"Of the value, such as EUR. The default is each plan's currency."`
+	OrderTotal   bool     `json:"order_total,omitempty" doc:"Says that the value is the whole order's, so that events with its order_id are not summed."`
 	EventID      Text     `json:"event_id,omitempty" doc:"An event with an id that was seen before is a repeat."`
-	OrderID      Text     `json:"order_id,omitempty" doc:"An order's lines in one request are summed."`
+	OrderID      Text     `json:"order_id,omitempty" doc:"Events with one order_id are its lines, and are summed."`
 	Campaign     Text     `json:"campaign,omitempty" doc:"Of a sent event: the campaign that was sent."`
 	ExperimentID string   `json:"experiment_id,omitempty" doc:"Of a sent event: the experiment that it belongs to, followed by /rollout if its roll-out was sent."`
 }
@@ -86,6 +90,7 @@ func (e Event) convert() (event.Event, *problem.Error) {
 	converted := event.Event{
 		Customer: table.ID(string(e.CustomerID)), Name: strings.TrimSpace(e.Event), Value: event.NoValue(),
 		EventID: string(e.EventID), OrderID: string(e.OrderID),
+		Email: table.ID(e.Email), Currency: orders.Currency(e.Currency), Total: e.OrderTotal,
 		Campaign: strings.TrimSpace(string(e.Campaign)), Experiment: strings.TrimSpace(e.ExperimentID),
 	}
 	if e.Value != nil {
@@ -97,6 +102,7 @@ func (e Event) convert() (event.Event, *problem.Error) {
 	for _, text := range [...]struct{ field, value string }{
 		{"customer_id", converted.Customer}, {"timestamp", e.Timestamp}, {"event", converted.Name}, {"event_id", converted.EventID},
 		{"order_id", converted.OrderID}, {"campaign", converted.Campaign}, {"experiment_id", converted.Experiment},
+		{"email", converted.Email}, {"currency", converted.Currency},
 	} {
 		if tooLong := checkLength(text.field, text.value); tooLong != nil {
 			return converted, tooLong

@@ -10,22 +10,14 @@ import (
 	"seglift/base/problem"
 	"seglift/table"
 	"seglift/table/tablefile"
+	"seglift/table/vocabulary"
 )
-
-// Mapping names the columns of an order log. Any that is left empty is recognised by its header.
-type Mapping struct {
-	ID       string `json:"id,omitempty"`
-	Time     string `json:"time,omitempty"`
-	Order    string `json:"order,omitempty"`
-	Value    string `json:"value,omitempty"`
-	Quantity string `json:"quantity,omitempty"`
-	Price    string `json:"price,omitempty"`
-}
 
 // Layout is the columns of an order log. ID and Time are always there; the others may be nil.
 type Layout struct {
 	ID, Time, Order        *tablefile.Field
 	Value, Quantity, Price *tablefile.Field
+	Email, Currency        *tablefile.Field
 	Event                  *tablefile.Field // names what happened, in a log that has more than orders
 
 	refunded, cancelled, kind *tablefile.Field
@@ -42,7 +34,7 @@ func isShopify(f *tablefile.File) bool {
 
 // IsLog reports whether a file's headers are those of an order log rather than a table of customers.
 func IsLog(f *tablefile.File) bool {
-	l, err := byHeaders(f, Mapping{})
+	l, err := byHeaders(f, Columns{})
 	if err != nil || !l.HasAmounts() {
 		return false
 	}
@@ -52,7 +44,7 @@ func IsLog(f *tablefile.File) bool {
 }
 
 // Recognise finds the columns of an order log.
-func Recognise(f *tablefile.File, m Mapping) (*Layout, error) {
+func Recognise(f *tablefile.File, m Columns) (*Layout, error) {
 	l, err := byHeaders(f, m)
 	if err != nil {
 		return nil, err
@@ -65,7 +57,7 @@ func Recognise(f *tablefile.File, m Mapping) (*Layout, error) {
 	return l, nil
 }
 
-func byHeaders(f *tablefile.File, m Mapping) (l *Layout, err error) {
+func byHeaders(f *tablefile.File, m Columns) (l *Layout, err error) {
 	l = &Layout{
 		Event:     f.Find(eventNames...),
 		refunded:  f.Find(refundNames...),
@@ -96,10 +88,22 @@ func byHeaders(f *tablefile.File, m Mapping) (l *Layout, err error) {
 	if bareID := f.Find("id"); l.Order == nil && l.ID != bareID {
 		l.Order = bareID
 	}
+	if l.Event, err = chosenOr(f, "event_column", m.Event, l.Event); err != nil {
+		return nil, err
+	}
+	if l.Email, err = chosenOr(f, "email_column", m.Email, f.Find(vocabulary.EmailNames...)); err != nil {
+		return nil, err
+	}
+	if l.Email == l.ID {
+		l.Email = nil
+	}
+	if l.Currency, err = chosenOr(f, "currency_column", m.Currency, f.Find("currency", "currency_code", "order_currency")); err != nil {
+		return nil, err
+	}
 	return l, l.findAmounts(f, m)
 }
 
-func (l *Layout) findAmounts(f *tablefile.File, m Mapping) (err error) {
+func (l *Layout) findAmounts(f *tablefile.File, m Columns) (err error) {
 	byLine := m.Quantity != "" || m.Price != ""
 	if byLine && m.Value != "" {
 		return problem.Invalid.Errorf("an order's amount is either a value, or a quantity times a price; name only one of the two")
@@ -192,6 +196,9 @@ func (l *Layout) String() string {
 
 // HasAmounts reports whether the log says what was paid.
 func (l *Layout) HasAmounts() bool { return l.Value != nil || l.Price != nil }
+
+// AmountField returns the column that is filled in wherever a row has an amount, or nil.
+func (l *Layout) AmountField() *tablefile.Field { return cmp.Or(l.Value, l.Price) }
 
 // HasOrderTotals reports whether the value is the whole order's, which exports repeat on each line.
 func (l *Layout) HasOrderTotals() bool { return l.totals }

@@ -3,7 +3,7 @@
 //
 // A log may have a row for each order or for each line item. A negative amount is a return, which
 // lowers spend and is not an order. A pending order counts and a cancelled one does not.
-// Shopify's export is recognised, as are the usual headers; a [Mapping] names any others.
+// Shopify's export is recognised, as are the usual headers; a [Columns] names any others.
 package orders
 
 import (
@@ -64,7 +64,7 @@ func (e *Entry) spend() float64 {
 }
 
 // Read reads an order log. Rows without a customer id, such as guests' orders, are set aside.
-func Read(ctx context.Context, f *tablefile.File, m Mapping) (*Log, error) {
+func Read(ctx context.Context, f *tablefile.File, m Columns) (*Log, error) {
 	layout, err := Recognise(f, m)
 	if err != nil {
 		return nil, err

@@ -28,7 +28,7 @@ func open(content string) *tablefile.File {
 	return must(tablefile.OpenReader(strings.NewReader(content), "orders.csv", tablefile.Options{}))
 }
 
-func read(content string, m orders.Mapping) (*orders.Log, error) {
+func read(content string, m orders.Columns) (*orders.Log, error) {
 	f := open(content)
 	defer f.Close()
 	return orders.Read(context.Background(), f, m)
@@ -56,7 +56,7 @@ C5,12,2026-03-09 10:00,-1,7
 func ExampleLog_Features() {
 	file, _ := tablefile.OpenReader(strings.NewReader(lineItems), "orders.csv", tablefile.Options{})
 	defer file.Close()
-	log, _ := orders.Read(context.Background(), file, orders.Mapping{})
+	log, _ := orders.Read(context.Background(), file, orders.Columns{})
 	customers := log.Features(time.Date(2026, 3, 11, 0, 0, 0, 0, time.UTC), nil)
 	_ = customers.WriteCSV(os.Stdout)
 	fmt.Println(customers.Report)
@@ -79,12 +79,12 @@ const shopify = `Name,Email,Financial Status,Accepts Marketing,Total,Created at,
 func TestFeatures(t *testing.T) {
 	for name, c := range map[string]struct {
 		log           string
-		mapping       orders.Mapping
+		mapping       orders.Columns
 		want, warning string
 	}{
 		"Shopify": {log: shopify, want: "ann@example.com,5,2,32,16,8,yes\ncy@example.com,1,1,1,1,1,no"},
 		"mapped": {
-			log: "Who,When,Paid\na,2026-03-10,5\na,2026-03-10,5\n", mapping: orders.Mapping{ID: "who", Time: "when", Value: "paid"},
+			log: "Who,When,Paid\na,2026-03-10,5\na,2026-03-10,5\n", mapping: orders.Columns{ID: "who", Time: "when", Value: "paid"},
 			want: "a,1,2,10,5,1",
 		},
 		"a date and a time apart":  {log: "customer_id,Date,Time,total\na,2026-03-09,18:00,5\n", want: "a,1,1,5,5,1"},
@@ -197,7 +197,7 @@ func TestALongLogAgreesWithPlainSums(t *testing.T) {
 	for _, c := range customers {
 		fmt.Fprintf(&want, "%d,1,%d,%d,%v,1\n", c, len(ordered[c]), spend[c], math.Round(1e4*float64(spend[c])/float64(len(ordered[c])))/1e4)
 	}
-	got := must(read(log.String(), orders.Mapping{})).Features(march(11), nil)
+	got := must(read(log.String(), orders.Columns{})).Features(march(11), nil)
 	if rows(got)+"\n" != want.String() || got.Report.Used != 200_000 {
 		t.Errorf("got %v and %.200q, want %.200q", got.Report, rows(got), want.String())
 	}
@@ -206,7 +206,7 @@ func TestALongLogAgreesWithPlainSums(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	for _, c := range []struct {
 		log     string
-		mapping orders.Mapping
+		mapping orders.Columns
 		want    string
 	}{
 		{log: "customer_id,date,event\na,2026-03-10,view\n", want: `no purchases in its column "event"`},
@@ -216,7 +216,7 @@ func TestRefusals(t *testing.T) {
 		{log: "customer_id,date,amount\n,2026-03-10,1\n", want: "no customer id"},
 		{log: "customer_id,date,amount\na,,1\n", want: `line 2, column "date": the cell is blank`},
 		{log: "customer_id,date,amount\na,2026-03-10,ten\n", want: `line 2, column "amount": "ten" is not a number`},
-		{log: lineItems, mapping: orders.Mapping{Value: "Price", Quantity: "Quantity"}, want: "only one of the two"},
+		{log: lineItems, mapping: orders.Columns{Value: "Price", Quantity: "Quantity"}, want: "only one of the two"},
 	} {
 		if _, err := read(c.log, c.mapping); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%q: got %v, want %q", c.log, err, c.want)
@@ -228,7 +228,7 @@ func TestAHeaderThatSaysUTCOverridesTheZone(t *testing.T) {
 	const stripe = "id,Created date (UTC),Amount,Customer ID\nch_1,2026-03-10 23:30:00,5,cus_1\n"
 	f := must(tablefile.OpenReader(strings.NewReader(stripe), "payments.csv", tablefile.Options{TimeZone: "America/New_York"}))
 	defer f.Close()
-	got := must(orders.Read(t.Context(), f, orders.Mapping{})).Entries[0].Micros
+	got := must(orders.Read(t.Context(), f, orders.Columns{})).Entries[0].Micros
 	if want := march(11).Add(-30 * time.Minute).UnixMicro(); got != want {
 		t.Errorf("got %v, want %v", got, want)
 	}
@@ -237,7 +237,7 @@ func TestAHeaderThatSaysUTCOverridesTheZone(t *testing.T) {
 func TestDaysFollowTheClocks(t *testing.T) {
 	f := must(tablefile.OpenReader(strings.NewReader("customer_id,date\na,2026-03-01\n"), "orders.csv", tablefile.Options{TimeZone: "America/New_York"}))
 	defer f.Close()
-	if got := rows(must(orders.Read(t.Context(), f, orders.Mapping{})).Features(march(11).Add(4*time.Hour), nil)); got != "a,10,1,10" {
+	if got := rows(must(orders.Read(t.Context(), f, orders.Columns{})).Features(march(11).Add(4*time.Hour), nil)); got != "a,10,1,10" {
 		t.Errorf("got %q", got)
 	}
 }
@@ -245,7 +245,7 @@ func TestDaysFollowTheClocks(t *testing.T) {
 func TestAnOrderTotalThatChangesIsTheLines(t *testing.T) {
 	f := open("order_id,customer_id,date,order_total\n1,a,2026-03-10,9\n1,a,2026-03-10,4\n")
 	defer f.Close()
-	if must(orders.Recognise(f, orders.Mapping{})).HasOrderTotals() {
+	if must(orders.Recognise(f, orders.Columns{})).HasOrderTotals() {
 		t.Error("one of the lines would be dropped")
 	}
 }
@@ -264,7 +264,7 @@ func TestIsLog(t *testing.T) {
 }
 
 func TestAudience(t *testing.T) {
-	log := must(read(shopify, orders.Mapping{}))
+	log := must(read(shopify, orders.Columns{}))
 	f := open("Customer ID,Email,Accepts Email Marketing\n7,new@example.com,yes\n8,ANN@example.com,yes\n9,cy@example.com,yes\n9,cy@example.com,no\n")
 	defer f.Close()
 	audience, report, err := log.ReadAudience(t.Context(), f)
@@ -278,7 +278,7 @@ func TestAudience(t *testing.T) {
 
 // A day that the send falls in belongs to the test's window, so none of it may reach the covariates.
 func TestActivity(t *testing.T) {
-	log := must(read("customer_id,date,amount,status\na,2026-03-02,1,\na,2026-03-09,2,\nb,2026-03-05,-4,\nc,2026-03-05,8,voided\nd,2026-03-01,9,\n", orders.Mapping{}))
+	log := must(read("customer_id,date,amount,status\na,2026-03-02,1,\na,2026-03-09,2,\nb,2026-03-05,-4,\nc,2026-03-05,8,voided\nd,2026-03-01,9,\n", orders.Columns{}))
 	converted, spend := log.Activity(table.StringsOf("a", "b", "c", "d"), march(2).Add(9*time.Hour), march(9).Add(9*time.Hour))
 	if !cmp.Equal(converted, []bool{true, false, false, false}) || !cmp.Equal(spend, []float64{1, -4, 0, 0}) {
 		t.Errorf("got %v, %v", converted, spend)
@@ -297,6 +297,6 @@ func BenchmarkFeatures(b *testing.B) {
 	defer f.Close()
 	b.SetBytes(int64(content.Len()))
 	for b.Loop() {
-		must(orders.Read(b.Context(), f, orders.Mapping{})).Features(march(1), nil)
+		must(orders.Read(b.Context(), f, orders.Columns{})).Features(march(1), nil)
 	}
 }
