@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"seglift/analysis"
+	"seglift/analysis/datafile"
 	"seglift/analysis/event"
 	"seglift/analysis/outcome"
 	"seglift/base/parallel"
@@ -55,9 +56,9 @@ func BenchmarkReadout(b *testing.B) {
 			assignments, orders := campaignFiles(b, n)
 			b.Run("from files", func(b *testing.B) {
 				for b.Loop() {
-					roster := must(outcome.ReadRoster(ctx, assignments, p, outcome.Columns{}))
+					roster := must(datafile.ReadRoster(ctx, assignments, p, datafile.Columns{}))
 					collector := outcome.NewCollector(p, roster, outcome.Rules{})
-					must(collector.AddFile(ctx, orders, event.Source{}))
+					must(datafile.AddEvents(ctx, collector, orders, event.Source{}))
 					must(analysis.Analyze(ctx, p, roster, must(collector.Outcomes(ctx)), longPast))
 				}
 			})
@@ -72,7 +73,7 @@ func BenchmarkReadout(b *testing.B) {
 				chunks, spans = append(chunks, chunk), append(spans, batch.Span())
 				return err
 			}))
-			roster := must(outcome.ReadRoster(ctx, assignments, p, outcome.Columns{}))
+			roster := must(datafile.ReadRoster(ctx, assignments, p, datafile.Columns{}))
 			collect := func() *outcome.Outcomes {
 				collector := outcome.NewCollector(p, roster, outcome.Rules{})
 				_ = parallel.Each(ctx, len(chunks), func(i int) error {

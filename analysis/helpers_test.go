@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"seglift/analysis"
+	"seglift/analysis/datafile"
 	"seglift/analysis/event"
 	"seglift/analysis/outcome"
 	"seglift/analysis/reason"
@@ -79,7 +80,7 @@ func readoutOf(p *design.Plan, segments ...split) *analysis.Readout {
 
 func analyzeResults(t *testing.T, p *design.Plan, text string) *analysis.Readout {
 	t.Helper()
-	roster, outcomes, err := outcome.ReadResults(t.Context(), fileOf(t, text), p, outcome.Columns{}, nil)
+	roster, outcomes, err := datafile.ReadResults(t.Context(), fileOf(t, text), p, datafile.Columns{}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -104,7 +105,7 @@ func newTrial(t *testing.T, p *design.Plan) *trial {
 			}
 		}
 	}
-	return &trial{plan: p, roster: must(outcome.ReadRoster(t.Context(), fileOf(t, text.String()), p, outcome.Columns{}))}
+	return &trial{plan: p, roster: must(datafile.ReadRoster(t.Context(), fileOf(t, text.String()), p, datafile.Columns{}))}
 }
 
 // log gives an event, an hour after the send unless it has a time, to the first n customers of a group such as "s1 generic".

@@ -2,6 +2,7 @@ package outcome
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"seglift/analysis/event"
@@ -38,6 +39,8 @@ type calendar struct {
 	before   window
 	waves    []window
 	sendDays []int64 // as an [event.Date] has them
+	// midnights begin each day from the pre-period's first, and end the last window's last.
+	midnights []int64
 }
 
 func newCalendar(p *design.Plan) calendar {
@@ -48,7 +51,43 @@ func newCalendar(p *design.Plan) calendar {
 		c.waves = append(c.waves, windowOf(period))
 		c.sendDays = append(c.sendDays, time.Date(year, month, day, 0, 0, 0, 0, time.UTC).UnixMicro())
 	}
+	year, month, day := p.PrePeriod().Start.In(c.zone).Date()
+	for end := c.span().end; len(c.midnights) == 0 || c.midnights[len(c.midnights)-1] < end; day++ {
+		c.midnights = append(c.midnights, StartOfDay(year, month, day, c.zone).UnixMicro())
+	}
 	return c
+}
+
+// StartOfDay returns a day's first instant, which is not midnight where the clocks skip that.
+func StartOfDay(year int, month time.Month, day int, zone *time.Location) time.Time {
+	midnight := time.Date(year, month, day, 0, 0, 0, 0, zone)
+	if midnight.Hour() == 23 {
+		return midnight.Add(time.Hour)
+	}
+	return midnight
+}
+
+// span runs from the first send to the end of the last window.
+func (c *calendar) span() window { return window{c.waves[0].start, c.waves[len(c.waves)-1].end} }
+
+// dayOf returns the position of an instant's day, or -1 if the calendar does not have it.
+func (c *calendar) dayOf(micros int64) int {
+	next, _ := slices.BinarySearch(c.midnights, micros+1)
+	if next == len(c.midnights) {
+		return -1
+	}
+	return next - 1
+}
+
+// daysOf dates the counts of the calendar's days.
+func (c *calendar) daysOf(buyers []int) []Day {
+	days := []Day{}
+	for day, count := range buyers {
+		if count > 0 {
+			days = append(days, Day{time.UnixMicro(c.midnights[day]).In(c.zone).Format(time.DateOnly), count})
+		}
+	}
+	return days
 }
 
 // instant returns when an event counts for a customer of this wave. A date stands for its last instant,

@@ -1,7 +1,6 @@
 package outcome
 
 import (
-	"context"
 	"math"
 	"sync"
 	"sync/atomic"
@@ -9,7 +8,6 @@ import (
 	"seglift/analysis/event"
 	"seglift/design"
 	"seglift/table"
-	"seglift/table/tablefile"
 )
 
 // Collector reduces events to a roster's outcomes. It is safe for concurrent use,
@@ -32,7 +30,10 @@ type Collector struct {
 
 // NewCollector returns a collector for a plan, as amended.
 func NewCollector(p *design.Plan, r *Roster, rules Rules) *Collector {
-	c := &Collector{plan: p, roster: r, index: r.Index, calendar: newCalendar(p), casting: newCasting(p, rules), reach: Reach(p), orders: newLedger(r.Len())}
+	c := &Collector{
+		plan: p, roster: r, index: r.Index, calendar: newCalendar(p), casting: newCasting(p, rules),
+		reach: Reach(p), orders: newLedger(r.Len()),
+	}
 	if c.index == nil {
 		c.index = table.NewIndex(r.IDs)
 	}
@@ -66,45 +67,6 @@ func (c *Collector) passOver(rows int, latest event.Time) {
 
 // Add takes in a batch, and does not keep it.
 func (c *Collector) Add(b *event.Batch) { c.keep(c.harvest(b, &c.everMatched)) }
-
-// AddFile takes in a file of events, reading no more of a row than its time if that is out of reach.
-// It refuses a file whose ids match nobody, and the collector is then of no further use.
-func (c *Collector) AddFile(ctx context.Context, f *tablefile.File, s event.Source) (table.Report, error) {
-	var matched atomic.Bool
-	s.Beyond = c.passOver
-	s.Reach = func() event.Span {
-		if matched.Load() {
-			return c.reach
-		}
-		return event.AllTime() // an event at any time would show that the ids are of the right kind
-	}
-	return c.addFrom(f, &matched, func(each func(*event.Batch) error) (table.Report, error) { return event.Read(ctx, f, s, each) })
-}
-
-// AddRecipients takes in a list of those who were sent one campaign, as [Collector.AddFile] does a log.
-func (c *Collector) AddRecipients(ctx context.Context, f *tablefile.File, campaign string, s event.Source) (table.Report, error) {
-	var matched atomic.Bool
-	return c.addFrom(f, &matched, func(each func(*event.Batch) error) (table.Report, error) {
-		return event.ReadRecipients(ctx, f, campaign, s, each)
-	})
-}
-
-func (c *Collector) addFrom(f *tablefile.File, matched *atomic.Bool, read func(each func(*event.Batch) error) (table.Report, error)) (table.Report, error) {
-	first := len(c.snapshot())
-	report, err := read(func(b *event.Batch) error {
-		c.keep(c.harvest(b, matched))
-		return nil
-	})
-	if err != nil {
-		return report, err
-	}
-	if matched.Load() {
-		c.everMatched.Store(true)
-	} else if strangers := strangersOf(c.snapshot()[first:]); strangers != nil {
-		return report, matchesNobody(f.Name, strangers, "the test", c.roster.IDs)
-	}
-	return report, nil
-}
 
 func (c *Collector) snapshot() []*harvest {
 	c.mu.Lock()

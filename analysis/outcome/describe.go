@@ -19,6 +19,7 @@ func (c *Collector) describe(parts []*harvest, log *Log, t tally) {
 		sum.read, sum.outside = sum.read+h.read, sum.outside+h.outside
 		sum.unmatched, sum.unenrolled = sum.unmatched+h.unmatched, sum.unenrolled+h.unenrolled
 		sum.all.merge(h.all)
+		sum.matching.merge(h.matching)
 		sum.conversions.merge(h.conversions)
 		sum.unknownCampaigns = append(sum.unknownCampaigns, h.unknownCampaigns...)
 		for why, rows := range h.unused {
@@ -27,6 +28,8 @@ func (c *Collector) describe(parts []*harvest, log *Log, t tally) {
 		log.Matched, log.NearlyMatched = log.Matched+h.matched, log.NearlyMatched+c.nearMisses(h)
 	}
 	log.Unmatched, log.Unvalued = sum.unmatched, t.unvalued
+	log.Before, log.During, log.UnknownForms = sum.before, sum.during, c.unknownForms(sum.unmatchedForms)
+	log.Days = c.daysOf(t.buyersByDay)
 	_, log.Latest = sum.all.times()
 	log.FirstConversion, log.LastConversion = sum.conversions.times()
 	if !c.everMatched.Load() {

@@ -19,6 +19,7 @@ type harvest struct {
 	unused                                        map[string]int // by reason
 	unknownCampaigns                              []string
 	all, conversions                              extent
+	matching
 	// strangers are a few ids that matched nobody.
 	strangers []string
 }
@@ -53,7 +54,7 @@ func (c *Collector) harvest(b *event.Batch, matched *atomic.Bool) *harvest {
 	roles := mapped(labels, c.roleOf)
 	c.filter(b, roles, h, w)
 
-	rows := c.index.Rows(&w.customers)
+	rows := c.rowsOf(&w.customers)
 	w.placements, w.orders = slices.Grow(w.placements[:0], len(rows))[:len(rows)], w.orders[:0]
 	for j, row := range rows { // fetched in a loop of their own, these cache misses overlap
 		if row >= 0 {
@@ -61,7 +62,11 @@ func (c *Collector) harvest(b *event.Batch, matched *atomic.Bool) *harvest {
 		}
 	}
 	for j, row := range rows {
-		switch i := int(w.wanted[j]); {
+		i := int(w.wanted[j])
+		if role := &roles[codes[i]]; role.use == forOrder && role.entry == event.Converts {
+			h.count(&c.calendar, b.Time(i), w.customers.At(j), row >= 0)
+		}
+		switch {
 		case row < 0:
 			h.unmatched++
 			h.noteStranger(w.customers.At(j))
@@ -132,7 +137,7 @@ func (c *Collector) take(h *harvest, w *workspace, b *event.Batch, i int, role *
 // matchesAny looks up every customer of a batch, whatever the event.
 func (c *Collector) matchesAny(b *event.Batch, h *harvest) bool {
 	for i := range b.Len() {
-		if _, found := c.index.Find(b.Customers().At(i)); found {
+		if c.rowOf(b.Customers().At(i)) >= 0 {
 			return true
 		}
 	}

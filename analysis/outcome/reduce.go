@@ -29,6 +29,21 @@ func (c *Collector) Outcomes(ctx context.Context) (*Outcomes, error) {
 type tally struct {
 	event.Dropped
 	outside, buyers, unvalued int
+	// buyersByDay follows the calendar's days. lastBuyer holds, plus one, the row last counted on each.
+	buyersByDay []int
+	lastBuyer   []int32
+}
+
+func (c *Collector) newTally() tally {
+	return tally{buyersByDay: make([]int, len(c.midnights)), lastBuyer: make([]int32, len(c.midnights))}
+}
+
+// noteBuyer counts a customer once on a day. Each customer's conversions must come together.
+func (t *tally) noteBuyer(row int32, day int) {
+	if day >= 0 && t.lastBuyer[day] != row+1 {
+		t.lastBuyer[day] = row + 1
+		t.buyersByDay[day]++
+	}
 }
 
 func (c *Collector) reduceOrders(ctx context.Context, o *Outcomes) (total tally, err error) {
@@ -50,14 +65,18 @@ func (c *Collector) reduceOrders(ctx context.Context, o *Outcomes) (total tally,
 	err = parallel.Each(ctx, len(shards), func(shard int) error {
 		s := sorters.Get().(*sorter)
 		defer sorters.Put(s)
-		var t tally
+		t := c.newTally()
 		for entries := range s.byCustomer(shards[shard]) {
 			c.credit(o, entries, &t)
 		}
 		tallies[shard] = t
 		return nil
 	})
+	total = c.newTally()
 	for _, t := range tallies {
+		for day, buyers := range t.buyersByDay {
+			total.buyersByDay[day] += buyers
+		}
 		total.Repeats, total.Cancelled = total.Repeats+t.Repeats, total.Cancelled+t.Cancelled
 		total.outside, total.buyers, total.unvalued = total.outside+t.outside, total.buyers+t.buyers, total.unvalued+t.unvalued
 	}
@@ -71,7 +90,11 @@ func (c *Collector) credit(o *Outcomes, entries []event.Entry, t *tally) {
 	var revenue, preSpend float64
 	var converted, valued bool
 	for _, e := range event.Settle(entries, &t.Dropped) {
-		switch converts := e.Kind == event.Converts; {
+		converts := e.Kind == event.Converts
+		if converts {
+			t.noteBuyer(row, c.dayOf(e.Micros))
+		}
+		switch {
 		case c.before.contains(e.Micros):
 			if preSpend += e.Value; converts {
 				o.PreConverted[row] = true

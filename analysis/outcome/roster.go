@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"seglift/base/human"
+	"seglift/base/problem"
 	"seglift/design"
 	"seglift/randomize"
 	"seglift/table"
@@ -15,22 +16,27 @@ type Roster struct {
 	IDs *table.Strings
 	// Index finds IDs. If it is nil, a [Collector] builds one.
 	Index *table.Index
+	// Aliases are further keys by which events find a row. It may be nil.
+	Aliases *Aliases
 	// Segments index the plan's, and are -1 outside them.
 	Segments   []int32
 	Placements []randomize.Placement
 	// Households holds the row of each row's lead, as [randomize.Assignments] does. It is nil without households.
 	// The enrolled members of a household share their arm and wave.
 	Households []int32
+	// Sizes counts each segment's customers, if a file lists some of them in a group that the plan leaves out.
+	Sizes []int
 	// Report is that of the file from which the roster was read, if it was.
 	Report table.Report
 }
 
 // NewRoster returns the roster of a split.
 func NewRoster(p *design.Plan, c randomize.Customers, a *randomize.Assignments) *Roster {
-	return &Roster{IDs: c.IDs, Segments: planSegments(p, c), Placements: a.Placements, Households: a.Households}
+	return &Roster{IDs: c.IDs, Segments: PlanSegments(p, c), Placements: a.Placements, Households: a.Households}
 }
 
-func planSegments(p *design.Plan, c randomize.Customers) []int32 {
+// PlanSegments returns the position in the plan of each customer's segment, or -1.
+func PlanSegments(p *design.Plan, c randomize.Customers) []int32 {
 	byLabel := mapped(c.Names, func(name string) int32 { return int32(p.SegmentIndex(name)) })
 	return mapped(c.Labels, func(label int32) int32 { return byLabel[label] })
 }
@@ -44,6 +50,12 @@ func (r *Roster) Household(row int) int {
 		return row
 	}
 	return int(r.Households[row])
+}
+
+// MatchesNobody refuses a file, none of whose ids is among ours. Other says whose ours are.
+func MatchesNobody(file string, theirs *table.Strings, other string, ours *table.Strings) error {
+	return problem.Invalid.Errorf("%s matches no customer: its ids are like %s, while those of %s are like %s; "+
+		"use the same kind of id on both sides, or choose the column that has it", file, quoted(examples(theirs)), other, quoted(examples(ours)))
 }
 
 // shownIDs is how many ids a message gives as examples.

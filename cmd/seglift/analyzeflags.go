@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"seglift/analysis"
+	"seglift/analysis/datafile"
 	"seglift/analysis/event"
 	"seglift/analysis/outcome"
 	"seglift/base/problem"
@@ -23,9 +24,10 @@ import (
 // analyzeFlags are the sources of a readout, and how to read them.
 type analyzeFlags struct {
 	assignments, results, counts, segments string
+	customers                              string
 	events, sent                           []string
 	mapping, experiment, armNames          string
-	columns                                outcome.Columns
+	columns                                datafile.Columns
 	eventColumns                           orders.Columns
 	options                                *tablefile.Options
 }
@@ -35,6 +37,7 @@ func (f *analyzeFlags) register(cmd *cobra.Command) {
 	flags.SortFlags = false
 	flags.StringVar(&f.assignments, "assignments", "", "`file` of each customer's segment and arm")
 	flags.StringArrayVar(&f.events, "events", nil, "`file` of events or orders; repeat it for several, oldest export first")
+	flags.StringVar(&f.customers, "customers", "", "`file` of the customers' ids and e-mail addresses, by either of which events may name them")
 	flags.StringArrayVar(&f.sent, "sent", nil, "`campaign=file`: a plain list of those who were sent a campaign, or an arm's campaign")
 	flags.StringVar(&f.mapping, "mapping", "", "YAML `file` that gives the events' own names and campaign ids their meaning")
 	flags.StringVar(&f.experiment, "experiment", "", "count only the sends with this experiment_`id`")
@@ -43,10 +46,12 @@ func (f *analyzeFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.counts, "counts", "", "`file` with one row per segment and arm")
 
 	flags.StringVar(&f.columns.ID, "id", "", "`column` of customer ids, in --results or --events")
+	flags.StringVar(&f.columns.Email, "email-column", "", "`column` of e-mail addresses, in --assignments or --customers")
 	flags.StringVar(&f.columns.Segment, "segment-column", "", "`column` of segments")
 	flags.StringVar(&f.columns.Arm, "arm-column", "", "`column` of arms")
 	flags.StringVar(&f.armNames, "arm-names", "", "`names` of the arms in that column, as in 'Promo=tailored,Control=generic,Other=none'")
 	flags.StringVar(&f.columns.Outcome, "outcome-column", "", "`column` that says who converted")
+	flags.StringVar(&f.columns.Assigned, "assigned-column", "", "`column` of --counts that says how many customers an arm has")
 	flags.StringVar(&f.columns.Value, "value", "", "`column` of order values, in --results or --events")
 	flags.StringVar(&f.eventColumns.Time, "time", "", "`column` of the events' times")
 	flags.StringVar(&f.eventColumns.Event, "event-column", "", "`column` of the events' names")
@@ -73,7 +78,7 @@ func (f *analyzeFlags) validate() (err error) {
 	case f.segments != "" && f.results == "":
 		return errors.New("--segments goes with --results; assignments and counts have a segment column of their own")
 	}
-	f.columns.ArmNames, err = outcome.ParseArmNames(f.armNames)
+	f.columns.ArmNames, err = datafile.ParseArmNames(f.armNames)
 	return err
 }
 
@@ -90,7 +95,12 @@ func (f *analyzeFlags) withFile(path string, use func(*tablefile.File) error) er
 func (f *analyzeFlags) summarize(cmd *cobra.Command, plan *design.Plan) (summary *analysis.Summary, err error) {
 	if f.counts != "" {
 		err = f.withFile(f.counts, func(file *tablefile.File) error {
-			summary, err = analysis.ReadCounts(cmd.Context(), file, plan, f.columns)
+			counts, err := datafile.ReadCounts(cmd.Context(), file, plan, f.columns)
+			if err == nil {
+				printReport(cmd, counts.Report)
+				datafile.FillSizes(plan, counts.Sizes)
+				summary = counts.Summary
+			}
 			return err
 		})
 		return summary, err
@@ -103,6 +113,7 @@ func (f *analyzeFlags) summarize(cmd *cobra.Command, plan *design.Plan) (summary
 	if err != nil {
 		return nil, err
 	}
+	datafile.FillSizes(plan, roster.Sizes)
 	return analysis.Summarize(cmd.Context(), plan, roster, outcomes)
 }
 
@@ -110,13 +121,13 @@ func (f *analyzeFlags) readResults(cmd *cobra.Command, plan *design.Plan) (roste
 	var segments *randomize.Customers
 	if f.segments != "" {
 		err = f.withFile(f.segments, func(file *tablefile.File) error {
-			segments, err = outcome.ReadSegments(cmd.Context(), file, plan)
+			segments, err = datafile.ReadSegments(cmd.Context(), file, plan)
 			return err
 		})
 	}
 	if err == nil {
 		err = f.withFile(f.results, func(file *tablefile.File) error {
-			roster, outcomes, err = outcome.ReadResults(cmd.Context(), file, plan, f.columns, segments)
+			roster, outcomes, err = datafile.ReadResults(cmd.Context(), file, plan, f.columns, segments)
 			return err
 		})
 	}
@@ -134,9 +145,17 @@ func (f *analyzeFlags) readEvents(cmd *cobra.Command, plan *design.Plan) (roster
 	err = f.withFile(f.assignments, func(file *tablefile.File) error {
 		columns := f.columns
 		columns.ID = ifPresent(file, columns.ID)
-		roster, err = outcome.ReadRoster(cmd.Context(), file, plan, columns)
+		if f.customers != "" {
+			columns.Email = ifPresent(file, columns.Email)
+		}
+		roster, err = datafile.ReadRoster(cmd.Context(), file, plan, columns)
 		return err
 	})
+	if err == nil && f.customers != "" {
+		err = f.withFile(f.customers, func(file *tablefile.File) error {
+			return datafile.AddAddresses(cmd.Context(), roster, file, datafile.Columns{ID: ifPresent(file, f.columns.ID), Email: f.columns.Email})
+		})
+	}
 	if err != nil {
 		return nil, nil, err
 	}
@@ -172,7 +191,7 @@ func (f *analyzeFlags) collect(cmd *cobra.Command, collector *outcome.Collector,
 					*name = ifPresent(file, *name)
 				}
 			}
-			return collector.AddFile(cmd.Context(), file, source)
+			return datafile.AddEvents(cmd.Context(), collector, file, source)
 		})
 		if err != nil {
 			return err
@@ -184,7 +203,7 @@ func (f *analyzeFlags) collect(cmd *cobra.Command, collector *outcome.Collector,
 			return fmt.Errorf("--sent %s does not say what was sent; write it as --sent generic=%s", list, list)
 		}
 		err := add(path, func(file *tablefile.File) (table.Report, error) {
-			return collector.AddRecipients(cmd.Context(), file, campaign, event.Source{Experiment: f.experiment})
+			return datafile.AddRecipients(cmd.Context(), collector, file, campaign, event.Source{Experiment: f.experiment})
 		})
 		if err != nil {
 			return err

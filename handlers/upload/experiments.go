@@ -3,7 +3,7 @@ package upload
 import (
 	"io"
 
-	"seglift/analysis/outcome"
+	"seglift/analysis/datafile"
 	"seglift/base/problem"
 	"seglift/design"
 	"seglift/internal/app"
@@ -37,11 +37,11 @@ func (f *Form) Import() (request experiments.Import, err error) {
 
 // ImportWith is [Form.Import] for a plan that the caller has read.
 func (f *Form) ImportWith(plan *design.Plan) (request experiments.Import, err error) {
-	request = experiments.Import{Plan: plan, SegmentationID: f.Value("segmentation_id"), Options: f.Options(), Columns: outcome.Columns{
+	request = experiments.Import{Plan: plan, SegmentationID: f.Value("segmentation_id"), Options: f.Options(), Columns: datafile.Columns{
 		ID: f.Value("id"), Segment: f.Value("segment_column"), Arm: f.Value("arm_column"),
 		Outcome: f.Value("outcome_column"), Value: f.Value("value_column"),
 	}}
-	if request.Columns.ArmNames, err = outcome.ParseArmNames(f.Value("arm_names")); err != nil {
+	if request.Columns.ArmNames, err = datafile.ParseArmNames(f.Value("arm_names")); err != nil {
 		return request, err
 	}
 	request.File, err = f.File("file")

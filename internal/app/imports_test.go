@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"seglift/analysis/outcome"
+	"seglift/analysis/datafile"
 	"seglift/base/problem"
 	"seglift/design"
 	"seglift/internal/app/apptest"
@@ -30,7 +30,7 @@ func resultsCSV(n int) string {
 func importOf(text string) experiments.Import {
 	return experiments.Import{
 		Plan: shopPlan(func(p *design.Plan) { p.Arms = design.Shares{Tailored: 1, Generic: 1} }), File: apptest.CSV(text),
-		Columns: outcome.Columns{ArmNames: map[string]design.Arm{"Promo": design.Tailored, "Control": design.Generic}},
+		Columns: datafile.Columns{ArmNames: map[string]design.Arm{"Promo": design.Tailored, "Control": design.Generic}},
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"seglift/analysis"
+	"seglift/analysis/datafile"
 	"seglift/analysis/outcome"
 	"seglift/base/problem"
 	"seglift/design"
@@ -23,7 +24,7 @@ type Import struct {
 	// read from those. Otherwise it is read from the event log, like any other.
 	File    intake.File
 	Options tablefile.Options
-	Columns outcome.Columns
+	Columns datafile.Columns
 	// SegmentationID may name frozen segments, for a file with outcomes that has none of its own.
 	SegmentationID string
 }
@@ -67,16 +68,17 @@ func (s *Service) readImport(ctx context.Context, request Import, file *tablefil
 		test.SegmentationID, test.Digest = &segments.ID, segments.Digest
 	}
 	switch {
-	case outcome.HasResults(file, request.Columns):
-		test.roster, test.outcomes, err = outcome.ReadResults(ctx, file, plan, request.Columns, known)
+	case datafile.HasResults(file, request.Columns):
+		test.roster, test.outcomes, err = datafile.ReadResults(ctx, file, plan, request.Columns, known)
 	case known != nil:
 		return nil, problem.Fieldf("outcome_column", "%s has no column of outcomes; name it, or leave out the segmentation and give each customer's segment in the file", file.Name)
 	default:
-		test.roster, err = outcome.ReadRoster(ctx, file, plan, request.Columns)
+		test.roster, err = datafile.ReadRoster(ctx, file, plan, request.Columns)
 	}
 	if err != nil {
 		return nil, err
 	}
+	datafile.FillSizes(plan, test.roster.Sizes)
 	// What could never be read out must not be stored, since it could never be changed.
 	outcomes := cmp.Or(test.outcomes, &outcome.Outcomes{Converted: make([]bool, test.roster.Len())})
 	_, err = analysis.Analyze(ctx, plan, test.roster, outcomes, analysis.Conditions{Now: plan.Period().End})

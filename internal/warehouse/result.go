@@ -54,6 +54,7 @@ func (t Test) Outcomes(ctx context.Context, f *tablefile.File, roster *outcome.R
 		whole.latest = new(t.Now.UTC())
 	}
 	o.Log.Report.File = f.Name
+	o.Log.Days = nil // the events above stand for whole periods, and their days mean nothing
 	o.Log.Latest, o.Log.FirstConversion, o.Log.LastConversion = whole.latest, whole.firstOrder, whole.lastOrder
 	return o, o.Log.RequireMatch(roster, f.Name)
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"seglift/analysis"
+	"seglift/analysis/datafile"
 	"seglift/analysis/event"
 	"seglift/analysis/outcome"
 	"seglift/base/problem"
@@ -108,7 +109,7 @@ func fromFile(t *testing.T, test Test, roster *outcome.Roster, rows [][]string, 
 		lines = append(lines, strings.Join(cells, ","))
 	}
 	collector := outcome.NewCollector(test.Plan, roster, test.Rules)
-	must(collector.AddFile(t.Context(), fileOf(t, strings.Join(lines, "\n")), event.Source{}))
+	must(datafile.AddEvents(t.Context(), collector, fileOf(t, strings.Join(lines, "\n")), event.Source{}))
 	return must(collector.Outcomes(t.Context()))
 }
 

@@ -1,10 +1,10 @@
-package outcome_test
+package datafile_test
 
 import (
 	"strings"
 	"testing"
 
-	"seglift/analysis/outcome"
+	"seglift/analysis/datafile"
 	"seglift/base/problem"
 	"seglift/table"
 	"seglift/table/tablefile"
@@ -13,7 +13,7 @@ import (
 func TestMoreAssignmentsThanTheLimitAreRefused(t *testing.T) {
 	file := must(tablefile.OpenReader(strings.NewReader("id,segment,arm\n"+strings.Repeat("1,s1,\n", table.MaxCustomers+1)), "assignments.csv", tablefile.Options{}))
 	defer file.Close()
-	_, err := outcome.ReadRoster(t.Context(), file, planOf(), outcome.Columns{})
+	_, err := datafile.ReadRoster(t.Context(), file, planOf(), datafile.Columns{})
 	if problem.KindOf(err) != problem.TooLarge || !strings.Contains(err.Error(), "more than 20,000,000 customers") {
 		t.Errorf("got %v", err)
 	}

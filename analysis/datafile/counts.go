@@ -1,21 +1,30 @@
-package analysis
+package datafile
 
 import (
 	"context"
 	"math"
 	"slices"
 
-	"seglift/analysis/outcome"
+	"seglift/analysis"
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/design"
 	"seglift/randomize"
+	"seglift/table"
 	"seglift/table/tablefile"
 )
 
-// ReadCounts reads a summary from a file of segment, arm, assigned and converted. It may also have
+// Counts is what a file of counts holds.
+type Counts struct {
+	Summary *analysis.Summary
+	// Sizes counts each segment's customers, if the file has a group that the plan leaves out. See [FillSizes].
+	Sizes  []int
+	Report table.Report
+}
+
+// ReadCounts reads a file of segment, arm, assigned and converted. It may also have
 // a wave column, and one for each guardrail with the number of customers who had that event.
-func ReadCounts(ctx context.Context, f *tablefile.File, p *design.Plan, c outcome.Columns) (*Summary, error) {
+func ReadCounts(ctx context.Context, f *tablefile.File, p *design.Plan, c Columns) (*Counts, error) {
 	if p.Household != "" || p.Metric == design.Profit {
 		return nil, problem.Invalid.Errorf("%s has only counts, which cannot give the errors of a test by household or on profit; "+
 			"give results with one row for each customer", f.Name)
@@ -24,16 +33,21 @@ func ReadCounts(ctx context.Context, f *tablefile.File, p *design.Plan, c outcom
 	if err != nil {
 		return nil, err
 	}
-	blocks, err := tablefile.Scan(ctx, f, append(append(r.Fields(), r.assigned, r.converted), r.guardrails...), r.read)
+	blocks, err := tablefile.Scan(ctx, f, append(append(r.fields(), r.assigned, r.converted), r.guardrails...), r.read)
 	if err != nil {
-		return nil, err
+		return nil, r.advise(ctx, err)
 	}
 	rows := slices.Concat(blocks...)
 	if len(rows) == 0 {
 		return nil, f.NoRows()
 	}
-	s, seen := NewSummary(p), map[*Cell]int{}
+	s, seen := analysis.NewSummary(p), map[*analysis.Cell]int{}
+	sizes, report := newSizes(p), f.Report(len(rows))
 	for i, row := range rows {
+		sizes.add(row.segment, row.placement, row.Assigned)
+		if row.placement == noArm {
+			report.Skip("with a blank arm", 1)
+		}
 		if !row.placement.Enrolled() {
 			continue
 		}
@@ -47,11 +61,12 @@ func ReadCounts(ctx context.Context, f *tablefile.File, p *design.Plan, c outcom
 	if len(seen) == 0 {
 		return nil, problem.Invalid.Errorf("%s has no row for an arm of the plan's segments; check its arm and segment columns", f.Name)
 	}
-	return s, nil
+	report.Skip("in no arm of a tested segment", report.Used-len(seen))
+	return &Counts{Summary: s, Sizes: sizes.beyondEnrolled(), Report: report}, nil
 }
 
 type countsReader struct {
-	*outcome.Placer
+	*placer
 	assigned, converted *tablefile.Field
 	guardrails          []*tablefile.Field // nil where the file has none
 }
@@ -59,30 +74,27 @@ type countsReader struct {
 type countsRow struct {
 	segment   int32
 	placement randomize.Placement
-	Cell
+	analysis.Cell
 }
 
-func newCountsReader(f *tablefile.File, p *design.Plan, c outcome.Columns) (r countsReader, err error) {
-	if r.Placer, err = outcome.NewPlacer(f, p, c, true); err != nil {
+func newCountsReader(f *tablefile.File, p *design.Plan, c Columns) (r countsReader, err error) {
+	if r.placer, err = newPlacer(f, p, c, true); err != nil {
 		return r, err
 	}
-	if r.assigned, err = f.Require("", "assigned", "customers", "users", "n"); err != nil {
+	if r.assigned, err = f.Choose("assigned_column", c.Assigned, "assigned", "customers", "users", "n", "recipients", "visitors"); err != nil {
 		return r, err
 	}
 	for _, guardrail := range p.Guardrails {
-		r.guardrails = append(r.guardrails, outcome.GuardrailField(f, guardrail))
+		r.guardrails = append(r.guardrails, guardrailField(f, guardrail))
 	}
 	r.converted, err = f.Choose("outcome_column", c.Outcome, "converted", "conversions", "converters")
 	return r, err
 }
 
 func (r countsReader) read(b *tablefile.Block) ([]countsRow, error) {
-	if err := r.RequireArms(b); err != nil {
-		return nil, err
-	}
-	var placed outcome.Placed
-	err := r.Place(b, &placed)
-	segments, placements := placed.Segments, placed.Placements
+	var block placed
+	err := r.place(b, &block)
+	segments, placements := block.Segments, block.Placements
 	rows := make([]countsRow, len(placements))
 	count := func(field *tablefile.Field, row int, most float64) int {
 		if field == nil || err != nil {
@@ -100,7 +112,13 @@ func (r countsReader) read(b *tablefile.Block) ([]countsRow, error) {
 	}
 	const mostCustomers = 1e12
 	for row := range rows {
-		cell := Cell{Assigned: count(r.assigned, row, mostCustomers)}
+		if placements[row] == noArm && err == nil {
+			if !b.Missing(r.assigned, row) {
+				return nil, b.Errorf(r.arm, row, "the arm is blank; fill it in or remove the row")
+			}
+			continue
+		}
+		cell := analysis.Cell{Assigned: count(r.assigned, row, mostCustomers)}
 		cell.Converted = count(r.converted, row, float64(cell.Assigned))
 		for _, field := range r.guardrails {
 			cell.Guardrails = append(cell.Guardrails, count(field, row, float64(cell.Assigned)))

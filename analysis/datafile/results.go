@@ -1,10 +1,11 @@
-package outcome
+package datafile
 
 import (
 	"context"
 	"math"
 	"slices"
 
+	"seglift/analysis/outcome"
 	"seglift/design"
 	"seglift/randomize"
 	"seglift/table"
@@ -16,7 +17,7 @@ import (
 // customer_id, value, household, wave, pre_converted, pre_spend, sent, wrong_campaign and a column for each guardrail.
 //
 // If segments is not nil, it supplies each customer's segment, and the rows returned are its rows.
-func ReadResults(ctx context.Context, f *tablefile.File, p *design.Plan, c Columns, segments *randomize.Customers) (*Roster, *Outcomes, error) {
+func ReadResults(ctx context.Context, f *tablefile.File, p *design.Plan, c Columns, segments *randomize.Customers) (*outcome.Roster, *outcome.Outcomes, error) {
 	wanted, err := resultColumns(f, p, c)
 	if err != nil {
 		return nil, nil, err
@@ -45,7 +46,7 @@ func HasResults(f *tablefile.File, c Columns) bool {
 	return c.Outcome != "" || f.Find(testnames.Converted...) != nil
 }
 
-// resultColumn is a column of a file, and the header that [FromColumns] knows it by.
+// resultColumn is a column of a file, and the header that [outcome.FromColumns] knows it by.
 type resultColumn struct {
 	header string
 	field  *tablefile.Field
@@ -60,29 +61,32 @@ func resultColumns(f *tablefile.File, p *design.Plan, c Columns) ([]resultColumn
 	}
 	value := f.Find(testnames.Value...)
 	if c.Value != "" || p.Metric == design.Profit && value == nil {
-		if value, err = f.Choose("value_column", c.Value, revenueHeader); err != nil {
+		if value, err = f.Choose("value_column", c.Value, outcome.RevenueHeader); err != nil {
 			return nil, err
 		}
 	}
 	flag, number := (*tablefile.Block).Flag, (*tablefile.Block).Number
 	columns := []resultColumn{
-		{convertedHeader, converted, flag}, {revenueHeader, value, number},
-		{preConvertedHeader, f.Find(preConvertedHeader), flag}, {preSpendHeader, f.Find(preSpendHeader), number},
-		{sentHeader, f.Find(sentHeader), flag}, {wrongHeader, f.Find(wrongHeader), flag},
+		{outcome.ConvertedHeader, converted, flag}, {outcome.RevenueHeader, value, number},
+		{outcome.PreConvertedHeader, f.Find(outcome.PreConvertedHeader), flag}, {outcome.PreSpendHeader, f.Find(outcome.PreSpendHeader), number},
+		{outcome.SentHeader, f.Find(outcome.SentHeader), flag}, {outcome.WrongHeader, f.Find(outcome.WrongHeader), flag},
 	}
 	for _, guardrail := range p.Guardrails {
-		columns = append(columns, resultColumn{guardrailPrefix + guardrail.Event, GuardrailField(f, guardrail), flag})
+		columns = append(columns, resultColumn{outcome.GuardrailPrefix + guardrail.Event, guardrailField(f, guardrail), flag})
 	}
 	return slices.DeleteFunc(columns, func(column resultColumn) bool { return column.field == nil }), nil
 }
 
-// GuardrailField returns a file's column for a guardrail, or nil.
-func GuardrailField(f *tablefile.File, g design.Guardrail) *tablefile.Field {
-	return f.Find(guardrailPrefix+g.Event, g.Event, g.Event+"d", g.Event+"s")
+// guardrailField returns a file's column for a guardrail, or nil.
+func guardrailField(f *tablefile.File, g design.Guardrail) *tablefile.Field {
+	return f.Find(outcome.GuardrailPrefix+g.Event, g.Event, g.Event+"d", g.Event+"s")
 }
 
-func (l *listing) readOutcomes(ctx context.Context, p *design.Plan, wanted []resultColumn) (*Outcomes, error) {
-	fields := mapped(wanted, func(column resultColumn) *tablefile.Field { return column.field })
+func (l *listing) readOutcomes(ctx context.Context, p *design.Plan, wanted []resultColumn) (*outcome.Outcomes, error) {
+	var fields []*tablefile.Field
+	for _, column := range wanted {
+		fields = append(fields, column.field)
+	}
 	blocks, err := tablefile.Scan(ctx, l.file, fields, func(b *tablefile.Block) (values [][]float64, err error) {
 		for _, column := range wanted {
 			numbers := make([]float64, b.Len())
@@ -100,7 +104,11 @@ func (l *listing) readOutcomes(ctx context.Context, p *design.Plan, wanted []res
 	}
 	columns := make([]*table.Column, len(wanted))
 	for i, column := range wanted {
-		columns[i] = table.NumberColumn(column.header, l.byRosterRow(slices.Concat(mapped(blocks, func(values [][]float64) []float64 { return values[i] })...)))
+		parts := make([][]float64, len(blocks))
+		for block, values := range blocks {
+			parts[block] = values[i]
+		}
+		columns[i] = table.NumberColumn(column.header, l.byRosterRow(slices.Concat(parts...)))
 	}
 	for row, converted := range columns[0].Numbers {
 		switch {
@@ -111,13 +119,13 @@ func (l *listing) readOutcomes(ctx context.Context, p *design.Plan, wanted []res
 			return nil, l.file.Errorf(fields[1], l.fileRow(row), "the customer converted, but the value that profit needs is missing; fill it in, with 0 if nothing was paid")
 		}
 	}
-	o, err := FromColumns(p, columns, nil)
+	o, err := outcome.FromColumns(p, columns, nil)
 	if err != nil {
 		return nil, err
 	}
 	for row, send := range o.Sends {
-		if send != NotSent && l.Placements[row].Arm() == design.Holdout {
-			o.Sends[row] = SentWrong
+		if send != outcome.NotSent && l.Placements[row].Arm() == design.Holdout {
+			o.Sends[row] = outcome.SentWrong
 		}
 	}
 	return o, nil
@@ -127,10 +135,12 @@ func (l *listing) byRosterRow(byFileRow []float64) []float64 {
 	if l.fileRows == nil {
 		return byFileRow
 	}
-	return mapped(l.fileRows, func(row int32) float64 {
-		if row < 0 {
-			return math.NaN()
+	values := make([]float64, len(l.fileRows))
+	for row, fileRow := range l.fileRows {
+		values[row] = math.NaN()
+		if fileRow >= 0 {
+			values[row] = byFileRow[fileRow]
 		}
-		return byFileRow[row]
-	})
+	}
+	return values
 }

@@ -1,9 +1,10 @@
-package outcome
+package datafile
 
 import (
 	"context"
 	"slices"
 
+	"seglift/analysis/outcome"
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/design"
@@ -14,17 +15,24 @@ import (
 )
 
 // ReadRoster reads a file of assignments: customer_id, segment and arm, and wave and household where the test has them.
-func ReadRoster(ctx context.Context, f *tablefile.File, p *design.Plan, c Columns) (*Roster, error) {
+// A column of e-mail addresses gives the roster its aliases.
+func ReadRoster(ctx context.Context, f *tablefile.File, p *design.Plan, c Columns) (*outcome.Roster, error) {
 	l, err := readListing(ctx, f, p, c, true)
 	if err != nil {
 		return nil, err
 	}
-	return l.Roster, l.finish(p)
+	if err := l.finish(p); err != nil {
+		return nil, err
+	}
+	if c.Email != "" || f.Find(vocabulary.EmailNames...) != nil {
+		err = AddAddresses(ctx, l.Roster, f, c)
+	}
+	return l.Roster, err
 }
 
 // listing is a roster on its way in from a file.
 type listing struct {
-	*Roster
+	*outcome.Roster
 	file         *tablefile.File
 	id           *tablefile.Field // nil if the ids are row numbers
 	householdIDs *table.Strings   // nil without households
@@ -34,16 +42,16 @@ type listing struct {
 
 // listedBlock is what one block of a file adds to a listing.
 type listedBlock struct {
-	Placed
+	placed
 	ids, households table.Strings
 }
 
 func readListing(ctx context.Context, f *tablefile.File, p *design.Plan, c Columns, withSegments bool) (*listing, error) {
-	placer, err := NewPlacer(f, p, c, withSegments)
+	placer, err := newPlacer(f, p, c, withSegments)
 	if err != nil {
 		return nil, err
 	}
-	l := &listing{Roster: &Roster{IDs: new(table.Strings)}, file: f}
+	l := &listing{Roster: &outcome.Roster{IDs: new(table.Strings)}, file: f}
 	if l.id, err = f.IDField(c.ID); err != nil {
 		return nil, err
 	}
@@ -52,27 +60,29 @@ func readListing(ctx context.Context, f *tablefile.File, p *design.Plan, c Colum
 		l.householdIDs = new(table.Strings)
 	}
 	read := func(b *tablefile.Block, part *listedBlock) error {
-		err := placer.Place(b, &part.Placed)
+		err := placer.place(b, &part.placed)
 		if err == nil && l.id != nil {
-			err = requireIDs(b, l.id, &part.ids)
+			err = requireIDs(b, l.id, part)
 		}
 		if err == nil && household != nil {
 			err = b.IDs(household, &part.households)
 		}
 		return err
 	}
-	if err := tablefile.Gather(ctx, f, append(placer.Fields(), l.id, household), read, l.extend); err != nil {
-		return nil, err
+	if err := tablefile.Gather(ctx, f, append(placer.fields(), l.id, household), read, l.extend); err != nil {
+		return nil, placer.advise(ctx, err)
 	}
 	if l.Len() == 0 {
 		return nil, f.NoRows()
 	}
 	l.Report = f.Report(l.Len())
+	l.Report.Skip("with a blank arm", count(l.Placements, noArm))
 	if l.id == nil {
 		l.IDs = table.RowNumbers(l.Len())
 		l.Report.Warnings = append(l.Report.Warnings, f.RowNumbersWarning())
 		return l, nil
 	}
+	l.dropNameless()
 	l.Index = table.NewIndex(l.IDs)
 	return l, l.refuseRepeats()
 }
@@ -89,14 +99,45 @@ func (l *listing) extend(part *listedBlock, done float64) error {
 	return nil
 }
 
-func requireIDs(b *tablefile.Block, field *tablefile.Field, ids *table.Strings) error {
-	if err := b.IDs(field, ids); err != nil {
+// requireIDs reads a block's ids. Only a row with a blank arm may have none.
+func requireIDs(b *tablefile.Block, field *tablefile.Field, part *listedBlock) error {
+	if err := b.IDs(field, &part.ids); err != nil || part.ids.FirstBlank() < 0 {
 		return err
 	}
-	if row := ids.FirstBlank(); row >= 0 {
-		return b.Errorf(field, row, "the customer id is blank; fill it in or remove the row")
+	for row, placement := range part.Placements {
+		if placement != noArm && part.ids.At(row) == "" {
+			return b.Errorf(field, row, "the customer id is blank; fill it in or remove the row")
+		}
 	}
 	return nil
+}
+
+// dropNameless removes the rows that have no id, which in a roster would pass for erased customers.
+func (l *listing) dropNameless() {
+	if l.IDs.FirstBlank() < 0 {
+		return
+	}
+	l.fileRows = []int32{}
+	for row := range l.Len() {
+		if l.IDs.At(row) != "" {
+			kept := len(l.fileRows)
+			l.Segments[kept], l.Placements[kept] = l.Segments[row], l.Placements[row]
+			l.fileRows = append(l.fileRows, int32(row))
+		}
+	}
+	l.IDs, l.Segments, l.Placements = l.IDs.Take(l.fileRows), l.Segments[:len(l.fileRows)], l.Placements[:len(l.fileRows)]
+	if l.householdIDs != nil {
+		l.householdIDs = l.householdIDs.Take(l.fileRows)
+	}
+}
+
+func count(placements []randomize.Placement, wanted randomize.Placement) (rows int) {
+	for _, placement := range placements {
+		if placement == wanted {
+			rows++
+		}
+	}
+	return rows
 }
 
 func (l *listing) refuseRepeats() error {
@@ -106,12 +147,12 @@ func (l *listing) refuseRepeats() error {
 	}
 	crossed := slices.IndexFunc(repeats, func(r table.Repeat) bool { return l.Placements[r.Row].Arm() != l.Placements[r.First].Arm() })
 	repeat := repeats[max(crossed, 0)]
-	id, firstLine := l.IDs.At(repeat.Row), l.file.Line(repeat.First)
+	id, firstLine := l.IDs.At(repeat.Row), l.file.Line(l.fileRow(repeat.First))
 	if crossed >= 0 {
-		return l.file.Errorf(l.id, repeat.Row, "customer %q is in two arms: %s here and %s on line %d; keep only the arm that they were assigned to",
+		return l.file.Errorf(l.id, l.fileRow(repeat.Row), "customer %q is in two arms: %s here and %s on line %d; keep only the arm that they were assigned to",
 			id, armOrNone(l.Placements[repeat.Row]), armOrNone(l.Placements[repeat.First]), firstLine)
 	}
-	return l.file.Errorf(l.id, repeat.Row, "customer %q is repeated from line %d; give each customer one row", id, firstLine)
+	return l.file.Errorf(l.id, l.fileRow(repeat.Row), "customer %q is repeated from line %d; give each customer one row", id, firstLine)
 }
 
 func armOrNone(placement randomize.Placement) string {
@@ -121,50 +162,18 @@ func armOrNone(placement randomize.Placement) string {
 	return placement.Arm().String()
 }
 
-// joinSegments moves the listing onto the rows of a segmentation.
-func (l *listing) joinSegments(p *design.Plan, c *randomize.Customers) error {
-	if err := p.CheckSegments(c.Names); err != nil {
-		return err
-	}
-	if l.id == nil && l.Len() != c.IDs.Len() {
-		return problem.Invalid.Errorf("%s has no id column, so its %s are matched to the segments' %s by position; add ids, or give the file that was segmented",
-			l.file.Name, human.Quantity(l.Len(), "row"), human.Quantity(c.IDs.Len(), "customer"))
-	}
-	joined := &Roster{IDs: c.IDs, Index: table.NewIndex(c.IDs), Segments: planSegments(p, *c), Report: l.Report}
-	rows := joined.Index.Rows(l.IDs)
-	if slices.Max(rows) < 0 {
-		return matchesNobody(l.file.Name, examples(l.IDs), "the segments", c.IDs)
-	}
-	joined.Placements = slices.Repeat([]randomize.Placement{notSampled}, c.IDs.Len())
-	l.fileRows = slices.Repeat([]int32{-1}, c.IDs.Len())
-	for fileRow, row := range rows {
-		if row < 0 {
-			if !l.Placements[fileRow].Enrolled() {
-				continue
-			}
-			return l.file.Errorf(l.id, fileRow, "customer %q is in none of the segments; segment everyone who was in the test", l.IDs.At(fileRow))
-		}
-		if l.fileRows[row] = int32(fileRow); joined.Segments[row] >= 0 {
-			joined.Placements[row] = l.Placements[fileRow]
-		}
-	}
-	if l.householdIDs != nil {
-		l.householdIDs = l.householdIDs.Take(l.fileRows)
-	} else if p.Household != "" {
-		l.householdIDs = c.Households
-	}
-	l.Roster = joined
-	return nil
-}
-
 // finish counts those left out, and joins the households.
 func (l *listing) finish(p *design.Plan) error {
-	enrolled := 0
-	for _, placement := range l.Placements {
+	enrolled, sizes := 0, newSizes(p)
+	for row, placement := range l.Placements {
+		sizes.add(l.Segments[row], placement, 1)
 		if placement.Enrolled() {
 			enrolled++
+		} else {
+			l.Placements[row] = notSampled
 		}
 	}
+	l.Sizes = sizes.beyondEnrolled()
 	l.Report.Skip("in no arm of a tested segment", l.Report.Used-enrolled)
 	switch {
 	case enrolled == 0:
@@ -189,17 +198,4 @@ func (l *listing) fileRow(row int) int {
 		return row
 	}
 	return int(l.fileRows[row])
-}
-
-// ReadSegments reads a file of customer_id and segment, for [ReadResults].
-func ReadSegments(ctx context.Context, f *tablefile.File, p *design.Plan) (*randomize.Customers, error) {
-	p = p.Clone()
-	if f.Find(p.Household) == nil {
-		p.Household = "" // the results may have them
-	}
-	segments, err := randomize.ReadListing(ctx, p, f, nil, "")
-	if err != nil {
-		return nil, err
-	}
-	return &segments.Customers, nil
 }

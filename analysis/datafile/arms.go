@@ -1,0 +1,99 @@
+package datafile
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"seglift/base/human"
+	"seglift/base/problem"
+	"seglift/table"
+	"seglift/table/tablefile"
+)
+
+// nameKey is the form in which the names of arms and segments compare. A spreadsheet's 1.0 is 1.
+func nameKey(name string) string { return table.ID(table.Fold(name)) }
+
+const errUnknownArm = problem.Code("unknown_arm")
+
+// controlNames are what other tools call the group that gets the usual treatment.
+var controlNames = []string{"control", "control group", "ctrl", "baseline", "original", "default", "a", "0", "false", "no"}
+
+// mostGroups is how many of a column's different names a message lists.
+const mostGroups = 12
+
+func (pl *placer) plannedArms() string {
+	var names []string
+	for _, arm := range pl.plan.ArmsInUse() {
+		names = append(names, arm.String())
+	}
+	return human.List(names, "and")
+}
+
+// advise completes the refusal of an unknown arm with all the file's unknown arms, so that one more try is enough.
+func (pl *placer) advise(ctx context.Context, refusal error) error {
+	if !errors.Is(refusal, errUnknownArm) {
+		return refusal
+	}
+	unknown, err := pl.unknownArms(ctx)
+	if err != nil {
+		return err
+	}
+	if len(unknown) > mostGroups {
+		return problem.Invalid.Errorf("%v, and this column has over %d other values; choose the %s", refusal, mostGroups, problem.Setting("arm_column"))
+	}
+	return problem.Invalid.Errorf("%v. Say what %s stand for in the %s, as in %q. With =none, a group is left out",
+		refusal, quoted(unknown), problem.Setting("arm_names"), suggestArms(unknown))
+}
+
+// unknownArms returns the names that mean no arm, as they first appear, and stops at one more than a message lists.
+func (pl *placer) unknownArms(ctx context.Context) ([]string, error) {
+	var unknown []string
+	read := func(b *tablefile.Block, names **table.Strings) error {
+		*names = b.Codes(pl.arm, make([]int32, b.Len()))
+		return nil
+	}
+	err := tablefile.Gather(ctx, pl.file, []*tablefile.Field{pl.arm}, read, func(names **table.Strings, _ float64) error {
+		for i := 0; i < (*names).Len() && len(unknown) <= mostGroups; i++ {
+			name := (*names).At(i)
+			_, known := pl.armNames[nameKey(name)]
+			listed := slices.ContainsFunc(unknown, func(other string) bool { return nameKey(other) == nameKey(name) })
+			if name != "" && !known && !listed {
+				unknown = append(unknown, name)
+			}
+		}
+		return nil
+	})
+	return unknown, err
+}
+
+// suggestArms pairs a name like "control" with the generic arm, the first other name with the tailored one, and the rest with none.
+func suggestArms(names []string) string {
+	control := slices.IndexFunc(names, func(name string) bool { return slices.Contains(controlNames, nameKey(name)) })
+	free := []string{"tailored"}
+	if control < 0 {
+		free = append(free, "generic")
+	}
+	var pairs []string
+	for i, name := range names {
+		arm := "none"
+		switch {
+		case i == control:
+			arm = "generic"
+		case len(free) > 0 && !strings.HasPrefix(name, "$"): // analytics tools mark their own groups so, as in $multiple
+			arm, free = free[0], free[1:]
+		}
+		pairs = append(pairs, fmt.Sprintf("%.60s=%s", name, arm))
+	}
+	return strings.Join(pairs, ",")
+}
+
+func quoted(texts []string) string {
+	var all []string
+	for _, text := range texts {
+		all = append(all, fmt.Sprintf("%.60q", text))
+	}
+	return human.List(all, "and")
+}

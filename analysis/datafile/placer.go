@@ -1,0 +1,164 @@
+package datafile
+
+import (
+	"math"
+	"slices"
+
+	"seglift/base/problem"
+	"seglift/design"
+	"seglift/randomize"
+	"seglift/table/tablefile"
+	"seglift/table/testnames"
+)
+
+// placer reads the segment, arm and wave of a file's rows, and refuses those that the plan lacks.
+type placer struct {
+	plan               *design.Plan
+	file               *tablefile.File
+	segment, arm, wave *tablefile.Field
+	armNames           map[string]design.Arm // by [nameKey]
+}
+
+// newPlacer finds the columns. Without withSegments, the rows' segments come from elsewhere.
+func newPlacer(f *tablefile.File, p *design.Plan, c Columns, withSegments bool) (*placer, error) {
+	pl := &placer{plan: p, file: f, wave: f.Find("wave"), armNames: map[string]design.Arm{}}
+	for arm := range design.NoArm {
+		pl.armNames[arm.String()] = arm
+	}
+	for name, arm := range c.ArmNames {
+		pl.armNames[nameKey(name)] = arm
+	}
+	var err error
+	if pl.arm, err = f.Choose("arm_column", c.Arm, testnames.Arm...); err != nil {
+		return nil, err
+	}
+	if withSegments {
+		if err := pl.findSegments(c.Segment); err != nil {
+			return nil, err
+		}
+	}
+	if p.Waves.Count > 1 && pl.wave == nil {
+		return nil, problem.Invalid.Errorf("%s has no column \"wave\", and the plan has %d waves; add one, counting from 1", f.Name, p.Waves.Count)
+	}
+	return pl, nil
+}
+
+// findSegments finds the column of segments. A plain A/B file has none, which does for a plan with one segment.
+func (pl *placer) findSegments(chosen string) (err error) {
+	usual := pl.file.Find("segment")
+	if chosen == "" && (usual == nil || usual == pl.arm) && len(pl.plan.Segments) == 1 && len(pl.plan.Untested) == 0 {
+		return nil
+	}
+	pl.segment, err = pl.file.Choose("segment_column", chosen, "segment")
+	if err == nil && pl.segment == pl.arm {
+		return problem.Invalid.Errorf("%s: column %q cannot hold both arms and segments; name the %s, or give the segments in a file of their own",
+			pl.file.Name, pl.arm.Name, problem.Setting("segment_column"))
+	}
+	return err
+}
+
+// fields returns what a scan must load.
+func (pl *placer) fields() []*tablefile.Field { return []*tablefile.Field{pl.segment, pl.arm, pl.wave} }
+
+// placed is a block's rows, as an [outcome.Roster] has them.
+type placed struct {
+	Segments   []int32
+	Placements []randomize.Placement
+}
+
+// place reads a block. A row with no arm, or in a segment that the plan leaves out, is not enrolled.
+func (pl *placer) place(b *tablefile.Block, to *placed) error {
+	codes, placements := slices.Grow(to.Segments[:0], b.Len())[:b.Len()], slices.Grow(to.Placements[:0], b.Len())[:b.Len()]
+	*to = placed{codes, placements}
+	if err := decode(b, pl.arm, codes, placements, pl.placementOf); err != nil {
+		return err
+	}
+	if pl.segment == nil {
+		clear(to.Segments)
+	} else if err := decode(b, pl.segment, codes, to.Segments, pl.segmentOf); err != nil {
+		return err
+	}
+	for row, segment := range to.Segments {
+		switch enrolled := placements[row].Enrolled(); {
+		case segment == blankSegment && enrolled:
+			return b.Errorf(pl.segment, row, "the segment is blank; fill it in or remove the row")
+		case segment < 0 && enrolled:
+			placements[row] = notSampled
+		case segment < 0:
+			to.Segments[row] = -1
+		case pl.wave != nil && enrolled:
+			wave, err := pl.waveOf(b, row)
+			if err != nil {
+				return err
+			}
+			placements[row] = randomize.Place(placements[row].Arm(), wave)
+		}
+	}
+	return nil
+}
+
+// The placements of rows that are not enrolled: those of a group or a segment that is left out, and those with a blank arm.
+var notSampled, noArm = randomize.LeftOut(randomize.NotSampled), randomize.Absent
+
+const blankSegment = -2
+
+// decode fills values with the meanings of a column's cells, asking for that of each different cell once. It overwrites codes.
+func decode[T any](b *tablefile.Block, field *tablefile.Field, codes []int32, values []T, meaningOf func(b *tablefile.Block, row int) (T, error)) error {
+	b.Codes(field, codes)
+	var meanings []T
+	for row, code := range codes {
+		if int(code) == len(meanings) { // cells are numbered as they first appear
+			meaning, err := meaningOf(b, row)
+			if err != nil {
+				return err
+			}
+			meanings = append(meanings, meaning)
+		}
+		values[row] = meanings[code]
+	}
+	return nil
+}
+
+func (pl *placer) placementOf(b *tablefile.Block, row int) (randomize.Placement, error) {
+	name := string(b.Bytes(pl.arm, row))
+	arm, known := pl.armNames[nameKey(name)]
+	switch {
+	case !known && name == "":
+		return noArm, nil
+	case !known:
+		return noArm, errUnknownArm.Mark(b.Errorf(pl.arm, row, "%.60q is not an arm; the plan has %s", name, pl.plannedArms()))
+	case arm == design.NoArm:
+		return notSampled, nil
+	case pl.plan.Arms.Of(arm) == 0:
+		return notSampled, b.Errorf(pl.arm, row, "the plan has no %s arm, only %s; give it its share under arms in the plan", arm, pl.plannedArms())
+	}
+	return randomize.Place(arm, 0), nil
+}
+
+func (pl *placer) segmentOf(b *tablefile.Block, row int) (int32, error) {
+	name := string(b.Bytes(pl.segment, row))
+	if name == "" {
+		return blankSegment, nil
+	}
+	if segment := pl.plan.SegmentIndex(name); segment >= 0 || pl.plan.LeavesOut(name) {
+		return int32(segment), nil
+	}
+	alike := func(planned string) bool { return nameKey(planned) == nameKey(name) }
+	var names []string
+	for _, segment := range pl.plan.Segments {
+		names = append(names, segment.Name)
+	}
+	if segment := slices.IndexFunc(names, alike); segment >= 0 || slices.ContainsFunc(pl.plan.Untested, alike) {
+		return int32(segment), nil
+	}
+	return 0, b.Errorf(pl.segment, row, "the plan has no segment %.60q, only such as %s; add it to segments in the plan, or to untested to leave it out",
+		name, quoted(names[:min(len(names), 6)]))
+}
+
+func (pl *placer) waveOf(b *tablefile.Block, row int) (int, error) {
+	wave, err := b.Number(pl.wave, row)
+	if count := pl.plan.Waves.Count; err == nil && (wave != math.Trunc(wave) || wave < 1 || wave > float64(count)) {
+		err = b.Errorf(pl.wave, row, "%.20q is not one of the plan's waves; number them from 1 to %d, or set waves.count in the plan", b.Bytes(pl.wave, row), count)
+	}
+	return int(wave) - 1, err
+}

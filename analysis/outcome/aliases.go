@@ -1,0 +1,67 @@
+package outcome
+
+import (
+	"slices"
+
+	"seglift/table"
+)
+
+// Aliases are further keys of a roster's rows, such as e-mail addresses. A key that two customers hold finds neither,
+// and a row's own id always comes before another's alias. Aliases never change, and nil has none.
+type Aliases struct {
+	keys  *table.Strings
+	rows  []int32 // by key; -1 where it finds nobody
+	index *table.Index
+}
+
+// NewAliases returns aliases in which each key, unless it is blank, belongs to the row at its position in rows.
+// The row -1 is a customer outside the roster. Keys are in the form that [table.ID] gives.
+func NewAliases(keys *table.Strings, rows []int32) *Aliases {
+	a := &Aliases{keys: keys, rows: slices.Clone(rows), index: table.NewIndex(keys)}
+	for _, repeat := range a.index.Repeats() {
+		if rows[repeat.Row] != rows[repeat.First] {
+			a.rows[repeat.First] = -1
+		}
+	}
+	return a
+}
+
+// AliasesByRow is [NewAliases] for one key, or a blank, for each row of the roster. Of nil it returns nil.
+func AliasesByRow(keys *table.Strings) *Aliases {
+	if keys == nil {
+		return nil
+	}
+	rows := make([]int32, keys.Len())
+	for row := range rows {
+		rows[row] = int32(row)
+	}
+	return NewAliases(keys, rows)
+}
+
+// With returns these aliases and more, given as to [NewAliases].
+func (a *Aliases) With(keys *table.Strings, rows []int32) *Aliases {
+	if a == nil {
+		return NewAliases(keys, rows)
+	}
+	return NewAliases(table.Concat(a.keys, keys), slices.Concat(a.rows, rows))
+}
+
+// Row returns the row that a key finds, or -1.
+func (a *Aliases) Row(key string) int32 {
+	if a == nil {
+		return -1
+	}
+	position, found := a.index.Find(key)
+	if !found {
+		return -1
+	}
+	return a.rows[position]
+}
+
+// Size returns the bytes held.
+func (a *Aliases) Size() int {
+	if a == nil {
+		return 0
+	}
+	return a.keys.Size() + 4*len(a.rows) + a.index.Size()
+}

@@ -1,0 +1,91 @@
+package outcome
+
+import (
+	"time"
+
+	"seglift/base/human"
+	"seglift/table"
+)
+
+// Log is what the events say besides each customer's outcomes. Its times are nil if there was no such event.
+type Log struct {
+	// Latest is the time of the latest event of any kind, anyone's.
+	Latest *time.Time `json:"latest"`
+	// FirstConversion and LastConversion bound anyone's conversions in or near the test's windows.
+	FirstConversion *time.Time `json:"first_conversion"`
+	LastConversion  *time.Time `json:"last_conversion"`
+	FirstSent       *time.Time `json:"first_sent"`
+	// SentEarly counts the customers sent to before their planned time,
+	// and SentLate those first sent to after a quarter of their window.
+	SentEarly int `json:"sent_early"`
+	SentLate  int `json:"sent_late"`
+
+	// Unvalued counts the customers who converted, and none of whose conversions has a value.
+	Unvalued int `json:"unvalued"`
+
+	// Matched and Unmatched count the events that concern the test, by whether their customer is in its roster.
+	Matched   int `json:"matched"`
+	Unmatched int `json:"unmatched"`
+	// NearlyMatched estimates the unmatched events whose id differs from a customer's only in leading zeros or letter case.
+	NearlyMatched int          `json:"nearly_matched"`
+	Report        table.Report `json:"report"`
+
+	// Days counts the buyers of each day, from the pre-period to the last window, in order. A day without any may be left out.
+	// It is nil if the source does not tell days apart, and empty if nobody bought.
+	Days []Day `json:"days,omitzero"`
+	// Before and During count anyone's conversions in the pre-period and from the first send to the last window's end.
+	Before Matches `json:"before,omitzero"`
+	During Matches `json:"during,omitzero"`
+	// UnknownForms counts those of During's unmatched conversions whose id has a form that no customer's has.
+	UnknownForms map[IDForm]int `json:"unknown_forms,omitempty"`
+	// Foreign counts, by currency, the orders and refunds in the windows whose amounts had no rate, and so were not added.
+	Foreign map[string]int `json:"foreign,omitempty"`
+
+	// strangers are some ids from the events, if none of theirs is in the roster.
+	strangers []string
+}
+
+// Day is one calendar day in the plan's zone.
+type Day struct {
+	// Date is written as [time.DateOnly].
+	Date string `json:"date"`
+	// Buyers counts the customers, of all arms together, with a conversion on that day.
+	// A source that does not know who is in the test may count everyone.
+	Buyers int `json:"buyers"`
+}
+
+// Matches counts events by whether their customer is in the roster.
+type Matches struct {
+	Matched   int `json:"matched"`
+	Unmatched int `json:"unmatched"`
+}
+
+// Total returns the number of events.
+func (m Matches) Total() int { return m.Matched + m.Unmatched }
+
+// Rate returns the share that is matched, or 0 of none.
+func (m Matches) Rate() float64 { return float64(m.Matched) / float64(max(m.Total(), 1)) }
+
+func (m *Matches) merge(other Matches) {
+	m.Matched += other.Matched
+	m.Unmatched += other.Unmatched
+}
+
+// MatchRate returns the share of events whose customer is in the roster, or 0 if none concern the test.
+func (l *Log) MatchRate() float64 { return Matches{l.Matched, l.Unmatched}.Rate() }
+
+// String gives the counts and the match rate in one line.
+func (l *Log) String() string {
+	if l.Matched+l.Unmatched == 0 {
+		return l.Report.String()
+	}
+	return l.Report.String() + "; match rate " + human.Percent(l.MatchRate())
+}
+
+// RequireMatch refuses the named file, whose events alone were collected, if its ids match nobody.
+func (l *Log) RequireMatch(r *Roster, file string) error {
+	if len(l.strangers) == 0 {
+		return nil
+	}
+	return MatchesNobody(file, table.StringsOf(l.strangers...), "the test", r.IDs)
+}
