@@ -4,7 +4,6 @@ package durability
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
 	"mime/multipart"
@@ -104,10 +103,4 @@ func (p *process) upload(path, text string) ([]byte, error) {
 func (p *process) get(path string) []byte {
 	p.Helper()
 	return must(p.send(http.MethodGet, path, "", nil))(p)
-}
-
-func decode[T any](t testing.TB, reply []byte) (value T) {
-	t.Helper()
-	check(t, json.Unmarshal(reply, &value))
-	return value
 }

@@ -3,6 +3,7 @@ package durability
 import (
 	"bytes"
 	"compress/gzip"
+	"encoding/json"
 	"flag"
 	"io"
 	"os"
@@ -35,8 +36,7 @@ func TestEarlierDatabasesOpen(t *testing.T) {
 		name := strings.TrimSuffix(fixture, ".db.gz")
 		t.Run(filepath.Base(name), func(t *testing.T) {
 			location := storagetest.SQLite(t)
-			unpacked := must(gzip.NewReader(bytes.NewReader(must(os.ReadFile(fixture))(t))))(t)
-			check(t, os.WriteFile(location, must(io.ReadAll(unpacked))(t), 0o600))
+			check(t, os.WriteFile(location, gunzip(t, fixture), 0o600))
 			key, facts, _ := strings.Cut(string(must(os.ReadFile(name+".txt"))(t)), "\n")
 
 			s := open(t, location)
@@ -46,6 +46,17 @@ func TestEarlierDatabasesOpen(t *testing.T) {
 			closeRunningTest(t, s)
 		})
 	}
+}
+
+func decode[T any](t testing.TB, reply []byte) (value T) {
+	t.Helper()
+	check(t, json.Unmarshal(reply, &value))
+	return value
+}
+
+func gunzip(t *testing.T, path string) []byte {
+	unpacked := must(gzip.NewReader(bytes.NewReader(must(os.ReadFile(path))(t))))(t)
+	return must(io.ReadAll(unpacked))(t)
 }
 
 // writeFixture stores a database, and beside it its API key and what describe says of it.
