@@ -51,6 +51,11 @@ func (db *DB) UpdateDataset(ctx context.Context, dataset *Dataset, old Blob) err
 	})
 }
 
+// RenameDataset stores a dataset's new name.
+func (db *DB) RenameDataset(ctx context.Context, id, name string) error {
+	return db.write(ctx).Model(&Dataset{ID: id}).Update("name", name).Error
+}
+
 // ErrChanged refuses an update of a row that someone else changed after it was read.
 var ErrChanged = problem.Conflict.Errorf("someone else changed that just now; look at it again")
 

@@ -33,3 +33,6 @@ func (s Status) Icon() string {
 type Snippet struct {
 	Label, Text string
 }
+
+// NameDialog asks for a new name, and posts it to Action.
+type NameDialog struct{ Action, Name string }

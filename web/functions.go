@@ -28,9 +28,10 @@ var functions = template.FuncMap{
 	"sentence":  Sentence,
 	"fieldName": fieldName,
 
-	"badge":   func(tone Tone, text string) Status { return Status{Tone: tone, Text: text} },
-	"choices": Choices,
-	"snippet": func(label, text string) Snippet { return Snippet{label, text} },
+	"badge":      func(tone Tone, text string) Status { return Status{Tone: tone, Text: text} },
+	"choices":    Choices,
+	"nameDialog": func(action, name string) NameDialog { return NameDialog{action, name} },
+	"snippet":    func(label, text string) Snippet { return Snippet{label, text} },
 
 	// These end a pipeline that begins with Form.Field.
 	"hint":         func(text string, f Field) Field { f.Hint = text; return f },

@@ -42,6 +42,10 @@ type datasetList struct {
 	Datasets []customers.Dataset `json:"datasets"`
 }
 
+type newName struct {
+	Name string `json:"name"`
+}
+
 type roleCorrections struct {
 	Columns []feature.Choice `json:"columns"`
 }
@@ -75,6 +79,10 @@ func (s *server) datasetRoutes() {
 	handle(s, auth.Manage, datasetOperation("correct-roles", http.MethodPost, "/{id}/roles", "Correct the roles of a dataset's columns"),
 		func(ctx context.Context, in *toID[roleCorrections]) (*reply[*customers.DatasetDetail], error) {
 			return replyWith(s.app.Customers.CorrectRoles(ctx, in.ID, in.Body.Columns))
+		})
+	handle(s, auth.Manage, datasetOperation("rename-dataset", http.MethodPut, "/{id}/name", "Rename a dataset"),
+		func(ctx context.Context, in *toID[newName]) (*reply[*customers.DatasetDetail], error) {
+			return replyWith(s.app.Customers.Rename(ctx, in.ID, in.Body.Name))
 		})
 	handle(s, auth.Manage, datasetOperation("delete-dataset", http.MethodDelete, "/{id}", "Delete a dataset that no experiment uses, with its segmentations"),
 		func(ctx context.Context, in *datasetPath) (*struct{}, error) {

@@ -82,6 +82,10 @@ func (s *server) experimentRoutes() {
 		func(ctx context.Context, in *experimentPath) (*struct{}, error) {
 			return nil, s.app.Experiments.DeleteDraft(ctx, in.ID)
 		})
+	handle(s, auth.Manage, experimentOperation(tag, "copy-experiment", http.MethodPost, "/{id}/copy", "Start a draft from this test's plan"),
+		func(ctx context.Context, in *experimentPath) (*experimentReply, error) {
+			return replyWith(s.app.Experiments.Copy(ctx, in.ID))
+		})
 	handle(s, auth.Manage, experimentOperation(tag, "register-experiment", http.MethodPost, "/{id}/register", "Lock the plan and assign the customers; a repeat draws nothing new"),
 		func(ctx context.Context, in *experimentPath) (*experimentReply, error) {
 			return replyWith(s.app.Experiments.Register(ctx, in.ID))

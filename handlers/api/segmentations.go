@@ -98,6 +98,10 @@ func (s *server) segmentationRoutes() {
 }
 
 func (s *server) segmentRoutes() {
+	handle(s, auth.Manage, segmentationOperation("rename-segmentation", http.MethodPut, "/{id}/name", "Rename the segmentation itself"),
+		func(ctx context.Context, in *toID[newName]) (*segmentationReply, error) {
+			return replyWith(s.app.Segments.Retitle(ctx, in.ID, in.Body.Name))
+		})
 	handle(s, auth.Manage, segmentationOperation("rename-segments", http.MethodPost, "/{id}/rename", "Rename segments"),
 		func(ctx context.Context, in *toID[renameRequest]) (*segmentationReply, error) {
 			return replyWith(s.app.Segments.Rename(ctx, in.ID, in.Body.Names))

@@ -1,6 +1,7 @@
 package pages
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"net/url"
@@ -75,6 +76,14 @@ func bind[T any](name string, variable *T, as notation[T]) binding {
 			return err
 		},
 	}
+}
+
+// bindOr reads a blank input, and one that was hidden and so not sent, as the usual value.
+func bindOr[T any](name string, variable *T, as notation[T], usual T) binding {
+	b := bind(name, variable, as)
+	read := b.read
+	b.read = func(typed string) error { return read(cmp.Or(typed, as.format(usual))) }
+	return b
 }
 
 func asText[T ~string]() notation[T] {

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"seglift/cluster"
+	"seglift/cluster/feature"
 	"seglift/internal/app/apptest"
 )
 
@@ -114,4 +115,40 @@ func TestSuppressionList(t *testing.T) {
 	v.upload("/suppressions", "").shows(refused, "at least one customer id")
 	v.upload("/suppressions", "email\nAnn@example.com\nbob@example.com\n", "ids", "c1\r\n\r\nc2").shows(ok, "Added 4 customers")
 	v.upload("/suppressions", "", "change", "remove", "ids", "ann@example.com").shows(ok, "Took 1 customer off", "3 customers on the list")
+}
+
+func TestACorrectedRoleIsCheckedAndKept(t *testing.T) {
+	v := newMarketer(t)
+	page := v.upload("/customers/new", "customer_id,tier,spend\na,Basic,1\nb,Plus,5\nc,Pro,9\nd,Plus,4\n").shows(ok)
+	order := func(levels string) []string {
+		return []string{"columns[0].role", "ordered", "columns[0].levels", levels}
+	}
+	v.post(page.path+"/roles", nil, order("Basic<Plus")...).shows(refused, `name="columns\[0\].levels"[^>]*aria-invalid`, "Pro")
+	v.post(page.path+"/roles", nil, order("Basic<Plus<Pro")...).shows(ok, "Basic < Plus < Pro")
+
+	form := v.get(page.path + "/segment")
+	started := v.post(form.path, form.inputs(), "k", "2", "features[0].weight", "2").shows(ok)
+	segmentation, err := v.server.Segments.Get(t.Context(), path.Base(started.path))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if tier := segmentation.Config.Columns[0]; tier.Role != feature.Ordered || len(tier.Levels) != 3 || *tier.Weight != 2 {
+		t.Errorf("tier is segmented as %+v", tier)
+	}
+}
+
+func TestTheAsOfDaysOwnOrdersCount(t *testing.T) {
+	log := "customer_id,order_date,amount\na,2024-05-01 10:00,5\nb,2024-06-01 22:00,6\nc,2024-06-02 01:00,7\n"
+	newMarketer(t).upload("/customers/new", log, "kind", "orders", "as_of", "2024-06-01").shows(ok, "Loaded 2 customers", "As of 1 Jun 2024<")
+}
+
+func TestFreezingFromBeforeARenameIsAConflict(t *testing.T) {
+	v := newMarketer(t)
+	page := v.upload("/customers/new", apptest.CustomersCSV(200)).shows(ok)
+	form := v.get(page.path + "/segment")
+	address := v.post(form.path, form.inputs(), "k", "2").shows(ok).path
+	v.server.Await(t, path.Base(address))
+	older := v.get(address).inputs()
+	v.post(address+"/rename", older, "names[0]", "Regulars").shows(ok)
+	v.post(address+"/freeze", older).shows(http.StatusConflict, "renamed elsewhere", `value="Regulars"`)
 }

@@ -11,6 +11,7 @@ import (
 type datasetsView struct {
 	frame
 	Datasets []customers.Dataset
+	Paging   paging
 }
 
 func (p *Pages) listDatasets(c *gin.Context) error {
@@ -18,7 +19,8 @@ func (p *Pages) listDatasets(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
-	return p.render(c, http.StatusOK, "datasets", datasetsView{newFrame(c, customersSection, "Customers"), datasets})
+	shown, paging := pageOf(c, datasets, func(d customers.Dataset) string { return d.Name })
+	return p.render(c, http.StatusOK, "datasets", datasetsView{newFrame(c, customersSection, "Customers"), shown, paging})
 }
 
 func (p *Pages) deleteDataset(c *gin.Context) error {
@@ -26,4 +28,12 @@ func (p *Pages) deleteDataset(c *gin.Context) error {
 		return err
 	}
 	return redirect(c, "/customers", "The customers and their segmentations are deleted.")
+}
+
+func (p *Pages) renameDataset(c *gin.Context) error {
+	dataset, err := p.app.Customers.Rename(c.Request.Context(), c.Param("id"), c.PostForm("name"))
+	if err != nil {
+		return err
+	}
+	return redirect(c, "/customers/"+dataset.ID, "The new name is saved.")
 }

@@ -72,6 +72,18 @@ func columnRows(dataset *customers.DatasetDetail) []columnRow {
 // levelSeparator is spaced, and is no comma, so that levels such as "<1,000" survive.
 const levelSeparator = " < "
 
+// splitLevels also reads an order that was typed without the spaces, as in Basic<Plus<Pro.
+func splitLevels(typed string) []string {
+	if !strings.Contains(typed, levelSeparator) {
+		typed = strings.ReplaceAll(typed, "<", levelSeparator)
+	}
+	levels := strings.Split(typed, levelSeparator)
+	for i, level := range levels {
+		levels[i] = strings.TrimSpace(level)
+	}
+	return levels
+}
+
 func (p *Pages) correctRoles(c *gin.Context, dataset *customers.DatasetDetail) error {
 	form := posted(c)
 	choices, changed := readRoles(dataset, form)
@@ -91,7 +103,7 @@ func readRoles(dataset *customers.DatasetDetail, form web.Form) (choices []featu
 	for _, column := range columnRows(dataset) {
 		choice := feature.Choice{Column: column.Name, Role: cmp.Or(feature.Role(form.Get(column.RoleField)), column.Role)}
 		if levels := form.Get(column.LevelsField); choice.Role == feature.Ordered && levels != "" {
-			choice.Levels = strings.Split(levels, levelSeparator)
+			choice.Levels = splitLevels(levels)
 		}
 		changed = changed || choice.Role != column.Role || choice.Levels != nil && !slices.Equal(choice.Levels, column.Levels)
 		choices = append(choices, choice)

@@ -3,6 +3,7 @@ package pages
 import (
 	"net/http"
 	"net/url"
+	"time"
 
 	"github.com/gin-gonic/gin"
 
@@ -13,7 +14,7 @@ import (
 )
 
 func (p *Pages) newDataset(c *gin.Context) error {
-	return p.renderUpload(c, http.StatusOK, web.Form{Values: url.Values{"kind": {""}}})
+	return p.renderUpload(c, http.StatusOK, web.Form{Values: url.Values{"kind": {string(customers.CustomerTable)}}})
 }
 
 func (p *Pages) renderUpload(c *gin.Context, status int, form web.Form) error {
@@ -25,6 +26,7 @@ func (p *Pages) uploadDataset(c *gin.Context) error {
 	form, err := receive(c, func(files *upload.Form, _ web.Form) error {
 		request, err := files.Dataset()
 		if err == nil {
+			request.AsOf = endOfDay(request.AsOf, files.Value("time_zone"), p.app.Now())
 			dataset, err = p.app.Customers.Upload(c.Request.Context(), request)
 		}
 		return err
@@ -33,6 +35,19 @@ func (p *Pages) uploadDataset(c *gin.Context) error {
 		return p.renderUpload(c, refuse(c, &form, err), form)
 	}
 	return showLoaded(c, dataset)
+}
+
+// endOfDay turns the day that the form asks for into its last instant, so that the day's own orders count. Today ends now.
+func endOfDay(start time.Time, zoneName string, now time.Time) time.Time {
+	zone, err := time.LoadLocation(zoneName)
+	if err != nil || start.IsZero() || start.After(now) {
+		return start
+	}
+	end := start.In(zone).AddDate(0, 0, 1).Add(-time.Microsecond)
+	if end.After(now) {
+		return now
+	}
+	return end
 }
 
 func showLoaded(c *gin.Context, dataset *customers.DatasetDetail) error {

@@ -1,6 +1,7 @@
 package pages
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"slices"
@@ -66,6 +67,7 @@ func (r draftRequest) asPosted() *typed {
 	t := &typed{fields: r.planForm(guardrailRows(form)), form: form}
 	var err error
 	t.draft, err = t.fields.read(form)
+	t.draft.Replaces = form.Get("seen")
 	t.form.Refuse(err)
 	return t
 }
@@ -104,6 +106,8 @@ type draftView struct {
 	HasOrders         bool
 	Columns, Segments []web.Option
 	Forecast          forecastView
+	// Seen is the version of the draft that the form was made from.
+	Seen string
 }
 
 // AdvancedFaulty reports whether a problem lies among the folded options.
@@ -132,7 +136,7 @@ func (p *Pages) renderDraft(r draftRequest, status int, t *typed, forecast forec
 	}
 	return p.render(r.Context, status, "draft", draftView{
 		formView:   formView{newFrame(r.Context, homeSection, "Plan a test"), t.form},
-		Experiment: r.experiment, Segmentation: r.segmentation, Plan: t.fields, Forecast: forecast,
+		Experiment: r.experiment, Segmentation: r.segmentation, Plan: t.fields, Forecast: forecast, Seen: cmp.Or(t.draft.Replaces, r.stored().Version()),
 		Symbol: human.CurrencySymbol(t.draft.Plan.Currency), HasOrders: dataset.Orders > 0, Columns: columnOptions(dataset),
 		Segments: options(t.fields.Segments, func(s planSegment) web.Option { return named(s.Name) }),
 	})
@@ -140,13 +144,17 @@ func (p *Pages) renderDraft(r draftRequest, status int, t *typed, forecast forec
 
 // save stores the draft if all of it could be read, and reports whether it did.
 func (p *Pages) save(r draftRequest, t *typed) bool {
-	if len(t.form.Problems) == 0 {
-		if _, err := p.app.Experiments.SaveDraft(r.Request.Context(), r.experiment.ID, t.draft); err != nil {
-			refuse(r.Context, &t.form, err)
-			t.fields.place(&t.form)
-		}
+	if len(t.form.Problems) > 0 {
+		return false
 	}
-	return len(t.form.Problems) == 0
+	saved, err := p.app.Experiments.SaveDraft(r.Request.Context(), r.experiment.ID, t.draft)
+	if err != nil {
+		refuse(r.Context, &t.form, err)
+		t.fields.place(&t.form)
+		return false
+	}
+	t.draft.Replaces = experiments.Draft{Plan: saved.Plan, ExcludeRollouts: saved.ExcludeRollouts}.Version()
+	return true
 }
 
 // submitDraft saves the form, and goes where the pressed button says.
@@ -173,10 +181,29 @@ func (p *Pages) submitDraft(r draftRequest) error {
 	return redirect(r.Context, experimentPath(r.experiment, "review"), "")
 }
 
-func (p *Pages) autosaveDraft(r draftRequest) error {
-	return p.renderPart(r.Context, "draft", "saved", p.save(r, r.asPosted()))
-}
-
 func (p *Pages) forecastDraft(r draftRequest) error {
 	return p.renderPart(r.Context, "draft", "live-forecast", p.liveForecast(r.Context, r.asPosted()))
+}
+
+// autosaved tells the page's script the version that is now stored, or else why nothing was.
+type autosaved struct {
+	Seen    string `json:"seen,omitempty"`
+	Refusal string `json:"refusal,omitempty"`
+}
+
+func (p *Pages) autosaveDraft(r draftRequest) error {
+	t := r.asPosted()
+	if p.save(r, t) {
+		r.JSON(http.StatusOK, autosaved{Seen: t.draft.Replaces})
+		return nil
+	}
+	switch fault := t.form.Problems[0]; {
+	case fault.Kind == problem.Unavailable: // the script tries again
+		return fault
+	case fault.Field != "":
+		r.JSON(http.StatusOK, autosaved{Refusal: "One field cannot be read."})
+	default:
+		r.JSON(http.StatusOK, autosaved{Refusal: web.Sentence(fault.Message)})
+	}
+	return nil
 }

@@ -75,3 +75,11 @@ func (p *Pages) deleteDraft(c *gin.Context) error {
 	}
 	return redirect(c, "/", "The draft is deleted.")
 }
+
+func (p *Pages) copyExperiment(c *gin.Context) error {
+	draft, err := p.app.Experiments.Copy(c.Request.Context(), c.Param("id"))
+	if err != nil {
+		return err
+	}
+	return redirect(c, experimentPath(draft, "edit"), "This is a copy. Check its name and its send time.")
+}

@@ -147,8 +147,9 @@ func TestReviewGivesTheChanceOfAnUnderpoweredSegment(t *testing.T) {
 func TestUnfinishedDraftIsSavedAsItIsTyped(t *testing.T) {
 	v := newMarketer(t)
 	form, test := v.newDraft(300)
-	v.post(test+"/autosave", form.inputs(), "name", "Half done", "margin", "12").shows(ok, "Draft saved")
-	v.post(test+"/autosave", form.inputs(), "margin", "x").shows(ok, "Not saved")
+	v.post(test+"/autosave", form.inputs(), "name", "Half done", "margin", "12").shows(ok, `"seen"`)
+	v.post(test+"/autosave", form.inputs(), "margin", "x").shows(ok, "cannot be read")
+	v.post(test+"/autosave", form.inputs(), "name", "From an older tab").shows(ok, "changed elsewhere")
 	if kept := v.get(test).inputs(); kept.Get("name") != "Half done" || kept.Get("margin") != "12" || kept.Get("extra_cost") != "" {
 		t.Errorf("the draft opens as %v", kept)
 	}
@@ -160,7 +161,7 @@ func TestOnlyWhatWasReviewedIsRegistered(t *testing.T) {
 	v := newMarketer(t)
 	form, test := v.newDraft(300)
 	review := v.post(form.path, form.inputs(), finished...).shows(ok)
-	v.post(test+"/autosave", form.inputs(), append(finished, "margin", "4")...).shows(ok, "Draft saved")
+	v.post(test+"/autosave", v.get(form.path).inputs(), "margin", "4").shows(ok, `"seen"`)
 	review = v.post(test+"/register", review.inputs()).shows(http.StatusConflict, "has changed", `\$4 margin`)
 	v.post(test+"/register", review.inputs()).shows(ok, "The test is registered")
 	v.post(form.path, form.inputs(), finished...).shows(ok, "its plan is locked")

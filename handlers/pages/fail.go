@@ -48,10 +48,14 @@ func (p *Pages) Fail(c *gin.Context, err error) {
 	}
 }
 
-// signInPath leads back to the page that was asked for, if it is one that a browser can simply open.
+// signInPath leads back to the page that was asked for or, from a form or a script, to the page that it was on.
 func signInPath(c *gin.Context) string {
-	if c.Request.Method != http.MethodGet || fromHTMX(c) || c.Request.URL.Path == "/" {
+	back := c.Request.URL.RequestURI()
+	if c.Request.Method != http.MethodGet || fromHTMX(c) {
+		back = onThisSite(c.Request.Referer())
+	}
+	if back == "/" {
 		return "/sign-in"
 	}
-	return "/sign-in?next=" + url.QueryEscape(c.Request.URL.RequestURI())
+	return "/sign-in?next=" + url.QueryEscape(back)
 }

@@ -12,6 +12,7 @@ import (
 type homeView struct {
 	frame
 	Experiments []experimentRow
+	Paging      paging
 	Steps       []firstStep
 }
 
@@ -22,15 +23,17 @@ type firstStep struct {
 }
 
 func (p *Pages) home(c *gin.Context) error {
-	experiments, err := p.app.Experiments.List(c.Request.Context())
+	all, err := p.app.Experiments.List(c.Request.Context())
 	if err != nil {
 		return err
 	}
 	view := homeView{frame: newFrame(c, homeSection, "Home")}
-	for _, experiment := range experiments {
+	shown, paging := pageOf(c, all, func(e *experiments.Experiment) string { return e.Name })
+	view.Paging = paging
+	for _, experiment := range shown {
 		view.Experiments = append(view.Experiments, experimentRow{experiment, p.app.Now()})
 	}
-	if len(experiments) == 0 {
+	if len(all) == 0 {
 		if view.Steps, err = p.firstSteps(c); err != nil {
 			return err
 		}

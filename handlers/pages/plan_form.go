@@ -150,21 +150,21 @@ func (f *planForm) unansweredRates(form web.Form) error {
 }
 
 func (f *planForm) bindings() bindings {
-	plan := &f.plan
+	plan, usual := &f.plan, design.Defaults()
 	all := append(termBindings(plan),
 		bind("arms.mismatched", &plan.Arms.Mismatched, asNumber),
-		bind("generic_campaign", &plan.GenericCampaign, asString),
+		bindOr("generic_campaign", &plan.GenericCampaign, asString, usual.GenericCampaign),
 		bind("metric", &plan.Metric, asText[design.Metric]()),
 		bind("margin_rate", &plan.MarginRate, blankIfZero(asPercent)),
-		bind("planned_sends", &plan.PlannedSends, asWhole[int]()),
-		bind("alpha", &plan.Alpha, asPercent),
-		bind("power", &plan.Power, asPercent),
+		bindOr("planned_sends", &plan.PlannedSends, asWhole[int](), usual.PlannedSends),
+		bindOr("alpha", &plan.Alpha, asPercent, usual.Alpha),
+		bindOr("power", &plan.Power, asPercent, usual.Power),
 		bind("adjust", &plan.Adjust, asCheckbox),
 		bind("adjust_gain", &plan.AdjustGain, blankIfZero(asPercent)),
 		bind("household", &plan.Household, asString),
-		bind("household_correlation", &plan.HouseholdCorrelation, asNumber),
-		bind("spend_spread", &plan.SpendSpread, asNumber),
-		bind("waves.count", &plan.Waves.Count, asWhole[int]()),
+		bindOr("household_correlation", &plan.HouseholdCorrelation, asNumber, usual.HouseholdCorrelation),
+		bindOr("spend_spread", &plan.SpendSpread, asNumber, usual.SpendSpread),
+		bindOr("waves.count", &plan.Waves.Count, asWhole[int](), usual.Waves.Count),
 		bind("waves.every", &plan.Waves.Every, asSpan),
 		bind("exclude_rollouts", &f.draft.ExcludeRollouts, asCheckbox),
 	)
@@ -197,9 +197,6 @@ func (f *planForm) form() web.Form { return termsForm(&f.plan, f.bindings()) }
 func (f *planForm) read(form web.Form) (experiments.Draft, error) {
 	err := f.bindings().read(form)
 	plan := f.plan
-	if plan.Metric != design.Profit { // its input is hidden, and so was not sent
-		plan.SpendSpread = design.Defaults().SpendSpread
-	}
 	plan.Segments, plan.Untested, plan.Guardrails = nil, nil, []design.Guardrail{}
 	for _, row := range f.Segments {
 		if row.Exploratory = row.use == useExplore; row.use == useSkip {

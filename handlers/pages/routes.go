@@ -8,6 +8,7 @@ func (p *Pages) customerRoutes(r routes) {
 	r.post("/customers/new", auth.Manage, p.uploadDataset)
 	r.get("/customers/:id", auth.Read, with(p.app.Customers.Dataset, p.showDataset))
 	r.post("/customers/:id/roles", auth.Manage, with(p.app.Customers.Dataset, p.correctRoles))
+	r.post("/customers/:id/name", auth.Manage, p.renameDataset)
 	r.post("/customers/:id/delete", auth.Manage, p.deleteDataset)
 }
 
@@ -20,6 +21,7 @@ func (p *Pages) segmentRoutes(r routes) {
 	r.get("/segments/:id/compare", auth.Read, with(p.app.Segments.Get, p.compareSegmentations))
 	r.get("/segments/:id/comparison", auth.Read, p.showComparison)
 	r.post("/segments/:id/rename", auth.Manage, p.editSegmentation(p.renameSegments))
+	r.post("/segments/:id/name", auth.Manage, p.editSegmentation(p.retitleSegmentation))
 	r.post("/segments/:id/merge", auth.Manage, p.editSegmentation(p.mergeSegments))
 	r.post("/segments/:id/cut", auth.Manage, p.editSegmentation(p.cutTree))
 	r.post("/segments/:id/freeze", auth.Manage, p.editSegmentation(p.freezeSegments))
@@ -37,6 +39,7 @@ func (p *Pages) draftRoutes(r routes) {
 	r.get("/experiments/:id/review", auth.Read, p.withDraft(p.reviewDraft))
 	r.get("/experiments/:id/simulation", auth.Read, p.withDraft(p.simulateDraft))
 	r.post("/experiments/:id/register", auth.Manage, p.withDraft(p.registerDraft))
+	r.post("/experiments/:id/copy", auth.Manage, p.copyExperiment)
 	r.post("/experiments/:id/delete", auth.Manage, p.deleteDraft)
 	r.get("/experiments/import", auth.Manage, p.newImport)
 	r.post("/experiments/import", auth.Manage, p.importExperiment)

@@ -32,6 +32,10 @@ func (p *Pages) editSegmentation(edit segmentationEdit) action {
 func (p *Pages) renameSegments(ctx context.Context, segmentation *segments.Segmentation, form web.Form) (*segments.Segmentation, string, error) {
 	names := map[string]string{}
 	for i, segment := range segmentation.Result.Segments {
+		if was := form.Get("was_" + nameField(i)); was != "" && was != segment.Name {
+			clear(form.Values) // the dialog then shows the names as they are now
+			return nil, "", problem.Conflict.Errorf("the segments were renamed elsewhere after you opened this page; check their new names below")
+		}
 		if name := form.Get(nameField(i)); name != "" && name != segment.Name {
 			names[segment.Name] = name
 		}
@@ -41,6 +45,11 @@ func (p *Pages) renameSegments(ctx context.Context, segmentation *segments.Segme
 	}
 	renamed, err := p.app.Segments.Rename(ctx, segmentation.ID, names)
 	return renamed, "The new names are saved.", err
+}
+
+func (p *Pages) retitleSegmentation(ctx context.Context, segmentation *segments.Segmentation, form web.Form) (*segments.Segmentation, string, error) {
+	renamed, err := p.app.Segments.Retitle(ctx, segmentation.ID, form.Get("name"))
+	return renamed, "The new name is saved.", err
 }
 
 func (p *Pages) mergeSegments(ctx context.Context, segmentation *segments.Segmentation, form web.Form) (*segments.Segmentation, string, error) {

@@ -46,6 +46,7 @@ type segmentationsView struct {
 	frame
 	Segmentations []segmentationRow
 	Datasets      []customers.Dataset
+	Paging        paging
 }
 
 func (p *Pages) listSegmentations(c *gin.Context) error {
@@ -57,7 +58,9 @@ func (p *Pages) listSegmentations(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
-	return p.render(c, http.StatusOK, "segmentations", segmentationsView{newFrame(c, segmentsSection, "Segments"), segmentationRows(segmentations), datasets})
+	shown, paging := pageOf(c, segmentations, func(s segments.Segmentation) string { return s.Name + " " + s.DatasetName })
+	view := segmentationsView{newFrame(c, segmentsSection, "Segments"), segmentationRows(shown), datasets, paging}
+	return p.render(c, http.StatusOK, "segmentations", view)
 }
 
 type segmentationView struct {

@@ -23,12 +23,15 @@ func (s *Service) CorrectRoles(ctx context.Context, id string, choices []feature
 	if err != nil {
 		return nil, err
 	}
+	if err := s.checkLevels(ctx, id, choices); err != nil {
+		return nil, err
+	}
 	idColumn, choices, err := summary.checkChoices(choices)
 	if err != nil {
 		return nil, err
 	}
 	// A choice that only repeats the suggestion is no correction, and withdraws an earlier one.
-	dataset.Choices = slices.DeleteFunc(OverrideChoices(dataset.Choices, choices), func(choice feature.Choice) bool {
+	dataset.Choices = slices.DeleteFunc(overrideChoices(dataset.Choices, choices), func(choice feature.Choice) bool {
 		return choice.Column == idColumn || summary.isSuggested(choice)
 	})
 	if idColumn == summary.IDColumn {
@@ -40,6 +43,31 @@ func (s *Service) CorrectRoles(ctx context.Context, id string, choices []feature
 		return nil, err
 	}
 	return s.Dataset(ctx, id)
+}
+
+// checkLevels refuses an order that does not fit its column's values, which would otherwise fail only when segmenting.
+func (s *Service) checkLevels(ctx context.Context, datasetID string, choices []feature.Choice) error {
+	for i, choice := range choices {
+		if len(choice.Levels) == 0 {
+			continue
+		}
+		column, err := s.column(ctx, datasetID, choice.Column)
+		if err == nil {
+			alone := &table.Table{IDs: table.RowNumbers(column.Len()), Columns: []*table.Column{column}}
+			rows := make([]int32, column.Len())
+			for row := range rows {
+				rows[row] = int32(row)
+			}
+			_, err = feature.Fit(ctx, alone, rows, feature.Options{Features: []string{column.Name}, Choices: []feature.Choice{choice}})
+		}
+		if refusals := problem.All(err); len(refusals) > 0 {
+			return problem.Fieldf(fmt.Sprintf("columns[%d].levels", i), "%s", refusals[0].Message)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // checkChoices parts the id column from the other choices, which it gives their columns' exact names.
@@ -79,8 +107,8 @@ func (s *DatasetSummary) isSuggested(choice feature.Choice) bool {
 		(len(choice.Levels) == 0 || slices.Equal(choice.Levels, column.Levels))
 }
 
-// OverrideChoices returns newer, and those of older whose columns it does not mention.
-func OverrideChoices(older, newer []feature.Choice) []feature.Choice {
+// overrideChoices returns newer, and those of older whose columns it does not mention.
+func overrideChoices(older, newer []feature.Choice) []feature.Choice {
 	kept := []feature.Choice{}
 	for _, choice := range older {
 		if !slices.ContainsFunc(newer, func(other feature.Choice) bool { return table.Key(other.Column) == table.Key(choice.Column) }) {
@@ -119,13 +147,5 @@ func (s *Service) saveRoles(ctx context.Context, dataset storage.Dataset, blob s
 			return err
 		}
 		return s.db.Audit(ctx, "dataset.correct_roles", dataset.ID, dataset.Name)
-	})
-}
-
-// ChoicesAmong drops the saved choices that a request's own list of features overrules.
-func ChoicesAmong(choices []feature.Choice, features []string) []feature.Choice {
-	return slices.DeleteFunc(choices, func(choice feature.Choice) bool {
-		listed := slices.ContainsFunc(features, func(name string) bool { return table.Key(name) == table.Key(choice.Column) })
-		return len(features) > 0 && (!listed || choice.Role == feature.Ignored)
 	})
 }

@@ -3,6 +3,7 @@ package customers
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strings"
 	"time"
 
@@ -58,6 +59,9 @@ func (s *Service) Upload(ctx context.Context, upload DatasetUpload) (*DatasetDet
 			err = content.readOrders(ctx, file, audience, upload.Mapping)
 		} else {
 			err = content.readCustomers(ctx, file, audience, upload.Mapping.ID)
+			if problem.KindOf(err) == problem.Invalid && orders.IsLog(file) {
+				err = errors.Join(err, problem.Fieldf("kind", "%s looks like an order log; if it is one, say that it has a row for each order", file.Name))
+			}
 		}
 		if err == nil {
 			detail, err = s.saveDataset(ctx, content)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"seglift/base/human"
@@ -22,9 +24,19 @@ type Draft struct {
 	// ExcludeRollouts leaves out the customers of standing roll-outs. Otherwise the test draws on
 	// both of their groups, so that either way the two stay comparable.
 	ExcludeRollouts bool
+	// Replaces may name the [Draft.Version] that this one was made from. Saving then refuses to overwrite any other.
+	Replaces string
 }
 
-func (r *Record) draft() Draft { return Draft{*r.SegmentationID, r.Plan, r.ExcludeRollouts} }
+// Version differs between any two drafts that differ.
+func (d Draft) Version() string { return d.Plan.Fingerprint(strconv.FormatBool(d.ExcludeRollouts)) }
+
+// ErrDraftChanged matches the refusal to overwrite a draft that someone else has saved meanwhile.
+const ErrDraftChanged problem.Code = "draft_changed"
+
+func (r *Record) draft() Draft {
+	return Draft{SegmentationID: *r.SegmentationID, Plan: r.Plan, ExcludeRollouts: r.ExcludeRollouts}
+}
 
 // NewDraft returns the defaults for a test of some frozen segments, and stores nothing.
 func (s *Service) NewDraft(ctx context.Context, segmentationID string) (Draft, error) {
@@ -92,6 +104,9 @@ func (s *Service) SaveDraft(ctx context.Context, id string, draft Draft) (*Exper
 			if err != nil {
 				return err
 			}
+			if stored := r.draft().Version(); draft.Replaces != "" && stored != draft.Replaces && stored != draft.Version() {
+				return ErrDraftChanged.Mark(problem.Conflict.Errorf("this draft was changed elsewhere after you opened it; reload it to see that version"))
+			}
 			e = r.Experiment
 		}
 		e.SegmentationID, e.Plan, e.ExcludeRollouts = &draft.SegmentationID, draft.Plan, draft.ExcludeRollouts
@@ -104,6 +119,27 @@ func (s *Service) SaveDraft(ctx context.Context, id string, draft Draft) (*Exper
 		return nil, err
 	}
 	return newRecord(e).view(s.db.Now()), nil
+}
+
+// Copy stores a new draft with the plan of another test, to be sent at a new time.
+func (s *Service) Copy(ctx context.Context, id string) (*Experiment, error) {
+	r, err := s.Record(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	if r.SegmentationID == nil {
+		return nil, problem.Conflict.Errorf("%q was imported with its own segments, which no other test can use; plan a new test", r.Plan.Name)
+	}
+	draft := r.draft()
+	draft.Plan = r.Current.WithSizes(make([]int, len(r.Plan.Segments)))
+	draft.Plan.Name = strings.TrimSpace("Copy of " + r.Plan.Name)
+	// The same weekday and time of day, in the first week that is still to come.
+	sendAt := draft.Plan.SendAt.In(draft.Plan.Location())
+	for !sendAt.IsZero() && !sendAt.After(s.db.Now()) {
+		sendAt = sendAt.AddDate(0, 0, 7)
+	}
+	draft.Plan.SendAt = sendAt
+	return s.SaveDraft(ctx, "", draft)
 }
 
 // DeleteDraft removes an experiment that was never registered.

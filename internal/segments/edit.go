@@ -10,6 +10,7 @@ import (
 	"seglift/cluster/segmentation"
 	"seglift/internal/intake"
 	"seglift/storage"
+	"seglift/table"
 )
 
 // Rename gives segments new names, by their present ones.
@@ -54,6 +55,11 @@ func (s *Service) Merge(ctx context.Context, id string, names []string, into str
 	}
 	if len(names) < 2 {
 		return nil, problem.Fieldf("segments", "choose at least two segments to merge")
+	}
+	for _, other := range members.Names {
+		if !slices.Contains(names, other) && table.Fold(other) == table.Fold(into) {
+			return nil, problem.Fieldf("into", "another segment is called %q; choose another name, or merge that one too", other)
+		}
 	}
 	recipe := storage.Recipe{Config: parent.Recipe.Config, From: id, Merge: names, Into: into}
 	return s.queueSegmentation(ctx, parent.DatasetID, intake.CleanName(parent.Name+", merged"), recipe)
@@ -132,4 +138,21 @@ func (s *Service) keepShared(ctx context.Context, sides [2]*segmentation.Segment
 	}
 	sides[0].Labels, sides[1].Labels = first, second
 	return nil
+}
+
+// Retitle gives a segmentation another name. Unlike the names of its segments, that may change after freezing.
+func (s *Service) Retitle(ctx context.Context, id, name string) (*Segmentation, error) {
+	seg, err := s.readySegmentation(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	renamed := *seg
+	renamed.Name = intake.CleanName(name)
+	if renamed.Name == "" {
+		return nil, problem.Fieldf("name", "is required")
+	}
+	if err := s.updateSegmentation(ctx, seg, &renamed, "segmentation.retitle"); err != nil {
+		return nil, err
+	}
+	return s.Get(ctx, id)
 }

@@ -10,7 +10,6 @@ import (
 	"seglift/base/problem"
 	"seglift/cluster"
 	"seglift/cluster/segmentation"
-	"seglift/internal/customers"
 	"seglift/internal/intake"
 	"seglift/internal/jobs"
 	"seglift/storage"
@@ -105,7 +104,7 @@ func (s *Service) Start(ctx context.Context, request Request) (*Segmentation, er
 		return nil, err
 	}
 	config := request.Config
-	config.Columns = customers.OverrideChoices(customers.ChoicesAmong(dataset.Choices, config.Features), config.Columns)
+	config.Columns = startingFrom(dataset.Choices, config)
 	if config.AsOf, err = s.customers.SettleAsOf(config.AsOf, dataset.AsOf); err != nil {
 		return nil, err
 	}

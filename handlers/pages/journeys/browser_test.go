@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -71,11 +72,14 @@ func newBrowser(t *testing.T) *browser {
 	return b
 }
 
+// refusalLog matches what is logged of a request that the server refused, or that the browser would not send.
+var refusalLog = regexp.MustCompile(`status of 4|ERR_UPLOAD_FILE_CHANGED|^htmx:(afterRequest|sendError)`)
+
 func (b *browser) judge(message chromedp.ConsoleMessage) {
 	if message.Type != chromedp.ConsoleError && message.Type != chromedp.ConsoleException {
 		return
 	}
-	if message.Source == "network" && strings.Contains(message.Text, "status of 4") && b.refusals.Add(-1) >= 0 {
+	if refusalLog.MatchString(message.Text) && b.refusals.Add(-1) >= 0 {
 		return
 	}
 	b.t.Errorf("console: %s (%s)", message.Text, message.URL)

@@ -8,7 +8,7 @@ htmx.onLoad((root) => {
     time.title = time.textContent;
     time.textContent = localTime.format(new Date(time.dateTime));
   }
-  root.querySelector("[data-focus]")?.focus();
+  (root.matches("[data-focus]") ? root : root.querySelector("[data-focus]"))?.focus();
 });
 
 // <button data-copy> copies the code of its snippet.
@@ -59,7 +59,24 @@ addEventListener("pageshow", () => {
 // A request that a script made and that failed is told in a corner, until one succeeds.
 const trouble = document.getElementById("trouble");
 document.addEventListener("htmx:afterRequest", ({ detail }) => tell(trouble, detail.failed ? detail.xhr.responseText : ""));
-document.addEventListener("htmx:sendError", () => tell(trouble, "The server cannot be reached. Check your connection and try again."));
+document.addEventListener("htmx:sendError", async ({ target }) => {
+  const changed = await dropChangedFile(target);
+  tell(trouble, changed ? `${changed} has changed since you chose it. Choose it again.` : "The server cannot be reached. Check your connection and try again.");
+});
+
+// A browser will not send a file that was saved again after it was chosen. dropChangedFile clears that choice, and returns the file's name.
+async function dropChangedFile(form) {
+  for (const input of form.querySelectorAll("input[type=file]")) {
+    const [file] = input.files;
+    try {
+      await file?.slice(0, 1).arrayBuffer();
+    } catch {
+      input.value = "";
+      input.focus();
+      return file.name;
+    }
+  }
+}
 
 // tell shows a notice with the text, or hides it if there is none.
 function tell(notice, text) {
