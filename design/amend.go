@@ -24,6 +24,7 @@ type Amendment struct {
 //
 // A move to the future while nothing has been sent is harmless, and so is one to the time
 // that the log shows, to the minute. Any other is allowed, but makes the test retrospective.
+// So does a move to the future once a result could be read, since that runs the test again.
 func (p *Plan) Amend(to time.Time, reason string, now, firstSent time.Time) (Amendment, error) {
 	var f faults
 	reason = strings.TrimSpace(reason)
@@ -36,7 +37,14 @@ func (p *Plan) Amend(to time.Time, reason string, now, firstSent time.Time) (Ame
 	}
 	postponed := firstSent.IsZero() && to.After(now)
 	asLogged := Period{to, to.Add(time.Minute)}.Contains(firstSent)
-	return Amendment{At: now.UTC(), From: p.SendAt.UTC(), To: to.UTC(), Reason: reason, Retrospective: !postponed && !asLogged}, nil
+	amendment := Amendment{At: now.UTC(), From: p.SendAt.UTC(), To: to.UTC(), Reason: reason}
+	amendment.Retrospective = !postponed && !asLogged || p.runsAgain(amendment)
+	return amendment, nil
+}
+
+// runsAgain reports whether an amendment came after the first window had ended, and moved the send to the future.
+func (p *Plan) runsAgain(a Amendment) bool {
+	return !a.At.Before(p.Window.After(a.From.In(p.Location()))) && a.To.After(a.At)
 }
 
 // Amended returns a copy of the registered plan with the latest send time. The fingerprint
@@ -58,6 +66,9 @@ func (p *Plan) Retrospective(registeredAt time.Time, imported bool, amendments [
 		return "it was registered after its send"
 	}
 	for _, amendment := range amendments {
+		if amendment.Retrospective && p.runsAgain(amendment) {
+			return "its send was moved to a new window after its result could be read"
+		}
 		if amendment.Retrospective {
 			return "its send time was changed after the fact, to a time that the send log does not show"
 		}

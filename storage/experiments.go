@@ -86,7 +86,7 @@ type Readout struct {
 	Winners         []string `gorm:"serializer:json"`
 	ConfirmComplete bool
 	Method          design.Method
-	Digest          string // of its findings
+	Digest          string // empty since [CountedInput] decides revisions
 	BlobID          Blob
 }
 
@@ -177,6 +177,11 @@ func (db *DB) AddCancellation(ctx context.Context, cancellation Cancellation) er
 // AddStop stops a segment, unless it is stopped already.
 func (db *DB) AddStop(ctx context.Context, stop Stop) error {
 	return db.write(ctx).Clauses(clause.OnConflict{DoNothing: true}).Create(&stop).Error
+}
+
+// LiftStop deletes a stop. It gives [ErrFrozen] once the experiment is closed.
+func (db *DB) LiftStop(ctx context.Context, stop Stop) error {
+	return db.write(ctx).Delete(&stop).Error
 }
 
 // SupplyOutcomes publishes an experiment's supplied outcomes, and deletes any earlier ones.

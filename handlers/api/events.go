@@ -89,7 +89,7 @@ func (s *server) eventFileRoutes() {
 			ID string `path:"id" doc:"The upload's id."`
 		},
 		) (*struct{}, error) {
-			return nil, s.app.Events.DeleteFile(ctx, in.ID)
+			return nil, s.app.TakeBackEvents(ctx, in.ID)
 		})
 }
 

@@ -58,10 +58,15 @@ func (s *server) readoutRoutes() {
 			}
 			return replyWith(readout, err)
 		})
-	handle(s, auth.Manage, experimentOperation(readoutTag, "revise-readout", http.MethodPost, "/{id}/revisions", "Store a numbered revision with the events that arrived after closing"),
+	handle(s, auth.Manage, experimentOperation(readoutTag, "revise-readout", http.MethodPost, "/{id}/revisions", "Store a numbered revision from the events as they are now"),
 		func(ctx context.Context, in *experimentPath) (*readoutReply, error) {
 			return replyWith(s.app.Results.Revise(ctx, in.ID))
 		})
+
+	changes := experimentOperation(readoutTag, "get-changes", http.MethodGet, "/{id}/changes", "Count the events added or removed since the latest revision")
+	handle(s, auth.Read, changes, func(ctx context.Context, in *experimentPath) (*reply[results.Changes], error) {
+		return replyWith(s.app.Results.Changes(ctx, in.ID))
+	})
 
 	bundle := experimentOperation(readoutTag, "export-bundle", http.MethodGet, "/{id}/bundle.zip", "Download the audit bundle for seglift verify")
 	bundle.Description = "It holds outcomes only once the test is closed."

@@ -71,7 +71,7 @@ func (p *Pages) loadEvents(ctx context.Context, files *upload.Form, experimentID
 }
 
 func (p *Pages) deleteEventFile(c *gin.Context) error {
-	if err := p.app.Events.DeleteFile(c.Request.Context(), c.Param("id")); err != nil {
+	if err := p.app.TakeBackEvents(c.Request.Context(), c.Param("id")); err != nil {
 		return err
 	}
 	return redirect(c, "/events", "The file’s events are taken back.")

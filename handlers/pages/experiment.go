@@ -11,6 +11,7 @@ import (
 	"seglift/handlers/access"
 	"seglift/internal/auth"
 	"seglift/internal/experiments"
+	"seglift/internal/report"
 	"seglift/web"
 )
 
@@ -56,6 +57,14 @@ func (e experimentRow) Latest() *experiments.Revision {
 func (e experimentRow) When(t time.Time) string { return human.Time(t.In(e.Plan.Location())) }
 
 // Enrolled counts the customers in any arm.
+// Stops says which segments of an open test get no more waves, or nothing if all go on.
+func (e experimentRow) Stops() string {
+	if !e.Open() {
+		return ""
+	}
+	return report.Stops(e.Plan, e.Stopped, e.now)
+}
+
 func (e experimentRow) Enrolled() (customers int) {
 	for _, tally := range e.Segments {
 		for _, size := range tally.Arms {

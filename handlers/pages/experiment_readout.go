@@ -17,6 +17,7 @@ type readoutView struct {
 	// Readout is nil until a live one has loaded.
 	Readout *report.Readout
 	count   *results.Count // beside a live readout
+	Changes results.Changes
 }
 
 // downloads are where a readout's files are: Path, then an extension, then Query.
@@ -80,12 +81,12 @@ func (p *Pages) showLive(page, part string) func(testRequest) error {
 }
 
 func (p *Pages) showLateEvents(r testRequest) error {
-	late, err := p.app.Results.LateEvents(r.Request.Context(), r.experiment.ID)
-	if err != nil || !late {
+	changes, err := p.app.Results.Changes(r.Request.Context(), r.experiment.ID)
+	if err != nil || !changes.Any() {
 		r.Status(http.StatusOK)
 		return err
 	}
-	return p.renderPart(r.Context, "experiment-readout", "late-events", readoutView{testView: r.view("readout", web.Form{})})
+	return p.renderPart(r.Context, "experiment-readout", "late-events", readoutView{testView: r.view("readout", web.Form{}), Changes: changes})
 }
 
 func (p *Pages) closeExperiment(r testRequest) error {

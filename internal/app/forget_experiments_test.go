@@ -43,8 +43,7 @@ func TestErasureReachesEverywhereAndKeepsTheCounts(t *testing.T) {
 	}
 
 	same(t, "the stored readout", s.readout(id, 0), original)
-	late, err := s.Results.LateEvents(ctx, id)
-	noError(t, err)
+	late := s.changes(id).Any()
 	_, report := s.verify(id, 0)
 	same(t, "late events, erased, and exported", []any{late, report.Erased, slices.Contains(idsWhere(s.assignments(id)), buyer)}, []any{false, 1, false})
 }

@@ -70,8 +70,7 @@ func TestLateEventsMakeARevisionBesideTheOriginal(t *testing.T) {
 	wantRefusal(t, err, problem.Conflict, "no events")
 
 	s.buy(sendAt.Add(day), idle[90])
-	late, err := s.Results.LateEvents(ctx, id)
-	noError(t, err)
+	late := s.changes(id).Any()
 	same(t, "late events, and the revision served", []any{late, s.readout(id, 0).Revision}, []any{true, 1})
 	_, err = s.Results.Revise(ctx, id)
 	noError(t, err)
@@ -129,8 +128,7 @@ func TestALookStopsOnlyTheSegmentsThatItSettles(t *testing.T) {
 
 	s.Clock.Set(sendAt.Add(60 * day))
 	s.loyalWins(sendAt.Add(20*day), rows, "wave", "2")
-	late, err := s.Results.LateEvents(ctx, id)
-	noError(t, err)
+	late := s.changes(id).Any()
 	same(t, "whether a stopped wave counts", late, false)
 }
 

@@ -93,6 +93,13 @@ var disclosures = []string{"retrospective", "amendments"}
 // wording lists the keys that explain a result, which another version of seglift may do differently. Checksums cover them.
 var wording = []string{"message", "reason", "reasons", "warnings", "notes"}
 
+// bothSay reports whether both readouts give a reason for being retrospective. The label must be there, in whatever words.
+func bothSay(key string, stored, again map[string]any) bool {
+	before, _ := stored[key].(string)
+	now, _ := again[key].(string)
+	return key == "retrospective" && before != "" && now != ""
+}
+
 // differences walks two decoded JSON values.
 func differences(path string, stored, again any) (found []string) {
 	switch stored := stored.(type) {
@@ -101,7 +108,7 @@ func differences(path string, stored, again any) (found []string) {
 			keys := slices.AppendSeq(slices.Clone(disclosures), maps.Keys(stored))
 			slices.Sort(keys)
 			for _, key := range slices.Compact(keys) {
-				if !slices.Contains(wording, key) {
+				if !slices.Contains(wording, key) && !bothSay(key, stored, again) {
 					found = append(found, differences(path+"."+key, stored[key], again[key])...)
 				}
 			}

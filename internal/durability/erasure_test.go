@@ -162,7 +162,7 @@ func TestForgetKeepsClosedReadouts(t *testing.T) {
 	if !bytes.Equal(closedReadout(t, s), readout) {
 		t.Error("the closed readout changed")
 	}
-	if must(s.Results.LateEvents(ctx, spring.ID))(t) {
+	if must(s.Results.Changes(ctx, spring.ID))(t).Any() {
 		t.Error("the erasure passes for late events, and would make a revision with lower counts")
 	}
 	if report := verify(t, s, spring); !report.Intact || report.Erased != 2 {

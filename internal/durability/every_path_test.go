@@ -16,12 +16,14 @@ import (
 	"time"
 
 	"seglift/analysis"
+	"seglift/analysis/event"
 	"seglift/design"
 	"seglift/handlers"
 	"seglift/internal/app/apptest"
 	"seglift/internal/audit"
 	"seglift/internal/auth"
 	"seglift/internal/experiments"
+	"seglift/internal/results"
 	"seglift/storage/storagetest"
 )
 
@@ -142,7 +144,7 @@ func TestAnUpgradeRevisesNoClosedTest(t *testing.T) {
 			}
 			continue
 		}
-		if must(u.Results.LateEvents(t.Context(), e.ID))(t) {
+		if must(u.Results.Changes(t.Context(), e.ID))(t).Any() {
 			t.Errorf("%s reports late events", e.Name)
 		}
 		if reply := u.call(http.MethodPost, "/experiments/"+e.ID+"/revisions"); reply.Code != http.StatusConflict {
@@ -176,5 +178,35 @@ func TestEveryBundleOfTheFirstReleaseVerifies(t *testing.T) {
 			t.Errorf("%s: %+v", path, report.Checks)
 		}
 		check(t, archive.Close())
+	}
+}
+
+func TestALateEventRevisesByTheFirstMethod(t *testing.T) {
+	u, ctx := openEveryPath(t), t.Context()
+	e := experimentNamed(t, u.Service, "profit")
+	must(u.Results.Changes(ctx, e.ID))(t)
+	check(t, u.AddEvents(ctx, []event.Event{purchase("c100", e.WindowStart.Add(time.Hour))}))
+	revised := must(u.Results.Readout(ctx, e.ID, must(u.Results.FollowEvents(ctx, e.ID))(t)))(t)
+	if revised.Revision != 2 || revised.Method != design.FirstMethod || !verify(t, u.Service, e).Intact {
+		t.Errorf("revision %d has method %d, or does not verify", revised.Revision, revised.Method)
+	}
+}
+
+// The first release could leave a closed test behind its log: for an hour after late events, and for good after 30 days.
+func TestWhatChangedBeforeAnUpgradeWaitsForARequest(t *testing.T) {
+	u, ctx := openEveryPath(t), t.Context()
+	e := experimentNamed(t, u.Service, "profit")
+	u.Close() // its jobs would revise the test
+	late := purchase("c100", e.WindowStart.Add(time.Hour))
+	late.Load = u.Left.UnixNano()
+	check(t, u.Events.Log.Append(ctx, []event.Event{late}))
+	must(storagetest.SQL(t, u.Location).Exec("DELETE FROM counted_inputs"))(t)
+
+	replica := u.Replica(t)
+	if changes := must(replica.Results.Changes(ctx, e.ID))(t); changes != (results.Changes{Added: 1, OnRequest: true}) {
+		t.Errorf("changes are %+v", changes)
+	}
+	if revision := must(replica.Results.FollowEvents(ctx, e.ID))(t); revision != 0 {
+		t.Errorf("revision %d was stored unasked", revision)
 	}
 }

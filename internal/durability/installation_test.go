@@ -172,7 +172,7 @@ func describeExperiment(t *testing.T, facts io.Writer, s *apptest.Service, e *ex
 		fmt.Fprintln(facts, "  revision", revision.Number, findings(must(s.Results.Readout(t.Context(), e.ID, revision.Number))(t)))
 	}
 	if e.State == experiments.Closed {
-		fmt.Fprintln(facts, "  late events", must(s.Results.LateEvents(t.Context(), e.ID))(t))
+		fmt.Fprintln(facts, "  late events", must(s.Results.Changes(t.Context(), e.ID))(t).Any())
 	}
 	if report := verify(t, s, e); !report.Intact {
 		t.Errorf("the bundle of %s: %+v", e.Name, report)

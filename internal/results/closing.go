@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"seglift/analysis"
-	"seglift/analysis/outcome"
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/internal/experiments"
@@ -48,11 +47,11 @@ func (s *Service) CloseRecord(ctx context.Context, r *experiments.Record, closin
 		return err
 	}
 	conditions.ConfirmComplete, conditions.Revision, conditions.ClosedAt = closing.ConfirmComplete, 1, &conditions.Now
-	roster, outcomes, err := s.outcomes(ctx, r)
+	present, err := s.recount(ctx, r)
 	if err != nil {
 		return err
 	}
-	summary, err := analysis.Summarize(ctx, r.Current, roster, outcomes)
+	summary, err := analysis.Summarize(ctx, r.Current, present.roster, present.outcomes)
 	if err != nil {
 		return err
 	}
@@ -75,7 +74,7 @@ func (s *Service) CloseRecord(ctx context.Context, r *experiments.Record, closin
 	if readout, err = analysis.NewReadout(r.Current, summary, conditions); err != nil {
 		return err
 	}
-	return s.storeReadout(ctx, r, readout, outcomes, stops)
+	return s.storeReadout(ctx, r, readout, present, stops)
 }
 
 // requireWholeCount refuses to close on outcomes from elsewhere that are about to be replaced, or were counted too soon.
@@ -106,44 +105,30 @@ func countedTooSoon(r *experiments.Record, now time.Time) (doubt string) {
 		r.Supplied.Source, human.Time(r.Supplied.At.In(end.Location())), human.Time(end))
 }
 
-// stopsAt returns a stop for each segment that has waves left, is not stopped yet, and ends by the given rule.
-func stopsAt(r *experiments.Record, readout *analysis.Readout, ends func(*analysis.Comparison) bool) (stops []storage.Stop) {
-	stopped := r.Stopped()
-	for _, s := range readout.Segments {
-		if s.Comparison != nil && len(s.Looks) > 0 && len(s.Looks) < r.Current.Waves.Count && stopped[s.Name] == 0 && ends(s.Comparison) {
-			stops = append(stops, storage.Stop{ExperimentID: r.ID, Segment: s.Name, Waves: len(s.Looks)})
-		}
-	}
-	return stops
-}
-
-func (s *Service) addStops(ctx context.Context, stops []storage.Stop) error {
-	for _, stop := range stops {
-		if err := s.db.AddStop(ctx, stop); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *Service) storeReadout(ctx context.Context, r *experiments.Record, readout *analysis.Readout, outcomes *outcome.Outcomes, stops []storage.Stop) (err error) {
+// storeReadout stores a revision with its outcomes, its inputs and the stops that go with it.
+func (s *Service) storeReadout(
+	ctx context.Context, r *experiments.Record, readout *analysis.Readout, counted *recount, stops []storage.Stop,
+) (err error) {
 	stored := storage.Readout{
 		ExperimentID: r.ID, Revision: readout.Revision, At: readout.Now, Actor: storage.Actor(ctx), ConfirmComplete: readout.ConfirmComplete,
 		Method: readout.Method, Status: readout.Status, Verdict: readout.Pooled.Verdict, Winners: readout.Decision.Winners,
-	}
-	if stored.Digest, err = findingsOf(readout); err != nil {
-		return err
 	}
 	stored.BlobID, err = s.db.PutBlob(ctx, func(w *storage.BlobWriter) error {
 		if err := experiments.ReadoutPart.Put(ctx, w, readout); err != nil {
 			return err
 		}
-		return experiments.PutOutcomes(ctx, w, r.Current, outcomes)
+		return experiments.PutOutcomes(ctx, w, r.Current, counted.outcomes)
 	})
 	if err != nil {
 		return err
 	}
 	defer s.db.Discard(ctx, stored.BlobID)
+	inputs, err := s.putInputs(ctx, counted.inputs())
+	if err != nil {
+		return err
+	}
+	defer s.db.Discard(ctx, inputs)
+
 	action, detail := "experiment.close", r.Plan.Name
 	if stored.Revision > 1 {
 		action, detail = "experiment.revise", fmt.Sprint(detail, ", revision ", stored.Revision)
@@ -152,6 +137,9 @@ func (s *Service) storeReadout(ctx context.Context, r *experiments.Record, reado
 		if err := s.addStops(ctx, stops); err != nil {
 			return err
 		}
-		return s.db.AddReadout(ctx, stored)
+		if err := s.db.AddReadout(ctx, stored); err != nil {
+			return err
+		}
+		return s.db.ReplaceCountedInput(ctx, storage.CountedInput{ExperimentID: r.ID, Revision: stored.Revision, BlobID: inputs})
 	})
 }

@@ -2,44 +2,63 @@ package results
 
 import (
 	"context"
+	"sync"
 
 	"seglift/analysis/outcome"
 	"seglift/design"
 	"seglift/internal/experiments"
 )
 
-// outcomes returns a test's roster, and what each of its customers has done by all that is stored now.
-func (s *Service) outcomes(ctx context.Context, r *experiments.Record) (*outcome.Roster, *outcome.Outcomes, error) {
+// recount is what each of a test's customers has done, by all that is stored now.
+type recount struct {
+	roster   *outcome.Roster
+	outcomes *outcome.Outcomes
+	// inputs returns what the outcomes were counted from. Only closing and revising need that.
+	inputs func() outcome.Inputs
+}
+
+func (s *Service) recount(ctx context.Context, r *experiments.Record) (*recount, error) {
 	tested, err := s.experiments.Enrolment(ctx, r.Run())
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	roster := tested.Roster(r.Current)
 	var outcomes *outcome.Outcomes
+	inputs := func() outcome.Inputs { return outcome.SuppliedInputs(r.Current, outcomes) }
 	if r.Supplied != nil {
 		outcomes, err = s.experiments.ReadOutcomes(ctx, r.Current, r.Supplied.BlobID)
 	} else {
-		outcomes, err = s.collect(ctx, r.Current, roster, r.ID)
+		var collector *outcome.Collector
+		if collector, err = s.scan(ctx, r.Current, roster, r.ID); err == nil {
+			inputs = collector.Inputs
+			outcomes, err = collector.Outcomes(ctx)
+		}
 	}
 	if err == nil && len(r.Readouts) > 0 {
 		outcomes, err = s.keepErased(ctx, r, tested, outcomes)
 	}
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	return roster, outcomes, s.experiments.ApplyCovariates(ctx, r, outcomes)
+	return &recount{roster, outcomes, sync.OnceValue(inputs)}, s.experiments.ApplyCovariates(ctx, r, outcomes)
 }
 
 // collect counts the event log for a roster.
 func (s *Service) collect(ctx context.Context, plan *design.Plan, roster *outcome.Roster, runID string) (*outcome.Outcomes, error) {
+	collector, err := s.scan(ctx, plan, roster, runID)
+	if err != nil {
+		return nil, err
+	}
+	return collector.Outcomes(ctx)
+}
+
+// scan returns a collector that has been given the event log.
+func (s *Service) scan(ctx context.Context, plan *design.Plan, roster *outcome.Roster, runID string) (*outcome.Collector, error) {
 	collector, err := s.NewCollector(ctx, plan, roster, runID)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.events.Log.Scan(ctx, runID, outcome.Horizon(plan, s.db.Now()), collector); err != nil {
-		return nil, err
-	}
-	return collector.Outcomes(ctx)
+	return collector, s.events.Log.Scan(ctx, runID, outcome.Horizon(plan, s.db.Now()), collector)
 }
 
 // NewCollector returns a collector that reads events as they concern a run.

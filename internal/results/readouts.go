@@ -69,28 +69,33 @@ type countsVersion struct {
 
 var countsMemo = snapshot.NewMemo[string, countsVersion](func(c *counts) int { return 1024 * c.cells })
 
-// count sums up a test's outcomes, and keeps the sums until anything changes that they depend on.
-func (s *Service) count(ctx context.Context, r *experiments.Record) (*counts, error) {
+func (s *Service) countsVersion(ctx context.Context, r *experiments.Record) (countsVersion, error) {
 	// Events that are added raise their number. Any other change raises the epoch.
 	epoch, err := s.db.Epoch(ctx, storage.ServingEpoch)
 	if err != nil {
-		return nil, err
+		return countsVersion{}, err
 	}
 	events, err := s.db.EventCount(ctx)
+	return countsVersion{sha256.Sum256([]byte(r.Version())), epoch, events}, err
+}
+
+// count sums up a test's outcomes, and keeps the sums until anything changes that they depend on.
+func (s *Service) count(ctx context.Context, r *experiments.Record) (*counts, error) {
+	version, err := s.countsVersion(ctx, r)
 	if err != nil {
 		return nil, err
 	}
-	version := countsVersion{sha256.Sum256([]byte(r.Version())), epoch, int64(events)}
 	return countsMemo.Get(ctx, s.store, r.ID, version, func(ctx context.Context) (*counts, error) {
 		if err := s.counting.Acquire(ctx, 1); err != nil {
 			return nil, err
 		}
 		defer s.counting.Release(1)
-		roster, outcomes, err := s.outcomes(ctx, r)
+		present, err := s.recount(ctx, r)
 		if err != nil {
 			return nil, err
 		}
-		summary, err := analysis.Summarize(ctx, r.Current, roster, outcomes)
+		outcomes := present.outcomes
+		summary, err := analysis.Summarize(ctx, r.Current, present.roster, outcomes)
 		return &counts{summary, outcomes.Log, outcomes.Sends != nil, len(r.Current.Segments) * r.Current.Waves.Count}, err
 	})
 }

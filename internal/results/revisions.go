@@ -1,58 +1,95 @@
 package results
 
 import (
+	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/json"
-	"fmt"
-	"slices"
 
 	"seglift/analysis"
-	"seglift/analysis/reason"
 	"seglift/base/problem"
 	"seglift/internal/experiments"
+	"seglift/internal/snapshot"
 )
 
-// LateEvents reports whether a closed test's events now give other findings than its latest revision has.
-func (s *Service) LateEvents(ctx context.Context, id string) (bool, error) {
+// Changes are how a closed test's inputs differ from those of its latest revision. Inputs alone decide whether
+// it needs another: a newer seglift may count or word the same events differently, and that is no reason to revise.
+type Changes struct {
+	Added   int `json:"added" doc:"Events that concern the test and are not in its latest revision."`
+	Removed int `json:"removed" doc:"Events that it counted and that have been taken back, or mean something else under today's mapping."`
+	// An upload is often deleted only to make room, so a closed result must not follow the log down.
+	OnRequest bool `json:"on_request" doc:"The result stands until someone asks for a revision, because events that it counted are or may be gone."`
+}
+
+// Any reports whether a revision would be counted from other inputs.
+func (c Changes) Any() bool { return c.Added > 0 || c.Removed > 0 }
+
+var changesMemo = snapshot.NewMemo[string, countsVersion](func(Changes) int { return 0 })
+
+// Changes returns what has changed for a closed test, and nothing for any other.
+func (s *Service) Changes(ctx context.Context, id string) (Changes, error) {
 	r, err := s.experiments.Record(ctx, id)
 	if err != nil || r.State() != experiments.Closed {
-		return false, err
+		return Changes{}, err
 	}
-	return s.outdated(ctx, r)
+	return s.changes(ctx, r)
 }
 
-func (s *Service) outdated(ctx context.Context, r *experiments.Record) (bool, error) {
-	readout, err := s.liveReadout(ctx, r, s.revisionConditions(r))
+func (s *Service) changes(ctx context.Context, r *experiments.Record) (Changes, error) {
+	version, err := s.countsVersion(ctx, r)
 	if err != nil {
-		return false, err
+		return Changes{}, err
 	}
-	stored, err := s.storedReadout(ctx, r.LatestReadout())
-	if err != nil {
-		return false, err
-	}
-	before, err := findingsOf(stored)
-	if err != nil {
-		return false, err
-	}
-	now, err := findingsOf(readout)
-	return now != before, err
+	return changesMemo.Get(ctx, s.store, r.ID, version, func(ctx context.Context) (Changes, error) {
+		if err := s.counting.Acquire(ctx, 1); err != nil {
+			return Changes{}, err
+		}
+		defer s.counting.Release(1)
+		_, changes, err := s.recountClosed(ctx, r)
+		return changes, err
+	})
 }
 
-func (s *Service) revisionConditions(r *experiments.Record) analysis.Conditions {
-	conditions, original := s.experiments.Conditions(r), r.Readouts[0]
-	conditions.ConfirmComplete, conditions.Revision, conditions.ClosedAt = original.ConfirmComplete, len(r.Readouts)+1, &original.At
-	return conditions
+// recountClosed counts a closed test, and says how the inputs of that very count have changed.
+func (s *Service) recountClosed(ctx context.Context, r *experiments.Record) (*recount, Changes, error) {
+	before, err := s.baseline(ctx, r)
+	if err != nil {
+		return nil, Changes{}, err
+	}
+	present, err := s.recount(ctx, r)
+	if err != nil {
+		return nil, Changes{}, err
+	}
+	return present, compare(r, before, present), nil
 }
 
-// Revise stores a numbered revision beside a closed test's readout, if events that arrived later change its findings.
+func compare(r *experiments.Record, before baseline, present *recount) Changes {
+	lastWave := make([]int, len(r.Current.Segments))
+	stopped := r.Stopped()
+	for i, segment := range r.Current.Segments {
+		lastWave[i] = cmp.Or(stopped[segment.Name], r.Current.Waves.Count) - 1
+	}
+	// The erased keep their stored outcomes, and a stopped wave never counts.
+	roster := present.roster
+	matters := func(row int) bool {
+		placement := roster.Placements[row]
+		return placement.Enrolled() && roster.IDs.At(row) != "" && placement.Wave() <= lastWave[roster.Segments[row]]
+	}
+	inputs := present.inputs()
+	changes := Changes{Added: inputs.Beyond(before.inputs, matters), Removed: before.inputs.Beyond(inputs, matters)}
+	// Supplied outcomes change only when someone counts the test again, which is their request.
+	changes.OnRequest = r.Supplied == nil && (changes.Removed > 0 || before.uncertain)
+	return changes
+}
+
+// Revise stores a numbered revision beside a closed test's readout, from its inputs as they are now.
+// It is a person's request, so it also leaves out events that have been taken back.
 func (s *Service) Revise(ctx context.Context, id string) (*analysis.Readout, error) {
 	var revision int
 	err := s.experiments.Change(ctx, id, func(ctx context.Context, r *experiments.Record) (err error) {
 		if err := r.Require(experiments.Closed); err != nil {
 			return err
 		}
-		if revision, err = s.revise(ctx, r); err == nil && revision == 0 {
+		revision, err = s.reviseIf(ctx, r, func(c Changes) bool { return c.Any() || c.OnRequest })
+		if err == nil && revision == 0 {
 			return problem.Conflict.Errorf("no events have arrived that change revision %d of %q; add them first", len(r.Readouts), r.Plan.Name)
 		}
 		return err
@@ -63,40 +100,26 @@ func (s *Service) Revise(ctx context.Context, id string) (*analysis.Readout, err
 	return s.Readout(ctx, id, revision)
 }
 
-// revise returns the number of the revision that it stored, or 0 if none was needed.
-func (s *Service) revise(ctx context.Context, r *experiments.Record) (int, error) {
-	if outdated, err := s.outdated(ctx, r); err != nil || !outdated {
+// followLateEvents revises a closed test unasked, if events have only been added. It returns the revision's number, or 0.
+func (s *Service) followLateEvents(ctx context.Context, r *experiments.Record) (int, error) {
+	due := func(c Changes) bool { return c.Any() && !c.OnRequest }
+	if known, err := s.changes(ctx, r); err != nil || !due(known) {
 		return 0, err
 	}
-	roster, outcomes, err := s.outcomes(ctx, r)
-	if err != nil {
-		return 0, err
-	}
-	readout, err := analysis.Analyze(ctx, r.Current, roster, outcomes, s.revisionConditions(r))
-	if err != nil {
-		return 0, err
-	}
-	return readout.Revision, s.storeReadout(ctx, r, readout, outcomes, nil)
+	return s.reviseIf(ctx, r, due)
 }
 
-// findingsOf is a digest of what a readout found. It leaves out what may differ without anything
-// having been learnt, such as the time of reading and the number of events that did not count.
-func findingsOf(readout *analysis.Readout) (string, error) {
-	statuses := make([]analysis.CheckStatus, len(readout.Checks))
-	for i, check := range readout.Checks {
-		statuses[i] = check.Status
+// reviseIf returns the number of the revision that it stored, or 0 if none was due.
+func (s *Service) reviseIf(ctx context.Context, r *experiments.Record, due func(Changes) bool) (int, error) {
+	present, changes, err := s.recountClosed(ctx, r)
+	if err != nil || !due(changes) {
+		return 0, err
 	}
-	segments := slices.Clone(readout.Segments)
-	for i, segment := range segments {
-		if segment.Comparison != nil {
-			figures := *segment.Comparison
-			figures.Ground, figures.Reason, figures.Notes = reason.Reason{}, "", nil
-			segments[i].Comparison = &figures
-		}
+	conditions, original := s.experiments.Conditions(r), r.Readouts[0]
+	conditions.ConfirmComplete, conditions.Revision, conditions.ClosedAt = original.ConfirmComplete, len(r.Readouts)+1, &original.At
+	readout, err := analysis.Analyze(ctx, r.Current, present.roster, present.outcomes, conditions)
+	if err != nil {
+		return 0, err
 	}
-	findings, err := json.Marshal(struct {
-		Checks   []analysis.CheckStatus
-		Segments []analysis.Segment
-	}{statuses, segments})
-	return fmt.Sprintf("%x", sha256.Sum256(findings)), err
+	return readout.Revision, s.storeReadout(ctx, r, readout, present, nil)
 }

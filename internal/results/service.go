@@ -32,8 +32,8 @@ func New(store *snapshot.Store, events *events.Service, experiments *experiments
 // Jobs returns the package's background work.
 func (s *Service) Jobs() []jobs.Kind {
 	return []jobs.Kind{
-		{Name: "take-looks", Every: time.Minute, Work: func(ctx context.Context, _ string) error { return s.followAll(ctx, experiments.Registered) }},
-		{Name: "revise-readouts", Every: time.Hour, Work: func(ctx context.Context, _ string) error { return s.followAll(ctx, experiments.Closed) }},
+		{Name: "take-looks", Every: time.Minute, Work: func(ctx context.Context, _ string) error { return s.TakeLooks(ctx) }},
+		{Name: "revise-readouts", Every: time.Hour, Work: func(ctx context.Context, _ string) error { return s.followClosed(ctx) }},
 		s.countingJob(),
 	}
 }
