@@ -34,7 +34,8 @@ const (
 	OrphanAge = time.Hour
 )
 
-var errBlobGone = problem.Unavailable.Errorf("the stored data was removed while it was in use; try again")
+// ErrBlobGone is the failure to read or write what has been deleted meanwhile.
+var ErrBlobGone = problem.Unavailable.Errorf("the stored data was removed while it was in use; try again")
 
 // BlobWriter fills a pending blob. It is safe for concurrent use.
 type BlobWriter struct {
@@ -53,11 +54,16 @@ type BlobWriter struct {
 // Inside a transaction, fill must ask nothing else of the database.
 func (db *DB) PutBlob(ctx context.Context, fill func(w *BlobWriter) error) (Blob, error) {
 	w := &BlobWriter{db: db, id: Blob(NewID("blob"))}
-	if err := w.finish(ctx, fill(w)); err != nil {
+	err := w.finish(ctx, fill(w))
+	switch {
+	case err == nil:
+		return w.id, nil
+	case isOutOfRoom(err):
+		_ = db.reclaim(ctx, "id = ?", w.id) // what it fails to remove is left to SweepBlobs
+	default:
 		db.Discard(ctx, w.id)
-		return "", err
 	}
-	return w.id, nil
+	return "", err
 }
 
 // Add stores a chunk, and keeps data until it has been written.
@@ -94,6 +100,9 @@ func (w *BlobWriter) flush(ctx context.Context) error {
 	if err := w.writing.Wait(); err != nil {
 		return err
 	}
+	if err := w.db.requireRoom(ctx, w.size); err != nil {
+		return err
+	}
 	statement := "INSERT INTO blobs (touched_at, id) VALUES (?, ?)"
 	if w.created {
 		statement = "UPDATE blobs SET touched_at = ? WHERE id = ?"
@@ -123,7 +132,7 @@ func (db *DB) insertChunks(ctx context.Context, chunks []Chunk) error {
 func (db *DB) changeBlob(ctx context.Context, statement string, args ...any) error {
 	result := db.write(ctx).Exec(statement, args...)
 	if result.Error == nil && result.RowsAffected == 0 {
-		return errBlobGone
+		return ErrBlobGone
 	}
 	return result.Error
 }
@@ -136,7 +145,7 @@ func (db *DB) Publish(ctx context.Context, blob Blob) error {
 // Discard removes a blob unless it was published, so it can be deferred like a rollback.
 // What it fails to remove is left to [DB.SweepBlobs].
 func (db *DB) Discard(ctx context.Context, blob Blob) {
-	db.write(context.WithoutCancel(ctx)).Exec("DELETE FROM blobs WHERE id = ? AND NOT published", blob)
+	_ = db.deletePending(context.WithoutCancel(ctx), "id = ?", blob)
 }
 
 // DeleteBlob removes a blob to which no row refers any more.
@@ -146,7 +155,7 @@ func (db *DB) DeleteBlob(ctx context.Context, blob Blob) error {
 
 // SweepBlobs removes the pending blobs of processes that died.
 func (db *DB) SweepBlobs(ctx context.Context) error {
-	return db.write(ctx).Exec("DELETE FROM blobs WHERE NOT published AND touched_at < ?", db.Now().Add(-OrphanAge)).Error
+	return db.deletePending(ctx, "touched_at < ?", db.Now().Add(-OrphanAge))
 }
 
 // Chunks returns a part's chunks in order, as they were at one instant. A part that was never
@@ -172,7 +181,7 @@ func (db *DB) Chunks(ctx context.Context, blob Blob, part string) ([][]byte, err
 	if err := db.read(ctx).Table("blobs").Where("id = ?", blob).Count(&found).Error; err != nil || found > 0 {
 		return nil, err
 	}
-	return nil, errBlobGone
+	return nil, ErrBlobGone
 }
 
 // Bytes returns what [BlobWriter.AddBytes] stored.

@@ -44,6 +44,7 @@ func (db *DB) migrate(ctx context.Context, version int64) error {
 	if db.isSQLite() {
 		db.keepPrivate()
 	}
+	db.makeShrinkable(ctx)
 	if _, err := provider.UpTo(ctx, cmp.Or(version, known)); err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"io/fs"
 	"net/url"
 	"os"
@@ -13,6 +14,7 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"github.com/mattn/go-sqlite3"
 	"github.com/riverqueue/river/riverdriver/riversqlite"
 	"gorm.io/driver/sqlite"
 	"gorm.io/gorm"
@@ -30,10 +32,38 @@ const (
 	sqliteShared = "_busy_timeout=60000&_loc=UTC"
 	// An immediate transaction waits for its turn at the start, where a deferred one could fail halfway.
 	sqliteWriter = sqliteShared + "&_txlock=immediate&_synchronous=FULL&_foreign_keys=on&_secure_delete=on"
-	// sqliteFile holds what a file keeps once it is set. Most of it is chunks, which larger pages move faster.
-	sqliteFile   = "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL"
 	sqliteReader = sqliteShared + "&_query_only=on"
+	// walLimit is the size to which the log is cut back after a large transaction: what it reaches between checkpoints anyway.
+	walLimit = 24 << 20
 )
+
+const sqliteDriver = "seglift-sqlite"
+
+func init() { sql.Register(sqliteDriver, &sqlite3.SQLiteDriver{ConnectHook: keepLogFiles}) }
+
+// keepLogFiles leaves the emptied log and its index in place when the last connection closes.
+// Nothing can be read without them, and on a full disk they could not be made again.
+func keepLogFiles(conn *sqlite3.SQLiteConn) error {
+	if _, err := conn.Exec(fmt.Sprint("PRAGMA journal_size_limit = ", walLimit), nil); err != nil {
+		return err
+	}
+	return conn.SetFileControlInt("main", sqlite3.SQLITE_FCNTL_PERSIST_WAL, 1)
+}
+
+// formatFile sets what a file keeps once it is set, and writes nothing to one that has it. Most of a file is chunks,
+// which larger pages move faster. Incremental vacuum lets it give room back; see [DB.makeShrinkable].
+func formatFile(ctx context.Context, pool *sql.DB) error {
+	var autoVacuum int
+	if err := pool.QueryRowContext(ctx, "PRAGMA auto_vacuum").Scan(&autoVacuum); err != nil {
+		return err
+	}
+	settings := "PRAGMA journal_mode = WAL"
+	if autoVacuum == 0 {
+		settings = "PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL; " + settings
+	}
+	_, err := pool.ExecContext(ctx, settings)
+	return err
+}
 
 func openSQLite(ctx context.Context, path string, mustExist bool) (engine, error) {
 	if path == "" || strings.Contains(path, "://") {
@@ -66,7 +96,7 @@ func openSQLite(ctx context.Context, path string, mustExist bool) (engine, error
 	// Switching a new file to WAL fails at once if another process is doing so too.
 	release, err := e.lockSchema(ctx)
 	if err == nil {
-		_, err = writePool.ExecContext(ctx, sqliteFile)
+		err = formatFile(ctx, writePool)
 		release()
 	}
 	if err != nil {
@@ -77,7 +107,7 @@ func openSQLite(ctx context.Context, path string, mustExist bool) (engine, error
 
 func sqlitePool(path, settings string, size int) (*sql.DB, error) {
 	location := url.URL{Scheme: "file", Path: filepath.ToSlash(path), RawQuery: settings}
-	pool, err := sql.Open(sqlite.DriverName, location.String())
+	pool, err := sql.Open(sqliteDriver, location.String())
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"seglift/base/parallel"
+	"seglift/base/problem"
 	"seglift/base/progress"
 	"seglift/handlers"
 	"seglift/internal/app"
@@ -84,11 +85,12 @@ func (s *service) run(cmd *cobra.Command, listener *handlers.Listener, database 
 			return err
 		}
 		// Background work outlasts the interrupt, so that requests still draining can count on it.
-		if err := a.Start(progress.Listen(context.WithoutCancel(cmd.Context()), nil)); err != nil {
-			return err
-		}
+		a.Start(progress.Listen(context.WithoutCancel(cmd.Context()), nil))
 		defer a.Close()
-		if err := greet(ctx, accounts); err != nil {
+		switch err := greet(ctx, accounts); {
+		case problem.KindOf(err) == problem.Unavailable: // as on a full disk, where lookups still work
+			log.Error("no link to sign in with could be stored; start again once the database can be written", "error", err)
+		case err != nil:
 			return err
 		}
 		if listener.Exposed() && len(s.proxies) == 0 {

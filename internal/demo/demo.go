@@ -38,9 +38,7 @@ func Fill(ctx context.Context, location string) error {
 		return err
 	}
 	quiet := progress.Listen(storage.WithActor(ctx, Visitor), nil)
-	if err := s.app.Start(quiet); err != nil {
-		return err
-	}
+	s.app.Start(quiet)
 	defer s.app.Close()
 
 	chapters := []func(context.Context) error{s.segment, s.finishedTest, s.runningTest, s.draftTest}

@@ -2,86 +2,113 @@ package eventlog
 
 import (
 	"context"
+	"slices"
 
 	"seglift/analysis/event"
 	"seglift/storage"
 )
 
-// Erase removes the events of some customers, inside [storage.DB.Erase], and returns how many there were.
+// Erase removes the events of some customers, inside [storage.DB.Erase], and returns how many there were, repeats included.
+// erased is asked about each event's customer, and about its address if it has one.
 func (l *Log) Erase(ctx context.Context, erased func(customer string) bool) (removed int, err error) {
 	loads, inbox, err := l.db.Events(ctx)
 	if err != nil {
 		return 0, err
 	}
-	for _, load := range loads {
-		gone, err := l.eraseFromLoad(ctx, load, erased)
-		if err != nil {
+	e := erasure{Log: l, erased: erased, shared: sharingAmong(loads), changed: map[*storage.EventLoad]bool{}}
+	for i := range loads {
+		for seq := range loads[i].Chunks {
+			if err := e.fromChunk(ctx, &loads[i], seq); err != nil {
+				return 0, err
+			}
+		}
+	}
+	for load := range e.changed {
+		if err := l.db.UpdateEventLoad(ctx, *load); err != nil {
 			return 0, err
 		}
-		removed += gone
 	}
 	for _, entry := range inbox {
-		gone, err := l.eraseFromEntry(ctx, entry, erased)
-		if err != nil {
+		if err := e.fromEntry(ctx, entry); err != nil {
 			return 0, err
 		}
-		removed += gone
 	}
-	return removed, nil
+	return e.removed, nil
 }
 
-func (l *Log) eraseFromLoad(ctx context.Context, load storage.EventLoad, erased func(string) bool) (removed int, err error) {
-	for seq := range load.Chunks {
-		data, err := l.db.EventChunk(ctx, load.BlobID, seq)
-		if err != nil {
-			return 0, err
-		}
-		rest, gone, err := eraseFromChunk(data, erased)
-		if err != nil {
-			return 0, err
-		}
-		if gone == 0 {
-			continue
-		}
-		removed += gone
-		if load.Chunks[seq], data, err = encode(rest); err != nil {
-			return 0, err
-		}
-		if err := l.db.RewriteChunk(ctx, load.BlobID, storage.EventPart, seq, data); err != nil {
-			return 0, err
-		}
-	}
-	if removed == 0 {
-		return 0, nil
-	}
-	load.Events -= removed
-	return removed, l.db.UpdateEventLoad(ctx, load)
+// erasure is one call of [Log.Erase].
+type erasure struct {
+	*Log
+	erased  func(customer string) bool
+	shared  sharing
+	changed map[*storage.EventLoad]bool // the loads that must be stored again
+	removed int
 }
 
-func (l *Log) eraseFromEntry(ctx context.Context, entry storage.InboxEntry, erased func(string) bool) (removed int, err error) {
-	rest, removed, err := eraseFromChunk(entry.Data, erased)
-	if err != nil || removed == 0 {
-		return 0, err
+// pick returns, for each row, whether it is to be erased.
+func (e *erasure) pick(batch *event.Batch) []bool {
+	picked := make([]bool, batch.Len())
+	for row := range picked {
+		email := batch.Emails().At(row)
+		picked[row] = !isRemoved(batch, row) && (e.erased(batch.Customers().At(row)) || email != "" && e.erased(email))
 	}
-	if _, err := l.db.RemoveFromInbox(ctx, entry.ID); err != nil || rest.Len() == 0 {
-		return removed, err
+	return picked
+}
+
+func (e *erasure) fromChunk(ctx context.Context, load *storage.EventLoad, seq int) error {
+	batch, err := e.read(ctx, load, seq)
+	if err != nil {
+		return err
+	}
+	picked := e.pick(batch)
+	if !slices.Contains(picked, true) {
+		return nil
+	}
+	e.changed[load] = true
+	for _, holder := range e.shared.holders(load, seq, batch.Len()) {
+		for start, end := range holder.rows.runs() {
+			for row := start; row < end; row++ {
+				if picked[row] {
+					e.deduct(holder.file, batch.At(row).Name)
+				}
+			}
+		}
+	}
+	return e.removeRows(ctx, load, seq, batch, picked)
+}
+
+// deduct takes one event off the counts of a load that had it.
+func (e *erasure) deduct(load *storage.EventLoad, name string) {
+	e.changed[load] = true
+	e.removed++
+	load.Events--
+	if load.Upload == nil {
+		return
+	}
+	names := load.Upload.Contents.Names
+	names[name]--
+	if names[name] <= 0 {
+		delete(names, name)
+	}
+}
+
+func (e *erasure) fromEntry(ctx context.Context, entry storage.InboxEntry) error {
+	batch, err := event.Decode(entry.Data)
+	if err != nil {
+		return err
+	}
+	picked := e.pick(batch)
+	rest := batch.Without(func(row int) bool { return picked[row] })
+	if rest.Len() == batch.Len() {
+		return nil
+	}
+	e.removed += batch.Len() - rest.Len()
+	if _, err := e.db.RemoveFromInbox(ctx, entry.ID); err != nil || rest.Len() == 0 {
+		return err
 	}
 	replacement, err := newEntry(rest)
 	if err != nil {
-		return 0, err
+		return err
 	}
-	return removed, l.db.AddToInbox(ctx, replacement)
-}
-
-// eraseFromChunk returns a chunk's other events, and how many it left out.
-func eraseFromChunk(chunk []byte, erased func(string) bool) (rest *event.Batch, gone int, err error) {
-	batch, err := event.Decode(chunk)
-	if err != nil {
-		return nil, 0, err
-	}
-	rest = batch.Without(func(i int) bool {
-		email := batch.Emails().At(i)
-		return erased(batch.Customers().At(i)) || email != "" && erased(email)
-	})
-	return rest, batch.Len() - rest.Len(), nil
+	return e.db.AddToInbox(ctx, replacement)
 }

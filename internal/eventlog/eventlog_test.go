@@ -20,7 +20,13 @@ var start = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
 
 func newLog(db *storage.DB) *Log { return New(db, func(context.Context) error { return nil }) }
 
-func noError(t testing.TB, err error) {
+// failer is a test, a benchmark or one case of a property.
+type failer interface {
+	Helper()
+	Fatal(args ...any)
+}
+
+func noError(t failer, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

@@ -73,8 +73,8 @@ func (l *Log) commit(ctx context.Context, batch *event.Batch) error {
 }
 
 func newEntry(batch *event.Batch) (*storage.InboxEntry, error) {
-	contents, data, err := encode(batch)
-	return &storage.InboxEntry{Events: batch.Len(), Contents: contents, Data: data}, err
+	data, err := batch.Encode()
+	return &storage.InboxEntry{Events: batch.Len(), Contents: describeByDay(batch), Data: data}, err
 }
 
 var errTaken = errors.New("another process is compacting the inbox")
@@ -130,8 +130,7 @@ func (l *Log) compactOldest(ctx context.Context) (compacted bool, err error) {
 		return err
 	}
 	if events >= chunkEvents {
-		fill := func(add func(*event.Batch) error) error { return add(merged) }
-		return true, l.Store(ctx, &storage.EventLoad{}, fill, takeEntries)
+		return true, l.storeCompacted(ctx, merged, takeEntries)
 	}
 	entry, err := newEntry(merged)
 	if err != nil {
@@ -142,5 +141,29 @@ func (l *Log) compactOldest(ctx context.Context) (compacted bool, err error) {
 			return err
 		}
 		return l.db.AddToInbox(ctx, entry)
+	})
+}
+
+// storeCompacted makes a load of the inbox's events, in the transaction in which takeEntries removes them.
+func (l *Log) storeCompacted(ctx context.Context, batch *event.Batch, takeEntries func(context.Context) error) error {
+	load := &storage.EventLoad{ID: storage.NewID("load"), At: l.db.Now(), Events: batch.Len()}
+	err := l.putChunks(ctx, load, func(w *chunkWriter) error {
+		return byTime(ctx, []*event.Batch{batch}, func(chunk *event.Batch) error {
+			data, err := chunk.Encode()
+			if err != nil {
+				return err
+			}
+			return w.add(ctx, describeByDay(chunk), data, nil)
+		})
+	})
+	if err != nil {
+		return err
+	}
+	defer l.db.Discard(ctx, load.BlobID)
+	return l.db.Write(ctx, func(ctx context.Context) error {
+		if err := l.db.AddEventLoad(ctx, *load); err != nil {
+			return err
+		}
+		return takeEntries(ctx)
 	})
 }

@@ -1,40 +1,78 @@
 package eventlog
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"slices"
-	"sync"
 
 	"seglift/analysis/event"
 	"seglift/base/parallel"
 	"seglift/storage"
 )
 
-const (
-	chunkEvents = 1 << 15
-	// sortedEvents is how many events are put in order of time together. It bounds the memory
-	// of a load, and lets a readout skip most of even a shuffled file.
-	sortedEvents = 16 * chunkEvents
-)
+// Store keeps, as one file, the batches that fill adds: several at a time if it likes, and never to be changed again.
+// All their events have one [event.Event.Load]. It keeps none of them if fill fails. alongside runs in the transaction
+// that publishes the load. Call it inside [storage.DB.Derive].
+func (l *Log) Store(ctx context.Context, load *storage.EventLoad,
+	fill func(add func(*event.Batch) error) error, alongside func(ctx context.Context) error,
+) error {
+	spooled, err := newSpool()
+	if err != nil {
+		return err
+	}
+	defer spooled.file.Close()
+	if err := fill(func(batch *event.Batch) error { return spooled.add(ctx, batch) }); err != nil {
+		return err
+	}
+	prints, err := spooled.finish(ctx)
+	if err != nil {
+		return err
+	}
+	if load.SendLogOf != "" { // which only one test reads
+		prints = nil
+	}
+	load.ID, load.At, load.Events, load.Upload = storage.NewID("load"), l.db.Now(), spooled.events, new(spooled.upload)
+	load.Upload.Fingerprinted = prints != nil
 
-// Store keeps, as one load, the batches that fill adds: several at a time if it likes, and never
-// to be changed again. It keeps none of them if fill fails. alongside runs in the transaction
-// that publishes the load.
-func (l *Log) Store(ctx context.Context, load *storage.EventLoad, fill func(add func(*event.Batch) error) error, alongside func(ctx context.Context) error) (err error) {
-	load.ID, load.At = storage.NewID("load"), l.db.Now()
-	load.BlobID, err = l.db.PutBlob(ctx, func(blob *storage.BlobWriter) error {
-		w := &chunkWriter{blob: blob, load: load}
-		if err := fill(func(batch *event.Batch) error { return w.write(ctx, w.hold(batch)) }); err != nil {
-			return err
+	const attempts = 5
+	for range attempts {
+		err = l.publish(ctx, load, spooled, prints, alongside)
+		if !errors.Is(err, storage.ErrBlobGone) {
+			break
 		}
-		return w.write(ctx, w.held)
+	}
+	return err
+}
+
+// publish stores a file's new rows, and refers to the others. It fails with [storage.ErrBlobGone] if a file is taken back meanwhile.
+func (l *Log) publish(ctx context.Context, load *storage.EventLoad, spooled *spool, prints [][]fingerprint,
+	alongside func(ctx context.Context) error,
+) error {
+	earlier, err := l.db.EventLoads(ctx)
+	if err != nil {
+		return err
+	}
+	found, err := l.findRepeats(ctx, load, prints, earlier)
+	if err != nil {
+		return err
+	}
+	load.Shares = found.shares
+	err = l.putChunks(ctx, load, func(w *chunkWriter) error {
+		return parallel.Each(ctx, len(spooled.chunks), func(c int) error {
+			if prints == nil {
+				return w.addSpooled(ctx, spooled, c, nil)
+			}
+			return w.addNewRows(ctx, spooled, c, prints[c], found)
+		})
 	})
 	if err != nil {
 		return err
 	}
 	defer l.db.Discard(ctx, load.BlobID)
-	return l.db.Write(ctx, func(ctx context.Context) error {
+	return l.db.WriteLocked(ctx, storage.EventFilesLock, func(ctx context.Context) error {
+		if err := l.requireFiles(ctx, earlier); err != nil {
+			return err
+		}
 		if err := l.db.AddEventLoad(ctx, *load); err != nil {
 			return err
 		}
@@ -42,58 +80,17 @@ func (l *Log) Store(ctx context.Context, load *storage.EventLoad, fill func(add 
 	})
 }
 
-// chunkWriter regroups batches into chunks by time.
-type chunkWriter struct {
-	blob *storage.BlobWriter
-
-	mu         sync.Mutex
-	load       *storage.EventLoad
-	held       []*event.Batch
-	heldEvents int
-}
-
-// hold takes a batch, and hands back all that it holds once they are enough to write.
-func (w *chunkWriter) hold(batch *event.Batch) (full []*event.Batch) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.held = append(w.held, batch)
-	if w.heldEvents += batch.Len(); w.heldEvents >= sortedEvents {
-		full, w.held, w.heldEvents = w.held, nil, 0
+// requireFiles fails with [storage.ErrBlobGone] if a file among the loads has been taken back since they were read.
+func (l *Log) requireFiles(ctx context.Context, loads []storage.EventLoad) error {
+	ids, err := l.db.EventFileIDs(ctx)
+	if err != nil {
+		return err
 	}
-	return full
-}
-
-func (w *chunkWriter) write(ctx context.Context, batches []*event.Batch) error {
-	type place struct {
-		micros     int64
-		batch, row int32
-	}
-	var places []place
-	for b, batch := range batches {
-		for row := range batch.Len() {
-			places = append(places, place{batch.Time(row).Micros, int32(b), int32(row)})
+	slices.Sort(ids)
+	for _, load := range loads {
+		if _, found := slices.BinarySearch(ids, load.ID); load.File != "" && !found {
+			return storage.ErrBlobGone
 		}
 	}
-	slices.SortFunc(places, func(a, b place) int { return cmp.Compare(a.micros, b.micros) })
-	chunks := max(len(places)/chunkEvents, min(len(places), 1))
-	return parallel.Each(ctx, chunks, func(i int) error {
-		var chunk event.Batch
-		for _, p := range places[i*len(places)/chunks : (i+1)*len(places)/chunks] {
-			chunk.Append(batches[p.batch].At(int(p.row)))
-		}
-		contents, data, err := encode(&chunk)
-		if err != nil {
-			return err
-		}
-		return w.blob.Add(ctx, storage.EventPart, w.register(contents, chunk.Len()), data)
-	})
-}
-
-// register adds a chunk to the load, and returns its number.
-func (w *chunkWriter) register(contents storage.EventContents, events int) int {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.load.Events += events
-	w.load.Chunks = append(w.load.Chunks, contents)
-	return len(w.load.Chunks) - 1
+	return nil
 }

@@ -33,11 +33,7 @@ func (s *Service) Files(ctx context.Context) ([]File, error) {
 // DeleteFile takes back an upload, such as a list of recipients given the wrong campaign.
 // Stored readouts stay as they are.
 func (s *Service) DeleteFile(ctx context.Context, id string) error {
-	return s.db.Write(ctx, func(ctx context.Context) error {
-		load, err := s.db.DeleteEventFile(ctx, id)
-		if err != nil {
-			return err
-		}
+	return s.Log.TakeBack(ctx, id, func(ctx context.Context, load storage.EventLoad) error {
 		if err := s.db.Raise(ctx, storage.ServingEpoch); err != nil {
 			return err
 		}

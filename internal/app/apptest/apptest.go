@@ -49,12 +49,10 @@ func Open(t testing.TB, location string, clock *Clock) *Service {
 	t.Helper()
 	db := storagetest.Open(t, location, storage.Options{Now: clock.Now})
 	a, err := app.New(db, app.Options{Log: slog.New(slog.NewTextHandler(t.Output(), nil))})
-	if err == nil {
-		err = a.Start(t.Context())
-	}
 	if err != nil {
 		t.Fatal(err)
 	}
+	a.Start(t.Context())
 	t.Cleanup(a.Close)
 	return &Service{App: a, DB: db, Clock: clock, Location: location}
 }
