@@ -75,7 +75,7 @@ func (m *Model) nameBySize(parts []int32) {
 	m.Groups = nil
 	for i, part := range order {
 		name := "s" + strconv.Itoa(i+1)
-		if m.fitted == nil {
+		if m.brought() {
 			name = m.Levels[part]
 		}
 		m.Groups = append(m.Groups, Group{name, []int32{part}})
@@ -91,7 +91,7 @@ func (m *Model) nameBySize(parts []int32) {
 // noiseName names the customers who are in no segment, unlike any segment that a user named.
 func (m *Model) noiseName() string {
 	name := "noise"
-	if m.fitted == nil {
+	if m.brought() {
 		name = "unassigned"
 	}
 	for m.find(name) >= 0 {

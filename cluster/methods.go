@@ -46,6 +46,7 @@ const (
 	MedoidsMethod    = "medoids"
 	AutoMethod       = "auto"
 	ColumnMethod     = "column" // segments brought in a column
+	LearntMethod     = "learnt" // segments learnt from a test
 )
 
 var registry = []method{

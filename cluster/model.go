@@ -8,18 +8,19 @@ import (
 
 	"seglift/base/problem"
 	"seglift/cluster/feature"
+	"seglift/cluster/policy"
 	"seglift/cluster/space"
 )
 
 // Model scores customers into a segmentation's segments. Any number of goroutines may score with it.
 type Model struct {
 	modelFile
-	fitted space.Model // nil for segments brought in a column
+	fitted space.Model // nil for segments that were brought in a column, or learnt
 }
 
 const (
 	modelFormat  = "seglift-model"
-	modelVersion = 2 // dates count in whole days, which an older seglift would overlook
+	modelVersion = 2 // brought learnt segments, and dates in whole days
 )
 
 // modelFile is the saved form. Every later version must open what this one wrote: see testdata/models.
@@ -33,6 +34,7 @@ type modelFile struct {
 	Groups   []Group          `json:"segments"`
 	Levels   []string         `json:"levels,omitempty"` // of the column in which segments were brought
 	Fit      json.RawMessage  `json:"fit,omitempty"`
+	Policy   *policy.Policy   `json:"policy,omitempty"` // of segments that were learnt from a test
 	Training training         `json:"training"`
 }
 
@@ -81,12 +83,17 @@ func (m *Model) Segments() []string {
 // ExtremeRows returns the rows of the fitted table that got a segment but did not steer the fit.
 func (m *Model) ExtremeRows() []int32 { return slices.Clone(m.Training.SetAside) }
 
-// Fitted returns the fitted method, or nil for segments that were brought in a column.
+// Fitted returns the fitted method, or nil for segments that were brought in a column, or learnt.
 func (m *Model) Fitted() space.Model { return m.fitted }
+
+func (m *Model) brought() bool { return m.Config.SegmentColumn != "" }
 
 // Parts returns how many labels the method itself gives.
 func (m *Model) Parts() int {
-	if m.fitted == nil {
+	switch {
+	case m.Policy != nil:
+		return len(m.Policy.Parts)
+	case m.brought():
 		return len(m.Levels)
 	}
 	return m.fitted.Segments()
@@ -119,13 +126,17 @@ func Load(r io.Reader) (*Model, error) {
 		return nil, problem.Invalid.Errorf("the model has format version %d, and this seglift reads up to %d; upgrade seglift", m.Version, modelVersion)
 	case err != nil:
 		return nil, space.Damaged("%v", err)
-	case m.Encoder == nil || m.Config.Validate() != nil || m.Config.Method == AutoMethod:
+	case m.Encoder == nil || m.Config.Validate() != nil || m.Config.Method == AutoMethod || m.Policy != nil && m.brought():
 		return nil, space.Damaged("its settings or features are incomplete")
 	}
 	if err := m.Encoder.Validate(); err != nil {
 		return nil, space.Damaged("%v", err)
 	}
-	if m.Config.SegmentColumn == "" {
+	if m.Policy != nil {
+		if err := m.Policy.Validate(m.Encoder.Features); err != nil {
+			return nil, space.Damaged("%v", err)
+		}
+	} else if !m.brought() {
 		m.fitted = m.Config.method().empty()
 		if err := json.Unmarshal(m.Fit, m.fitted); err != nil {
 			return nil, space.Damaged("%v", err)
@@ -146,7 +157,7 @@ func (m *Model) validateGroups() error {
 			return space.Damaged("one of its segments is incomplete")
 		}
 		for _, part := range g.Parts {
-			if seen[part] || part < neverOrderedPart || int(part) >= m.Parts() {
+			if seen[part] || part < neverOrderedPart || part < 0 && m.Policy != nil || int(part) >= m.Parts() {
 				return space.Damaged("its segment %q does not match the fit", g.Name)
 			}
 			if seen[part] = true; part >= 0 {

@@ -24,7 +24,7 @@ type Scores struct {
 
 // Columns returns the columns that scoring needs.
 func (m *Model) Columns() []string {
-	if m.fitted == nil {
+	if m.brought() {
 		return []string{m.Config.SegmentColumn}
 	}
 	columns := make([]string, len(m.Encoder.Features))
@@ -59,7 +59,7 @@ func (m *Model) Score(ctx context.Context, t *table.Table, asOf time.Time) (*Sco
 }
 
 func (m *Model) scoreParts(ctx context.Context, t *table.Table, asOf time.Time) ([]int32, []problem.Warning, error) {
-	if m.fitted == nil {
+	if m.brought() {
 		return m.broughtParts(t)
 	}
 	bound, err := m.Encoder.Bind(t, asOf, m.AsOf)
@@ -71,6 +71,11 @@ func (m *Model) scoreParts(ctx context.Context, t *table.Table, asOf time.Time) 
 	if asOf.IsZero() && bound.Latest.Column != "" {
 		warnings = append(warnings, problem.Warningf("assumed_as_of",
 			"Dates were counted back from %s. If the file was exported later, give that as the as-of time.", human.Time(bound.AsOf)))
+	}
+	if m.Policy != nil {
+		parts, err = m.Policy.Score(ctx, bound.Values, rows)
+		// Learning gives blanks a meaning of their own.
+		return parts, slices.DeleteFunc(warnings, func(w problem.Warning) bool { return w.Code == feature.MissingValues }), err
 	}
 	return parts, warnings, scoreRows(ctx, m.fitted, bound, rows, parts)
 }

@@ -135,6 +135,9 @@ func countCodes(codes []int32, levels int, rows []int32) []int {
 	return counts
 }
 
+// MissingValues is the code of the notice that numbers are blank.
+const MissingValues = "missing_values"
+
 // Notices tells what the rows hold that the encoder had to make do with: levels that it has never seen, and missing numbers.
 func (b *Bound) Notices(rows []int32) []problem.Warning {
 	var notices []problem.Warning
@@ -146,7 +149,7 @@ func (b *Bound) Notices(rows []int32) []problem.Warning {
 				f.Column, human.List(examples, "or"), human.Quantity(count, "customer")))
 		}
 		if count := v.missing(rows); count > 0 && f.Role != Category {
-			notices = append(notices, problem.Warningf("missing_values",
+			notices = append(notices, problem.Warningf(MissingValues,
 				"%q is blank for %s, who were given the usual value. Fill it in if it is known.", f.Column, human.Quantity(count, "customer")))
 		}
 	}

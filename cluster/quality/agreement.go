@@ -130,8 +130,8 @@ func Plurality(from, to []int32) map[int32]int32 {
 }
 
 // Pick returns the labels of the given rows.
-func Pick(labels, rows []int32) []int32 {
-	picked := make([]int32, len(rows))
+func Pick[T any](labels []T, rows []int32) []T {
+	picked := make([]T, len(rows))
 	for i, row := range rows {
 		picked[i] = labels[row]
 	}

@@ -51,7 +51,7 @@ func (s *Segmentation) revised(ctx context.Context, t *table.Table, placed *clus
 	if s.Result != nil {
 		placed.Seconds = s.Result.FitSeconds
 	}
-	return report(ctx, t, placed)
+	return Report(ctx, t, placed)
 }
 
 // Erase removes what the model and the result hold of the given rows of the fitted table: the encoded

@@ -34,8 +34,8 @@ type study struct {
 	sampleLabels []int32
 }
 
-// report describes and judges the segments that a model gave to t.
-func report(ctx context.Context, t *table.Table, placed *cluster.Placement) (*Segmentation, error) {
+// Report describes and judges the segments that a model gave to t.
+func Report(ctx context.Context, t *table.Table, placed *cluster.Placement) (*Segmentation, error) {
 	m, bound, labels := placed.Model, placed.Features, placed.Labels
 	progress.Report(ctx, "Describing the segments", 0)
 	s := &study{Model: m, table: t, bound: bound, labels: labels, rows: cluster.Present(t, space.AllRows(t.Len()))}
@@ -51,6 +51,9 @@ func report(ctx context.Context, t *table.Table, placed *cluster.Placement) (*Se
 			return nil, err
 		}
 	}
+	if m.Policy != nil {
+		s.describeActions()
+	}
 	s.warn()
 	return &Segmentation{Result: s.result, Model: m, Labels: labels}, nil
 }
@@ -63,7 +66,9 @@ func (s *study) outline(fitSeconds float64) *Result {
 		KReason: s.Training.KReason, Objective: s.Training.Objective, FitSeconds: fitSeconds, AsOf: s.AsOf,
 		Features: inTableOrder(s, s.Training.Features), Ignored: nonNil(s.Training.Ignored), Warnings: nonNil(s.Training.Warnings),
 	}
-	if s.Fitted() == nil {
+	if s.Policy != nil {
+		r.Method, r.Distance = cluster.LearntMethod, ""
+	} else if s.Fitted() == nil {
 		r.Method = cluster.ColumnMethod
 	}
 	if s.bound.Latest.Column != "" {

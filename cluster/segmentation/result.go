@@ -6,6 +6,7 @@ import (
 
 	"seglift/base/problem"
 	"seglift/cluster/feature"
+	"seglift/cluster/policy"
 	"seglift/cluster/profile"
 	"seglift/cluster/quality"
 )
@@ -14,7 +15,7 @@ import (
 // An undefined figure is nil.
 type Result struct {
 	Rows       int      `json:"rows"`
-	Method     string   `json:"method"`           // the one used, never "auto"; "column" for segments brought in one
+	Method     string   `json:"method"`           // the one used, never "auto"; also "column" or "learnt"
 	Reason     string   `json:"reason,omitempty"` // why auto chose it
 	Distance   string   `json:"distance"`
 	K          int      `json:"k"`                  // without noise and those who never ordered
@@ -40,6 +41,9 @@ type Result struct {
 	Density *Density `json:"density,omitempty"`
 	BIC     *float64 `json:"bic,omitempty"` // of a mixture; lower is better
 
+	// Learning is set only for segments that were learnt from a test.
+	*policy.Learning
+
 	AsOf           time.Time         `json:"as_of,omitzero"`
 	LatestActivity *feature.Activity `json:"latest_activity,omitempty"` // the last date among the features
 	Warnings       []problem.Warning `json:"warnings"`
@@ -55,6 +59,12 @@ type Segment struct {
 	Trust       quality.Trust `json:"trust,omitempty"`
 	Silhouette  *float64      `json:"silhouette"`
 	Noise       bool          `json:"noise,omitempty"` // customers in no segment, who are not enrolled by default
+
+	// A segment that was learnt from a test has an action. The rest is what that is expected to do against the control.
+	Action         string   `json:"action,omitempty"`
+	ExpectedProfit *float64 `json:"expected_profit,omitempty"` // for each customer and send
+	ExpectedLift   *float64 `json:"expected_lift,omitempty"`
+	Baseline       *float64 `json:"baseline,omitempty"` // the conversion rate under the control
 }
 
 // Checks are the figures behind the judgement.

@@ -31,7 +31,7 @@ func Fit(ctx context.Context, t *table.Table, c cluster.Config) (*Segmentation, 
 	if err != nil {
 		return nil, err
 	}
-	return report(ctx, t, placed)
+	return Report(ctx, t, placed)
 }
 
 // Describe returns the segmentation that a model makes of the table that it was fitted to, as [Fit] did.
@@ -40,5 +40,5 @@ func Describe(ctx context.Context, m *cluster.Model, t *table.Table) (*Segmentat
 	if err != nil {
 		return nil, err
 	}
-	return report(ctx, t, placed)
+	return Report(ctx, t, placed)
 }

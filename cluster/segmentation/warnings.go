@@ -72,11 +72,11 @@ func (s *study) warnOfColumns() {
 			banded = append(banded, fmt.Sprintf("%q", f.Column))
 		}
 	}
+	if len(ignored) > 0 && s.Config.SegmentColumn == "" {
+		r.warn("ignored_columns", "Not used: %s. Check that you did not mean to segment on such a column.", few(ignored))
+	}
 	if s.Fitted() == nil {
 		return
-	}
-	if len(ignored) > 0 {
-		r.warn("ignored_columns", "Not used: %s. Check that you did not mean to segment on such a column.", few(ignored))
 	}
 	if len(blank) > 0 {
 		r.warn("missing_values", "Blank values took their column's median: %s. Fill them in if a blank means something else, such as 0.", few(blank))
@@ -99,6 +99,9 @@ func (r *Result) warnOfSegments() {
 	r.Warnings = slices.DeleteFunc(slices.Clone(r.Warnings), func(w problem.Warning) bool {
 		return w.Code == unstableSegment || w.Code == smallSegment || w.Code == similarSegments
 	})
+	if r.Learning != nil {
+		return // learnt segments are meant to differ in response, whatever their sizes and profiles
+	}
 	var unstable, small, similar []string
 	for label, segment := range r.Segments[:r.K] {
 		if segment.Trust == quality.Unstable {

@@ -1,0 +1,137 @@
+package targeting
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"seglift/cluster/policy"
+	"seglift/cluster/quality"
+	"seglift/cluster/space"
+)
+
+// conclude keeps a policy if it adds anything to the best single action, and fills in what is expected of its parts.
+func (s *sample) conclude(f *policy.Forecast, p *policy.Policy, v *valuation) *policy.Policy {
+	typical := s.typical()
+	prospects := f.Predict(typical)
+	l := policy.Learning{
+		Test: s.test.Name, Currency: s.test.Currency, Customers: s.len(), Conversions: int(math.Round(s.rate * float64(s.len()))),
+		Control: s.test.Actions[0].Name, BestForAll: s.test.Actions[v.single.action].Name, Limited: p.Learning.Limited,
+		Gain: v.gain, GainOverBestForAll: v.gainOverSingle, Finding: policy.Promising, Curve: v.curve, Importance: []policy.Importance{},
+	}
+	// Where a limit keeps the best single action from some customers, they must be chosen somehow.
+	forced := v.single.reach < 1 && v.single.action != 0 || l.Limited && v.gain.Estimate > 0
+	switch {
+	case len(p.Parts) > 1 && v.gainOverSingle.Low > 0:
+		l.Finding = policy.Pays
+	case len(p.Parts) > 1 && v.gainOverSingle.Estimate > 0 && s.isMaterial(&prospects, p.Act(typical)):
+	case forced:
+		l.Finding = policy.Rationed
+	default:
+		p = &policy.Policy{Axes: s.axes, Rules: new(policy.Rule), Parts: []policy.Part{{Action: v.single.action}}}
+		l.Finding, l.Gain, l.GainOverBestForAll, l.Limited = policy.AddsNothing, v.singleGain, policy.Estimate{}, false
+	}
+	if len(p.Parts) > 1 {
+		l.Importance = s.importance(f)
+	}
+	l.Spend, l.OfferShare = usage(f, &prospects, p.Act(typical))
+	for _, action := range s.test.Actions {
+		p.Actions = append(p.Actions, action.Name)
+	}
+	p.Learning = l
+	s.describeParts(f, p)
+	return p
+}
+
+// isMaterial reports whether the forecast itself expects the actions to gain enough over one action for all
+// to be worth a campaign of several: a tenth of the standard error with which the test measured one arm's profit.
+func (s *sample) isMaterial(p *policy.Prospects, actions []int32) bool {
+	var targeted float64
+	singles := make([]float64, len(p.Profit))
+	for i, action := range actions {
+		targeted += float64(p.Profit[action][i])
+		for single := range singles {
+			singles[single] += float64(p.Profit[single][i])
+		}
+	}
+	standardError := s.worth * math.Sqrt(2*s.rate*float64(len(singles))/float64(s.len()))
+	return (targeted-slices.Max(singles))/float64(len(actions)) > standardError/10
+}
+
+// describeParts takes the parts' lifts and profits from the forecast, scaled down if together they promise more than the measured gain.
+func (s *sample) describeParts(f *policy.Forecast, p *policy.Policy) {
+	grid := s.grid.Slice(0, min(s.len(), 5*typicalRows))
+	prospects, parts := f.Predict(grid), p.Place(grid)
+	promised := 0.0
+	for number := range p.Parts {
+		part := &p.Parts[number]
+		members := space.RowsWhere(len(parts), func(i int) bool { return int(parts[i]) == number })
+		part.Share, part.Rate = float64(len(members))/float64(len(parts)), s.controlRate(members, f, &prospects)
+		for action := range f.Responses {
+			part.Lifts = append(part.Lifts, average(prospects.Lift[action], members))
+			part.Profits = append(part.Profits, average(prospects.Profit[action], members))
+		}
+		promised += part.Share * part.Profits[part.Action]
+	}
+	measured := p.Learning.Gain.Estimate
+	for number := 0; number < len(p.Parts) && promised > max(measured, 0); number++ {
+		part := &p.Parts[number]
+		for action, r := range f.Responses {
+			cut := max(part.Profits[action], 0) * (1 - max(measured, 0)/promised)
+			part.Profits[action] -= cut
+			part.Lifts[action] -= quality.OrZero(cut / (f.Worth - r.OfferCost))
+		}
+	}
+}
+
+// controlRate is some customers' conversion rate over all arms, less the share of their outcome that the other arms added.
+func (s *sample) controlRate(members []int32, f *policy.Forecast, p *policy.Prospects) float64 {
+	const least = 0.1 // of the rate over all arms
+	conversions, added := 0.0, 0.0
+	for _, i := range members {
+		if s.converted[i] {
+			conversions++
+		}
+	}
+	for action, r := range f.Responses {
+		added += r.Share * average(p.Lift[action], members)
+	}
+	rate := (conversions + 1) / (float64(len(members)) + 1/s.rate) // never 0, nor 1
+	return min(rate*max(1-quality.OrZero(added/average(s.baseline, members)), least), (1+rate)/2)
+}
+
+func average(values []float32, rows []int32) (sum float64) {
+	for _, row := range rows {
+		sum += float64(values[row])
+	}
+	return sum / float64(max(len(rows), 1))
+}
+
+// importance swaps each feature between customers in turn, and sees how far their forecast profits move.
+func (s *sample) importance(f *policy.Forecast) []policy.Importance {
+	const work, listed, leastShare = 100_000_000, 10, 0.01
+	size := min(work/(len(s.axes)*len(s.axes)), 5000, s.len()/2)
+	grid := s.grid.Slice(0, size)
+	before, moves := f.Predict(grid), make([]float64, len(s.axes))
+	for axis := range grid {
+		swapped := slices.Clone(grid)
+		swapped[axis] = s.grid[axis][size : 2*size]
+		for action, profits := range f.Predict(swapped).Profit {
+			for i, profit := range profits {
+				move := float64(profit - before.Profit[action][i])
+				moves[axis] += move * move
+			}
+		}
+	}
+	list := []policy.Importance{}
+	for axis, move := range moves {
+		share := move / floats.Sum(moves)
+		if share >= leastShare {
+			list = append(list, policy.Importance{Column: s.features.Features[axis].Column, Share: share})
+		}
+	}
+	slices.SortStableFunc(list, func(a, b policy.Importance) int { return cmp.Compare(b.Share, a.Share) })
+	return list[:min(listed, len(list))]
+}
