@@ -32,7 +32,7 @@ func edges(sorted []float64) []float64 {
 	at := func(slot float64) float64 { return sorted[int(slot/(most+1)*float64(len(sorted)-1))] }
 	var edges []float64
 	for slot := 1.0; slot <= most; slot++ {
-		edge := roundest(at(slot-0.3), at(slot+0.3))
+		edge := roundest(at(slot-0.5), at(slot+0.5))
 		if slot > 1 && edge == edges[len(edges)-1] {
 			// A value that fills a whole bin, as 0 often does, is also parted from those below it.
 			place, _ := slices.BinarySearch(distinct, edge)

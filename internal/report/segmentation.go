@@ -61,6 +61,9 @@ type SegmentCard struct {
 	Series    int
 	ShareText string
 	Stability *web.Status
+	// Send and Profit are set for a segment that was learnt from a test.
+	Send   *web.Status
+	Profit string
 }
 
 // Cards returns a card for each segment.
@@ -68,6 +71,12 @@ func (s Segmentation) Cards() []SegmentCard {
 	cards := make([]SegmentCard, len(s.Result.Segments))
 	for i, segment := range s.Result.Segments {
 		cards[i] = SegmentCard{Segment: segment, Series: s.series(i), ShareText: human.Share(segment.Share), Stability: stability(segment)}
+		if l := s.Learning(); l != nil {
+			cards[i].Send = &web.Status{Tone: web.Neutral, Text: "Send " + l.Action(segment.Action)}
+			if segment.Action != s.Result.Control {
+				cards[i].Send.Tone, cards[i].Profit = web.Info, optional(segment.ExpectedProfit, l.Gain)
+			}
+		}
 	}
 	return cards
 }
@@ -102,7 +111,7 @@ func MethodTitle(name string) string {
 			return method.Title
 		}
 	}
-	return "Taken from a column"
+	return choose(name == cluster.LearntMethod, "Learnt from a test", "Taken from a column")
 }
 
 // Method lists how the segmentation was made and how it fared in each check.
@@ -144,6 +153,13 @@ var RoleTitles = map[feature.Role]string{
 
 // Features says how each column entered the fit.
 func (s Segmentation) Features() Table {
+	if s.Result.Learning != nil { // which measures no distances
+		features := newTable("Column", "Role", "Blanks", "Rare levels merged")
+		for _, f := range s.Result.Features {
+			features.add(f.Column, RoleTitles[f.Role], human.Count(f.Missing), human.Count(f.Merged))
+		}
+		return features
+	}
 	features := newTable("Column", "Role", "Weight", "Share of the distance", "Spread after scaling", "Blanks filled", "Rare levels merged")
 	for _, f := range s.Result.Features {
 		features.add(f.Column, RoleTitles[f.Role]+choose(f.Log, ", log", ""), human.Number(f.Weight), human.Percent(f.Share),

@@ -12,6 +12,9 @@ import (
 
 // Segmentation writes the segments, the judgement of them, and how each feature counted.
 func Segmentation(w io.Writer, r *segmentation.Result) error {
+	if r.Learning != nil {
+		return learning(w, r)
+	}
 	var p page
 	p.line("%s in %s, by %s.", human.Quantity(r.Rows, "customer"), human.Quantity(r.K, "segment"), r.Method)
 	for _, sentence := range []string{r.Reason, r.KReason} {

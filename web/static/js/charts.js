@@ -114,6 +114,37 @@
       };
     },
 
+    gainCurve({ points, share, label }, width) {
+      return {
+        ...lineChart,
+        y: { nice: true },
+        marks: [
+          axes("Share of customers given an offer", label, { ticks: ticksFor(width) + 2, tickFormat: ".0%" }, { tickFormat: "~s" }),
+          Plot.ruleY([0], { stroke: "var(--line-strong)" }),
+          Plot.ruleX([share], { stroke: "var(--line-strong)" }),
+          Plot.text([share], { x: (x) => x, frameAnchor: "bottom", dy: -4, dx: share > 0.5 ? -6 : 6, textAnchor: share > 0.5 ? "end" : "start", text: () => "These segments", ...halo }),
+          Plot.areaY(points, { x: "0", y1: "2", y2: "3", fill: "var(--accent)", fillOpacity: 0.12 }),
+          Plot.line([points[0], points.at(-1)], { x: "0", y: "1", ...dashed, strokeWidth: 1 }),
+          Plot.line(points, { x: "0", y: "1", stroke: "var(--accent)", strokeWidth: 2 }),
+        ],
+      };
+    },
+
+    importance(features) {
+      return {
+        height: 28 * features.length + 8,
+        marginLeft: 150,
+        marginRight: 44,
+        x: { axis: null },
+        y: { domain: features.map((feature) => feature.column) },
+        marks: [
+          Plot.axisY({ ...axis, label: null, color: "var(--text)", lineWidth: 11, textOverflow: "ellipsis" }),
+          Plot.barX(features, { x: "share", y: "column", fill: "var(--accent)", insetTop: 3, insetBottom: 3, rx: 3 }),
+          Plot.text(features, { x: "share", y: "column", text: (feature) => d3.format(".0%")(feature.share), textAnchor: "start", dx: 6 }),
+        ],
+      };
+    },
+
     flow({ links }) {
       const gap = 0.25 / new Set(links.map((link) => link.to)).size;
       const left = stackEnds(links, (link) => link.from, gap);
