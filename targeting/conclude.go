@@ -26,7 +26,7 @@ func (s *sample) conclude(f *policy.Forecast, p *policy.Policy, v *valuation) *p
 	switch {
 	case len(p.Parts) > 1 && v.gainOverSingle.Low > 0:
 		l.Finding = policy.Pays
-	case len(p.Parts) > 1 && v.gainOverSingle.Estimate > 0 && s.isMaterial(&prospects, p.Act(typical)):
+	case len(p.Parts) > 1 && s.isPromising(&prospects, p.Act(typical), v.gainOverSingle.Estimate):
 	case forced:
 		l.Finding = policy.Rationed
 	default:
@@ -45,9 +45,10 @@ func (s *sample) conclude(f *policy.Forecast, p *policy.Policy, v *valuation) *p
 	return p
 }
 
-// isMaterial reports whether the forecast itself expects the actions to gain enough over one action for all
-// to be worth a campaign of several: a tenth of the standard error with which the test measured one arm's profit.
-func (s *sample) isMaterial(p *policy.Prospects, actions []int32) bool {
+// isPromising weighs two figures for the actions' gain over one action for all. The one that the forecast expects is steady,
+// and must reach a tenth of the standard error of an arm's profit. The measured one assumes nothing, but is noisy,
+// so it overrules the forecast only when their average is a loss.
+func (s *sample) isPromising(p *policy.Prospects, actions []int32, measured float64) bool {
 	var targeted float64
 	singles := make([]float64, len(p.Profit))
 	for i, action := range actions {
@@ -57,7 +58,8 @@ func (s *sample) isMaterial(p *policy.Prospects, actions []int32) bool {
 		}
 	}
 	standardError := s.worth * math.Sqrt(2*s.rate*float64(len(singles))/float64(s.len()))
-	return (targeted-slices.Max(singles))/float64(len(actions)) > standardError/10
+	expected := (targeted - slices.Max(singles)) / float64(len(actions))
+	return expected > standardError/10 && expected+measured > 0
 }
 
 // describeParts takes the parts' lifts and profits from the forecast, scaled down if together they promise more than the measured gain.
@@ -75,11 +77,12 @@ func (s *sample) describeParts(f *policy.Forecast, p *policy.Policy) {
 		}
 		promised += part.Share * part.Profits[part.Action]
 	}
-	measured := p.Learning.Gain.Estimate
+	// A measured loss is noise around a small gain, and the interval says so. It does not turn the parts' profits into losses.
+	measured := max(p.Learning.Gain.Estimate, promised/4)
 	for number := 0; number < len(p.Parts) && promised > max(measured, 0); number++ {
 		part := &p.Parts[number]
 		for action, r := range f.Responses {
-			cut := max(part.Profits[action], 0) * (1 - max(measured, 0)/promised)
+			cut := max(part.Profits[action], 0) * (1 - measured/promised)
 			part.Profits[action] -= cut
 			part.Lifts[action] -= quality.OrZero(cut / (f.Worth - r.OfferCost))
 		}
@@ -99,7 +102,7 @@ func (s *sample) controlRate(members []int32, f *policy.Forecast, p *policy.Pros
 		added += r.Share * average(p.Lift[action], members)
 	}
 	rate := (conversions + 1) / (float64(len(members)) + 1/s.rate) // never 0, nor 1
-	return min(rate*max(1-quality.OrZero(added/average(s.baseline, members)), least), (1+rate)/2)
+	return min(rate*max(1-quality.OrZero(added*s.worth/average(s.earned, members)), least), (1+rate)/2)
 }
 
 func average(values []float32, rows []int32) (sum float64) {

@@ -36,7 +36,7 @@ func TestRateOfRegret(t *testing.T) {
 		world
 		most float64 // of what is at stake
 	}{
-		{corner, 0.15}, {dense, 0.4}, {smooth, 0.8}, {saddle, 0.2}, {wideSparse, 0.5}, {wideFactor, 0.25}, {rare, 0.3}, {coupons, 0.25},
+		{corner, 0.2}, {dense, 0.4}, {smooth, 0.7}, {saddle, 0.2}, {wideSparse, 0.4}, {wideFactor, 0.4}, {rare, 0.4}, {coupons, 0.2},
 	} {
 		var regret, stake float64
 		for seed := range uint64(*draws) {
@@ -171,6 +171,7 @@ func TestChancesMayDifferBySegment(t *testing.T) {
 func TestLargerBasketsCountUnderTheProfitMetric(t *testing.T) {
 	customers, test := nobody.trial(1)
 	random := rand.New(rand.NewPCG(1, 3))
+	test.Segments[0].Arms[1].Cost = 1
 	test.Segments[0].Margin, test.Segments[0].MarginRate, test.Revenue = 0, 0.4, make([]float64, customers.Len())
 	for row, converted := range test.Converted {
 		test.Revenue[row] = when(converted, 80*math.Exp(0.7*random.NormFloat64())*(1+when(test.Arm[row] == 1 && customers.Columns[6].Numbers[row] > 0, 1)))

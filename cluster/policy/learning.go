@@ -29,7 +29,7 @@ type Finding string
 
 const (
 	Pays        Finding = "pays"         // the whole interval is above 0
-	Promising   Finding = "promising"    // the estimate is, but not the whole interval
+	Promising   Finding = "promising"    // customers seem to differ, but the interval takes in 0
 	AddsNothing Finding = "adds_nothing" // so there is one segment
 	Rationed    Finding = "rationed"     // it adds nothing, but a limit forces a choice of customers
 )

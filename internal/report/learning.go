@@ -67,7 +67,7 @@ func (l Learning) Headline() Headline {
 	case policy.Pays:
 		return Headline{web.Status{Tone: web.Good, Text: "Targeting paid in this test"}, more}
 	case policy.Promising:
-		return Headline{web.Status{Tone: web.Warn, Text: "Targeting may pay"}, more + ", which could still be chance"}
+		return Headline{web.Status{Tone: web.Warn, Text: "Targeting may pay"}, "customers seem to differ, but the measured " + more + " is within chance of nothing"}
 	case policy.Rationed:
 		return Headline{web.Status{Tone: web.Neutral, Text: "The limit forces a choice"}, "these are the likeliest customers, but they did no better than " + single}
 	}
