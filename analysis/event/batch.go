@@ -25,6 +25,7 @@ type Label struct {
 	TimeKind   TimeKind `json:"time_kind,omitempty"`
 	Total      bool     `json:"total,omitempty"`
 	Cancelled  bool     `json:"cancelled,omitempty"`
+	Unpaid     bool     `json:"unpaid,omitempty"`
 	Currency   string   `json:"currency,omitempty"`
 	Route      Route    `json:"route,omitempty"`
 	Newest     int64    `json:"newest,omitempty"`
@@ -48,7 +49,7 @@ func (b *Batch) add(e *Event) {
 	b.refunded = append(b.refunded, e.Refunded)
 	b.codes = append(b.codes, b.code(Label{
 		Name: e.Name, Campaign: e.Campaign, Experiment: e.Experiment, TimeKind: e.Time.Kind, Total: e.Total, Cancelled: e.Cancelled,
-		Currency: e.Currency, Route: e.Route, Newest: e.Newest,
+		Unpaid: e.Unpaid, Currency: e.Currency, Route: e.Route, Newest: e.Newest,
 	}))
 }
 
@@ -91,7 +92,7 @@ func (b *Batch) At(i int) Event {
 		Customer: b.customers.At(i), Name: label.Name, Time: b.Time(i), Value: b.values[i],
 		EventID: b.eventIDs.At(i), OrderID: b.orderIDs.At(i), Campaign: label.Campaign, Experiment: label.Experiment,
 		Total: label.Total, Refunded: b.refunded[i], Cancelled: label.Cancelled, Load: b.loads[i],
-		Email: b.emails.At(i), Currency: label.Currency, Route: label.Route, Newest: label.Newest,
+		Email: b.emails.At(i), Unpaid: label.Unpaid, Currency: label.Currency, Route: label.Route, Newest: label.Newest,
 	}
 }
 

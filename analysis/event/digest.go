@@ -69,7 +69,7 @@ func (e *Entry) digest() uint64 {
 	for _, field := range fields {
 		data = binary.LittleEndian.AppendUint64(data, field)
 	}
-	for _, flag := range [...]bool{e.valued, e.cancelled} {
+	for _, flag := range [...]bool{e.valued, e.standing != counted && e.Kind != Cancels} {
 		data = append(data, 0)
 		if flag {
 			data[len(data)-1] = 1

@@ -2,11 +2,12 @@ package event
 
 import (
 	"math"
+	"strings"
 
 	"github.com/cespare/xxhash/v2"
 )
 
-// Entry is a conversion, a refund or a cancellation, reduced to what [Settle] needs.
+// Entry is a conversion, a refund or a cancellation, reduced to what [Settle] needs. It fills one cache line.
 type Entry struct {
 	Micros int64 // an instant
 	// Value is what the entry adds to revenue.
@@ -15,16 +16,19 @@ type Entry struct {
 	Customer int32
 	Kind     EntryKind
 
-	cancelled, valued, total bool
-	refunded                 float64
+	standing      standing
+	valued, total bool
+	refunded      float64
 	// id and order are hashes, and 0 when there is none. They need to differ only within one customer's events.
 	id, order uint64
-	load      int64
 
-	// newest is [Event.Newest] in seconds, which keeps an entry within one cache line.
-	newest  uint32
+	load   int64
+	newest uint32 // [Event.Newest], in seconds
+	// route is ViaFile only for a row with an order id: a file restates orders, and not events.
 	route   Route
 	foreign bool
+	// negativeLine marks a refund that came as a conversion with a negative value, such as an order's discount.
+	negativeLine bool
 }
 
 // EntryKind says what an entry does to its customer's outcome.
@@ -36,20 +40,38 @@ const (
 	Cancels
 )
 
+// standing says whether an order counts. A higher one is harder to undo.
+type standing uint8
+
+const (
+	counted standing = iota
+	unpaid           // until a newer export says otherwise
+	cancelled
+)
+
 // Entry returns an event as an entry of the given kind, at the instant that it was resolved to, and in the
 // plan's currency at the rate that [Rates.Between] gave for its label. A conversion with a negative value becomes a refund.
 func (b *Batch) Entry(i int, customer int32, kind EntryKind, micros int64, rate Rate) Entry {
 	label := &b.labels[b.codes[i]]
 	e := Entry{
-		Micros: micros, Customer: customer, Kind: kind, cancelled: label.Cancelled, total: label.Total, refunded: b.refunded[i],
-		id: hashOf(b.eventIDs.At(i)), order: hashOf(b.orderIDs.At(i)), load: b.loads[i],
-		newest: uint32(min(label.Newest/1e6, math.MaxUint32)), route: label.Route,
+		Micros: micros, Customer: customer, Kind: kind, total: label.Total, refunded: b.refunded[i],
+		id: hashOf(b.eventIDs.At(i)), order: hashOf(b.orderIDs.At(i)),
+		load: b.loads[i], newest: uint32(min(label.Newest/1e6, math.MaxUint32)), route: label.Route,
 	}
-	if e.valued = !math.IsNaN(b.values[i]); e.valued {
-		e.Value = b.values[i]
+	switch {
+	case kind == Cancels || label.Cancelled && !label.Unpaid:
+		e.standing = cancelled
+	case label.Cancelled:
+		e.standing = unpaid
+	}
+	if e.route == ViaFile && e.order == 0 {
+		e.route = ViaCall
+	}
+	if !math.IsNaN(b.values[i]) {
+		e.Value, e.valued = b.values[i], true
 	}
 	if e.Value < 0 && kind == Converts {
-		e.Kind = Refunds
+		e.Kind, e.negativeLine = Refunds, true
 	}
 	if e.Kind == Refunds {
 		e.Value = -math.Abs(e.Value)
@@ -66,9 +88,10 @@ func (e *Entry) Foreign() bool { return e.foreign }
 // Valued reports whether the event came with a value.
 func (e *Entry) Valued() bool { return e.valued }
 
+// hashOf is the same for an event id and an order id that are written alike.
 func hashOf(id string) uint64 {
 	if id == "" {
 		return 0
 	}
-	return max(xxhash.Sum64String(id), 1)
+	return max(xxhash.Sum64String(strings.TrimPrefix(id, "#")), 1)
 }

@@ -35,6 +35,8 @@ type Event struct {
 	// Refunded is what an export says has been paid back of this order, at no date of its own.
 	Refunded  float64
 	Cancelled bool
+	// Unpaid says that the order is Cancelled only because its payment failed, which a newer export can correct.
+	Unpaid bool
 	// Load is the same for all events of one file or request, unique to it, and higher for
 	// a later one: the time of arrival in nanoseconds will do. See [Settle].
 	Load int64

@@ -58,7 +58,7 @@ func TestRepeatsRefundsAndCancellations(t *testing.T) {
 		{"the same event again", []string{byEvent + "a,T,10,e1|a,T,10,e1|a,U,20,e2"}, true, 30},
 		{"again, with its order id", []string{full + "a,T,10,e1,o1,|a,T,10,e1,o1,|a,U,20,e2,o2,"}, true, 30},
 		{"the first copy stands", []string{byEvent + "a,T,10,e1", byEvent + "a,U,99,e1"}, true, 10},
-		{"a later load has the value", []string{byOrder + "a,T,,o1", byOrder + "a,T,30,o1", byOrder + "a,T,99,o1"}, true, 30},
+		{"a later load has the value", []string{byOrder + "a,T,,o1", byOrder + "a,T,99,o1", byOrder + "a,T,30,o1"}, true, 30},
 		{"a retry that crosses the send", []string{byEvent + "a,2026-03-02T08:59:00Z,10,e1", byEvent + "a,2026-03-02T09:01:00Z,10,e1"}, false, 0},
 		{"identical rows of one file", []string{plain + "a,T,10|a,T,10"}, true, 20},
 		{"overlapping exports", []string{plain + "a,T,10|a,T,10", plain + "a,T,10|a,T,10|a,T,10|a,U,5"}, true, 35},
@@ -238,7 +238,7 @@ func TestOrderBatchingAndReloadingChangeNothing(t *testing.T) {
 				Customer: pick("a", "a", "123"), Name: pick("", "", "refund", "cancellation"), EventID: pick("", "e1", "e2"), OrderID: pick("", "o1", "o2"),
 				Time:  event.At(p.SendAt.Add(time.Duration(rapid.IntRange(-1, 1).Draw(rt, "")) * time.Hour)),
 				Value: rapid.SampledFrom([]float64{0.1, 0.7, 0, -0.3, event.NoValue()}).Draw(rt, ""), Refunded: rapid.SampledFrom([]float64{0, 0, 0.05}).Draw(rt, ""),
-				Cancelled: rapid.IntRange(0, 7).Draw(rt, "") == 0, Load: rapid.Int64Range(0, 2).Draw(rt, ""),
+				Cancelled: rapid.IntRange(0, 7).Draw(rt, "") == 0, Load: rapid.Int64Range(0, 2).Draw(rt, ""), Route: event.ViaFile,
 			}
 		}), 1, 10).Draw(rt, "events")
 		want := reduce(events, len(events))
