@@ -80,6 +80,8 @@ func (a *App) loadEvents(ctx context.Context, upload EventUpload, sendLogOf stri
 		// The events are stored whatever comes of this, and the background job will try again.
 		if load.Revision, err = a.Results.FollowEvents(ctx, experiments.TestID(upload.ExperimentID)); err != nil {
 			load.Warnings = append(load.Warnings, problem.Warningf("not_counted_yet", "The events are stored, but the readout could not be brought up to date; open it to see why."))
+		} else if changes, err := a.Results.Changes(ctx, experiments.TestID(upload.ExperimentID)); err == nil {
+			load.Warnings = append(load.Warnings, changes.Warnings()...)
 		}
 	}
 	return load, nil

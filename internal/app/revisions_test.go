@@ -10,6 +10,7 @@ import (
 	"seglift/base/problem"
 	"seglift/design"
 	"seglift/internal/results"
+	"seglift/table"
 )
 
 func (s *shop) changes(id string) results.Changes {
@@ -110,7 +111,8 @@ func TestAClosedResultOutlivesItsUploads(t *testing.T) {
 
 	noError(t, s.TakeBackEvents(ctx, fileID))
 	same(t, "the revision after taking back", s.follow(id), 0)
-	same(t, "that of a late order", s.upload(id, orderFile(idle[0])).Revision, 0)
+	late := s.upload(id, orderFile(idle[0]))
+	same(t, "that of a late order, and its notice", []any{late.Revision, late.Warnings[len(late.Warnings)-1].Code}, []any{0, "revision_on_request"})
 	same(t, "changes", s.changes(id), results.Changes{Added: 1, Removed: 100, OnRequest: true})
 
 	again := s.upload(id, orderFile(buyers...))
@@ -139,6 +141,31 @@ func TestAMappingThatDropsCountedEventsRevisesNothing(t *testing.T) {
 	s.close(id, results.Closing{ConfirmComplete: true})
 	remap("ignore")
 	same(t, "the revision, and the changes", []any{s.follow(id), s.changes(id)}, []any{0, results.Changes{Removed: 1, OnRequest: true}})
+}
+
+func TestUnrelatedEventsMakeNoOpenTestCountAgain(t *testing.T) {
+	s, ctx := newShop(t, 400), t.Context()
+	id := s.register().ID
+	s.Clock.Set(sendAt.Add(40 * day))
+	campaigns := map[string]event.Campaign{"mc-1": {Campaign: "generic", Experiment: id}}
+	noError(t, s.SaveEventMapping(ctx, event.Mapping{Campaigns: campaigns}))
+	add := func(name string, at time.Time) {
+		noError(t, s.AddEvents(ctx, []event.Event{{Customer: "c1", Name: name, Time: event.At(at), Campaign: "mc-1"}}))
+	}
+	// The report of the rows read is made by counting, and so is the same one until the next count.
+	counted := func() *table.Report { return s.readout(id, 0).Events }
+	add("purchase", sendAt.Add(30*day))
+	first := counted()
+	add("page_view", sendAt.Add(day))
+	add("purchase", sendAt.Add(31*day))
+	s.upload("", "customer_id,timestamp,event\nc2,2026-04-05,purchase")
+	same(t, "counted again for another kind or time", counted() != first, false)
+
+	for _, name := range []string{"Order Completed", "refund", "unsubscribe", "Email Delivered"} {
+		before := counted()
+		add(name, sendAt.Add(day))
+		same(t, "counted again for "+name, counted() != before, true)
+	}
 }
 
 func TestTakingBackAWrongFileLiftsItsStop(t *testing.T) {

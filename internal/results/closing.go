@@ -41,7 +41,8 @@ func (s *Service) Close(ctx context.Context, id string, closing Closing) (*analy
 func (s *Service) CloseRecord(ctx context.Context, r *experiments.Record, closing Closing) error {
 	conditions := s.experiments.Conditions(r)
 	if r.Current.LooksDone(conditions.Now) == 0 {
-		return problem.Conflict.Errorf("the window of %q is open until %s; close the test after that", r.Plan.Name, human.Time(r.Current.WindowOf(0).End))
+		return problem.Conflict.Errorf("the window of %q is open until %s; close the test after that",
+			r.Plan.Name, human.Time(r.Current.WindowOf(0).End))
 	}
 	if err := requireWholeCount(r, conditions.Now, closing); err != nil {
 		return err

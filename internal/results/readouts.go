@@ -6,6 +6,7 @@ import (
 
 	"seglift/analysis"
 	"seglift/analysis/outcome"
+	"seglift/internal/eventlog"
 	"seglift/internal/experiments"
 	"seglift/internal/report"
 	"seglift/internal/snapshot"
@@ -63,20 +64,32 @@ type counts struct {
 
 // countsVersion is what a test's counts depend on.
 type countsVersion struct {
-	record        [sha256.Size]byte
-	epoch, events int64
+	record [sha256.Size]byte
+	// epoch rises when the mapping or the customers change, and events changes with the events that can count.
+	epoch  int64
+	events eventlog.Stamp
 }
 
 var countsMemo = snapshot.NewMemo[string, countsVersion](func(c *counts) int { return 1024 * c.cells })
 
 func (s *Service) countsVersion(ctx context.Context, r *experiments.Record) (countsVersion, error) {
-	// Events that are added raise their number. Any other change raises the epoch.
 	epoch, err := s.db.Epoch(ctx, storage.ServingEpoch)
 	if err != nil {
 		return countsVersion{}, err
 	}
-	events, err := s.db.EventCount(ctx)
-	return countsVersion{sha256.Sum256([]byte(r.Version())), epoch, events}, err
+	version := countsVersion{record: sha256.Sum256([]byte(r.Version())), epoch: epoch}
+	if r.Supplied != nil {
+		return version, nil
+	}
+	rules, err := s.rules(ctx, r.ID)
+	if err != nil {
+		return countsVersion{}, err
+	}
+	version.events, err = s.events.Log.Stamp(ctx, eventlog.Interest{
+		Experiment: r.ID, Horizon: outcome.Horizon(r.Current, s.db.Now()),
+		Span: outcome.Reach(r.Current), Concerns: outcome.Concerns(r.Current, rules),
+	})
+	return version, err
 }
 
 // count sums up a test's outcomes, and keeps the sums until anything changes that they depend on.

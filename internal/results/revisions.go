@@ -22,6 +22,15 @@ type Changes struct {
 // Any reports whether a revision would be counted from other inputs.
 func (c Changes) Any() bool { return c.Added > 0 || c.Removed > 0 }
 
+// Warnings says that a closed test's result is waiting for someone to ask for a revision, if it is.
+func (c Changes) Warnings() []problem.Warning {
+	if !c.Any() || !c.OnRequest {
+		return nil
+	}
+	return []problem.Warning{problem.Warningf("revision_on_request",
+		"The closed test was not revised, because events that it counted are or may be gone. Upload them again, or ask for a revision.")}
+}
+
 var changesMemo = snapshot.NewMemo[string, countsVersion](func(Changes) int { return 0 })
 
 // Changes returns what has changed for a closed test, and nothing for any other.
