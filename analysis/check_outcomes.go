@@ -2,7 +2,8 @@ package analysis
 
 import (
 	"slices"
-	"time"
+
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"seglift/analysis/reason"
 	"seglift/design"
@@ -14,9 +15,7 @@ func (r *reading) outcomes() Check {
 	if r.waiting {
 		return check.conclude(NotChecked, nil, reason.Of(reason.WindowOpen))
 	}
-	cut := r.namesWhere(func(segment int) bool {
-		return r.log != nil && !r.ConfirmComplete && before(r.log.Latest, lastTenth(r.plan.WindowOf(r.lastLook[segment])))
-	})
+	days := r.judgeDays()
 	low := r.namesWhere(func(segment int) bool {
 		generic := r.standing(segment)[design.Generic]
 		return !r.Remeasured && generic.Assigned > 0 && share(generic.Converted, generic.Assigned) < r.plan.Segments[segment].Baseline/2
@@ -24,47 +23,42 @@ func (r *reading) outcomes() Check {
 	converted := r.samples[slices.Max(r.lastLook)].total.Converted
 	lost := r.lost(converted)
 	switch {
-	case cut != nil:
-		end := r.plan.WindowOf(slices.Max(r.lastLook)).End
-		return check.conclude(Fail, cut, reason.With(reason.EventsStopEarly, reason.Figures{From: r.log.Latest, To: &end}))
+	case r.lacksRates() && r.plan.Metric == design.Profit: // nobody's word can stand in for a rate
+		return check.conclude(Fail, r.allNames(), r.foreignAmounts(reason.AmountsUnconverted))
+	case days.Status == Fail && lost != nil && r.Method.ReadsLogClosely(): // orders that match nobody leave days empty too
+		return check.conclude(Fail, r.allNames(), slices.Concat(lost, days.Reasons)...)
+	case days.Status == Fail:
+		return days
 	case lost != nil:
 		return check.conclude(Fail, r.allNames(), lost...)
 	case converted == 0:
 		return check.conclude(Warn, r.allNames(), reason.Of(reason.NobodyConverted))
+	case low != nil && days.Status == Warn:
+		return check.conclude(Warn, days.Segments, append(days.Reasons, reason.With(reason.BelowBaseline, reason.Figures{Segments: low}))...)
 	case low != nil:
 		return check.conclude(Warn, low, reason.With(reason.BelowBaseline, reason.Figures{Segments: low}))
-	case r.ConfirmComplete:
-		return check.conclude(Pass, nil, reason.Of(reason.ConfirmedComplete))
-	case r.log == nil:
-		return check.conclude(NotChecked, nil, reason.Of(reason.NoTimes))
 	default:
-		return check.conclude(Pass, nil, reason.Of(reason.EventsReachEnd))
+		return days
 	}
 }
 
-// logGaps warns of what the outcomes check cannot see: orders that start late, or stop early while other events go on.
-func (r *reading) logGaps() []reason.Reason {
-	// So many conversions would hardly miss a tenth of the window by chance.
-	const enough = 100
-	look := slices.Max(r.lastLook)
-	if r.log == nil || r.log.FirstConversion == nil || r.ConfirmComplete || r.samples[look].total.Converted < enough {
-		return nil
-	}
-	first, last := r.plan.WindowOf(0), r.plan.WindowOf(look)
-	startsLate := r.log.FirstConversion.After(first.Start.Add(first.End.Sub(first.Start) / 10))
-	stopsEarly := before(r.log.LastConversion, lastTenth(last)) && !before(r.log.Latest, lastTenth(last))
-	if !startsLate && !stopsEarly {
-		return nil
-	}
-	return []reason.Reason{reason.With(reason.ConversionsCoverPart, reason.Figures{From: r.log.FirstConversion, To: r.log.LastConversion})}
+func (r *reading) lacksRates() bool { return r.log != nil && r.log.Foreign > 0 }
+
+func (r *reading) foreignAmounts(code string) reason.Reason {
+	return reason.With(code, reason.Figures{Count: r.log.Foreign, Names: r.log.Currencies})
 }
 
-func lastTenth(window design.Period) time.Time {
-	return window.End.Add(-window.End.Sub(window.Start) / 10)
+// logGaps warns of what the log lacks where that does not fail the outcomes check.
+func (r *reading) logGaps() (warnings []reason.Reason) {
+	if r.lacksRates() && r.plan.Metric != design.Profit {
+		warnings = append(warnings, r.foreignAmounts(reason.AmountsLeftOut))
+	}
+	if r.coversPart() {
+		figures := reason.Figures{From: r.log.FirstConversion, To: r.log.LastConversion}
+		warnings = append(warnings, reason.With(reason.ConversionsCoverPart, figures))
+	}
+	return warnings
 }
-
-// before reports whether something last happened before a limit, or never.
-func before(latest *time.Time, limit time.Time) bool { return latest == nil || latest.Before(limit) }
 
 // lost finds what keeps more than a few of the log's events from counting in full, if anything does.
 func (r *reading) lost(converted int) []reason.Reason {
@@ -73,8 +67,48 @@ func (r *reading) lost(converted int) []reason.Reason {
 	case r.log == nil || r.ConfirmComplete:
 	case share(r.log.NearlyMatched, r.log.Matched) > few:
 		return []reason.Reason{reason.With(reason.IDsMangled, reason.Figures{Count: r.log.NearlyMatched})}
+	case r.Method.ReadsLogClosely() && r.unmatched() != nil:
+		return r.unmatched()
 	case r.plan.Metric == design.Profit && share(r.log.Unvalued, converted) > few:
 		return []reason.Reason{reason.With(reason.ValuesMissing, reason.Figures{Count: r.log.Unvalued})}
 	}
 	return nil
+}
+
+// unmatched finds conversions that are the customers' own and did not find them. Strangers' orders are no fault.
+func (r *reading) unmatched() []reason.Reason {
+	const tolerated = 0.05
+	during, unknown := r.log.During, 0
+	var forms []string
+	for form, conversions := range r.log.UnknownForms {
+		unknown, forms = unknown+conversions, append(forms, string(form))
+	}
+	slices.Sort(forms)
+	switch {
+	case share(unknown, during.Total()) > tolerated:
+		return []reason.Reason{reason.With(reason.IDsOfAnotherForm, reason.Figures{Count: unknown, Of: during.Total(), Names: forms})}
+	case during.Rate() < farBelow*r.log.Before.Rate() && during.Total() > 0 && r.controlFellShort():
+		figures := reason.Figures{Count: during.Matched, Of: during.Total(), Value: r.log.Before.Rate()}
+		return []reason.Reason{reason.With(reason.MatchRateFell, figures)}
+	}
+	return nil
+}
+
+// farBelow is the share of what is expected under which a rate has fallen far.
+const farBelow = 0.75
+
+// controlFellShort reports whether the generic arm converted far less than it did before the send, and than the plan expects.
+// More strangers lower the match rate and leave this arm as it was. So does a list that was drawn from the pre-period's
+// buyers: all those orders match, and the plan's baseline says how few of the buyers will return.
+func (r *reading) controlFellShort() bool {
+	var converted, expected float64
+	for segment, planned := range r.plan.Segments {
+		generic := r.standing(segment)[design.Generic]
+		usual := float64(generic.PreConverted)
+		if planned.Baseline > 0 {
+			usual = min(usual, planned.Baseline*float64(generic.Assigned))
+		}
+		converted, expected = converted+float64(generic.Converted), expected+usual
+	}
+	return !r.Remeasured && converted < farBelow*expected && distuv.Poisson{Lambda: expected}.CDF(converted) < checkLevel
 }

@@ -47,6 +47,8 @@ func (r *reading) delivery() Check {
 		check = check.conclude(Fail, unsent, reason.With(reason.NothingSent, reason.Figures{Segments: unsent}))
 	case diluted != nil:
 		check = check.conclude(Warn, diluted, reason.With(reason.ReachDiluted, reason.Figures{Segments: diluted}))
+	case r.namesOnlyOtherCampaigns():
+		check = check.conclude(Warn, r.allNames(), r.otherCampaigns())
 	case mistimed != nil:
 		check = check.conclude(Warn, nil, reason.Of(reason.ReachedAlike))
 	default:
@@ -54,6 +56,17 @@ func (r *reading) delivery() Check {
 	}
 	check.Reasons = append(check.Reasons, mistimed...)
 	return check
+}
+
+// namesOnlyOtherCampaigns reports whether the send log may be another test's: it names campaigns, and none of the plan's.
+func (r *reading) namesOnlyOtherCampaigns() bool {
+	total := r.everyone().total
+	sentRight := total.Named - total.Contaminated
+	return r.Method.ReadsLogClosely() && r.log != nil && r.log.UnknownCampaigns != nil && sentRight == 0
+}
+
+func (r *reading) otherCampaigns() reason.Reason {
+	return reason.With(reason.CampaignsUnknown, reason.Figures{Names: r.log.UnknownCampaigns})
 }
 
 // leastSent is the share of customers sent their campaign below which a lift counts as diluted.
@@ -144,6 +157,8 @@ func (r *reading) contamination() Check {
 		return check.conclude(Fail, many, reason.With(reason.Contaminated, figures))
 	case some != nil:
 		return check.conclude(Warn, some, reason.With(reason.Contaminated, figures))
+	case r.namesOnlyOtherCampaigns():
+		return check.conclude(NotChecked, nil, r.otherCampaigns())
 	case total.Named > 0:
 		return check.conclude(Pass, nil, reason.Of(reason.Uncontaminated))
 	case r.plan.Arms.Holdout > 0 && total.Sent > 0:

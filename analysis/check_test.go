@@ -61,8 +61,8 @@ func TestSampleRatio(t *testing.T) {
 	near(t, "p with it", must(analysis.NewReadout(p, s, longPast)).Check(analysis.SampleRatioCheck).P, 1, 0)
 }
 
-func TestOutcomesCheck(t *testing.T) {
-	unconfirmed := analysis.Conditions{Now: longPast.Now}
+func TestTheFirstMethodsOutcomesCheck(t *testing.T) {
+	unconfirmed := analysis.Conditions{Now: longPast.Now, Method: design.FirstMethod}
 	r := winAndLoss(t).read(t, unconfirmed)
 	wantCheck(t, r, analysis.OutcomesCheck, analysis.Fail, "latest event is from 2 Mar 2026, 10:00")
 	wantVerdicts(t, r, "invalid invalid invalid")
@@ -90,15 +90,6 @@ func TestMissingOrderValuesInvalidateATestOfProfit(t *testing.T) {
 	r := newTrial(t, p).log(valued, "s1 tailored", 500).log(blank, "s1 generic", 500).read(t, analysis.Conditions{Now: longPast.Now})
 	wantCheck(t, r, analysis.OutcomesCheck, analysis.Fail, "500 customers converted with no order value")
 	wantVerdicts(t, r, "invalid invalid")
-}
-
-func TestIDsThatASpreadsheetChangedInvalidateATest(t *testing.T) {
-	lastHour := event.Event{Time: event.At(send.AddDate(0, 0, 14).Add(-time.Hour))}
-	read := func(changed int) *analysis.Readout {
-		return winAndLoss(t).log(lastHour, "S2 TAILORED", changed).log(lastHour, "stranger", 5).read(t, analysis.Conditions{Now: longPast.Now})
-	}
-	wantCheck(t, read(20), analysis.OutcomesCheck, analysis.Pass, "reach the end")
-	wantCheck(t, read(400), analysis.OutcomesCheck, analysis.Fail, "leading zeros or letter case")
 }
 
 func TestALossOverSeveralSendsIsInconclusive(t *testing.T) {

@@ -92,6 +92,7 @@ type trial struct {
 	plan   *design.Plan
 	roster *outcome.Roster
 	events event.Batch
+	rules  outcome.Rules
 }
 
 // newTrial assigns 20,000 customers of each segment by the plan's shares. Their ids are like "s1 generic 17".
@@ -121,7 +122,7 @@ func (tr *trial) log(e event.Event, group string, n int) *trial {
 }
 
 func (tr *trial) read(t *testing.T, c analysis.Conditions) *analysis.Readout {
-	collector := outcome.NewCollector(tr.plan, tr.roster, outcome.Rules{})
+	collector := outcome.NewCollector(tr.plan, tr.roster, tr.rules)
 	collector.Add(&tr.events)
 	return must(analysis.Analyze(t.Context(), tr.plan, tr.roster, must(collector.Outcomes(t.Context())), c))
 }

@@ -91,7 +91,7 @@ func (r *reading) refusal() error {
 		}
 	}
 	total := r.everyone().total
-	if r.plan.Metric == design.Profit && !r.waiting && total.Converted > 0 && total.Revenue == (Moments{}) {
+	if r.plan.Metric == design.Profit && !r.waiting && total.Converted > 0 && total.Revenue == (Moments{}) && !r.lacksRates() {
 		faults = append(faults, problem.Fieldf("metric",
 			"profit needs order values, and the data has none; give events or per-customer results with a value column"))
 	}

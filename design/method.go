@@ -18,6 +18,13 @@ const (
 // Known reports whether this program can execute the method.
 func (m Method) Known() bool { return FirstMethod <= m && m <= LatestMethod }
 
+// ReadsLogClosely reports whether the health checks judge a log's conversions day by day, how they matched, and which campaigns
+// its sends name. The first method asks only that some event is late enough.
+func (m Method) ReadsLogClosely() bool { return m > FirstMethod }
+
+// MatchesAliases reports whether an event finds its customer by their address as well as by their id.
+func (m Method) MatchesAliases() bool { return m > FirstMethod }
+
 // Tolerances say how far a textbook interval may miss its error rate before the method widens it. They belong
 // to no published method: each is a chosen price in error rate, which method_test.go works out. Without them
 // every interval would differ slightly from the one that other tools give.

@@ -5,6 +5,7 @@ package datafile
 import (
 	"strings"
 
+	"seglift/analysis/event"
 	"seglift/base/problem"
 	"seglift/design"
 )
@@ -19,6 +20,8 @@ type Columns struct {
 	Email   string `json:"email,omitempty"`
 	// Assigned is the column of a file of counts that says how many customers an arm has.
 	Assigned string `json:"assigned,omitempty"`
+	// Rates convert the values of a results file that has a column of currencies.
+	Rates event.Rates `json:"-"`
 	// ArmNames maps the file's names for arms to ours. Those mapped to [design.NoArm] are left out.
 	ArmNames map[string]design.Arm `json:"arm_names,omitempty"`
 }

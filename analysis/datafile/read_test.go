@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"seglift/analysis/datafile"
+	"seglift/analysis/event"
 	"seglift/analysis/outcome"
 	"seglift/design"
 	"seglift/randomize"
@@ -157,4 +158,14 @@ func TestAddressesBecomeAliases(t *testing.T) {
 		t.Errorf("a roster of addresses does not find its customers by id: %v", err)
 	}
 	wantRefusal(t, datafile.AddAddresses(t.Context(), roster, fileOf(t, "id,email|z,z@example.com"), datafile.Columns{}), "matches no customer")
+}
+
+func TestResultsInAnotherCurrencyNeedARate(t *testing.T) {
+	const rows = "segment,arm,converted,value,currency|s1,generic,1,10,usd|s1,generic,0,0,EUR|s1,tailored,1,6400,JPY"
+	_, _, err := datafile.ReadResults(t.Context(), fileOf(t, rows), planOf(), datafile.Columns{}, nil)
+	wantRefusal(t, err, `line 4, column "currency": this amount is in "JPY", and the plan is in USD`)
+	_, o, err := datafile.ReadResults(t.Context(), fileOf(t, rows), planOf(), datafile.Columns{Rates: event.Rates{"USD/JPY": 128}}, nil)
+	if err != nil || !slices.Equal(o.Revenue, []float64{10, 0, 50}) {
+		t.Errorf("%v, %v", o, err)
+	}
 }

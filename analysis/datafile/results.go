@@ -5,7 +5,9 @@ import (
 	"math"
 	"slices"
 
+	"seglift/analysis/event"
 	"seglift/analysis/outcome"
+	"seglift/base/problem"
 	"seglift/design"
 	"seglift/randomize"
 	"seglift/table"
@@ -50,8 +52,10 @@ func HasResults(f *tablefile.File, c Columns) bool {
 type resultColumn struct {
 	header string
 	field  *tablefile.Field
-	read   func(*tablefile.Block, *tablefile.Field, int) (float64, error)
+	read   cellReader
 }
+
+type cellReader func(b *tablefile.Block, field *tablefile.Field, row int) (float64, error)
 
 // resultColumns finds the outcomes that a file has. The first is whether the customer converted, and under the profit metric the second is the value.
 func resultColumns(f *tablefile.File, p *design.Plan, c Columns) ([]resultColumn, error) {
@@ -65,7 +69,7 @@ func resultColumns(f *tablefile.File, p *design.Plan, c Columns) ([]resultColumn
 			return nil, err
 		}
 	}
-	flag, number := (*tablefile.Block).Flag, (*tablefile.Block).Number
+	flag, number := (*tablefile.Block).Flag, amountReader(f, p, c.Rates)
 	columns := []resultColumn{
 		{outcome.ConvertedHeader, converted, flag}, {outcome.RevenueHeader, value, number},
 		{outcome.PreConvertedHeader, f.Find(outcome.PreConvertedHeader), flag}, {outcome.PreSpendHeader, f.Find(outcome.PreSpendHeader), number},
@@ -75,6 +79,29 @@ func resultColumns(f *tablefile.File, p *design.Plan, c Columns) ([]resultColumn
 		columns = append(columns, resultColumn{outcome.GuardrailPrefix + guardrail.Event, guardrailField(f, guardrail), flag})
 	}
 	return slices.DeleteFunc(columns, func(column resultColumn) bool { return column.field == nil }), nil
+}
+
+func currencyField(f *tablefile.File) *tablefile.Field { return f.Find("currency", "currency_code") }
+
+// amountReader reads amounts into the plan's currency, and refuses one that has no rate.
+func amountReader(f *tablefile.File, p *design.Plan, rates event.Rates) cellReader {
+	currency := currencyField(f)
+	if currency == nil {
+		return (*tablefile.Block).Number
+	}
+	return func(b *tablefile.Block, field *tablefile.Field, row int) (float64, error) {
+		amount, err := b.Number(field, row)
+		if err != nil || amount == 0 || math.IsNaN(amount) || b.Missing(currency, row) {
+			return amount, err
+		}
+		written := string(b.Bytes(currency, row))
+		rate := rates.Between(written, p.Currency)
+		if rate == event.NoRate {
+			return 0, b.Errorf(currency, row, "this amount is in %.20q, and the plan is in %s; convert the amounts, or give the %s",
+				written, p.Currency, problem.Setting("rate"))
+		}
+		return amount * float64(rate), nil
+	}
 }
 
 // guardrailField returns a file's column for a guardrail, or nil.
@@ -87,7 +114,7 @@ func (l *listing) readOutcomes(ctx context.Context, p *design.Plan, wanted []res
 	for _, column := range wanted {
 		fields = append(fields, column.field)
 	}
-	blocks, err := tablefile.Scan(ctx, l.file, fields, func(b *tablefile.Block) (values [][]float64, err error) {
+	blocks, err := tablefile.Scan(ctx, l.file, append(slices.Clip(fields), currencyField(l.file)), func(b *tablefile.Block) (values [][]float64, err error) {
 		for _, column := range wanted {
 			numbers := make([]float64, b.Len())
 			for row := range numbers {

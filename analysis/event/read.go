@@ -206,24 +206,3 @@ func (r *reader) complete(e *Event, block *tablefile.Block, row int) (err error)
 
 // view reads a cell as a string without copying it.
 func view(cell []byte) string { return unsafe.String(unsafe.SliceData(cell), len(cell)) }
-
-// ReadRecipients reads a plain list of customers, with or without a header, as the send log of one campaign.
-// It calls each as [Read] does.
-func ReadRecipients(ctx context.Context, f *tablefile.File, campaign string, s Source, each func(*Batch) error) (table.Report, error) {
-	const batchRows = 1 << 16
-	ids, report, err := f.ReadIDs(ctx, s.Columns.ID)
-	if err != nil {
-		return report, err
-	}
-	send := Event{Name: Sent, Time: Time{Kind: Undated}, Value: NoValue(), Campaign: campaign, Experiment: s.Experiment, Load: s.Load, Route: ViaFile}
-	var batch Batch
-	for lo := 0; lo < ids.Len() && err == nil; lo += batchRows {
-		batch.reset()
-		for row := lo; row < min(lo+batchRows, ids.Len()); row++ {
-			send.Customer = ids.At(row)
-			batch.add(&send)
-		}
-		err = each(&batch)
-	}
-	return report, err
-}

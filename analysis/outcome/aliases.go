@@ -58,6 +58,17 @@ func (a *Aliases) Row(key string) int32 {
 	return a.rows[position]
 }
 
+// ByRow returns one key that finds each of so many rows, or a blank.
+func (a *Aliases) ByRow(rows int) *table.Strings {
+	positions := slices.Repeat([]int32{-1}, rows)
+	for position, row := range a.rows {
+		if key := a.keys.At(position); row >= 0 && a.Row(key) == row {
+			positions[row] = int32(position)
+		}
+	}
+	return a.keys.Take(positions)
+}
+
 // Size returns the bytes held.
 func (a *Aliases) Size() int {
 	if a == nil {

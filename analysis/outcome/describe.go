@@ -22,6 +22,7 @@ func (c *Collector) describe(parts []*harvest, log *Log, t tally) {
 		sum.matching.merge(h.matching)
 		sum.conversions.merge(h.conversions)
 		sum.unknownCampaigns = append(sum.unknownCampaigns, h.unknownCampaigns...)
+		sum.foreignCurrencies = append(sum.foreignCurrencies, h.foreignCurrencies...)
 		for why, rows := range h.unused {
 			sum.unused[why] += rows
 		}
@@ -29,7 +30,10 @@ func (c *Collector) describe(parts []*harvest, log *Log, t tally) {
 	}
 	log.Unmatched, log.Unvalued = sum.unmatched, t.unvalued
 	log.Before, log.During, log.UnknownForms = sum.before, sum.during, c.unknownForms(sum.unmatchedForms)
-	log.Days = c.daysOf(t.buyersByDay)
+	log.Days, log.UnknownCampaigns = c.daysOf(t.buyersByDay), firstFew(sum.unknownCampaigns)
+	if t.foreign > 0 {
+		log.Foreign, log.Currencies = t.foreign, firstFew(sum.foreignCurrencies)
+	}
 	_, log.Latest = sum.all.times()
 	log.FirstConversion, log.LastConversion = sum.conversions.times()
 	if !c.everMatched.Load() {
@@ -52,7 +56,7 @@ func (c *Collector) describe(parts []*harvest, log *Log, t tally) {
 		human.Quantity(t.unvalued, "customer"))
 	warn(sum.unknownCampaigns != nil, "unknown_campaigns",
 		"The send log names campaigns that the plan does not, such as %s, so those sends could not be checked for a mix-up. Map them to the plan's campaigns.",
-		quoted(firstFew(sum.unknownCampaigns)))
+		quoted(log.UnknownCampaigns))
 	warn(log.NearlyMatched > 0, "ids_nearly_match",
 		"Some events match no customer only because of leading zeros or letter case in their ids, so their conversions are lost. Export the ids as text, and load them again.")
 }

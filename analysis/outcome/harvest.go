@@ -17,7 +17,7 @@ type harvest struct {
 
 	read, outside, matched, unmatched, unenrolled int
 	unused                                        map[string]int // by reason
-	unknownCampaigns                              []string
+	unknownCampaigns, foreignCurrencies           []string
 	all, conversions                              extent
 	matching
 	// strangers are a few ids that matched nobody.
@@ -32,6 +32,9 @@ type mark struct {
 	send      Send
 	untimed   bool // a send that cannot be early or late
 }
+
+// mostCurrencies is more than there are, and bounds the work on a column that holds something else.
+const mostCurrencies = 200
 
 func newHarvest() *harvest { return &harvest{all: noExtent, conversions: noExtent} }
 
@@ -54,7 +57,7 @@ func (c *Collector) harvest(b *event.Batch, matched *atomic.Bool) *harvest {
 	roles := mapped(labels, c.roleOf)
 	c.filter(b, roles, h, w)
 
-	rows := c.rowsOf(&w.customers)
+	rows := c.rowsOf(b, w)
 	w.placements, w.orders = slices.Grow(w.placements[:0], len(rows))[:len(rows)], w.orders[:0]
 	for j, row := range rows { // fetched in a loop of their own, these cache misses overlap
 		if row >= 0 {
@@ -64,7 +67,7 @@ func (c *Collector) harvest(b *event.Batch, matched *atomic.Bool) *harvest {
 	for j, row := range rows {
 		i := int(w.wanted[j])
 		if role := &roles[codes[i]]; role.use == forOrder && role.entry == event.Converts {
-			h.count(&c.calendar, b.Time(i), w.customers.At(j), row >= 0)
+			h.count(&c.calendar, b, i, row >= 0)
 		}
 		switch {
 		case row < 0:
@@ -118,6 +121,9 @@ func (c *Collector) take(h *harvest, w *workspace, b *event.Batch, i int, role *
 	switch role.use {
 	case forOrder:
 		w.orders = append(w.orders, b.Entry(i, row, role.entry, micros, role.rate))
+		if inWindow && role.rate == event.NoRate && !slices.Contains(h.foreignCurrencies, role.currency) && len(h.foreignCurrencies) < mostCurrencies {
+			h.foreignCurrencies = append(h.foreignCurrencies, role.currency)
+		}
 		if role.guardrail < 0 || !inWindow {
 			return
 		}
@@ -137,7 +143,7 @@ func (c *Collector) take(h *harvest, w *workspace, b *event.Batch, i int, role *
 // matchesAny looks up every customer of a batch, whatever the event.
 func (c *Collector) matchesAny(b *event.Batch, h *harvest) bool {
 	for i := range b.Len() {
-		if c.rowOf(b.Customers().At(i)) >= 0 {
+		if c.rowOf(b.Customers().At(i)) >= 0 || c.rowOf(b.Emails().At(i)) >= 0 {
 			return true
 		}
 	}

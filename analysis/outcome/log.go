@@ -38,8 +38,12 @@ type Log struct {
 	During Matches `json:"during,omitzero"`
 	// UnknownForms counts those of During's unmatched conversions whose id has a form that no customer's has.
 	UnknownForms map[IDForm]int `json:"unknown_forms,omitempty"`
-	// Foreign counts, by currency, the orders and refunds in the windows whose amounts had no rate, and so were not added.
-	Foreign map[string]int `json:"foreign,omitempty"`
+	// Foreign counts the orders and refunds in the windows whose amounts had no rate, and so were not added.
+	// Currencies are the first few of those that lack a rate.
+	Foreign    int      `json:"foreign,omitempty"`
+	Currencies []string `json:"currencies,omitempty"`
+	// UnknownCampaigns are the first few that the send log names and the plan does not.
+	UnknownCampaigns []string `json:"unknown_campaigns,omitempty"`
 
 	// strangers are some ids from the events, if none of theirs is in the roster.
 	strangers []string

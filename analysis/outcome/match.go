@@ -15,14 +15,16 @@ func (c *Collector) rowOf(key string) int32 {
 	return c.byAlias(key)
 }
 
-// rowsOf is [Collector.rowOf] for many keys, and faster.
-func (c *Collector) rowsOf(keys *table.Strings) []int32 {
-	rows := c.index.Rows(keys)
-	if c.roster.Aliases != nil {
-		for i, row := range rows {
-			if row < 0 {
-				rows[i] = c.byAlias(keys.At(i))
-			}
+// rowsOf finds the customers of a batch's wanted events: by their id or, failing that, by the address beside it.
+func (c *Collector) rowsOf(b *event.Batch, w *workspace) []int32 {
+	rows := c.index.Rows(&w.customers)
+	for j, row := range rows {
+		if row >= 0 {
+			continue
+		}
+		rows[j] = c.byAlias(w.customers.At(j))
+		if address := b.Emails().At(int(w.wanted[j])); rows[j] < 0 && address != "" {
+			rows[j] = c.rowOf(address)
 		}
 	}
 	return rows
@@ -82,28 +84,34 @@ func madeOf(text string, allowed func(byte) bool) bool {
 // matching counts how conversions found their customers.
 type matching struct {
 	before, during Matches
-	unmatchedForms map[IDForm]int // during the test
+	unmatchedForms map[keyForms]int // during the test
 }
 
-func (m *matching) count(c *calendar, when event.Time, id string, matched bool) {
+// keyForms are those of the keys that an event has for its customer.
+type keyForms struct {
+	id      IDForm
+	address bool
+}
+
+func (m *matching) count(c *calendar, b *event.Batch, i int, matched bool) {
 	one := Matches{Unmatched: 1}
 	if matched {
 		one = Matches{Matched: 1}
 	}
-	switch micros := c.instant(when, 0); {
+	switch micros := c.instant(b.Time(i), 0); {
 	case c.before.contains(micros):
 		m.before.merge(one)
 	case c.span().contains(micros):
 		m.during.merge(one)
-		if !matched && id != "" {
-			m.addForm(formOf(id), 1)
+		if id := b.Customers().At(i); !matched && id != "" {
+			m.addForm(keyForms{formOf(id), b.Emails().At(i) != ""}, 1)
 		}
 	}
 }
 
-func (m *matching) addForm(form IDForm, conversions int) {
+func (m *matching) addForm(form keyForms, conversions int) {
 	if m.unmatchedForms == nil {
-		m.unmatchedForms = map[IDForm]int{}
+		m.unmatchedForms = map[keyForms]int{}
 	}
 	m.unmatchedForms[form] += conversions
 }
@@ -116,21 +124,29 @@ func (m *matching) merge(other matching) {
 	}
 }
 
-// unknownForms removes from counts the forms that some customer's id or alias has, and returns nil if none is left.
-func (c *Collector) unknownForms(counts map[IDForm]int) map[IDForm]int {
-	columns := []*table.Strings{c.roster.IDs}
-	if c.roster.Aliases != nil {
-		columns = append(columns, c.roster.Aliases.keys)
+// unknownForms counts, by the form of their ids, the unmatched conversions none of whose keys has a form that a customer's has.
+func (c *Collector) unknownForms(unmatched map[keyForms]int) (unknown map[IDForm]int) {
+	for forms, conversions := range unmatched {
+		if c.hasForm(forms.id) || forms.address && c.hasForm(AddressForm) {
+			continue
+		}
+		if unknown == nil {
+			unknown = map[IDForm]int{}
+		}
+		unknown[forms.id] += conversions
 	}
-	for _, keys := range columns {
-		for i := 0; i < keys.Len() && len(counts) > 0; i++ {
-			if key := keys.At(i); key != "" {
-				delete(counts, formOf(key))
+	return unknown
+}
+
+// hasForm reports whether any customer's id or alias has a form.
+func (c *Collector) hasForm(form IDForm) bool {
+	among := func(keys *table.Strings) bool {
+		for i := range keys.Len() {
+			if key := keys.At(i); key != "" && formOf(key) == form {
+				return true
 			}
 		}
+		return false
 	}
-	if len(counts) == 0 {
-		return nil
-	}
-	return counts
+	return among(c.roster.IDs) || c.roster.Aliases != nil && among(c.roster.Aliases.keys)
 }

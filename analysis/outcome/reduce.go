@@ -20,6 +20,7 @@ func (c *Collector) Outcomes(ctx context.Context) (*Outcomes, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.roster.Past.addTo(o)
 	c.reduceMarks(parts, o, &counted)
 	c.describe(parts, o.Log, counted)
 	return o, nil
@@ -28,7 +29,7 @@ func (c *Collector) Outcomes(ctx context.Context) (*Outcomes, error) {
 // tally counts what became of the enrolled customers' events.
 type tally struct {
 	event.Dropped
-	outside, buyers, unvalued int
+	outside, buyers, unvalued, foreign int
 	// buyersByDay follows the calendar's days. lastBuyer holds, plus one, the row last counted on each.
 	buyersByDay []int
 	lastBuyer   []int32
@@ -74,6 +75,7 @@ func (c *Collector) reduceOrders(ctx context.Context, o *Outcomes) (total tally,
 	})
 	total = c.newTally()
 	for _, t := range tallies {
+		total.foreign += t.foreign
 		for day, buyers := range t.buyersByDay {
 			total.buyersByDay[day] += buyers
 		}
@@ -96,14 +98,21 @@ func (c *Collector) credit(o *Outcomes, entries []event.Entry, t *tally) {
 		}
 		switch {
 		case c.before.contains(e.Micros):
-			if preSpend += e.Value; converts {
+			if !c.roster.Past.holds(e.Micros) {
+				preSpend += e.Value
+			}
+			if converts {
 				o.PreConverted[row] = true
 			}
 		case !own.contains(e.Micros):
 			t.outside++
 		default:
-			if revenue += e.Value; converts {
+			revenue += e.Value
+			if converts {
 				converted, valued = true, valued || e.Valued()
+			}
+			if e.Foreign() {
+				t.foreign++
 			}
 		}
 	}

@@ -22,9 +22,10 @@ type Rules struct {
 type role struct {
 	use       use
 	entry     event.EntryKind // for an order
-	rate      event.Rate      // for an order
-	guardrail int             // the one that counts these events, or -1
-	campaign  string          // of a send, folded; empty if it is not one of the plan's
+	rate      event.Rate      // for an order, from its currency
+	currency  string
+	guardrail int    // the one that counts these events, or -1
+	campaign  string // of a send, folded; empty if it is not one of the plan's
 	// why words the reason for setting the events aside. For a send it is the campaign that was not recognised.
 	why string
 }
@@ -74,15 +75,17 @@ func (c *casting) roleOf(written event.Label) role {
 	if !guarded {
 		guardrail = -1
 	}
-	rate := c.rates.Between(label.Currency, c.currency)
+	order := func(kind event.EntryKind) role {
+		return role{use: forOrder, entry: kind, rate: c.rates.Between(label.Currency, c.currency), currency: label.Currency, guardrail: guardrail}
+	}
 	// Refunds and cancellations may be a guardrail too, and still change revenue.
 	switch name := label.Name; {
 	case name == "" || name == c.conversion:
-		return role{use: forOrder, entry: event.Converts, rate: rate, guardrail: guardrail}
+		return order(event.Converts)
 	case name == event.Refund:
-		return role{use: forOrder, entry: event.Refunds, rate: rate, guardrail: guardrail}
+		return order(event.Refunds)
 	case name == event.Cancellation:
-		return role{use: forOrder, entry: event.Cancels, rate: rate, guardrail: guardrail}
+		return order(event.Cancels)
 	case guarded:
 		return role{use: forGuardrail, guardrail: guardrail}
 	case name == event.Sent:

@@ -17,9 +17,18 @@ const (
 	EventsReachEnd       = "events_reach_end"
 	ConfirmedComplete    = "confirmed_complete"
 	NoTimes              = "no_times"
-	EventsStopEarly      = "events_stop_early" // From: the latest event, if any; To: the window's end
-	IDsMangled           = "ids_mangled"       // Count: events
-	ValuesMissing        = "values_missing"    // Count: customers
+	EventsStopEarly      = "events_stop_early"      // From: the latest event, if any; To: the window's end
+	IDsMangled           = "ids_mangled"            // Count: events
+	ValuesMissing        = "values_missing"         // Count: customers
+	DaysEven             = "days_even"              // Names: the weekdays taken to be closed
+	DaysMissing          = "days_missing"           // From, To: the first and last day; Count: their buyers; Value: those expected
+	DaysQuiet            = "days_quiet"             // the same, of a run as short as a holiday
+	ConversionsStopEarly = "conversions_stop_early" // From: the last conversion, if any; To: the window's end
+	EndUnproven          = "end_unproven"           // From: the latest event; To: the window's end
+	IDsOfAnotherForm     = "ids_of_another_form"    // Count, Of: conversions; Names: the forms
+	MatchRateFell        = "match_rate_fell"        // Count, Of: the conversions matched; Value: the share before the send
+	AmountsUnconverted   = "amounts_unconverted"    // Count: orders; Names: currencies
+	AmountsLeftOut       = "amounts_left_out"       // a warning; the same
 	NobodyConverted      = "nobody_converted"
 	BelowBaseline        = "below_baseline"         // Segments
 	ConversionsCoverPart = "conversions_cover_part" // a warning; From, To: the first and last conversion
@@ -27,13 +36,14 @@ const (
 
 // Findings of the checks of delivery and contamination.
 const (
-	NoSendLog    = "no_send_log"
-	ReachedAlike = "reached_alike"
-	ReachUneven  = "reach_uneven"  // Segments; Arms: the shares sent to
-	NothingSent  = "nothing_sent"  // Segments
-	ReachDiluted = "reach_diluted" // Segments
-	SentEarly    = "sent_early"    // Count: customers; From: the first send
-	SentLate     = "sent_late"     // Count: customers; From: the first send
+	NoSendLog        = "no_send_log"
+	ReachedAlike     = "reached_alike"
+	ReachUneven      = "reach_uneven"      // Segments; Arms: the shares sent to
+	NothingSent      = "nothing_sent"      // Segments
+	ReachDiluted     = "reach_diluted"     // Segments
+	CampaignsUnknown = "campaigns_unknown" // Names: campaigns
+	SentEarly        = "sent_early"        // Count: customers; From: the first send
+	SentLate         = "sent_late"         // Count: customers; From: the first send
 
 	Contaminated     = "contaminated" // Count: customers; Segments, Arms: the worst arm, and its share
 	Uncontaminated   = "uncontaminated"

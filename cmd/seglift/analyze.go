@@ -35,10 +35,12 @@ Until the window has ended it shows the checks and no comparison of arms. The da
   --assignments  customer_id,segment,arm, as "seglift assign" prints it, together with
   --events       customer_id,timestamp and optionally event, value, event_id, order_id and campaign,
                  or an order log such as Shopify's export. Repeats and overlapping exports count once.
+                 They may name a customer by the e-mail address in --assignments or --customers.
   --results      one row per customer: segment,arm,converted and optionally customer_id, value,
                  household, wave, pre_converted, pre_spend, sent and a column for each guardrail
   --counts       segment,arm,assigned,converted and optionally wave and a column for each guardrail
 
+A plan with one segment needs no segment column.
 An invalid readout is a result, so it exits 0.`,
 		Example: `  seglift analyze plan.yaml --assignments assignments.csv --events orders.csv --events sends.csv --out readout.html
   seglift analyze plan.yaml --results test.csv --segments out/segments.csv --arm-column group --arm-names 'Promo=tailored,Control=generic'

@@ -25,11 +25,13 @@ import (
 type analyzeFlags struct {
 	assignments, results, counts, segments string
 	customers                              string
-	events, sent                           []string
+	events, sent, rates                    []string
 	mapping, experiment, armNames          string
 	columns                                datafile.Columns
 	eventColumns                           orders.Columns
-	options                                *tablefile.Options
+	// meanings is the mapping file's content, with the rates of the flags.
+	meanings event.Mapping
+	options  *tablefile.Options
 }
 
 func (f *analyzeFlags) register(cmd *cobra.Command) {
@@ -40,6 +42,7 @@ func (f *analyzeFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.customers, "customers", "", "`file` of the customers' ids and e-mail addresses, by either of which events may name them")
 	flags.StringArrayVar(&f.sent, "sent", nil, "`campaign=file`: a plain list of those who were sent a campaign, or an arm's campaign")
 	flags.StringVar(&f.mapping, "mapping", "", "YAML `file` that gives the events' own names and campaign ids their meaning")
+	flags.StringArrayVar(&f.rates, "rate", nil, "`currency=worth` of one unit in the plan's currency, as in JPY=0.0067; repeat it for several")
 	flags.StringVar(&f.experiment, "experiment", "", "count only the sends with this experiment_`id`")
 	flags.StringVar(&f.results, "results", "", "`file` with one row per customer")
 	flags.StringVar(&f.segments, "segments", "", "take the segments of --results from this segments.csv `file`")
@@ -75,6 +78,8 @@ func (f *analyzeFlags) validate() (err error) {
 		return errors.New("give the data in one way: --assignments with --events, or --results, or --counts")
 	case f.assignments != "" && len(f.events) == 0:
 		return errors.New("--events is missing; give the orders or events of the window")
+	case f.customers != "" && f.counts != "":
+		return errors.New("--customers has no use with --counts, which names no customers")
 	case f.segments != "" && f.results == "":
 		return errors.New("--segments goes with --results; assignments and counts have a segment column of their own")
 	}
@@ -93,6 +98,9 @@ func (f *analyzeFlags) withFile(path string, use func(*tablefile.File) error) er
 }
 
 func (f *analyzeFlags) summarize(cmd *cobra.Command, plan *design.Plan) (summary *analysis.Summary, err error) {
+	if err := f.loadMeanings(plan); err != nil {
+		return nil, err
+	}
 	if f.counts != "" {
 		err = f.withFile(f.counts, func(file *tablefile.File) error {
 			counts, err := datafile.ReadCounts(cmd.Context(), file, plan, f.columns)
@@ -138,10 +146,6 @@ func (f *analyzeFlags) readResults(cmd *cobra.Command, plan *design.Plan) (roste
 }
 
 func (f *analyzeFlags) readEvents(cmd *cobra.Command, plan *design.Plan) (roster *outcome.Roster, outcomes *outcome.Outcomes, err error) {
-	rules := outcome.Rules{Experiment: f.experiment}
-	if rules.Mapping, err = loadMapping(f.mapping); err != nil {
-		return nil, nil, err
-	}
 	err = f.withFile(f.assignments, func(file *tablefile.File) error {
 		columns := f.columns
 		columns.ID = ifPresent(file, columns.ID)
@@ -161,7 +165,7 @@ func (f *analyzeFlags) readEvents(cmd *cobra.Command, plan *design.Plan) (roster
 	}
 	printReport(cmd, roster.Report)
 
-	collector := outcome.NewCollector(plan, roster, rules)
+	collector := outcome.NewCollector(plan, roster, outcome.Rules{Mapping: f.meanings, Experiment: f.experiment})
 	if err := f.collect(cmd, collector, outcome.Horizon(plan, time.Now())); err != nil {
 		return nil, nil, err
 	}
@@ -218,6 +222,23 @@ func ifPresent(file *tablefile.File, column string) string {
 		return ""
 	}
 	return column
+}
+
+func (f *analyzeFlags) loadMeanings(plan *design.Plan) (err error) {
+	if f.meanings, err = loadMapping(f.mapping); err != nil {
+		return err
+	}
+	for _, rate := range f.rates {
+		known := len(f.meanings.Rates)
+		if f.meanings.Rates, err = f.meanings.Rates.With(rate, plan.Currency); err != nil {
+			return err
+		}
+		if len(f.meanings.Rates) == known {
+			return fmt.Errorf("--rate %s is a second rate for that currency; keep one", rate)
+		}
+	}
+	f.columns.Rates = f.meanings.Rates
+	return nil
 }
 
 func loadMapping(path string) (event.Mapping, error) {

@@ -49,6 +49,7 @@ To look around first, run "seglift demo".`,
 		designCommand(), simulateCommand(), assignCommand(), analyzeCommand(), verifyCommand())
 	addGroup(root, "Run the service:",
 		demoCommand(), serveCommand(), keyCommand(), userCommand(), backupCommand(), moveCommand(), forgetCommand())
+	refuseRepeats(root)
 	return root
 }
 

@@ -73,9 +73,17 @@ func (p *Pages) importExperiment(c *gin.Context) error {
 	case experiment == nil:
 		return p.renderImport(c, http.StatusOK, form, columns)
 	case experiment.State == experiments.Closed:
-		return redirect(c, experimentPath(experiment, "readout"), "The test is imported and read out.")
+		return redirect(c, experimentPath(experiment, "readout"), "The test is imported and read out."+setAside(experiment))
 	}
-	return redirect(c, experimentPath(experiment, "run"), "The test is imported. Add its orders to read it out.")
+	return redirect(c, experimentPath(experiment, "run"), "The test is imported. Add its orders to read it out."+setAside(experiment))
+}
+
+// setAside is a further sentence, if an import left out some of its file's rows.
+func setAside(imported *experiments.Experiment) string {
+	if len(imported.Rows.SetAside) == 0 {
+		return ""
+	}
+	return " " + imported.Rows.String() + "."
 }
 
 func (p *Pages) readImport(ctx context.Context, files *upload.Form, form web.Form, columns outline) (request experiments.Import, err error) {
@@ -118,6 +126,10 @@ func (p *Pages) listSegments(ctx context.Context, form web.Form, columns outline
 			plan.Segments, plan.Untested = draft.Plan.Segments, draft.Plan.Untested
 		}
 		return err
+	}
+	if form.Get("segment_column") == "" { // a plain A/B test
+		plan.Segments = []design.Segment{{Name: "all"}}
+		return nil
 	}
 	i := slices.IndexFunc(columns, func(column intake.OutlineColumn) bool { return column.Name == form.Get("segment_column") })
 	if i < 0 {

@@ -212,7 +212,7 @@ func TestNoPageComparesArmsBeforeTheWindowEnds(t *testing.T) {
 	}
 
 	v.moveTo(plan.Period().End)
-	v.get(test+"/live-readout").shows(ok, "This test is invalid", "I confirm that no orders are missing", `confirm_complete-notes"[^\n]*The latest event`)
+	v.get(test+"/live-readout").shows(ok, "This test is invalid", "I confirm that no orders are missing", `confirm_complete-notes"[^\n]*nobody converted`)
 	v.post(test+"/close", nil).shows(http.StatusConflict)
 	v.post(test+"/close", nil, "confirm_complete", "on").shows(ok, "The test is closed", `data-chart="forest"`)
 }
@@ -222,7 +222,11 @@ func TestLookBetweenWavesCanStopTheTest(t *testing.T) {
 	test := v.register(3000, "waves.count", "2")
 	end := v.experiment(test).Plan.WindowOf(0).End
 	v.moveTo(end.Add(time.Minute))
-	v.upload(test+"/events", ordersOf(3000, 4, end.Add(-time.Hour), "purchase")).shows(ok, "Wave 2")
+	orders := "customer_id,timestamp\n"
+	for i := range 750 {
+		orders += fmt.Sprintf("c%d,%s\n", 4*i, end.Add(-time.Duration(i+1)*26*time.Minute).Format(time.RFC3339))
+	}
+	v.upload(test+"/events", orders).shows(ok, "Wave 2")
 	look := v.get(test+"/live-readout").shows(ok, "interim look", "After each wave", "Stop and close")
 	v.post(test+"/close", look.inputs()).shows(ok, "The test is closed")
 }

@@ -107,10 +107,6 @@ func (a *App) newFileCheck(ctx context.Context, upload EventUpload) (*fileCheck,
 		return nil, err
 	}
 	r := run.Test
-	enrolment, err := a.Experiments.Enrolment(ctx, run)
-	if err != nil {
-		return nil, err
-	}
 	plan, readFrom := r.Current, r.Supplied
 	if run.IsRollout() {
 		plan = r.Rollout.Rule.Remeasure(plan, design.Period{Start: r.Rollout.At, End: a.Now().AddDate(0, 0, 1)})
@@ -118,7 +114,10 @@ func (a *App) newFileCheck(ctx context.Context, upload EventUpload) (*fileCheck,
 			readFrom = nil
 		}
 	}
-	in := &fileCheck{sends: sends, conversion: plan.Event, readFrom: readFrom, roster: enrolment.Roster(plan)}
+	in := &fileCheck{sends: sends, conversion: plan.Event, readFrom: readFrom}
+	if in.roster, err = a.Experiments.Roster(ctx, run, plan); err != nil {
+		return nil, err
+	}
 	in.collector, err = a.Results.NewCollector(ctx, plan, in.roster, run.ID)
 	return in, err
 }

@@ -53,7 +53,7 @@ func TestEventFilesAreMatchedAndRefusedWhole(t *testing.T) {
 	s := newShop(t, 200)
 	id := s.register().ID
 	for text, want := range map[string]string{
-		"customer_id,timestamp\nperson1@example.com,2026-03-05":                  `like "person1@example.com", while those of the test are like "c0"`,
+		"customer_id,timestamp\nnobody1@example.com,2026-03-05":                  `like "nobody1@example.com", while those of the test are like "c0"`,
 		"customer_id,timestamp\nc1,2026-03-05\nc2,the day after":                 "line 3",
 		"customer_id,timestamp,event,experiment_id\nc1,2026-03-05,sent,exp_none": "exp_none",
 	} {
@@ -126,4 +126,10 @@ func TestMappingAppliesToEventsThatHaveArrived(t *testing.T) {
 	}
 	noError(t, s.SaveEventMapping(t.Context(), mapped(id+"/rollout")))
 	wantRefusal(t, s.SaveEventMapping(t.Context(), mapped("exp_typo")), problem.Invalid, "no experiment has that id")
+}
+
+func TestOrdersFindTheirCustomersByAddress(t *testing.T) {
+	s := newShop(t, 200)
+	load := s.upload(s.register().ID, "Email,Order Date,Total\nPerson1@example.com,2026-03-05,10\nguest@example.com,2026-03-05,10")
+	same(t, "match rate", *load.MatchRate, 0.5)
 }

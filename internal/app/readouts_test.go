@@ -160,10 +160,10 @@ func TestAnOrderLogSuppliesCovariates(t *testing.T) {
 	s := &shop{Service: apptest.New(t), t: t}
 	s.Clock.Set(ordersEnd)
 	s.segmentation = s.FreezeCSV(t, ordersCSV(600), cluster.Config{K: 2, NoChecks: true})
-	id := s.register(sentAt(ordersEnd.Add(30*day)), func(p *design.Plan) {
+	id := s.register(sentAt(ordersEnd.Add(2*day)), func(p *design.Plan) {
 		p.Adjust, p.Segments[0].Name, p.Segments[1].Name = true, "s1", "s2"
 	}).ID
-	s.buy(ordersEnd.Add(43*day), idsWhere(s.assignments(id))[:300]...)
+	s.buyUntil(ordersEnd.Add(15*day), idsWhere(s.assignments(id))[:300]...)
 	s.Clock.Advance(50 * day)
 	readout := s.close(id, results.Closing{})
 	if readout.Pooled.Unadjusted == nil || readout.Check(analysis.BalanceCheck).Status == analysis.NotChecked {

@@ -22,9 +22,9 @@ func (a *App) UploadRecipients(ctx context.Context, upload EventUpload, campaign
 	if err != nil {
 		return nil, err
 	}
-	sent, err := timeOfList(run, upload.SentAt, a.Now())
-	if err != nil {
-		return nil, err
+	sent, untimed := timeOfList(run, upload.SentAt, a.Now())
+	if untimed != nil && upload.SentAt != "" { // without one, the file may still have the times
+		return nil, untimed
 	}
 	campaigns := experiments.CampaignsOf(run.Test.Current)
 	known := slices.IndexFunc(campaigns, func(name string) bool { return table.Fold(name) == table.Fold(campaign) })
@@ -45,7 +45,12 @@ func (a *App) UploadRecipients(ctx context.Context, upload EventUpload, campaign
 			byID := &event.Batch{}
 			for i := range batch.Len() {
 				e := batch.At(i)
-				e.Time = sent
+				if e.Time.Kind == event.Undated {
+					if untimed != nil {
+						return untimed
+					}
+					e.Time = sent
+				}
 				for _, e.Customer = range book.customersAt(e.Customer) {
 					byID.Append(e)
 				}
@@ -55,10 +60,10 @@ func (a *App) UploadRecipients(ctx context.Context, upload EventUpload, campaign
 	})
 }
 
-// timeOfList returns when a list's recipients were sent to. A test has one send, so its lists need no time.
+// timeOfList returns when a list's recipients were sent to, unless it says so itself. A test has one send, so its lists need no time.
 func timeOfList(run *experiments.Run, written string, now time.Time) (event.Time, error) {
 	r := run.Test
-	if !run.IsRollout() {
+	if written == "" && !run.IsRollout() {
 		return event.Time{Kind: event.Undated}, nil
 	}
 	if written == "" {
@@ -69,6 +74,8 @@ func timeOfList(run *experiments.Run, written string, now time.Time) (event.Time
 	switch {
 	case err != nil:
 		return event.Time{}, problem.Fieldf("sent_at", "%v", err)
+	case !run.IsRollout():
+		return event.ParseTime(written) // a date stays a date, so that the day of the send is not early
 	case at.After(now) || !at.AddDate(0, 0, 1).After(r.Rollout.At):
 		return event.Time{}, problem.Fieldf("sent_at", "must be between the roll-out's start, on %s, and now", human.Time(r.Rollout.At.In(zone)))
 	case at.Before(r.Rollout.At): // the date of its first day

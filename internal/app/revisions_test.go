@@ -181,7 +181,7 @@ func TestTakingBackAWrongFileLiftsItsStop(t *testing.T) {
 				return idsWhere(rows, "segment", segment, "arm", arm, "wave", wave)
 			}
 			for _, segment := range []string{"loyal", "lapsed"} {
-				s.buy(windowEnd.Add(-time.Hour), append(of(segment, "tailored", "1")[:15], of(segment, "generic", "1")[:15]...)...)
+				s.buyUntil(windowEnd.Add(-time.Hour), append(of(segment, "tailored", "1")[:15], of(segment, "generic", "1")[:15]...)...)
 			}
 			s.Clock.Set(windowEnd)
 			wrong := s.upload(id, orderFile(of("loyal", "tailored", "1")[:100]...))

@@ -88,7 +88,7 @@ func TestNewcomersArePlacedOnceAndMeasuredFromThen(t *testing.T) {
 	s.Clock.Set(windowEnd.Add(60 * day))
 	s.loyalWins(windowEnd.Add(28*day), rows)
 	measured := func(from string) int {
-		readout, err := s.Results.Remeasure(ctx, experiments.TestID(runID), results.Remeasurement{From: from, To: "2026-04-14", Sends: 1})
+		readout, err := s.Results.Remeasure(ctx, experiments.TestID(runID), results.Remeasurement{From: from, To: "2026-04-14", Sends: 1, ConfirmComplete: true})
 		noError(t, err)
 		same(t, "the result", []any{readout.Status, len(readout.Segments), readout.Pooled.Verdict}, []any{analysis.Final, 1, design.RollOut})
 		return readout.Segments[0].Arms[design.Tailored].Assigned + readout.Segments[0].Arms[design.Generic].Assigned
@@ -110,7 +110,7 @@ func TestAWinOnSpendIsMeasuredAgainOnSpend(t *testing.T) {
 	s.buy(windowEnd.Add(10*day), idsWhere(rows, "arm", "tailored")...)
 	s.buy(windowEnd.Add(8*day), "c0", "c8", "c16", "c24")
 	s.Clock.Set(windowEnd.Add(60 * day))
-	readout, err := s.Results.Remeasure(t.Context(), experiments.TestID(runID), results.Remeasurement{From: "2026-03-17", To: "2026-03-27"})
+	readout, err := s.Results.Remeasure(t.Context(), experiments.TestID(runID), results.Remeasurement{From: "2026-03-17", To: "2026-03-27", ConfirmComplete: true})
 	noError(t, err)
 	loyal := readout.Segments[0]
 	same(t, "verdict and customers", []any{loyal.Verdict, loyal.Customers}, []any{design.RollOut, 2000})
@@ -187,7 +187,7 @@ func TestALongPeriodIsChargedForEachOfItsSends(t *testing.T) {
 	rows, _ := s.export(runID)
 	s.Clock.Set(windowEnd.Add(200 * day))
 	s.loyalWins(windowEnd.Add(160*day), rows) // worth 16 for each customer
-	halfYear := results.Remeasurement{From: "2026-03-17", To: "2026-09-01"}
+	halfYear := results.Remeasurement{From: "2026-03-17", To: "2026-09-01", ConfirmComplete: true}
 	_, err := s.Results.Remeasure(t.Context(), experiments.TestID(runID), halfYear)
 	wantRefusal(t, err, problem.Invalid, "how many times")
 	halfYear.Sends = -12

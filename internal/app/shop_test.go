@@ -162,6 +162,17 @@ func (s *shop) buy(at time.Time, customers ...string) {
 	noError(s.t, s.AddEvents(s.t.Context(), events))
 }
 
+// buyUntil spreads the purchases over a fortnight that ends at a time, as a complete log has them.
+func (s *shop) buyUntil(last time.Time, customers ...string) {
+	s.t.Helper()
+	events := make([]event.Event, len(customers))
+	for i, customer := range customers {
+		at := last.Add(-13 * day * time.Duration(i) / time.Duration(len(customers)))
+		events[i] = event.Event{Customer: customer, Name: "purchase", Time: event.At(at), Value: 25}
+	}
+	noError(s.t, s.AddEvents(s.t.Context(), events))
+}
+
 // loyalWins has half of the loyal tailored customers buy, and a tenth of everyone else in an arm.
 func (s *shop) loyalWins(at time.Time, rows []exported, pairs ...string) {
 	s.t.Helper()
@@ -169,9 +180,9 @@ func (s *shop) loyalWins(at time.Time, rows []exported, pairs ...string) {
 		for _, arm := range []string{"tailored", "generic", "holdout"} {
 			ids := idsWhere(rows, append([]string{"segment", segment, "arm", arm}, pairs...)...)
 			if segment == "loyal" && arm == "tailored" {
-				s.buy(at, ids[:len(ids)/2]...)
+				s.buyUntil(at, ids[:len(ids)/2]...)
 			} else {
-				s.buy(at, ids[:len(ids)/10]...)
+				s.buyUntil(at, ids[:len(ids)/10]...)
 			}
 		}
 	}

@@ -29,20 +29,21 @@ type Import struct {
 	SegmentationID string
 }
 
-// Import stores a test run elsewhere, labelled retrospective, and returns its id.
-func (s *Service) Import(ctx context.Context, request Import) (string, error) {
+// Import stores a test run elsewhere, labelled retrospective. It returns its id, and what became of the file's rows.
+func (s *Service) Import(ctx context.Context, request Import) (id string, rows table.Report, err error) {
 	if err := request.Plan.Validate(); err != nil {
-		return "", err
+		return "", rows, err
 	}
-	id := storage.NewID("exp")
-	return id, request.File.Read(ctx, s.store, request.Options, func(ctx context.Context, file *tablefile.File) error {
+	id = storage.NewID("exp")
+	err = request.File.Read(ctx, s.store, request.Options, func(ctx context.Context, file *tablefile.File) error {
 		test, err := s.readImport(ctx, request, file)
 		if err != nil {
 			return err
 		}
-		test.ID = id
+		test.ID, rows = id, test.roster.Report
 		return s.storeImport(ctx, test, file.Name)
 	})
+	return id, rows, err
 }
 
 // importedTest is an import that has been read, and not yet stored.
@@ -141,6 +142,11 @@ func (s *Service) storeImport(ctx context.Context, test *importedTest, fileName 
 		if err := sealPart.Put(ctx, w, seal); err != nil {
 			return err
 		}
+		if aliases := test.roster.Aliases; aliases != nil {
+			if err := emailsPart.Put(ctx, w, aliases.ByRow(test.roster.Len())); err != nil {
+				return err
+			}
+		}
 		return putCustomers(ctx, w, customers)
 	})
 	if err != nil {
@@ -167,6 +173,6 @@ func (s *Service) storeImport(ctx context.Context, test *importedTest, fileName 
 		if err := s.db.Raise(ctx, storage.ServingEpoch); err != nil { // its customers may be another test's left-overs
 			return err
 		}
-		return s.db.Audit(ctx, "experiment.import", e.ID, e.Plan.Name+", from "+fileName)
+		return s.db.Audit(ctx, "experiment.import", e.ID, e.Plan.Name+", from "+test.roster.Report.String())
 	})
 }

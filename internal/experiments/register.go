@@ -63,7 +63,7 @@ func (s *Service) register(ctx context.Context, r *Record) error {
 		if err := putAssignments(ctx, w, assignments); err != nil {
 			return err
 		}
-		return s.putCovariates(ctx, w, segments, r.Plan)
+		return s.putPast(ctx, w, segments, r.Plan)
 	})
 	if err != nil {
 		return err

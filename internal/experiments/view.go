@@ -11,6 +11,7 @@ import (
 	"seglift/base/problem"
 	"seglift/design"
 	"seglift/randomize"
+	"seglift/table"
 )
 
 // State says what has been done to an experiment.
@@ -70,6 +71,7 @@ type Experiment struct {
 	Revisions     []Revision             `json:"revisions,omitempty"`
 	Rollout       *Rollout               `json:"rollout,omitempty"`
 
+	Rows     *table.Report     `json:"rows,omitempty" doc:"In the reply to an import, what became of the file's rows."`
 	Warnings []problem.Warning `json:"warnings"`
 }
 

@@ -60,7 +60,7 @@ func joinMessages(reasons []reason.Reason) string {
 
 func (r Readout) sentence(because reason.Reason) problem.Warning {
 	w := wording{because.Figures, r}
-	for _, sentenceOf := range []func(code string) string{w.ground, w.note, w.warning, w.split, w.outcomes, w.sends} {
+	for _, sentenceOf := range []func(code string) string{w.ground, w.note, w.warning, w.split, w.outcomes, w.log, w.sends} {
 		if sentence := sentenceOf(because.Code); sentence != "" {
 			return problem.Warning{Code: because.Code, Message: sentence}
 		}

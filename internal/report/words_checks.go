@@ -104,6 +104,9 @@ func (w wording) sends(code string) string {
 	case reason.ReachDiluted:
 		return fmt.Sprintf("In %s under 95%% were sent their campaign, probably through bounces, frequency caps or a partial log. "+
 			"That dilutes the lift, so a loss there is reported as inconclusive.", w.segments())
+	case reason.CampaignsUnknown:
+		return fmt.Sprintf("The send log names none of the plan's campaigns, only such as %s, so it may be that of another send. "+
+			"Map those names to the plan's campaigns, or load this test's log.", human.List(quotedEach(w.Names), "and"))
 	case reason.SentEarly:
 		return fmt.Sprintf("The log has %s sent to before their planned time: it starts on %s, and the plan says %s. "+
 			"Their first purchases fall outside the window. Check the time zone, or amend the send time.",

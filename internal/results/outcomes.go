@@ -22,7 +22,10 @@ func (s *Service) recount(ctx context.Context, r *experiments.Record) (*recount,
 	if err != nil {
 		return nil, err
 	}
-	roster := tested.Roster(r.Current)
+	roster, err := s.experiments.Roster(ctx, r.Run(), r.Current)
+	if err != nil {
+		return nil, err
+	}
 	var outcomes *outcome.Outcomes
 	inputs := func() outcome.Inputs { return outcome.SuppliedInputs(r.Current, outcomes) }
 	if r.Supplied != nil {

@@ -147,6 +147,9 @@ func (s *Service) sumUpPeriod(ctx context.Context, run *experiments.Run, plan *d
 			run.Test.Rollout.Rule.Even(placed.Assignments())
 			roster = placed.Roster(plan)
 		}
+		if roster.Aliases, err = s.experiments.EventAliases(ctx, run); err != nil {
+			return err
+		}
 		outcomes, err := count(ctx, roster)
 		if err != nil {
 			return err

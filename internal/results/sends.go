@@ -23,12 +23,12 @@ func (s *Service) FirstSent(ctx context.Context, r *experiments.Record) (time.Ti
 
 // FirstSentNear looks around another send time, for a send so late that it missed the test's window.
 func (s *Service) FirstSentNear(ctx context.Context, r *experiments.Record, sendAt time.Time) (time.Time, error) {
-	tested, err := s.experiments.Enrolment(ctx, r.Run())
+	moved := r.Current.Amended([]design.Amendment{{To: sendAt}})
+	roster, err := s.experiments.Roster(ctx, r.Run(), moved)
 	if err != nil {
 		return time.Time{}, err
 	}
-	moved := r.Current.Amended([]design.Amendment{{To: sendAt}})
-	outcomes, err := s.collect(ctx, moved, tested.Roster(moved), r.ID)
+	outcomes, err := s.collect(ctx, moved, roster, r.ID)
 	if err != nil || outcomes.Log.FirstSent == nil {
 		return time.Time{}, err
 	}

@@ -204,12 +204,13 @@ func (s *Service) supplyResult(ctx context.Context, r *experiments.Record, resul
 	if err != nil {
 		return nil, err
 	}
-	tested, err := s.experiments.Enrolment(ctx, r.Run())
+	roster, err := s.experiments.Roster(ctx, r.Run(), r.Current)
 	if err != nil {
 		return nil, err
 	}
+	roster.Past = nil // the warehouse counts the whole pre-period
 	test.Now, supplied.ExperimentID = supplied.At, r.ID
-	outcomes, err := test.Outcomes(ctx, result, tested.Roster(r.Current))
+	outcomes, err := test.Outcomes(ctx, result, roster)
 	if err != nil {
 		return nil, err
 	}

@@ -225,6 +225,19 @@ func (l *Log) Span() (first, last time.Time) {
 	return time.UnixMicro(all.first).UTC(), time.UnixMicro(all.last).UTC()
 }
 
+// CoversUntil returns the last instant that the log tells of. A date with no time tells of its whole day.
+func (l *Log) CoversUntil() time.Time {
+	const day = int64(24 * time.Hour / time.Microsecond)
+	var last int64
+	for _, entry := range l.Entries {
+		if entry.DateOnly {
+			entry.Micros += day - 1
+		}
+		last = max(last, entry.Micros)
+	}
+	return time.UnixMicro(last).UTC()
+}
+
 // OrderCount returns how many entries are orders that were not cancelled, rather than returns.
 func (l *Log) OrderCount() (n int) {
 	for _, entry := range l.Entries {

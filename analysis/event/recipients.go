@@ -1,0 +1,86 @@
+package event
+
+import (
+	"context"
+
+	"seglift/table"
+	"seglift/table/tablefile"
+	"seglift/table/vocabulary"
+)
+
+// sendTimeNames head the column in which a list of recipients says when each was sent to.
+var sendTimeNames = []string{"sent_at", "sent_on", "sent_date", "sent_time", "send_date", "send_time", "date_sent"}
+
+// ReadRecipients reads a plain list of customers, with or without a header, as the send log of one campaign.
+// The sends are [Undated], unless the list has their times. It calls each as [Read] does.
+func ReadRecipients(ctx context.Context, f *tablefile.File, campaign string, s Source, each func(*Batch) error) (table.Report, error) {
+	send := Event{
+		Name: Sent, Time: Time{Kind: Undated}, Value: NoValue(), Campaign: campaign, Experiment: s.Experiment, Load: s.Load, Route: ViaFile,
+	}
+	if s.Columns.Time != "" || f.Find(sendTimeNames...) != nil {
+		return readTimedRecipients(ctx, f, send, s, each)
+	}
+	const batchRows = 1 << 16
+	ids, report, err := f.ReadIDs(ctx, s.Columns.ID)
+	if err != nil {
+		return report, err
+	}
+	var batch Batch
+	for lo := 0; lo < ids.Len() && err == nil; lo += batchRows {
+		batch.reset()
+		for row := lo; row < min(lo+batchRows, ids.Len()); row++ {
+			send.Customer = ids.At(row)
+			batch.add(&send)
+		}
+		err = each(&batch)
+	}
+	return report, err
+}
+
+// readTimedRecipients gives each row's customer a copy of send, at the row's time. A row without one was not sent to.
+func readTimedRecipients(ctx context.Context, f *tablefile.File, send Event, s Source, each func(*Batch) error) (table.Report, error) {
+	id, err := f.Require(s.Columns.ID, vocabulary.IDNames...)
+	if err != nil {
+		return table.Report{}, err
+	}
+	sentAt, err := f.Require(s.Columns.Time, sendTimeNames...)
+	if err != nil {
+		return table.Report{}, err
+	}
+	type skipped struct{ rows, nameless, unsent int }
+	blocks, err := tablefile.Scan(ctx, f, []*tablefile.Field{id, sentAt}, func(b *tablefile.Block) (skipped, error) {
+		counted, send := skipped{rows: b.Len()}, send
+		var ids table.Strings
+		if err := b.IDs(id, &ids); err != nil {
+			return counted, err
+		}
+		var batch Batch
+		for row := range b.Len() {
+			switch {
+			case ids.At(row) == "":
+				counted.nameless++
+			case b.Missing(sentAt, row):
+				counted.unsent++
+			default:
+				written, err := b.Time(sentAt, row)
+				if err != nil {
+					return counted, err
+				}
+				send.Customer, send.Time = ids.At(row), TimeOf(written, f.NamedZone())
+				batch.add(&send)
+			}
+		}
+		if batch.Len() == 0 {
+			return counted, nil
+		}
+		return counted, each(&batch)
+	})
+	var total skipped
+	for _, block := range blocks {
+		total = skipped{total.rows + block.rows, total.nameless + block.nameless, total.unsent + block.unsent}
+	}
+	report := f.Report(total.rows)
+	report.Skip("with no customer id", total.nameless)
+	report.Skip("with no time of sending", total.unsent)
+	return report, err
+}

@@ -1,0 +1,99 @@
+package report
+
+import (
+	"fmt"
+	"time"
+
+	"seglift/analysis/outcome"
+	"seglift/analysis/reason"
+	"seglift/base/human"
+)
+
+const loadOrConfirm = "Missing orders look like a campaign that does not pay. Load the rest, or confirm that the data is complete."
+
+// log words what the outcomes check finds in the days, the ids and the currencies of a log.
+func (w wording) log(code string) string {
+	switch code {
+	case reason.DaysEven:
+		if len(w.Names) == 0 {
+			return "No run of days has far fewer conversions than the others predict."
+		}
+		return fmt.Sprintf("No run of days has far fewer conversions than the others predict. The shop is taken to be closed or quiet on %s.",
+			human.List(w.Names, "and"))
+	case reason.DaysMissing:
+		return fmt.Sprintf("%s The export probably lacks those days, unless the shop was closed. %s", w.emptyDays(), loadOrConfirm)
+	case reason.DaysQuiet:
+		return w.emptyDays() + " That may have been a holiday. If not, load those orders."
+	case reason.ConversionsStopEarly:
+		found := fmt.Sprintf("There are no %s events", w.readout.Plan.Event)
+		if w.From != nil {
+			found = fmt.Sprintf("The last %s event is from %s", w.readout.Plan.Event, w.when(w.From))
+		}
+		return fmt.Sprintf("%s, but the window ran until %s. The export probably stops early. %s", found, w.when(w.To), loadOrConfirm)
+	case reason.EndUnproven:
+		return fmt.Sprintf("The latest event is from %s, and the window ran until %s. There are too few conversions to tell "+
+			"whether the export stops early. If it does, load the rest before acting.", w.when(w.From), w.when(w.To))
+	case reason.IDsOfAnotherForm:
+		return fmt.Sprintf("%s of the window's %s name their customer by %s, and no customer in the test is known by one, "+
+			"so they count for nobody. Give the customers' e-mail addresses beside their ids, or export the orders with the ids. "+
+			"If those buyers are not in the test, confirm that the data is complete.",
+			human.Count(w.Count), human.Quantity(w.Of, "conversion"), w.forms())
+	case reason.MatchRateFell:
+		return fmt.Sprintf("Only %s of the window's conversions match a customer, against %s before the send, and the control arm "+
+			"bought far less than it should have. The orders' ids probably changed. "+
+			"Load the orders with the customers' ids, or confirm that the data is complete.",
+			human.Percent(float64(w.Count)/float64(w.Of)), human.Percent(w.Value))
+	case reason.AmountsUnconverted:
+		return w.foreignAmounts() + " Profit cannot be judged without them, even if the data is complete. " + w.giveRate()
+	case reason.AmountsLeftOut:
+		return w.foreignAmounts() + " They count as conversions, so the verdict stands, but the revenue shown lacks them. " + w.giveRate()
+	}
+	return ""
+}
+
+func (w wording) emptyDays() string {
+	day := func(t *time.Time) string { return t.In(w.readout.Plan.Location()).Format("Mon 2 Jan 2006") }
+	days := fmt.Sprintf("From %s to %s", day(w.From), day(w.To))
+	if w.From.Equal(*w.To) {
+		days = "On " + day(w.From)
+	}
+	found := "only " + human.Quantity(w.Count, "customer")
+	if w.Count == 0 {
+		found = "nobody"
+	}
+	return fmt.Sprintf("%s %s converted, where the other days predict at least %s.", days, found, human.Count(int(w.Value)))
+}
+
+var formWords = map[outcome.IDForm]string{
+	outcome.AddressForm: "an e-mail address", outcome.NumberForm: "a plain number", outcome.PhoneForm: "a phone number",
+	outcome.HashForm: "a UUID or a hash", outcome.PathForm: "a URL", outcome.CodeForm: "a code with letters",
+}
+
+func (w wording) forms() string {
+	var words []string
+	for _, form := range w.Names {
+		words = append(words, formWords[outcome.IDForm(form)])
+	}
+	return human.List(words, "or")
+}
+
+func (w wording) foreignAmounts() string {
+	return fmt.Sprintf("The amounts of %s are in %s, and the plan is in %s.",
+		human.Quantity(w.Count, "order"), human.List(w.Names, "and"), w.readout.Plan.Currency)
+}
+
+func (w wording) giveRate() string {
+	pair := "EUR"
+	if len(w.Names) > 0 {
+		pair = w.Names[0]
+	}
+	pair += "/" + w.readout.Plan.Currency
+	return fmt.Sprintf("Give the rate %s under rates in the event mapping, or load the orders with a column of converted amounts.", pair)
+}
+
+func quotedEach(texts []string) (quoted []string) {
+	for _, text := range texts {
+		quoted = append(quoted, fmt.Sprintf("%.60q", text))
+	}
+	return quoted
+}
