@@ -9,7 +9,9 @@ import (
 	"github.com/goccy/go-yaml"
 
 	"seglift/base/problem"
+	"seglift/design"
 	"seglift/table"
+	"seglift/table/orders"
 )
 
 // Mapping gives a source's own names their meaning. Names compare whatever their letter
@@ -38,8 +40,10 @@ const (
 	Ignore       = "ignore"
 )
 
+const purchase = "purchase"
+
 var usualMeanings = map[string]string{
-	"order completed": "purchase", "completed order": "purchase",
+	"order completed": purchase, "completed order": purchase,
 	"order refunded": Refund, "order cancelled": Cancellation, "order canceled": Cancellation,
 	"unsubscribed": "unsubscribe", "email unsubscribed": "unsubscribe", "email marked as spam": "complaint",
 }
@@ -98,14 +102,20 @@ type Translator struct {
 	campaigns map[string]Campaign
 }
 
-// Translator prepares the mapping for use.
-func (m Mapping) Translator() Translator {
+// Translator prepares the mapping for use. A name that one of the plans counts is never taken for another word for a purchase.
+func (m Mapping) Translator(plans ...*design.Plan) Translator {
 	t := Translator{maps.Clone(usualMeanings), map[string]Campaign{}}
 	for name, meaning := range m.Events {
 		if usual, ok := usualMeanings[plain(meaning)]; ok {
 			meaning = usual
 		}
 		t.meanings[plain(name)] = plain(meaning)
+	}
+	for _, p := range plans {
+		t.meanings[plain(p.Event)] = t.Meaning(p.Event)
+		for _, guardrail := range p.Guardrails {
+			t.meanings[plain(guardrail.Event)] = t.Meaning(guardrail.Event)
+		}
 	}
 	for id, campaign := range m.Campaigns {
 		t.campaigns[table.ID(id)] = campaign
@@ -124,11 +134,21 @@ func (t Translator) Meaning(name string) string {
 
 // Known returns the names that are translated, in the form in which names compare.
 func (t Translator) Known() []string {
-	return slices.AppendSeq(slices.Clone(usualSends), maps.Keys(t.meanings))
+	return slices.AppendSeq(slices.Concat(usualSends, orders.UsualNames()), maps.Keys(t.meanings))
 }
 
 // Translate returns a label with its name's meaning, and with our campaign in place of a sender's.
 func (t Translator) Translate(label Label) Label {
+	// A file's rows are orders and refunds by the same names as when a table of customers is made of them.
+	if _, known := t.meanings[plain(label.Name)]; !known && label.Route == ViaFile {
+		switch orders.MeaningOf(label.Name) {
+		case orders.Purchase:
+			label.Name = purchase
+		case orders.Refund:
+			label.Name = Refund
+		default:
+		}
+	}
 	label.Name = t.Meaning(label.Name)
 	if ours, ok := t.campaigns[table.ID(label.Campaign)]; ok {
 		label.Campaign = ours.Campaign

@@ -3,9 +3,7 @@ package event
 import (
 	"errors"
 	"maps"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/text/currency"
@@ -28,17 +26,10 @@ const (
 	NoRate Rate = 0
 )
 
-// sharedSigns lists the currencies that are written with one sign. Under a plan in one of them, the sign means that one.
-var sharedSigns = map[string][]string{
-	"$":  {"USD", "CAD", "AUD", "NZD", "MXN", "SGD", "HKD", "TWD", "ARS", "CLP", "COP", "UYU"},
-	"¥":  {"JPY", "CNY"},
-	"KR": {"SEK", "NOK", "DKK", "ISK"},
-}
-
 // Between returns the rate from an event's currency to the plan's. An event that states none is in the plan's.
 func (r Rates) Between(from, plans string) Rate {
 	from = orders.Currency(from)
-	if from == "" || from == plans || slices.Contains(sharedSigns[from], plans) {
+	if from == "" || orders.CanMean(from, plans) {
 		return AtPar
 	}
 	for pair, rate := range r {
@@ -59,12 +50,11 @@ func splitPair(pair string) (from, to string) {
 
 // With returns the rates with one more, written as "JPY=0.0067", into the plan's currency. It replaces any for that pair.
 func (r Rates) With(text, plans string) (Rates, error) {
-	from, number, _ := strings.Cut(text, "=")
-	rate, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
+	from, rate, err := orders.ParseRate(text)
 	if err != nil {
-		return nil, problem.Fieldf("rate", "%.40q is not a currency and its worth in %s; write it as JPY=0.0067", text, plans)
+		return nil, err
 	}
-	pair := orders.Currency(from) + "/" + plans
+	pair := from + "/" + plans
 	with := Rates{pair: rate}
 	for other, rate := range r {
 		if unordered(other) != unordered(pair) {
@@ -81,8 +71,6 @@ func unordered(pair string) string {
 }
 
 func (r Rates) validate() error {
-	// No two currencies are further apart, and amounts times such a rate stay far from overflow.
-	const widest = 1e9
 	var faults []error
 	given := map[string]bool{}
 	for _, pair := range slices.Sorted(maps.Keys(r)) {
@@ -91,7 +79,7 @@ func (r Rates) validate() error {
 		switch rate := r[pair]; {
 		case from == "" || from == to || unknown != nil:
 			faults = append(faults, problem.Fieldf("rates", "%.40q is not a pair of currencies; write the events' first, as in JPY/USD", pair))
-		case math.IsNaN(rate) || rate < 1/widest || rate > widest:
+		case !orders.IsRate(rate):
 			faults = append(faults, problem.Fieldf("rates", "%g cannot be the rate of %s; give what one %s is worth in %s", rate, pair, from, to))
 		case given[unordered(pair)]:
 			faults = append(faults, problem.Fieldf("rates", "%s and %s have two rates; keep one", from, to))

@@ -12,7 +12,7 @@ import (
 // newestOrder finds a file's [Event.Newest] in a pass of its own, since the first batch must already carry it.
 func (r *reader) newestOrder(ctx context.Context, f *tablefile.File) (newest int64, err error) {
 	amount := r.AmountField()
-	if r.Alone || amount == nil || r.Order == nil && r.eventID == nil {
+	if r.Alone || amount == nil || r.Order == nil {
 		return 0, nil // there is nothing that the file could restate
 	}
 	// One mistyped year must not put a file beyond correction. A day's grace covers a time written in any zone.

@@ -54,7 +54,7 @@ type casting struct {
 }
 
 func newCasting(p *design.Plan, rules Rules) casting {
-	c := casting{Translator: rules.Mapping.Translator(), experiment: rules.Experiment, recurring: rules.Recurring, guardrails: map[string]int{}, known: map[string]bool{}}
+	c := casting{Translator: rules.Mapping.Translator(p), experiment: rules.Experiment, recurring: rules.Recurring, guardrails: map[string]int{}, known: map[string]bool{}}
 	c.conversion, c.rates, c.currency = c.Meaning(p.Event), rules.Mapping.Rates, p.Currency
 	for i, guardrail := range p.Guardrails {
 		c.guardrails[c.Meaning(guardrail.Event)] = i

@@ -56,11 +56,7 @@ func (f *analyzeFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.columns.Outcome, "outcome-column", "", "`column` that says who converted")
 	flags.StringVar(&f.columns.Assigned, "assigned-column", "", "`column` of --counts that says how many customers an arm has")
 	flags.StringVar(&f.columns.Value, "value", "", "`column` of order values, in --results or --events")
-	flags.StringVar(&f.eventColumns.Time, "time", "", "`column` of the events' times")
-	flags.StringVar(&f.eventColumns.Event, "event-column", "", "`column` of the events' names")
-	flags.StringVar(&f.eventColumns.Order, "order", "", "`column` of order ids")
-	flags.StringVar(&f.eventColumns.Quantity, "quantity", "", "`column` of an order line's quantity")
-	flags.StringVar(&f.eventColumns.Price, "price", "", "`column` of an order line's unit price")
+	addLogFlags(cmd, &f.eventColumns)
 	f.options = addFileFlags(cmd)
 }
 
@@ -190,10 +186,8 @@ func (f *analyzeFlags) collect(cmd *cobra.Command, collector *outcome.Collector,
 		source.Columns.ID, source.Columns.Value = f.columns.ID, f.columns.Value
 		err := add(path, func(file *tablefile.File) (table.Report, error) {
 			// The flags describe the first file. They hold for later ones where those have such columns.
-			if c := &source.Columns; i > 0 {
-				for _, name := range []*string{&c.ID, &c.Time, &c.Event, &c.Value, &c.Order, &c.Quantity, &c.Price} {
-					*name = ifPresent(file, *name)
-				}
+			if i > 0 {
+				source.Columns = source.Columns.Within(func(column string) bool { return file.Find(column) != nil })
 			}
 			return datafile.AddEvents(cmd.Context(), collector, file, source)
 		})

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -16,7 +17,8 @@ import (
 
 func featuresCommand() *cobra.Command {
 	var (
-		mapping        orders.Columns
+		columns        orders.Columns
+		rates          []string
 		asOf, audience string
 	)
 	cmd := &cobra.Command{
@@ -25,7 +27,8 @@ func featuresCommand() *cobra.Command {
 		Long: `Prints one row for each customer, from their orders before the as-of date:
 customer_id, recency_days, orders, spend, average_order and tenure_days.
 
-Shopify's order export is recognised, and so are the usual headers; the flags name any others.
+Shopify's order export is recognised, and so are the usual headers; the flags name any others,
+and the name none leaves a column unread.
 An order's lines are summed. A return lowers spend and is not an order. A pending order
 counts and a cancelled one does not. Rows without a customer id are set aside.`,
 		Example: `  seglift features orders_export.csv --as-of 2026-03-01 > customers.csv
@@ -37,12 +40,8 @@ counts and a cancelled one does not. Rows without a customer id are set aside.`,
 	flags.SortFlags = false
 	flags.StringVar(&asOf, "as-of", "", "use only the orders before this `date` or time (required)")
 	flags.StringVar(&audience, "audience", "", "keep exactly the subscribed customers of this `file`, those without orders too")
-	flags.StringVar(&mapping.ID, "id", "", "`column` of customer ids")
-	flags.StringVar(&mapping.Time, "time", "", "`column` of order times")
-	flags.StringVar(&mapping.Order, "order", "", "`column` of order ids, by which lines are summed")
-	flags.StringVar(&mapping.Value, "value", "", "`column` of amounts")
-	flags.StringVar(&mapping.Quantity, "quantity", "", "`column` of quantities, to multiply by --price")
-	flags.StringVar(&mapping.Price, "price", "", "`column` of unit prices")
+	addLogFlags(cmd, &columns)
+	flags.StringArrayVar(&rates, "rate", nil, "`currency=worth` of one unit in the currency to report, as in JPY=0.0067; repeat it for several")
 	options := addFileFlags(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -53,7 +52,8 @@ counts and a cancelled one does not. Rows without a customer id are set aside.`,
 		if err != nil {
 			return fmt.Errorf("--as-of: %w", err)
 		}
-		log, err := readOrders(cmd.Context(), args[0], *options, mapping)
+		columns.Rates = strings.Join(rates, ",")
+		log, err := readOrders(cmd.Context(), args[0], *options, columns)
 		if err != nil {
 			return err
 		}
@@ -73,13 +73,13 @@ counts and a cancelled one does not. Rows without a customer id are set aside.`,
 	return cmd
 }
 
-func readOrders(ctx context.Context, path string, options tablefile.Options, mapping orders.Columns) (*orders.Log, error) {
+func readOrders(ctx context.Context, path string, options tablefile.Options, columns orders.Columns) (*orders.Log, error) {
 	file, err := tablefile.Open(path, options)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	return orders.Read(ctx, file, mapping)
+	return orders.Read(ctx, file, columns)
 }
 
 func readAudience(cmd *cobra.Command, log *orders.Log, path string, options tablefile.Options) (*table.Strings, error) {

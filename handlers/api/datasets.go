@@ -13,6 +13,7 @@ import (
 	"seglift/handlers/upload"
 	"seglift/internal/auth"
 	"seglift/internal/customers"
+	"seglift/table/orders"
 )
 
 // fileOptionFields describes [upload.Form.Options].
@@ -25,14 +26,12 @@ var fileOptionFields = []field{
 }
 
 // orderColumnFields describes [upload.Form.Mapping].
-var orderColumnFields = []field{
-	{name: "id", doc: "The column of customer ids, if its header is not a usual one."},
-	{name: "time", doc: "An order log's column of times."},
-	{name: "order", doc: "An order log's column of order ids."},
-	{name: "value", doc: "An order log's column of amounts."},
-	{name: "quantity", doc: "With price, in place of value."},
-	{name: "price", doc: "With quantity, in place of value."},
-}
+var orderColumnFields = func() (fields []field) {
+	for _, input := range new(orders.Columns).Inputs() {
+		fields = append(fields, field{name: input.Name, doc: "Of a log, where it is not recognised: " + input.Help + "."})
+	}
+	return fields
+}()
 
 type datasetPath struct {
 	ID string `path:"id" doc:"The dataset's id."`
@@ -64,6 +63,7 @@ func (s *server) datasetRoutes() {
 		{name: "name", doc: "By default, the file's."},
 		{name: "kind", doc: "customers or orders. By default, recognised from the header."},
 		{name: "as_of", doc: "The time that the data describes. By default, now."},
+		{name: "rate", doc: "For an order log in several currencies, the worth of all but one of them: JPY=0.0067,EUR=1.08."},
 	}, orderColumnFields, fileOptionFields)...)
 	s.handleUpload(auth.Manage, create, s.uploadDataset)
 

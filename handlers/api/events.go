@@ -68,7 +68,6 @@ func (s *server) eventFileRoutes() {
 		{name: "file", doc: "customer_id and timestamp, and optionally event, value, event_id, order_id and campaign; or an order log, such as Shopify's.", required: true, file: true},
 		{name: "experiment_id", doc: "The test that the file is for: gives the match rate, and takes its sent events. For its roll-out, add /rollout."},
 		{name: "event", doc: "The name of rows that have none. By default, that test's conversion event."},
-		{name: "event_column", doc: "The column of event names."},
 	}, orderColumnFields, fileOptionFields)...)
 	s.handleUpload(auth.SendEvents, log, func(c *gin.Context, form *upload.Form) (any, error) {
 		request, err := form.Events(form.Value("experiment_id"))

@@ -161,10 +161,11 @@ func (f *Form) Options() tablefile.Options {
 
 // Mapping returns the fields that name an order log's columns.
 func (f *Form) Mapping() orders.Columns {
-	return orders.Columns{
-		ID: f.Value("id"), Time: f.Value("time"), Order: f.Value("order"), Event: f.Value("event_column"),
-		Value: f.Value("value"), Quantity: f.Value("quantity"), Price: f.Value("price"),
+	columns := orders.Columns{Rates: f.Value("rate")}
+	for _, input := range columns.Inputs() {
+		*input.Value = f.Value(input.Name)
 	}
+	return columns
 }
 
 // Dataset returns the form as the upload of a dataset.

@@ -123,6 +123,7 @@ func (r *Received) addTrack(m Message, now time.Time) error {
 	p := m.Properties
 	own := Event{
 		CustomerID: cmp.Or(m.UserID, Text(m.Context.Traits.Email), Text(p.Email)),
+		Email:      string(cmp.Or(m.Context.Traits.Email, p.Email)),
 		Event:      m.Event, Timestamp: m.writtenTime(now), EventID: m.MessageID, OrderID: p.orderID(),
 		Campaign: Text(cmp.Or(p.CampaignID, p.Campaign)), ExperimentID: string(p.ExperimentID), Currency: string(p.Currency),
 	}

@@ -23,8 +23,6 @@ const (
 	MaxEvents = 100_000
 	// maxText bounds an id or a name, in bytes.
 	maxText = 1024
-	// maxValue keeps sums of squares finite. An event sent to the API cannot be taken back, and would spoil its readouts for good.
-	maxValue = 1e15
 	// maxFaults is how many of a request's faults are reported.
 	maxFaults = 10
 )
@@ -108,11 +106,14 @@ func (e Event) convert() (event.Event, *problem.Error) {
 			return converted, tooLong
 		}
 	}
+	if converted.Email == converted.Customer || !strings.Contains(converted.Email, "@") {
+		converted.Email = ""
+	}
 	if converted.Customer == "" {
 		return fault("customer_id", "is required: the customer's id, as in the customer file")
 	}
-	if math.Abs(converted.Value) > maxValue {
-		return fault("value", "%g cannot be an order's value; send it in whole units of its currency", converted.Value)
+	if math.Abs(converted.Value) > orders.MaxAmount { // a call cannot be taken back, and would spoil its readouts for good
+		return fault("value", "%g is too large for an order, and may be a barcode; send the value in whole units of its currency", converted.Value)
 	}
 	var err error
 	if converted.Time, err = event.ParseTime(e.Timestamp); err != nil {

@@ -150,7 +150,7 @@ func bare(query string) string { return strings.TrimRight(query, "; \t\r\n") }
 // meanings lists the names that mean something to the test, each with the SQL for its kind.
 // guarded lists the kinds that a guardrail counts as well, each with the SQL for that guardrail.
 func (t Test) meanings(e Events) (meanings, guarded []meaning) {
-	names := t.Rules.Mapping.Translator()
+	names := t.Rules.Mapping.Translator(t.Plan)
 	kinds := map[string]string{event.Refund: "refund", event.Cancellation: "cancellation", event.Sent: event.Sent, "": orderEvent}
 	kinds[names.Meaning(t.Plan.Event)] = orderEvent
 	for i, guardrail := range t.Plan.Guardrails {
@@ -162,7 +162,7 @@ func (t Test) meanings(e Events) (meanings, guarded []meaning) {
 	}
 	campaigns := slices.Sorted(maps.Keys(t.Rules.Mapping.Campaigns))
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(append(names.Known(), slices.Collect(maps.Keys(kinds))...)))) {
-		if kind, ok := kinds[names.Meaning(name)]; ok {
+		if kind, ok := kinds[names.Translate(event.Label{Name: name, Route: event.ViaFile}).Name]; ok {
 			meanings = append(meanings, meaning{name, literal(kind)})
 		} else if e.Has["campaign"] && len(campaigns) > 0 && names.Translate(event.Label{Name: name, Campaign: campaigns[0]}).Name == event.Sent {
 			meanings = append(meanings, meaning{name, "CASE WHEN CAST(e.campaign AS VARCHAR) IN (" + literals(campaigns) + ") THEN 'sent' END"})

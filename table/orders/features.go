@@ -139,9 +139,11 @@ func featureColumns(histories []history, asOf time.Time) []*table.Column {
 			return value(h)
 		})
 	}
-	end := onTheClock(asOf)
+	// Days count back from the start of the as-of day, so that the hour of an upload does not split a day's customers.
+	year, month, day := asOf.Date()
+	end := time.Date(year, month, day, 0, 0, 0, 0, time.UTC).UnixMicro()
 	daysSince := func(micros int64) float64 {
-		return float64((end - onTheClock(time.UnixMicro(micros).In(asOf.Location()))) / (24 * time.Hour).Microseconds())
+		return float64(max(end-onTheClock(time.UnixMicro(micros).In(asOf.Location())), 0) / (24 * time.Hour).Microseconds())
 	}
 	return []*table.Column{
 		ofBuyers("recency_days", func(h history) float64 { return daysSince(h.last) }),

@@ -53,13 +53,14 @@ func (k *keys) reset(like *groups) {
 	}
 }
 
-func (k keys) add(customer, order string, row int) {
+// add files a line under its customer, and under the hash of its order unless that is 0.
+func (k keys) add(customer string, order uint64, row int) {
 	hash := maphash.String(seed, customer)
 	b := &k[hash&uint64(len(k)-1)]
-	if order == "" {
+	if order == 0 {
 		hash = 0
 	} else {
-		hash = bits.RotateLeft64(hash, 31) + maphash.String(seed, order) // order ids are not always unique across customers
+		hash = bits.RotateLeft64(hash, 31) + order // order ids are not always unique across customers
 	}
 	b.customers.Append(customer)
 	b.rows, b.orders = append(b.rows, int32(row)), append(b.orders, hash)

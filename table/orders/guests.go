@@ -1,8 +1,11 @@
 package orders
 
 import (
+	"context"
 	"fmt"
 	"slices"
+
+	"seglift/table/tablefile"
 )
 
 // dropGuests sets aside the rows of an id that a shop gives to everyone without an account, as WooCommerce does 0.
@@ -42,4 +45,29 @@ func (l *Log) drop(customer int32) (lines int) {
 		}
 	}
 	return lines
+}
+
+// findAccounts returns the id under which each guest's address has ordered too. An address that two ids share links neither.
+func (r *reader) findAccounts(ctx context.Context) (map[string]string, error) {
+	type account struct{ address, id string }
+	blocks, err := tablefile.Scan(ctx, r.file, []*tablefile.Field{r.ID, r.Email}, func(b *tablefile.Block) (found []account, err error) {
+		for row := range b.Len() {
+			address, _ := b.ID(r.Email, row) // a fault is for the main reading to report
+			if !r.guests[string(address)] {
+				continue
+			}
+			if id, _ := b.ID(r.ID, row); len(id) > 0 {
+				found = append(found, account{string(address), string(id)})
+			}
+		}
+		return found, nil
+	})
+	accounts := map[string]string{}
+	for _, found := range slices.Concat(blocks...) {
+		if known, seen := accounts[found.address]; seen && known != found.id {
+			found.id = ""
+		}
+		accounts[found.address] = found.id
+	}
+	return accounts, err
 }

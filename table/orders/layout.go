@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,18 +14,26 @@ import (
 	"seglift/table/vocabulary"
 )
 
-// Layout is the columns of an order log. ID and Time are always there; the others may be nil.
+// Layout is the columns of a log of orders or events. ID and Time are always there; the others may be nil.
 type Layout struct {
-	ID, Time, Order        *tablefile.Field
+	ID, Email, Time        *tablefile.Field
+	Event, EventID, Order  *tablefile.Field
 	Value, Quantity, Price *tablefile.Field
-	Email, Currency        *tablefile.Field
-	Event                  *tablefile.Field // names what happened, in a log that has more than orders
 
+	// activity may name events, or may only tell kinds of order apart.
+	activity                  *tablefile.Field
 	refunded, cancelled, kind *tablefile.Field
 	status, payment           *tablefile.Field // of the order, and of its payment
-	units                     *tablefile.Field // beside a Value, which some logs leave positive on a return
-	itemRows                  bool             // an order's first row has its whole amount, and the others only its further items
-	totals                    bool
+	// Beside a Value, units shows the returns that some logs leave positive, and unitPrice that it is a line's own.
+	units, unitPrice *tablefile.Field
+	currency         denomination
+	converted        conversion
+
+	file       *tablefile.File
+	itemRows   bool // an order's first row has its whole amount, and the others only its further items
+	totals     bool
+	byLine     bool   // the user, or the header, leaves no doubt that each line has its own amount
+	amountsAre string // as the user said
 }
 
 // isShopify reports whether a file is Shopify's export of orders.
@@ -40,95 +49,116 @@ func IsLog(f *tablefile.File) bool {
 	}
 	// A table of customers may well have an id, a created_at and a total, so those prove nothing.
 	datesOrders := f.Find(saleTimeNames...) != nil
-	return isShopify(f) || l.Quantity != nil || datesOrders || f.Find(orderNames...) != nil
+	return isShopify(f) || l.Quantity != nil || datesOrders || f.Find(orderNames...) != nil || f.Find("converted_amount") != nil
 }
 
-// Recognise finds the columns of an order log.
-func Recognise(f *tablefile.File, m Columns) (*Layout, error) {
-	l, err := byHeaders(f, m)
+// Recognise finds the columns of a log.
+func Recognise(f *tablefile.File, c Columns) (*Layout, error) {
+	if err := c.validate(); err != nil {
+		return nil, err
+	}
+	l, err := byHeaders(f, c)
 	if err != nil {
 		return nil, err
 	}
+	if c.ID == "" && l.idsAreNames() {
+		return nil, problem.Invalid.Errorf("%s has people's names in its column %q, and two customers can share a name; "+
+			"export their ids or addresses too, or if each name is one customer, choose it as the %s", f.Name, l.ID.Name, problem.Setting("id_column"))
+	}
 	l.Time = f.JoinClock(l.Time)
-	l.totals = l.Value != nil && l.showsOrderTotals(f)
+	l.findCurrency(c)
+	l.amountsAre, l.byLine = c.Amounts, c.Amounts == PerLine || l.Value == nil || table.Key(l.Value.Name) == "linetotal"
+	if l.Value != nil {
+		l.unitPrice = findMoney(f, priceNames)
+	}
+	l.totals = c.Amounts == PerOrder || !l.byLine && l.showsOrderTotals()
 	if l.Value != nil && !l.totals {
 		l.units = f.Find(quantityNames...)
 	}
 	return l, nil
 }
 
-func byHeaders(f *tablefile.File, m Columns) (l *Layout, err error) {
-	l = &Layout{
-		Event:     f.Find(eventNames...),
-		refunded:  f.Find(refundNames...),
-		cancelled: f.Find(cancelledNames...),
-		status:    f.Find("order_status", "order_state", "status", "state"),
-		payment:   f.Find("financial_status", "payment_status"),
-		kind:      f.Find("transaction_type", "order_type", "type"),
-		itemRows:  isShopify(f) || f.Find("Financial Status") != nil && f.Find("Lineitem quantity") != nil,
+// finder finds one column after another. Its first error sticks.
+type finder struct {
+	file *tablefile.File
+	err  error
+}
+
+func (s *finder) required(setting problem.Setting, chosen string, usual ...string) *tablefile.Field {
+	field, err := s.file.Choose(setting, chosen, usual...)
+	s.err = cmp.Or(s.err, err)
+	return field
+}
+
+// optional returns the column that the user named, or else the usual one, which may be nil.
+func (s *finder) optional(setting problem.Setting, chosen string, usual *tablefile.Field) *tablefile.Field {
+	switch {
+	case chosen == "":
+		return usual
+	case chosen == None && s.file.Find(None) == nil:
+		return nil
 	}
+	return s.required(setting, chosen)
+}
+
+func byHeaders(f *tablefile.File, c Columns) (*Layout, error) {
 	if isShopify(f) {
-		m.ID, m.Time, m.Order = cmp.Or(m.ID, "Email"), cmp.Or(m.Time, "Created at"), cmp.Or(m.Order, "Name")
-		if m.Quantity == "" && m.Price == "" {
-			m.Value = cmp.Or(m.Value, "Total")
+		c.ID, c.Time, c.Order = cmp.Or(c.ID, "Email"), cmp.Or(c.Time, "Created at"), cmp.Or(c.Order, "Name")
+		if c.Quantity == "" && c.Price == "" {
+			c.Value = cmp.Or(c.Value, "Total")
 		}
 	}
 	if unique := f.Find("customer_unique_id"); unique != nil { // beside it, the customer_id is a new one for each order
-		m.ID = cmp.Or(m.ID, unique.Name)
+		c.ID = cmp.Or(c.ID, unique.Name)
 	}
-	if l.ID, err = f.Choose("id_column", m.ID, logIDNames...); err != nil {
-		return nil, err
+	find := finder{file: f}
+	l := &Layout{
+		ID:        find.required("id_column", c.ID, logIDNames...),
+		Time:      find.required("time_column", c.Time, timeNames...),
+		Email:     find.optional("email_column", c.Email, f.Find(vocabulary.EmailNames...)),
+		Event:     find.optional("event_column", c.Event, f.Find(eventNames...)),
+		EventID:   find.optional("event_id_column", c.EventID, f.Find("event_id")),
+		Order:     find.optional("order_column", c.Order, f.Find(orderNames...)),
+		refunded:  find.optional("refunded_column", c.Refunded, f.Find(refundNames...)),
+		cancelled: find.optional("cancelled_column", c.Cancelled, f.Find(cancelledNames...)),
+		status:    find.optional("status_column", c.Status, f.Find("order_status", "order_state", "status", "state")),
+		payment:   f.Find("financial_status", "payment_status"),
+		kind:      f.Find("transaction_type", "order_type", "type"),
+		file:      f,
+		itemRows:  isShopify(f) || f.Find("Financial Status") != nil && f.Find("Lineitem quantity") != nil,
 	}
-	if l.Time, err = f.Choose("time_column", m.Time, timeNames...); err != nil {
-		return nil, err
-	}
-	if l.Order, err = chosenOr(f, "order_column", m.Order, f.Find(orderNames...)); err != nil {
-		return nil, err
-	}
-	if bareID := f.Find("id"); l.Order == nil && l.ID != bareID {
-		l.Order = bareID
-	}
-	if l.Event, err = chosenOr(f, "event_column", m.Event, l.Event); err != nil {
-		return nil, err
-	}
-	if l.Email, err = chosenOr(f, "email_column", m.Email, f.Find(vocabulary.EmailNames...)); err != nil {
-		return nil, err
-	}
+	l.currency.field = find.optional("currency_column", c.Currency, f.Find(currencyNames...))
 	if l.Email == l.ID {
 		l.Email = nil
 	}
-	if l.Currency, err = chosenOr(f, "currency_column", m.Currency, f.Find("currency", "currency_code", "order_currency")); err != nil {
-		return nil, err
+	if c.Status == None || l.payment == l.status {
+		l.payment = nil
 	}
-	return l, l.findAmounts(f, m)
+	if bareID := f.Find("id"); l.Order == nil && c.Order == "" && l.ID != bareID && l.EventID != bareID {
+		l.Order = bareID
+	}
+	if l.Event == nil && c.Event == "" {
+		l.activity = f.Find("action", "activity", "type")
+	}
+	l.findAmounts(&find, c)
+	return l, find.err
 }
 
-func (l *Layout) findAmounts(f *tablefile.File, m Columns) (err error) {
-	byLine := m.Quantity != "" || m.Price != ""
-	if byLine && m.Value != "" {
-		return problem.Invalid.Errorf("an order's amount is either a value, or a quantity times a price; name only one of the two")
+func (l *Layout) findAmounts(find *finder, c Columns) {
+	f := l.file
+	if c.Quantity == "" && c.Price == "" {
+		l.Value = find.optional("value_column", c.Value, cmp.Or(findMoney(f, valueNames), findInCurrency(f, valueNames)))
 	}
-	if !byLine {
-		if l.Value, err = chosenOr(f, "value_column", m.Value, findMoney(f, valueNames)); l.Value != nil || err != nil {
-			return err
-		}
+	if l.Value != nil {
+		return
 	}
-	l.Price, err = chosenOr(f, "price_column", m.Price, findMoney(f, priceNames))
-	if l.Price == nil && m.Quantity != "" {
-		_, err = f.Choose("price_column", m.Price, priceNames...)
+	l.Price = find.optional("price_column", c.Price, findMoney(f, priceNames))
+	if l.Price == nil && c.Quantity != "" {
+		find.required("price_column", c.Price, priceNames...)
 	}
 	if l.Price != nil {
-		l.Quantity, err = chosenOr(f, "quantity_column", m.Quantity, f.Find(quantityNames...))
+		l.Quantity = find.optional("quantity_column", c.Quantity, f.Find(quantityNames...))
 	}
-	return err
-}
-
-// chosenOr returns the column that the user named, or else the usual one, which may be nil.
-func chosenOr(f *tablefile.File, setting problem.Setting, chosen string, usual *tablefile.Field) (*tablefile.Field, error) {
-	if chosen == "" {
-		return usual, nil
-	}
-	return f.Choose(setting, chosen)
 }
 
 // findMoney also takes a usual header with a remark after it: "Amount (EUR)", "Order Total (inc tax)".
@@ -153,13 +183,32 @@ func unqualified(header string) string {
 	return header
 }
 
+var personalName = regexp.MustCompile(`^\pL[\pL\pM.,'’-]*( [\pL\pM.,'’-]+)+$`)
+
+// idsAreNames reports whether a column with a header such as Customer holds mostly names, at the top of the log.
+func (l *Layout) idsAreNames() bool {
+	const looked = 200
+	if table.IsOneOf(l.ID.Name, vocabulary.CustomerIDNames) {
+		return false
+	}
+	top, names, others := l.file.Top(l.ID), 0, 0
+	for row := range min(top.Len(), looked) {
+		if personalName.Match(top.Bytes(l.ID, row)) {
+			names++
+		} else if !top.Missing(l.ID, row) {
+			others++
+		}
+	}
+	return names > others
+}
+
 // showsOrderTotals reports whether the value is the whole order's. A header that says so is believed, unless at the top
 // of the log the value mostly changes within an order. One such as "Total" needs proof: the value stays the same,
 // though the price or quantity beside it does not.
-func (l *Layout) showsOrderTotals(f *tablefile.File) bool {
+func (l *Layout) showsOrderTotals() bool {
 	const enough = 3
-	price, quantity := findMoney(f, priceNames), f.Find(quantityNames...)
-	top, same, changed, proofs := f.Top(l.Order, l.Value, price, quantity), 0, 0, 0
+	price, quantity := l.unitPrice, l.file.Find(quantityNames...)
+	top, same, changed, proofs := l.file.Top(l.Order, l.Value, price, quantity), 0, 0, 0
 	for row := 1; l.Order != nil && row < top.Len(); row++ {
 		repeats := func(field *tablefile.Field) bool {
 			return field == nil || bytes.Equal(top.Bytes(field, row), top.Bytes(field, row-1))
@@ -170,7 +219,8 @@ func (l *Layout) showsOrderTotals(f *tablefile.File) bool {
 		case !repeats(l.Value):
 			changed++
 		default:
-			if same++; repeats(price) != repeats(quantity) { // if both change, their product may not
+			same++
+			if repeats(price) != repeats(quantity) { // if both change, their product may not
 				proofs++
 			}
 		}
@@ -186,16 +236,24 @@ func isNegative(amount []byte) bool { return bytes.ContainsAny(amount, "-(") }
 // String says which column was taken for what.
 func (l *Layout) String() string {
 	var roles []string
-	for i, field := range []*tablefile.Field{l.ID, l.Time, l.Order, l.Value, l.Quantity, l.Price} {
-		if field != nil {
-			roles = append(roles, fmt.Sprintf("%s %s", []string{"id", "time", "order", "value", "quantity", "price"}[i], field))
+	for _, role := range []struct {
+		name  string
+		field *tablefile.Field
+	}{
+		{"id", l.ID}, {"address", l.Email}, {"time", l.Time}, {"event", l.Event}, {"event id", l.EventID}, {"order", l.Order},
+		{"value", cmp.Or(l.converted.value, l.Value)}, {"quantity", l.Quantity}, {"price", l.Price},
+		{"currency", cmp.Or(l.converted.currency.field, l.currency.field)},
+		{"status", cmp.Or(l.status, l.payment)}, {"refunded", cmp.Or(l.converted.refunded, l.refunded)}, {"cancelled", l.cancelled},
+	} {
+		if role.field != nil {
+			roles = append(roles, fmt.Sprintf("%s %s", role.name, role.field))
 		}
 	}
 	return strings.Join(roles, ", ")
 }
 
 // HasAmounts reports whether the log says what was paid.
-func (l *Layout) HasAmounts() bool { return l.Value != nil || l.Price != nil }
+func (l *Layout) HasAmounts() bool { return l.AmountField() != nil }
 
 // AmountField returns the column that is filled in wherever a row has an amount, or nil.
 func (l *Layout) AmountField() *tablefile.Field { return cmp.Or(l.Value, l.Price) }
@@ -203,7 +261,10 @@ func (l *Layout) AmountField() *tablefile.Field { return cmp.Or(l.Value, l.Price
 // HasOrderTotals reports whether the value is the whole order's, which exports repeat on each line.
 func (l *Layout) HasOrderTotals() bool { return l.totals }
 
-// Fields returns what a scan must load.
-func (l *Layout) Fields() []*tablefile.Field {
-	return []*tablefile.Field{l.ID, l.Time, l.Order, l.Value, l.Quantity, l.Price, l.Event, l.refunded, l.cancelled, l.status, l.payment, l.units, l.kind}
+func (l *Layout) fields() []*tablefile.Field {
+	return []*tablefile.Field{
+		l.ID, l.Email, l.Time, l.Event, l.EventID, l.Order, l.Value, l.Quantity, l.Price,
+		l.activity, l.refunded, l.cancelled, l.kind, l.status, l.payment, l.units, l.unitPrice,
+		l.currency.field, l.converted.value, l.converted.refunded, l.converted.currency.field,
+	}
 }

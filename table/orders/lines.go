@@ -3,28 +3,19 @@ package orders
 import "math"
 
 // sumLines merges the later lines of each order into its first, and leaves them with no lines of their own.
-// Returns stay apart, since each has its own time.
-func (l *Log) sumLines(layout *Layout, later [][]line) {
-	const suspicious = 20
+// With once, each line has the whole order's amount. Returns stay apart, since each has its own time.
+func (l *Log) sumLines(later [][]line, once bool) {
 	l.putOrdersFirst(later)
-	repeats, changes := l.compareValues(later)
-	once := repeats > 0 && repeats >= changes && layout.HasOrderTotals()
-	if once {
-		l.warnf("repeated_totals", "%s repeats each order's %q on all its lines, so it was counted once. If these are the lines' own amounts, rename the column to \"value\".",
-			l.Report.File, layout.Value.Name)
-	} else if repeats >= suspicious && changes == 0 && layout.Value != nil {
-		l.warnf("equal_lines", "%s has the same %q on all lines of each order, and they were added up. If it is the whole order's amount, rename the column to \"order_total\".",
-			l.Report.File, layout.Value.Name)
-	}
 	for _, lines := range later {
 		for _, line := range lines {
 			if e := &l.Entries[line.row]; !e.isReturn() {
 				l.Entries[line.first].merge(e, once)
 			}
 		}
+		paidBack := map[int32]float64{} // by order
 		for _, line := range lines {
 			if order, e := &l.Entries[line.first], &l.Entries[line.row]; e.isReturn() && !order.isReturn() {
-				order.account(e)
+				paidBack[line.first] += order.account(e, paidBack[line.first])
 			}
 		}
 	}
@@ -41,11 +32,19 @@ func (l *Log) putOrdersFirst(later [][]line) {
 	}
 }
 
-// account keeps a return from lowering spend twice, if its order is also marked as refunded or cancelled.
-func (e *Entry) account(refund *Entry) {
-	if refund.Cancelled = refund.Cancelled || e.Cancelled; !refund.Cancelled {
-		e.Refunded = max(0, e.Refunded+refund.Value)
+// account keeps a return from taking back more than is left of its order, or from lowering spend twice
+// if the order is also marked as refunded or cancelled. It returns what was paid back.
+func (e *Entry) account(refund *Entry, paidBack float64) float64 {
+	refund.Cancelled = refund.Cancelled || e.Cancelled
+	if refund.Cancelled {
+		return 0
 	}
+	// A negative line at the order's own time may be an exchange for something cheaper.
+	if left := max(e.Value-paidBack, 0); -refund.Value > left && refund.Micros != e.Micros {
+		refund.Value = math.Copysign(left, -1)
+	}
+	e.Refunded = max(0, e.Refunded+refund.Value)
+	return -refund.Value
 }
 
 func (e *Entry) merge(line *Entry, repeatsTotal bool) {
@@ -59,25 +58,10 @@ func (e *Entry) merge(line *Entry, repeatsTotal bool) {
 		e.Value, e.Refunded, e.Cancelled = line.Value, line.Refunded, false
 	case math.IsNaN(e.Value):
 		e.Value, e.Refunded = line.Value, e.Refunded+line.Refunded
+	case math.IsNaN(line.Value):
 	case repeatsTotal:
-		e.Refunded = max(e.Refunded, line.Refunded)
-	case !math.IsNaN(line.Value):
+		e.Value, e.Refunded = max(e.Value, line.Value), max(e.Refunded, line.Refunded)
+	default:
 		e.Value, e.Refunded = e.Value+line.Value, e.Refunded+line.Refunded
 	}
-}
-
-// compareValues counts the later lines that have their order's first value, and those that have another.
-func (l *Log) compareValues(later [][]line) (repeats, changes int) {
-	for _, lines := range later {
-		for _, line := range lines {
-			switch first, e := &l.Entries[line.first], &l.Entries[line.row]; {
-			case e.isReturn() || math.IsNaN(e.Value+first.Value):
-			case e.Value == first.Value:
-				repeats++
-			default:
-				changes++
-			}
-		}
-	}
-	return repeats, changes
 }

@@ -1,12 +1,14 @@
-// Package orders turns a shop's order log into what a test needs of it: features to segment
+// Package orders reads logs of orders and events. [Gather] gives their rows to whoever counts them,
+// and [Read] turns a shop's order log into features to segment
 // customers by, and who bought and spent what in a period.
 //
 // A log may have a row for each order or for each line item. A negative amount is a return, which
 // lowers spend and is not an order. A pending order counts and a cancelled one does not.
-// Shopify's export is recognised, as are the usual headers; a [Columns] names any others.
+// Shopify's export is recognised, as are the usual headers; [Columns] names any others.
 package orders
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -37,7 +39,7 @@ type Log struct {
 // Entry is one order or return. Logs have millions, so it is kept to 32 bytes.
 type Entry struct {
 	Micros              int64   // since the Unix epoch
-	Value, Refunded     float64 // as in Amount
+	Value, Refunded     float64 // as in Line
 	Lines               int32   // of the file
 	DateOnly, Cancelled bool
 	Consent             Consent
@@ -55,17 +57,48 @@ const (
 
 func (e *Entry) isReturn() bool { return math.Signbit(e.Value) && !math.IsNaN(e.Value) }
 
-// spend is the entry's value after refunds.
+// spend is the entry's value after refunds, which take back no more than it.
 func (e *Entry) spend() float64 {
 	if math.IsNaN(e.Value) {
 		return 0
 	}
-	return e.Value - e.Refunded
+	return e.Value - min(e.Refunded, max(e.Value, 0))
 }
 
-// Read reads an order log. Rows without a customer id, such as guests' orders, are set aside.
-func Read(ctx context.Context, f *tablefile.File, m Columns) (*Log, error) {
-	layout, err := Recognise(f, m)
+// Read reads an order log. A row without a customer id is set aside, unless its address has ordered under one.
+func Read(ctx context.Context, f *tablefile.File, c Columns) (*Log, error) {
+	r, err := readLines(ctx, f, c)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.check(); err != nil {
+		return nil, err
+	}
+	log := &Log{Entries: r.entries, Report: r.report, Columns: r.String(), zone: f.NamedZone()}
+	log.Report.Skip("of events that are not orders", r.otherEvents)
+	log.Report.Skip("with no customer id", r.anonymous)
+	log.Report.Skip("that repeat another", r.repeats)
+	var laterLines [][]line
+	if log.customers, log.customerOf, laterLines, err = r.groups.resolve(ctx); err != nil {
+		return nil, err
+	}
+	log.warn(r, slices.ContainsFunc(laterLines, func(lines []line) bool { return len(lines) > 0 }))
+	log.sumLines(laterLines, r.totals)
+	log.dropGuests()
+	log.compact()
+	return log, nil
+}
+
+func readLines(ctx context.Context, f *tablefile.File, c Columns) (*reader, error) {
+	rates := map[string]float64{}
+	for text := range strings.FieldsFuncSeq(c.Rates, func(r rune) bool { return r == ',' }) {
+		from, rate, err := ParseRate(text)
+		if err != nil {
+			return nil, err
+		}
+		rates[from] = rate
+	}
+	layout, err := Recognise(f, c)
 	if err != nil {
 		return nil, err
 	}
@@ -76,30 +109,29 @@ func Read(ctx context.Context, f *tablefile.File, m Columns) (*Log, error) {
 	if rows > maxRows {
 		return nil, problem.TooLarge.Errorf("%s has more than the limit of %s rows of orders; leave out the oldest", f.Name, human.Count(maxRows))
 	}
-	r := newReader(f, layout, rows)
-	if err := tablefile.Gather(ctx, f, r.fields(), r.read, r.keep); err != nil {
-		return nil, err
+	r := newReader(layout, rates)
+	if err := r.gather(ctx, rows); err != nil || len(r.guests) == 0 {
+		return r, err
 	}
-	switch {
-	case r.rows == 0:
-		return nil, f.NoRows()
-	case r.otherEvents == r.rows:
-		return nil, problem.Invalid.Errorf("%s has no purchases in its column %q; if every row is an order, rename that column", f.Name, r.Event.Name)
+	if r.accounts, err = r.findAccounts(ctx); err != nil || len(r.accounts) == 0 {
+		return r, err
+	}
+	return r, r.gather(ctx, rows)
+}
+
+// check refuses a log from which no table of customers can be made.
+func (r *reader) check() error {
+	switch file := r.file.Name; {
+	case r.otherEvents == r.report.Read:
+		return problem.Invalid.Errorf("%s has no purchases in its column %s; if every row is an order, set the %s to %s",
+			file, cmp.Or(r.Event, r.activity), problem.Setting("event_column"), None)
 	case len(r.entries) == 0:
-		return nil, problem.Invalid.Errorf("%s has no customer id in column %q of any row; name another customer id column (--id)", f.Name, layout.ID.Name)
+		return r.NoCustomers()
+	case len(r.currencies) > 1:
+		return problem.Invalid.Errorf("%s has amounts in %s, which cannot be added up; choose a converted column as the %s, "+
+			"or give a %s for all but one of them, as in JPY=0.0067", file, commonest(r.currencies), problem.Setting("value_column"), problem.Setting("rate"))
 	}
-	log := &Log{Entries: r.entries, Report: f.Report(r.rows), Columns: layout.String(), zone: f.NamedZone()}
-	log.Report.Skip("of events that are not orders", r.otherEvents)
-	log.Report.Skip("with no customer id", r.anonymous)
-	log.warnOfAmounts(r)
-	var laterLines [][]line
-	if log.customers, log.customerOf, laterLines, err = r.groups.resolve(ctx); err != nil {
-		return nil, err
-	}
-	log.sumLines(layout, laterLines)
-	log.dropGuests()
-	log.compact()
-	return log, nil
+	return nil
 }
 
 // compact drops the entries that were left with no lines.
@@ -121,18 +153,19 @@ func (l *Log) warnf(code, format string, args ...any) {
 	l.Report.Warnings = append(l.Report.Warnings, problem.Warningf(code, format, args...))
 }
 
-func (l *Log) warnOfAmounts(r *reader) {
+// warn tells of what the log lacks. With merged, some orders have several lines.
+func (l *Log) warn(r *reader, merged bool) {
 	file := l.Report.File
-	if len(r.currencies) > 1 {
-		l.warnf("mixed_currencies", "%s has amounts in %s, which were added up as they are. Convert them to one currency.", file, strings.Join(r.currencies, ", "))
-	}
 	switch {
 	case !r.HasAmounts():
-		l.warnf("no_amounts", "%s has no column with a usual name for amounts, so spend is left out. If it has amounts, name the value column (--value), or the quantity and price columns (--quantity, --price).", file)
+		l.warnf("no_amounts", "%s has no column with a usual name for amounts, so spend is left out. If it has amounts, name the %s, or the %s and the %s.",
+			file, problem.Setting("value_column"), problem.Setting("quantity_column"), problem.Setting("price_column"))
 	case r.unpriced > 0:
-		l.warnf("missing_amounts", "%s has no amount in %s, where nothing is added to spend. Fill them in if they were paid for.", file, human.Quantity(r.unpriced, "row"))
+		l.warnf("missing_amounts", "%s has no amount in %s, where nothing is added to spend. Fill them in if they were paid for.",
+			file, human.Quantity(r.unpriced, "row"))
 	}
-	if r.Order == nil && r.Quantity != nil {
-		l.warnf("no_order_ids", "%s has no column of order ids, so each line counts as an order. If it has one, name the order id column (--order).", file)
+	if r.byTime && merged {
+		l.warnf("no_order_ids", "%s lists items and no order ids, so a customer's items with the same time count as one order. If it has ids, name the %s.",
+			file, problem.Setting("order_column"))
 	}
 }

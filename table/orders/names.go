@@ -26,30 +26,20 @@ var (
 	orderNames = slices.Concat(
 		pairs([]string{"order", "invoice", "transaction", "txn", "receipt", "bill", "basket"}, "id", "number", "no", "num"), []string{"invoice", "order"})
 
-	eventNames     = []string{"event", "event_name", "event_type"}
+	eventNames     = []string{"event", "event_name", "event_type", "metric", "metric_name"}
+	currencyNames  = []string{"currency", "currency_code", "order_currency", "order_currency_code", "currency_iso_code", "ccy", "währung"}
 	quantityNames  = []string{"quantity", "qty", "quantity_ordered", "order_quantity", "units"}
 	priceNames     = []string{"unit_price", "price", "item_price", "price_each", "price_per_unit", "product_price", "item_cost"}
 	refundNames    = []string{"refunded_amount", "amount_refunded", "total_refunded", "refund_amount", "order_refund_amount"}
 	cancelledNames = append(pairs([]string{"cancelled", "canceled", "cancel", "cancellation"}, "at", "on", "date"), "cancelled", "canceled", "is_cancelled", "is_canceled")
 
+	// itemNames show that a row is one item of an order.
+	itemNames = slices.Concat(quantityNames, pairs([]string{"item", "product", "article"}, "", "id", "name", "code", "number"),
+		[]string{"sku", "stock_code", "lineitem_name"})
+
 	// orderTotalKeys are the headers, as table.Key gives them, of an amount that is the whole order's.
 	orderTotalKeys = []string{"ordertotal", "ordertotalamount", "grandtotal", "invoicetotal", "totalordervalue"}
 )
-
-// What a column of event names calls an order, and money paid back.
-var (
-	orderEvents = []string{
-		"", "purchase", "order", "payment", "sale", "transaction", "conversion",
-		"order completed", "order_completed", "completed order", "placed order", "placed_order", "order placed", "order_placed",
-	}
-	refundEvents = []string{"refund", "return", "order refunded", "order_refunded", "refunded order"}
-)
-
-// unpaidStatuses are those of an order that does not count.
-var unpaidStatuses = []string{
-	"cancelled", "canceled", "cancel", "void", "voided", "unavailable", "failed", "expired", "declined", "denied", "incomplete",
-	"requires_payment_method", "draft", "checkout-draft", "trash", "wc-cancelled", "wc-failed", "wc-checkout-draft",
-}
 
 func pairs(firsts []string, seconds ...string) (names []string) {
 	for _, first := range firsts {

@@ -76,6 +76,21 @@ const shopify = `Name,Email,Financial Status,Accepts Marketing,Total,Created at,
 #5,cy@example.com,paid,no,1.00,2026-03-09 09:00:00 -0400,1.00,,0.00,65
 `
 
+const (
+	stripe = `id,Created date (UTC),Amount,Amount Refunded,Currency,Converted Amount,Converted Amount Refunded,Converted Currency,Status,Customer ID
+ch_1,2026-03-10,7500,1500,jpy,50.00,10.00,usd,Paid,cus_1
+ch_2,2026-03-10,20.00,0,usd,20.00,0,usd,Mystery,cus_1
+ch_3,2026-03-10,900,0,jpy,,,,requires_action,cus_1
+ch_4,2026-03-10,9,0,eur,,,,requires_confirmation,cus_1
+ch_5,2026-03-10,9,0,usd,9,0,usd,Blocked,cus_1
+`
+	twoCurrencies = "customer_id,date,amount,currency\na,2026-03-10,7500,JPY\na,2026-03-10,5,USD\n"
+	names         = "Order #,Date,Customer,Net Sales\n1,2026-03-10,John Smith,5\n"
+)
+
+// An order's lines are not next to each other.
+var repeatedAmounts = "order_id,customer_id,date,amount\n" + strings.Repeat("1,a,2026-03-10,10\n2,a,2026-03-10,20\n3,a,2026-03-10,30\n", 3)
+
 func TestFeatures(t *testing.T) {
 	for name, c := range map[string]struct {
 		log           string
@@ -115,7 +130,7 @@ func TestFeatures(t *testing.T) {
 		"totals with a gap and a correction": {
 			log: "order_id,customer_id,date,Order Total\n" + strings.Repeat("1,a,2026-03-10,9\n", 3) +
 				"2,a,2026-03-10,\n2,a,2026-03-10,\n3,b,2026-03-10,5\n3,b,2026-03-10,4\n",
-			want: "a,1,2,9,4.5,1\nb,1,1,5,5,1", warning: "missing_amountsrepeated_totals",
+			want: "a,1,2,9,4.5,1\nb,1,1,5,5,1", warning: "repeated_totalsmissing_amounts",
 		},
 		"Shopify's exports joined, with an order in both": {
 			log: shopify + strings.Replace(shopify, ",5.00,", ",7.00,", 1), want: "ann@example.com,5,2,30,15,8,yes\ncy@example.com,1,1,1,1,1,no", warning: "repeated_totals",
@@ -130,8 +145,43 @@ func TestFeatures(t *testing.T) {
 			want: "a,1,1,9,9,1", warning: "repeated_totals",
 		},
 		"equal lines": {log: "order_id,customer_id,date,price,Total\n" + strings.Repeat("1,a,2026-03-10,2,2\n", 4), want: "a,1,1,8,8,1"},
-		"totals that nothing gives away": {
-			log: "order_id,customer_id,date,Total\n" + strings.Repeat("1,a,2026-03-10,2\n", 21), want: "a,1,1,42,42,1", warning: "equal_lines",
+		"a few equal lines": {
+			log: "order_id,customer_id,date,Total\n" + strings.Repeat("1,a,2026-03-10,2\n", 2), want: "a,1,1,4,4,1", warning: "equal_lines",
+		},
+		"amounts said to be the order's": {log: repeatedAmounts, mapping: orders.Columns{Amounts: orders.PerOrder}, want: "a,1,3,60,20,1"},
+		"amounts said to be the lines'":  {log: repeatedAmounts, mapping: orders.Columns{Amounts: orders.PerLine}, want: "a,1,3,180,60,1"},
+		"items with no order id": {
+			log:  "customer_id,date,item,amount\na,2026-03-10,hat,1\na,2026-03-09,cup,2\na,2026-03-10,pen,4\na,2026-03-10,ink,8\n",
+			want: "a,1,2,15,7.5,2", warning: "no_order_ids",
+		},
+		"Stripe": {log: stripe, want: "cus_1,1,2,60,30,1", warning: "unknown_statuses"},
+		"Stripe's converted amount, by name": {
+			log: stripe, mapping: orders.Columns{Value: "Converted Amount"}, want: "cus_1,1,2,60,30,1", warning: "unknown_statuses",
+		},
+		"a column in dollars": {
+			log:  "customer_id,date,amount,currency,amount_usd,refunded_amount\na,2026-03-10,7500,JPY,50,1500\na,2026-03-10,9,EUR,10,\n",
+			want: "a,1,2,50,25,1",
+		},
+		"a rate":               {log: twoCurrencies, mapping: orders.Columns{Rates: "jpy=0.01"}, want: "a,1,2,80,40,1"},
+		"names said to be ids": {log: names, mapping: orders.Columns{ID: "Customer"}, want: "John Smith,1,1,5,5,1"},
+		"a status that is not the order's": {
+			log: "customer_id,date,amount,status\na,2026-03-10,5,expired\n", mapping: orders.Columns{Status: orders.None}, want: "a,1,1,5,5,1",
+		},
+		"a state in an address": {log: "customer_id,date,amount,State\na,2026-03-10,5,Ohio\n", want: "a,1,1,5,5,1"},
+		"every column by name": {
+			log: "Who,When,Sum,Stage,Back,Off,Key,What\na,2026-03-10,9,paid,2,,1,sale\na,2026-03-10,9,paid,2,,1,sale\n" +
+				"a,2026-03-10,5,void,,,2,sale\na,2026-03-10,5,paid,,yes,3,sale\na,2026-03-10,5,,,,4,quote\n",
+			mapping: orders.Columns{ID: "Who", Time: "When", Value: "Sum", Status: "Stage", Refunded: "Back", Cancelled: "Off", EventID: "Key", Event: "What"},
+			want:    "a,1,1,7,7,1",
+		},
+		"a guest who has an account": {
+			log: "customer_id,email,date,amount\n,A@x.io,2026-03-10,1\n7,a@x.io,2026-03-09,2\n,new@x.io,2026-03-10,4\n" +
+				"8,both@x.io,2026-03-10,8\n9,both@x.io,2026-03-10,16\n,both@x.io,2026-03-10,32\n",
+			want: "7,1,2,3,1.5,2\n8,1,1,8,8,1\n9,1,1,16,16,1",
+		},
+		"refunds above their order": {
+			log:  "order_id,customer_id,date,amount,refunded_amount\n1,a,2026-03-09,5,\n1,a,2026-03-10,-4,\n1,a,2026-03-10,-4,\n2,a,2026-03-09,8,9\n",
+			want: "a,2,2,0,0,2",
 		},
 		"a refund under both headers": {
 			log: "customer_id,date,event,amount,refund_amount\na,2026-03-10,purchase,9,\na,2026-03-10,refund,2,2\n", want: "a,1,1,7,7,1",
@@ -162,7 +212,6 @@ func TestFeatures(t *testing.T) {
 		"customer 0 is no guest": {
 			log: "customer_id,date,total\n" + strings.Repeat("0,2026-03-10,1\n1,2026-03-10,1\n", 20), want: "0,1,20,20,1,1\n1,1,20,20,1,1",
 		},
-		"currencies": {log: "customer_id,date,amount,currency\na,2026-03-10,1,EUR\na,2026-03-10,1,USD\n", want: "a,1,2,2,1,1", warning: "mixed_currencies"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			log := must(read(c.log, c.mapping))
@@ -217,6 +266,15 @@ func TestRefusals(t *testing.T) {
 		{log: "customer_id,date,amount\na,,1\n", want: `line 2, column "date": the cell is blank`},
 		{log: "customer_id,date,amount\na,2026-03-10,ten\n", want: `line 2, column "amount": "ten" is not a number`},
 		{log: lineItems, mapping: orders.Columns{Value: "Price", Quantity: "Quantity"}, want: "only one of the two"},
+		{log: repeatedAmounts, want: `the same "amount" on all lines of an order; say what the amounts are`},
+		{log: repeatedAmounts, mapping: orders.Columns{Amounts: "both"}, want: "choose line or order"},
+		{log: "order_id,customer_id,date,order_total\n1,a,2026-03-10,1\n2,a,2026-03-10,2\n1,a,2026-03-10,3\n", want: "different values"},
+		{log: names, want: "people's names"},
+		{log: twoCurrencies, want: `"JPY" (1 row) and "USD" (1 row), which cannot be added up`},
+		{log: twoCurrencies, mapping: orders.Columns{Rates: "JPY=0"}, want: "write the rate as"},
+		{log: "customer_id,date,amount\na,2026-03-10,1e200\n", want: `line 2, column "amount": "1e200" is too large`},
+		{log: "customer_id,date,amount\na,2026-03-10,4006381333931\n", want: "may be a barcode"},
+		{log: "customer_id,date,amount\na,2026-03-10,50\na,2026-03-10,96385074\na,2026-03-10,20\n", want: "line 3: the amount 96385074"},
 	} {
 		if _, err := read(c.log, c.mapping); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%q: got %v, want %q", c.log, err, c.want)
@@ -224,9 +282,29 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestRepeatedAmountsAreFoundInALongShuffledLog(t *testing.T) {
+	var log strings.Builder
+	log.WriteString("order_id,customer_id,date,amount\n")
+	for _, line := range rand.New(rand.NewPCG(1, 2)).Perm(90_000) {
+		fmt.Fprintf(&log, "%d,c%d,2026-03-10,%d\n", line/3, line/6, 1+line/3%97)
+	}
+	if _, err := read(log.String(), orders.Columns{}); err == nil || !strings.Contains(err.Error(), "say what the amounts are") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestTheHourChangesNoFeature(t *testing.T) {
+	log := must(read("customer_id,date\na,2026-03-09 08:00\nb,2026-03-09 18:00\nc,2026-03-11 01:00\n", orders.Columns{}))
+	for _, hour := range []time.Duration{2, 12, 23} {
+		if got := rows(log.Features(march(11).Add(hour*time.Hour), nil)); got != "a,1,1,1\nb,1,1,1\nc,0,1,0" {
+			t.Errorf("at %d: %q", hour, got)
+		}
+	}
+}
+
 func TestAHeaderThatSaysUTCOverridesTheZone(t *testing.T) {
-	const stripe = "id,Created date (UTC),Amount,Customer ID\nch_1,2026-03-10 23:30:00,5,cus_1\n"
-	f := must(tablefile.OpenReader(strings.NewReader(stripe), "payments.csv", tablefile.Options{TimeZone: "America/New_York"}))
+	const payments = "id,Created date (UTC),Amount,Customer ID\nch_1,2026-03-10 23:30:00,5,cus_1\n"
+	f := must(tablefile.OpenReader(strings.NewReader(payments), "payments.csv", tablefile.Options{TimeZone: "America/New_York"}))
 	defer f.Close()
 	got := must(orders.Read(t.Context(), f, orders.Columns{})).Entries[0].Micros
 	if want := march(11).Add(-30 * time.Minute).UnixMicro(); got != want {

@@ -1,13 +1,12 @@
 package orders
 
 import (
-	"cmp"
+	"context"
+	"hash/maphash"
 	"math"
 	"slices"
-	"strings"
 
 	"seglift/table"
-	"seglift/table/notation"
 	"seglift/table/tablefile"
 	"seglift/table/vocabulary"
 )
@@ -15,123 +14,170 @@ import (
 // reader gathers a file's lines, each as an entry of its own.
 type reader struct {
 	*Layout
-	currency, consent *tablefile.Field
+	consent *tablefile.Field
+	rates   map[string]float64
+	// byTime takes a customer's lines at one time for one order, in a log of items that has no order ids.
+	byTime bool
+	// accounts has the id of each guest's address that has one. It is nil until the guests are known.
+	accounts map[string]string
 
 	counts
+	report     table.Report
 	entries    []Entry
 	groups     *groups
-	currencies []string // the first few
+	currencies map[string]int // the rows of each that has no rate
+	guests     map[string]bool
+	events     map[uint64]bool
 }
 
-type counts struct{ rows, anonymous, otherEvents, unpriced int }
+type counts struct{ anonymous, otherEvents, unpriced, repeats int }
 
-func newReader(f *tablefile.File, layout *Layout, rows int) *reader {
-	layout.Event = cmp.Or(layout.Event, f.Find("metric", "metric_name"))
-	r := &reader{Layout: layout, currency: f.Find("currency", "currency_code", "order_currency"), entries: make([]Entry, 0, rows), groups: newGroups(rows)}
+func newReader(layout *Layout, rates map[string]float64) *reader {
+	f := layout.file
+	r := &reader{Layout: layout, rates: rates, byTime: layout.Order == nil && f.Find(itemNames...) != nil}
 	if i := slices.IndexFunc(f.Fields, func(field *tablefile.Field) bool { return vocabulary.IsConsent(field.Name) }); i >= 0 {
 		r.consent = f.Fields[i]
 	}
 	return r
 }
 
-func (r *reader) fields() []*tablefile.Field { return append(r.Fields(), r.currency, r.consent) }
+// gather reads the whole file, which has about this many rows.
+func (r *reader) gather(ctx context.Context, rows int) (err error) {
+	r.counts, r.entries, r.groups = counts{}, slices.Grow(r.entries[:0], rows), newGroups(rows)
+	r.currencies, r.guests, r.events = map[string]int{}, map[string]bool{}, map[uint64]bool{}
+	r.report, err = Gather(ctx, r.Layout, []*tablefile.Field{r.consent}, r.read, r.keep)
+	return err
+}
 
 // part is what one block of the file gave.
 type part struct {
 	counts
 	entries    []Entry
 	keys       keys
-	currencies *table.Strings
-
-	// The block's columns, kept for their memory.
-	customers, orders table.Strings
-	times             []notation.Time
-	refusals          []bool
+	currencies map[string]int
+	guests     table.Strings
+	events     []uint64 // by entry, if the log has event ids: a hash that its repeats share, or 0
+	refusals   []bool
 }
 
-func (r *reader) read(b *tablefile.Block, p *part) error {
-	p.counts, p.entries = counts{rows: b.Len()}, p.entries[:0]
+func (r *reader) read(rows *Rows, p *part) error {
+	p.counts, p.entries, p.events, p.currencies = counts{}, p.entries[:0], p.events[:0], map[string]int{}
 	p.keys.reset(r.groups)
-	if err := r.readColumns(b, p); err != nil {
-		return err
+	p.guests.Reset()
+	if r.consent != nil {
+		p.refusals = rows.Refusals(r.consent)
 	}
-	for row := range b.Len() {
-		isRefund := says(b, r.Event, row, refundEvents...)
+	var line Line
+	lastKept := true
+	for row := range rows.Len() {
+		_, meaning := rows.Event(row)
 		switch {
-		case r.Event != nil && !isRefund && !says(b, r.Event, row, orderEvents...):
+		case meaning == Other:
 			p.otherEvents++
-		case p.customers.At(row) == "":
-			p.anonymous++
-		case r.Continues(b, row):
-			if n := len(p.entries); n > 0 {
-				p.entries[n-1].Lines++
-			}
-		default:
-			if err := r.readLine(b, row, isRefund, p); err != nil {
+		case !rows.Continues(row):
+			if err := rows.Read(row, &line); err != nil {
 				return err
 			}
+			lastKept = r.add(rows, row, &line, meaning, p)
+		case !lastKept:
+			p.anonymous++
+		case len(p.entries) > 0:
+			p.entries[len(p.entries)-1].Lines++
 		}
 	}
 	return nil
 }
 
-func (r *reader) readColumns(b *tablefile.Block, p *part) error {
-	p.times = slices.Grow(p.times[:0], b.Len())[:b.Len()]
-	b.Times(r.Time, p.times)
-	if r.consent != nil {
-		p.refusals = b.Refusals(r.consent)
+// add makes an entry of a line, and reports whether it did.
+func (r *reader) add(rows *Rows, row int, line *Line, meaning Meaning, p *part) bool {
+	if line.Activity != "" {
+		meaning = MeaningOf(line.Activity)
 	}
-	if r.currency != nil {
-		p.currencies = b.Codes(r.currency, make([]int32, b.Len()))
+	if line.Guest && line.Customer != "" {
+		p.guests.Append(line.Customer)
+		line.Customer = r.accounts[line.Customer]
 	}
-	if r.Order != nil {
-		if err := b.IDs(r.Order, &p.orders); err != nil {
-			return err
-		}
+	switch {
+	case meaning == Other:
+		p.otherEvents++
+		return false
+	case line.Customer == "":
+		p.anonymous++
+		return false
 	}
-	return b.IDs(r.ID, &p.customers)
-}
-
-func (r *reader) readLine(b *tablefile.Block, row int, isRefund bool, p *part) error {
-	when := p.times[row]
-	if when == tablefile.Unread {
-		_, err := b.Time(r.Time, row)
-		return err
-	}
-	amount, err := r.Amount(b, row)
-	if err != nil {
-		return err
-	}
-	entry := Entry{Micros: when.Micros, DateOnly: when.DateOnly, Value: amount.Value, Refunded: amount.Refunded, Cancelled: amount.Cancelled, Lines: 1}
-	if isRefund {
-		entry.Refunded = 0 // the amount may be under either header, or under both
-		entry.Value = math.Copysign(cmp.Or(entry.spend(), amount.Refunded), -1)
+	when := rows.Times[row]
+	entry := Entry{Micros: when.Micros, DateOnly: when.DateOnly, Value: line.Value, Refunded: line.Refunded, Cancelled: line.Cancelled, Lines: 1}
+	r.convert(&entry, line.Currency, p)
+	if meaning == Refund {
+		entry.Value = math.Copysign(entry.spend(), -1)
 	}
 	if math.IsNaN(entry.Value) {
 		p.unpriced++
 	}
-	if r.consent != nil && !b.Missing(r.consent, row) {
-		if entry.Consent = Given; p.refusals[row] {
+	if r.consent != nil && !rows.Missing(r.consent, row) {
+		entry.Consent = Given
+		if p.refusals[row] {
 			entry.Consent = Refused
 		}
 	}
-	order := ""
-	if r.Order != nil {
-		order = p.orders.At(row)
+	var order uint64
+	if line.Order != "" {
+		order = maphash.String(seed, line.Order)
+	} else if r.byTime {
+		order = maphash.Comparable(seed, when.Micros)
 	}
-	p.keys.add(p.customers.At(row), order, len(p.entries))
+	if r.EventID != nil {
+		p.events = append(p.events, eventKey(line, &entry))
+	}
+	p.keys.add(line.Customer, order, len(p.entries))
 	p.entries = append(p.entries, entry)
-	return nil
+	return true
+}
+
+// convert applies a currency's rate, or notes that it has none.
+func (r *reader) convert(entry *Entry, currency string, p *part) {
+	if currency == "" || entry.Cancelled || !(math.Abs(entry.Value) > 0) {
+		return
+	}
+	if rate, given := r.rates[currency]; given {
+		entry.Value, entry.Refunded = entry.Value*rate, entry.Refunded*rate
+	} else {
+		p.currencies[currency]++
+	}
+}
+
+// eventKey is the same for a line and its repeats. An order's different lines may share its event id.
+func eventKey(line *Line, entry *Entry) uint64 {
+	if line.EventID == "" {
+		return 0
+	}
+	key := struct {
+		customer, event, order string
+		value                  uint64
+		isReturn               bool
+	}{line.Customer, line.EventID, line.Order, 0, entry.isReturn()}
+	if line.Order != "" {
+		key.value = math.Float64bits(line.Value)
+	}
+	return maphash.Comparable(seed, key)
 }
 
 func (r *reader) keep(p *part, done float64) error {
+	for i, key := range p.events {
+		if key != 0 && r.events[key] {
+			p.entries[i].Value, p.entries[i].Refunded, p.entries[i].Lines = math.NaN(), 0, 0
+			r.repeats++
+		}
+		r.events[key] = true
+	}
 	r.groups.extend(&p.keys, len(r.entries), done)
 	r.entries = append(r.entries, p.entries...)
-	r.counts = counts{r.rows + p.rows, r.anonymous + p.anonymous, r.otherEvents + p.otherEvents, r.unpriced + p.unpriced}
-	for i := 0; r.currency != nil && i < p.currencies.Len(); i++ {
-		if code := strings.ToUpper(p.currencies.At(i)); code != "" && len(r.currencies) < 5 && !slices.Contains(r.currencies, code) {
-			r.currencies = append(r.currencies, code)
-		}
+	r.anonymous, r.otherEvents, r.unpriced = r.anonymous+p.anonymous, r.otherEvents+p.otherEvents, r.unpriced+p.unpriced
+	for currency, rows := range p.currencies {
+		r.currencies[currency] += rows
+	}
+	for i := range p.guests.Len() {
+		r.guests[string(p.guests.Bytes(i))] = true
 	}
 	return nil
 }

@@ -1,0 +1,102 @@
+package event_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"seglift/analysis/event"
+	"seglift/design"
+	"seglift/table"
+	"seglift/table/orders"
+	"seglift/table/tablefile"
+)
+
+func open(t *testing.T, text string) *tablefile.File {
+	t.Helper()
+	f, err := tablefile.OpenReader(strings.NewReader(strings.ReplaceAll(text, "|", "\n")), "orders.csv", tablefile.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { f.Close() })
+	return f
+}
+
+func readAll(t *testing.T, text string, s event.Source) ([]event.Event, table.Report, error) {
+	var all event.Batch
+	report, err := event.Read(t.Context(), open(t, text), s, func(b *event.Batch) error {
+		for _, e := range eventsOf(b) {
+			all.Append(e)
+		}
+		return nil
+	})
+	return eventsOf(&all), report, err
+}
+
+func TestReadGivesAddressesAndCurrencies(t *testing.T) {
+	const day = "2026-03-05"
+	for text, want := range map[string]string{
+		"customer_id,email,date,amount|7,A@x.io,D,1|,b@x.io,D,2|8,none,D,3|,,D,4":                                "7 a@x.io 1 ;b@x.io  2 ;8  3 ;",
+		"customer_id,date,amount,currency|7,D,1,jpy|7,D,2,":                                                      "7  1 JPY;7  2 ;",
+		"customer_id,date,Amount (EUR)|7,D,1":                                                                    "7  1 EUR;",
+		"customer_id,date,total_gbp|7,D,1":                                                                       "7  1 GBP;",
+		"customer_id,date,amount|7,D,€1.50":                                                                      "7  1.5 EUR;",
+		"customer_id,date,Amount,Currency,Converted Amount,Converted Currency|7,D,7500,jpy,50,usd|7,D,900,jpy,,": "7  50 USD;7  900 JPY;",
+	} {
+		events, _, err := readAll(t, strings.ReplaceAll(text, ",D,", ","+day+","), event.Source{})
+		got := ""
+		for _, e := range events {
+			got += fmt.Sprintf("%s %s %v %s;", e.Customer, e.Email, e.Value, e.Currency)
+		}
+		if err != nil || got != want {
+			t.Errorf("%s: got %q, %v; want %q", text, got, err, want)
+		}
+	}
+}
+
+func TestAMistypedYearIsNotTheNewestOrder(t *testing.T) {
+	const log = "customer_id,date,order_id,amount|a,2026-03-05,1,5|a,2062-03-06,2,5|,2026-03-07,3,5|a,2026-03-08,,"
+	events, _, err := readAll(t, log, event.Source{Now: time.Date(2026, 4, 1, 0, 0, 0, 0, time.UTC)})
+	if want := time.Date(2026, 3, 7, 0, 0, 0, 0, time.UTC).UnixMicro(); err != nil || events[0].Newest != want {
+		t.Errorf("got %+v, %v", events, err)
+	}
+}
+
+func TestFeaturesAndEventsAskAndWarnAlike(t *testing.T) {
+	for _, text := range []string{
+		"customer_id,date,order_id,amount" + strings.Repeat("|a,2026-03-05,1,5", 6),
+		"Customer,date,amount|John Smith,2026-03-05,5",
+		"customer_id,date,amount|a,2026-03-05,1e200",
+		"customer_id,date,amount,status|a,2026-03-05,5,Mystery",
+		"customer_id,date,amount,event|a,2026-03-05,5,Order|a,2026-03-05,5,Payment",
+	} {
+		_, report, err := readAll(t, text, event.Source{})
+		ofEvents := fmt.Sprint(report.Warnings, err)
+		log, err := orders.Read(t.Context(), open(t, text), orders.Columns{})
+		if err != nil {
+			log = new(orders.Log)
+		}
+		if ofFeatures := fmt.Sprint(log.Report.Warnings, err); ofEvents != ofFeatures || ofEvents == "[] <nil>" {
+			t.Errorf("%s:\n%s\n%s", text, ofEvents, ofFeatures)
+		}
+	}
+}
+
+func TestAFilesPaymentsArePurchases(t *testing.T) {
+	payment := event.Label{Name: "Payment", Route: event.ViaFile}
+	for _, c := range []struct {
+		names event.Translator
+		label event.Label
+		want  string
+	}{
+		{event.Mapping{}.Translator(), payment, "purchase"},
+		{event.Mapping{}.Translator(&design.Plan{Event: "payment"}), payment, "payment"},
+		{event.Mapping{Events: map[string]string{"payment": event.Ignore}}.Translator(), payment, event.Ignore},
+		{event.Mapping{}.Translator(), event.Label{Name: "Payment", Route: event.ViaUnknown}, "payment"},
+	} {
+		if got := c.names.Translate(c.label).Name; got != c.want {
+			t.Errorf("%+v means %q, want %q", c.label, got, c.want)
+		}
+	}
+}

@@ -1,0 +1,117 @@
+package orders
+
+import (
+	"bytes"
+	"maps"
+	"math"
+	"math/bits"
+	"sync/atomic"
+
+	"github.com/cespare/xxhash/v2"
+
+	"seglift/base/problem"
+)
+
+// sample holds all the lines of some of a log's orders, wherever in the file they are: those whose
+// hash is below a limit, which halves whenever there are too many. So it does not depend on the order of rows.
+type sample struct {
+	limit  atomic.Uint64
+	orders map[uint64]sampledOrder
+}
+
+const mostSampled = 1 << 12
+
+type sampledLine struct {
+	order, event uint64 // hashes
+	value        float64
+	// isPrice says that the value equals the unit price beside it, and so is plainly the line's own.
+	isPrice bool
+}
+
+type sampledOrder struct {
+	first          sampledLine
+	lines, repeats int // repeats have the first line's value
+	changes        bool
+}
+
+func (s *sample) start() {
+	s.limit.Store(math.MaxUint64)
+	s.orders = map[uint64]sampledOrder{}
+}
+
+func (r *Rows) sampleLine(row int, line *Line) {
+	l, order := r.layout, xxhash.Sum64String(line.Order)
+	order += bits.RotateLeft64(xxhash.Sum64String(line.Customer), 31) // order ids are not always unique across customers
+	if name := r.events.at(row).text; name != "" {
+		order += bits.RotateLeft64(xxhash.Sum64String(name), 17)
+	}
+	if order > r.notes.limit {
+		return
+	}
+	sampled := sampledLine{order: order, value: line.Value}
+	if line.EventID != "" {
+		sampled.event = xxhash.Sum64String(line.EventID)
+	}
+	sampled.isPrice = l.unitPrice != nil && l.unitPrice != l.Value && bytes.Equal(r.Bytes(l.unitPrice, row), r.Bytes(l.Value, row))
+	r.notes.sampled = append(r.notes.sampled, sampled)
+}
+
+func (s *sample) add(lines []sampledLine) {
+	for _, line := range lines {
+		if line.order > s.limit.Load() {
+			continue
+		}
+		order, seen := s.orders[line.order]
+		switch {
+		case !seen:
+			order.first = line
+		case line.value != order.first.value:
+			order.changes = true
+		case line.event != 0 && line.event == order.first.event, line.isPrice && order.first.isPrice:
+		default:
+			order.repeats++
+		}
+		order.lines++
+		s.orders[line.order] = order
+		if len(s.orders) > mostSampled {
+			limit := s.limit.Load() / 2
+			s.limit.Store(limit)
+			maps.DeleteFunc(s.orders, func(hash uint64, _ sampledOrder) bool { return hash > limit })
+		}
+	}
+}
+
+// judgeTotals asks whether an order's amount is repeated on its lines, if the log contradicts the way in which it was read.
+func (s *survey) judgeTotals(warn func(code, format string, args ...any)) error {
+	const (
+		// Real lines are seldom all equal, unless the shop has one price. A few equal ones may be, and are not worth a question.
+		mostlyEqual                = 4
+		fewestRepeats, leastOfRows = 5, 0.01
+	)
+	var lines, repeats, equal, changing int
+	for _, order := range s.orders.orders {
+		lines += order.lines
+		if order.changes {
+			changing++
+		} else if order.repeats > 0 {
+			equal, repeats = equal+1, repeats+order.repeats
+		}
+	}
+	file, amounts := s.file.Name, problem.Setting("amounts")
+	switch {
+	case s.totals && changing > equal:
+		return problem.Invalid.Errorf("%s has different values of %s on the lines of one order, so it cannot be the order's total; "+
+			"set the %s to %s to add them up, or choose another %s", file, s.Value, amounts, PerLine, problem.Setting("value_column"))
+	case s.totals && equal > 0 && s.amountsAre == "":
+		warn("repeated_totals", "%s repeats each order's %s on all its lines, so it was counted once. If it is each line's own, set the %s to %s.",
+			file, s.Value, amounts, PerLine)
+	case s.totals || equal <= mostlyEqual*changing:
+	case repeats >= fewestRepeats && float64(repeats) >= leastOfRows*float64(lines):
+		return problem.Invalid.Errorf("%s has the same %s on all lines of an order; "+
+			"say what the %s are: %s if it is the whole order's, or %s if it is each line's own", file, s.Value, amounts, PerOrder, PerLine)
+	default:
+		warn("equal_lines", "%s has the same %s on all lines of an order, and they were added up. If it is the whole order's, set the %s to %s.",
+			file, s.Value, amounts, PerOrder)
+	}
+	return nil
+}
