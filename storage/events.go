@@ -61,6 +61,8 @@ type EventLoad struct {
 type EventUpload struct {
 	event.Origin
 	Contents EventContents `json:"contents"`
+	// Campaign is that of a list of recipients.
+	Campaign string `json:"campaign,omitempty"`
 	// Fingerprinted says that its blob has a [FingerprintPart].
 	Fingerprinted bool `json:"fingerprinted"`
 }

@@ -67,7 +67,7 @@ func (s *server) eventFileRoutes() {
 	log.RequestBody = uploadBody(slices.Concat([]field{
 		{name: "file", doc: "customer_id and timestamp, and optionally event, value, event_id, order_id and campaign; or an order log, such as Shopify's.", required: true, file: true},
 		{name: "experiment_id", doc: "The test that the file is for: gives the match rate, and takes its sent events. For its roll-out, add /rollout."},
-		{name: "event", doc: "The name of rows that have none. By default, that test's conversion event."},
+		{name: "event", doc: "The name of rows that have none. Without it they are purchases if they have amounts or order ids, and are refused if not."},
 	}, orderColumnFields, fileOptionFields)...)
 	s.handleUpload(auth.SendEvents, log, func(c *gin.Context, form *upload.Form) (any, error) {
 		request, err := form.Events(form.Value("experiment_id"))
@@ -75,7 +75,7 @@ func (s *server) eventFileRoutes() {
 			return nil, err
 		}
 		load, err := s.app.UploadEvents(c.Request.Context(), request)
-		return load, withoutCustomers(c, err)
+		return withoutOtherTests(c, load, request.ExperimentID), withoutCustomers(c, err)
 	})
 
 	handle(s, auth.Read, eventOperation("list-event-files", http.MethodGet, "/events/files", "List the uploaded files, newest first"),
@@ -96,7 +96,7 @@ func (r runRoutes) recipientsRoute() {
 	op := r.operation("upload-recipients", http.MethodPost, "/recipients", "Upload a list of recipients as one campaign's send log")
 	fields := []field{{name: "campaign", doc: "As the plan names it.", required: true}}
 	if r.rollout {
-		fields = append(fields, field{name: "sent_at", doc: "The date or the time of this send, in the plan's zone.", required: true})
+		fields = append(fields, field{name: "sent_at", doc: "The date or the time of this send, in the plan's zone. Required unless the list has a sent_at column."})
 	}
 	op.RequestBody, op.Responses = uploadBody(slices.Concat(listFields, fields, fileOptionFields)...), r.jsonResponse(reflect.TypeFor[app.EventLoad]())
 	r.handleUpload(auth.SendEvents, op, func(c *gin.Context, form *upload.Form) (any, error) {
@@ -105,8 +105,16 @@ func (r runRoutes) recipientsRoute() {
 			return nil, err
 		}
 		load, err := r.app.UploadRecipients(c.Request.Context(), request, form.Value("campaign"))
-		return load, withoutCustomers(c, err)
+		return withoutOtherTests(c, load, request.ExperimentID), withoutCustomers(c, err)
 	})
+}
+
+// withoutOtherTests keeps the tests that it did not name from a key that may only send events.
+func withoutOtherTests(c *gin.Context, load *app.EventLoad, named string) *app.EventLoad {
+	if load != nil && !access.Caller(c.Request.Context()).Can(auth.Read) {
+		load.Tests = slices.DeleteFunc(load.Tests, func(test app.TestCount) bool { return test.ExperimentID != named })
+	}
+	return load
 }
 
 // withoutCustomers keeps the examples of a test's ids from a key that may only send events.

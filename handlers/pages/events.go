@@ -15,10 +15,12 @@ import (
 
 type eventsView struct {
 	formView
-	Summary  *events.Summary
-	Files    []events.File
-	Mapping  *mappingForm
-	Snippets []web.Snippet
+	Summary *events.Summary
+	Files   []eventFileRow
+	// EventNames are what a file's rows can be said to be.
+	EventNames []web.Option
+	Mapping    *mappingForm
+	Snippets   []web.Snippet
 	// Load is the upload that was just made.
 	Load *app.EventLoad
 }
@@ -31,7 +33,10 @@ func (p *Pages) renderEvents(c *gin.Context, status int, view eventsView) (err e
 	if view.Summary, err = p.app.Events.Summary(c.Request.Context()); err != nil {
 		return err
 	}
-	if view.Files, err = p.app.Events.Files(c.Request.Context()); err != nil {
+	if view.Files, err = p.eventFileRows(c.Request.Context()); err != nil {
+		return err
+	}
+	if view.EventNames, err = p.eventNames(c.Request.Context()); err != nil {
 		return err
 	}
 	if view.Mapping == nil {

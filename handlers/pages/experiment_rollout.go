@@ -64,6 +64,9 @@ func (p *Pages) renderRollout(r testRequest, status int, form web.Form, view rol
 	}
 	view.Datasets, view.Period = datasetOptions(datasets), latestWindow(experiment)
 	view.Upload.Path, view.Upload.Zone = experimentPath(experiment.Experiment, "rollout/events"), experiment.Plan.TimeZone
+	if view.Upload.EventNames, err = p.eventNames(ctx); err != nil {
+		return err
+	}
 	view.Upload.Campaigns = options(experiment.Campaigns(), named)
 	return p.render(r.Context, status, "experiment-rollout", view)
 }

@@ -24,6 +24,8 @@ type eventUpload struct {
 	Path      string
 	Form      web.Form
 	Campaigns []web.Option
+	// EventNames are what a file's rows can be said to be.
+	EventNames []web.Option
 	// Zone is set where a list of recipients must say when it was sent.
 	Zone string
 	// Load is the upload that was just made.
@@ -56,6 +58,9 @@ func (p *Pages) uploadOutcomes(r testRequest) error {
 func (p *Pages) renderRun(r testRequest, status int, events eventUpload) (err error) {
 	experiment := r.experiment
 	events.Path, events.Campaigns = experimentPath(experiment.Experiment, "events"), options(experiment.Campaigns(), named)
+	if events.EventNames, err = p.eventNames(r.Request.Context()); err != nil {
+		return err
+	}
 	view := runView{testView: r.view("run", web.Form{}), Arms: report.Assignments(experiment.Plan, experiment.Segments), Upload: events}
 	if view.Delivery, err = p.newDelivery(r, false); err != nil {
 		return err

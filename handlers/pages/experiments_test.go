@@ -222,9 +222,9 @@ func TestLookBetweenWavesCanStopTheTest(t *testing.T) {
 	test := v.register(3000, "waves.count", "2")
 	end := v.experiment(test).Plan.WindowOf(0).End
 	v.moveTo(end.Add(time.Minute))
-	orders := "customer_id,timestamp\n"
+	orders := "customer_id,timestamp,event\n"
 	for i := range 750 {
-		orders += fmt.Sprintf("c%d,%s\n", 4*i, end.Add(-time.Duration(i+1)*26*time.Minute).Format(time.RFC3339))
+		orders += fmt.Sprintf("c%d,%s,purchase\n", 4*i, end.Add(-time.Duration(i+1)*26*time.Minute).Format(time.RFC3339))
 	}
 	v.upload(test+"/events", orders).shows(ok, "Wave 2")
 	look := v.get(test+"/live-readout").shows(ok, "interim look", "After each wave", "Stop and close")
@@ -235,7 +235,7 @@ func TestEventNamesAreGivenTheirMeaning(t *testing.T) {
 	v := newMarketer(t)
 	test := v.register(300)
 	id := path.Base(test)
-	events := v.upload("/events", ordersOf(300, 4, v.server.Now(), "Placed Order")).shows(ok, "75 events loaded", "Placed Order")
+	events := v.upload("/events", ordersOf(300, 4, v.server.Now(), "Placed Order")).shows(ok, "75 events stored, but not counted", "Placed Order")
 	events = v.post("/events/mapping", events.inputs(), "events[0].to", "purchase", "campaigns[0].name", "mc-81", "campaigns[0].to", id+"|s1").shows(ok, "are saved")
 	v.post("/events/mapping", events.inputs()).shows(ok, "are saved") // saving again loses nothing
 	mapping, err := v.server.Events.Mapping(t.Context())

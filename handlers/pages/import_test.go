@@ -76,7 +76,7 @@ func TestRollOutRepeatsTheCautionsAndTakesASendLog(t *testing.T) {
 	recipients := []string{"kind", "recipients", "campaign", "North", "sent_at", sent.Format("2006-01-02T15:04")}
 	v.upload(rollout+"/events", "customer_id\n1\n2\n", recipients[:4]...).shows(refused, `name="sent_at"[^>]*aria-invalid`)
 	v.upload(rollout+"/events", "customer_id\n1\n2\n", recipients...).shows(ok, "2 events loaded")
-	v.upload(rollout+"/events", "customer_id,timestamp\n1,"+sent.Add(time.Hour).Format(time.RFC3339)).shows(ok, "1 event loaded")
+	v.upload(rollout+"/events", "customer_id,value,timestamp\n1,20,"+sent.Add(time.Hour).Format(time.RFC3339)).shows(ok, "1 event loaded")
 
 	sendLog := path.Base(path.Dir(rollout)) + "/rollout"
 	events := v.get("/events").shows(ok, `value="`+sendLog+`\|North">Old test, rolled out: North`)

@@ -9,17 +9,21 @@ import (
 	"seglift/analysis/event"
 	"seglift/base/human"
 	"seglift/base/problem"
+	"seglift/internal/events"
 	"seglift/internal/experiments"
 	"seglift/storage"
 )
 
 // AddEvents stores the events of one request, all or none, and returns once they are durable.
 // Sending them again changes no count.
-func (a *App) AddEvents(ctx context.Context, events []event.Event) error {
+func (a *App) AddEvents(ctx context.Context, received []event.Event) error {
+	if err := events.NameCalls(received); err != nil {
+		return err
+	}
 	load := a.Events.Log.NewLoads(1)
 	labels := map[event.Label]bool{}
-	for i, e := range events {
-		events[i].Load = load
+	for i, e := range received {
+		received[i].Load = load
 		labels[event.Label{Name: e.Name, Campaign: e.Campaign, Experiment: e.Experiment}] = true
 	}
 	sends, err := a.newSendCheck(ctx)
@@ -31,7 +35,7 @@ func (a *App) AddEvents(ctx context.Context, events []event.Event) error {
 			return err
 		}
 	}
-	return a.Events.Log.Append(ctx, events)
+	return a.Events.Log.Append(ctx, received)
 }
 
 // sendCheck refuses a sent event that belongs to no test, which would otherwise be lost in silence.
@@ -44,6 +48,16 @@ type sendCheck struct {
 func (a *App) newSendCheck(ctx context.Context) (*sendCheck, error) {
 	translator, err := a.Events.Translator(ctx)
 	return &sendCheck{app: a, translator: translator}, err
+}
+
+func (c *sendCheck) checkBatch(ctx context.Context, batch *event.Batch) error {
+	labels, _ := batch.Labels()
+	for _, label := range labels {
+		if err := c.check(ctx, label); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (c *sendCheck) check(ctx context.Context, label event.Label) error {

@@ -8,7 +8,6 @@ import (
 	"seglift/analysis"
 	"seglift/analysis/event"
 	"seglift/base/problem"
-	"seglift/design"
 	"seglift/internal/app"
 	"seglift/internal/app/apptest"
 	"seglift/internal/events"
@@ -64,17 +63,6 @@ func TestEventFilesAreMatchedAndRefusedWhole(t *testing.T) {
 
 	load := s.upload(id, "Customer ID;Order Date;Total\nc1;05.03.2026 10:00;12,50\nc2;13.03.2026 10:00;8,00\nc3;13.03.2026 10:00;1,00\nguest;13.03.2026 11:00;3,00\n;13.03.2026 11:00;3,00")
 	same(t, "read, stored and match rate", []float64{float64(load.Read), float64(load.Events), *load.MatchRate}, []float64{5, 4, 0.75})
-}
-
-func TestAFileForOneTestIsNoOtherKindOfConversion(t *testing.T) {
-	s := newShop(t, 1000)
-	signups := s.register(perArm(45), func(p *design.Plan) { p.Event = "signup" }).ID
-	purchases := s.register().ID
-	s.upload(signups, "customer_id,timestamp\n"+strings.Join(idsWhere(s.assignments(signups)), ",2026-03-15\n")+",2026-03-15")
-	s.Clock.Set(windowEnd)
-	signedUp, _ := totals(s.readout(signups, 0))
-	bought, _ := totals(s.readout(purchases, 0))
-	same(t, "signed up, and bought", []int{signedUp, bought}, []int{200, 0})
 }
 
 func TestRecipientListsAreTheSendLogAndCanBeTakenBack(t *testing.T) {

@@ -26,7 +26,7 @@ func TestErasureReachesEverywhereAndKeepsTheCounts(t *testing.T) {
 	buyer := idsWhere(s.assignments(id), "segment", "loyal", "arm", "tailored")[0]
 	s.suppress("zq-suppressed", "stays")
 	s.buy(windowEnd, "zq-inbox", "stays")
-	s.upload("", "customer_id,timestamp\nzq-file,2026-03-20\nstays,2026-03-20")
+	s.upload("", "customer_id,timestamp,event\nzq-file,2026-03-20,purchase\nstays,2026-03-20,purchase")
 	original := s.readout(id, 0)
 
 	gone := []string{"zq-newcomer", "zq-imported", "zq-suppressed", "zq-inbox", "zq-file", buyer}

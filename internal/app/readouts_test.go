@@ -50,7 +50,7 @@ func TestClosingAsksWhenOutcomesStopEarly(t *testing.T) {
 	id := s.register().ID
 	s.loyalWins(sendAt.Add(day), s.assignments(id))
 	s.buy(sendAt.AddDate(36, 0, 0), "c1") // a mistyped year says nothing of how far the orders reach
-	s.upload("", "customer_id,timestamp\nc2,2025-01-01\nc3,2062-03-15")
+	s.upload("", "customer_id,timestamp,event\nc2,2025-01-01,purchase\nc3,2062-03-15,purchase")
 	s.Clock.Set(windowEnd)
 	if _, err := s.Results.Close(t.Context(), id, results.Closing{}); !errors.Is(err, results.ErrUnconfirmed) || problem.KindOf(err) != problem.Conflict {
 		t.Fatalf("got %v, want a request to confirm", err)
@@ -74,7 +74,7 @@ func TestLateEventsMakeARevisionBesideTheOriginal(t *testing.T) {
 	same(t, "late events, and the revision served", []any{late, s.readout(id, 0).Revision}, []any{true, 1})
 	_, err = s.Results.Revise(ctx, id)
 	noError(t, err)
-	same(t, "the upload's revision", s.upload(id, "customer_id,timestamp\n"+idle[91]+",2026-03-05").Revision, 3)
+	same(t, "the upload's revision", s.upload(id, "customer_id,timestamp,event\n"+idle[91]+",2026-03-05,purchase").Revision, 3)
 
 	for revision := 1; revision <= 3; revision++ {
 		converted, _ := totals(s.readout(id, revision))

@@ -77,7 +77,10 @@ func appendRest(text []byte, e *event.Event) []byte {
 	text = binary.LittleEndian.AppendUint64(text, math.Float64bits(e.Value))
 	text = binary.LittleEndian.AppendUint64(text, math.Float64bits(e.Refunded))
 	text = append(text, byte(e.Time.Kind), byte(e.Route))
-	return strconv.AppendBool(strconv.AppendBool(text, e.Total), e.Cancelled)
+	for _, flag := range [...]bool{e.Total, e.Cancelled, e.Unpaid} {
+		text = strconv.AppendBool(text, flag)
+	}
+	return text
 }
 
 func appendTexts(text []byte, values ...string) []byte {

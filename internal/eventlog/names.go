@@ -11,7 +11,7 @@ import (
 const Purchase = "purchase"
 
 // IsOrder reports whether an event has what only an order has: an amount or an order id.
-func IsOrder(e event.Event) bool { return e.OrderID != "" || !math.IsNaN(e.Value) }
+func IsOrder(e event.Event) bool { return e.OrderID != "" || math.Abs(e.Value) > 0 }
 
 // Unnamed is the name, for tests made since, of the events that were stored when none was needed, and that are no orders.
 const Unnamed = "unnamed"

@@ -56,6 +56,7 @@ type spool struct {
 	size       int64
 	events     int
 	upload     storage.EventUpload
+	campaign   string // of some row
 	chunks     []spooledChunk
 	hashes     []rowHashes // by chunk; nil past maxSharingEvents
 }
@@ -114,6 +115,7 @@ func (s *spool) write(chunk *event.Batch) error {
 	s.size += int64(len(data))
 	s.events += chunk.Len()
 	s.upload.Origin, s.upload.Contents = event.Origin{Load: first.Load, Newest: first.Newest}, joined(s.upload.Contents, contents)
+	s.campaign = first.Campaign
 	s.chunks = append(s.chunks, spooledChunk{contents, offset, len(data)})
 	s.hashes = append(s.hashes, hashes)
 	if s.events > maxSharingEvents {

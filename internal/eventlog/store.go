@@ -28,8 +28,8 @@ func (l *Log) Store(ctx context.Context, load *storage.EventLoad,
 	if err != nil {
 		return err
 	}
-	if load.SendLogOf != "" { // which only one test reads
-		prints = nil
+	if load.SendLogOf != "" { // which only one test reads, and so shares no rows
+		prints, spooled.upload.Campaign = nil, spooled.campaign
 	}
 	load.ID, load.At, load.Events, load.Upload = storage.NewID("load"), l.db.Now(), spooled.events, new(spooled.upload)
 	load.Upload.Fingerprinted = prints != nil

@@ -4,7 +4,9 @@ import (
 	"context"
 	"time"
 
+	"seglift/analysis/event"
 	"seglift/base/human"
+	"seglift/internal/eventlog"
 	"seglift/storage"
 )
 
@@ -14,18 +16,39 @@ type File struct {
 	Name   string    `json:"name"`
 	At     time.Time `json:"uploaded_at"`
 	Events int       `json:"events"`
+	Names  []Name    `json:"names" doc:"What its rows are, the most frequent first."`
+	// First and Last are nil for a list of recipients that has no times.
+	First        *time.Time `json:"first,omitempty" doc:"The time of its earliest event."`
+	Last         *time.Time `json:"last,omitempty" doc:"The time of its latest event."`
+	RecipientsOf string     `json:"recipients_of,omitempty" doc:"Of a list of recipients: the experiment, followed by /rollout for its roll-out."`
+	Campaign     string     `json:"campaign,omitempty" doc:"Of a list of recipients."`
 }
 
-func FileOf(load storage.EventLoad) File {
-	return File{ID: load.ID, Name: load.File, At: load.At, Events: load.Events}
+// FileOf describes an uploaded file's load.
+func FileOf(load storage.EventLoad, translator event.Translator) File {
+	contents := eventlog.ContentsOf(load)
+	file := File{
+		ID: load.ID, Name: load.File, At: load.At, Events: load.Events, Names: namesOf(contents.Names, translator), RecipientsOf: load.SendLogOf,
+	}
+	if span := contents.Span; span != event.AllTime() && span.From <= span.To {
+		file.First, file.Last = new(eventlog.Writable(span.From)), new(eventlog.Writable(span.To))
+	}
+	if load.Upload != nil {
+		file.Campaign = load.Upload.Campaign
+	}
+	return file
 }
 
 // Files lists the uploaded files, newest first.
 func (s *Service) Files(ctx context.Context) ([]File, error) {
+	translator, err := s.Translator(ctx)
+	if err != nil {
+		return nil, err
+	}
 	loads, err := s.db.EventFiles(ctx)
 	files := make([]File, len(loads))
 	for i, load := range loads {
-		files[i] = FileOf(load)
+		files[i] = FileOf(load, translator)
 	}
 	return files, err
 }

@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"seglift/analysis/event"
 )
 
 // Summary says what has arrived, for all tests together. Its counts include repeats.
@@ -16,7 +18,7 @@ type Summary struct {
 
 // Name counts the events that a source gave one name.
 type Name struct {
-	Name   string `json:"name" doc:"Empty for events that have none, and count as each plan's conversion."`
+	Name   string `json:"name" doc:"Empty for events that the first release stored without one."`
 	Means  string `json:"means" doc:"The name under the mapping."`
 	Events int    `json:"events"`
 }
@@ -31,14 +33,22 @@ func (s *Service) Summary(ctx context.Context) (*Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	summary := &Summary{Names: []Name{}}
+	summary := &Summary{Names: namesOf(names, translator)}
 	if !latest.IsZero() {
 		summary.Latest = &latest
 	}
-	for name, count := range names {
+	for _, count := range names {
 		summary.Events += count
-		summary.Names = append(summary.Names, Name{name, translator.Meaning(name), count})
 	}
-	slices.SortFunc(summary.Names, func(a, b Name) int { return cmp.Or(b.Events-a.Events, cmp.Compare(a.Name, b.Name)) })
 	return summary, nil
+}
+
+// namesOf lists counts by name, the most frequent first.
+func namesOf(counts map[string]int, translator event.Translator) []Name {
+	names := []Name{}
+	for name, count := range counts {
+		names = append(names, Name{name, translator.Meaning(name), count})
+	}
+	slices.SortFunc(names, func(a, b Name) int { return cmp.Or(b.Events-a.Events, cmp.Compare(a.Name, b.Name)) })
+	return names
 }

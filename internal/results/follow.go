@@ -8,8 +8,8 @@ import (
 	"seglift/internal/experiments"
 )
 
-// followClosedFor is how long after closing late events make a revision by themselves.
-const followClosedFor = 30 * 24 * time.Hour
+// FollowClosedFor is how long after closing late events make a revision by themselves.
+const FollowClosedFor = 30 * 24 * time.Hour
 
 // followClosed revises the tests that were closed lately. It also records the inputs of those that an earlier
 // version closed, before the log can move further from what they counted. A test that fails does not hold up the others.
@@ -19,7 +19,7 @@ func (s *Service) followClosed(ctx context.Context) error {
 		var failure error
 		switch {
 		case r.State() != experiments.Closed:
-		case s.db.Now().Sub(r.Readouts[0].At) < followClosedFor:
+		case s.db.Now().Sub(r.Readouts[0].At) < FollowClosedFor:
 			_, failure = s.FollowEvents(ctx, r.ID)
 		default:
 			_, failure = s.storedInputs(ctx, r)

@@ -127,6 +127,9 @@ func (r *Received) addTrack(m Message, now time.Time) error {
 		Event:      m.Event, Timestamp: m.writtenTime(now), EventID: m.MessageID, OrderID: p.orderID(),
 		Campaign: Text(cmp.Or(p.CampaignID, p.Campaign)), ExperimentID: string(p.ExperimentID), Currency: string(p.Currency),
 	}
+	if m.UserID != "" { // an address among the properties may be someone else's, as in an invitation
+		own.Email = string(m.Context.Traits.Email)
+	}
 	if table.ID(string(own.CustomerID)) == "" {
 		r.Report.Skip("from anonymous visitors", 1)
 		return nil

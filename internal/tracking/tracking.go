@@ -49,7 +49,7 @@ type Event struct {
 	CustomerID   Text     `json:"customer_id" doc:"A string or a number."`
 	Email        string   `json:"email,omitempty" doc:"The customer's address, by which they are found if customer_id is not known."`
 	Timestamp    string   `json:"timestamp" doc:"Such as 2026-03-05T12:00:00Z. Without an offset, it is in each plan's time zone."`
-	Event        string   `json:"event,omitempty" doc:"Such as purchase, unsubscribe or sent. The default is each plan's conversion event."`
+	Event        string   `json:"event,omitempty" doc:"Such as purchase, unsubscribe or sent. The default is purchase."`
 	Value        *float64 `json:"value,omitempty" doc:"The order's value. A negative one is a refund."`
 	Currency     string   `json:"currency,omitempty" doc:"Of the value, such as EUR. The default is each plan's currency."`
 	OrderTotal   bool     `json:"order_total,omitempty" doc:"Says that the value is the whole order's, so that events with its order_id are not summed."`
