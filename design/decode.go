@@ -3,7 +3,6 @@ package design
 import (
 	"fmt"
 	"math"
-	"math/big"
 	"reflect"
 	"slices"
 	"strconv"
@@ -14,6 +13,7 @@ import (
 
 	"seglift/base/human"
 	"seglift/base/problem"
+	"seglift/table/notation"
 )
 
 // decoder fills a plan from a syntax tree. The library's own would stop at the first fault,
@@ -170,23 +170,23 @@ func (d *decoder) scalar(text string, target reflect.Value, isRate bool) (err er
 }
 
 func parseNumber(text string, isRate bool) (float64, error) {
-	digits, isPercent := strings.CutSuffix(text, "%")
-	x, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
+	typed, _ := notation.ParseTyped(text)
 	switch {
-	case err != nil && isRate:
+	case !typed.Plain && isRate:
 		return 0, fmt.Errorf("%.40q is not a plain number; write a rate or a lift as in 0.015 or 1.5%%", text)
-	case err != nil || math.IsNaN(x) || math.IsInf(x, 0) || isPercent && !isRate:
+	case !typed.Plain || typed.Percent && !isRate:
 		return 0, fmt.Errorf("%.40q is not a plain number; write it as in 1250.5, with no comma, currency or unit", text)
-	case isPercent:
-		x, _ = new(big.Rat).Quo(decimal(x), big.NewRat(100, 1)).Float64() // so that 1.1% is the same plan as 0.011
+	case typed.Percent:
+		return typed.Hundredths(), nil
 	}
-	return x, nil
+	return typed.Value, nil
 }
 
 func parseCount(text string) (int, error) {
-	x, err := strconv.ParseFloat(text, 64)
+	typed, _ := notation.ParseTyped(text)
+	x := typed.Value
 	grouped := strings.HasSuffix(text, ".000") // 12.000 is twelve thousand in much of the world
-	if err != nil || x != math.Trunc(x) || math.Abs(x) > 1e15 || grouped {
+	if !typed.Plain || typed.Percent || x != math.Trunc(x) || math.Abs(x) > 1e15 || grouped {
 		return 0, fmt.Errorf("%.40q is not a plain whole number; write it as in 17340", text)
 	}
 	return int(x), nil

@@ -120,7 +120,7 @@ func syntaxTree(data []byte) (ast.Node, error) {
 	if err != nil || !utf8.Valid(text) {
 		return nil, problem.Invalid.Errorf("the plan is not UTF-8 text; save it as YAML or JSON in UTF-8")
 	}
-	tokens := lexer.Tokenize(string(text))
+	tokens := lexer.Tokenize(withPlainSpaces(string(text)))
 	if err := checkTokens(tokens); err != nil {
 		return nil, err
 	}

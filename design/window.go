@@ -66,22 +66,9 @@ func (s Span) Before(t time.Time) time.Time { return s.times(-1, t) }
 
 func (s Span) times(n int, t time.Time) time.Time {
 	if days := n * s.Days; days != 0 { // adding no days would still move a time in the hour that the clocks repeat
-		t = whenClocksShow(clockOf(t).AddDate(0, 0, days), t.Location())
+		t = notation.WhenClocksShow(notation.ClockOf(t).AddDate(0, 0, days), t.Location())
 	}
 	return t.Add(time.Duration(n) * s.Clock)
-}
-
-// clockOf returns what the clocks show at t, as a time in UTC.
-func clockOf(t time.Time) time.Time {
-	_, offset := t.Zone()
-	return t.UTC().Add(time.Duration(offset) * time.Second)
-}
-
-// whenClocksShow inverts clockOf. A time that the clocks skip moves forward with them, where
-// [time.Date] may move it back, and so from midnight into the day before.
-func whenClocksShow(clock time.Time, zone *time.Location) time.Time {
-	t := time.Date(clock.Year(), clock.Month(), clock.Day(), clock.Hour(), clock.Minute(), clock.Second(), clock.Nanosecond(), zone)
-	return t.Add(max(clock.Sub(clockOf(t)), 0))
 }
 
 func (s Span) approximateDays() float64 { return float64(s.Days) + s.Clock.Hours()/24 }
@@ -93,7 +80,7 @@ func ParseTime(text string, zone *time.Location) (time.Time, error) {
 	case err != nil:
 		return time.Time{}, err
 	case t.DateOnly || t.NoOffset:
-		return whenClocksShow(t.Time(), zone), nil
+		return notation.WhenClocksShow(t.Time(), zone), nil
 	default:
 		return t.Time().In(zone), nil
 	}

@@ -182,12 +182,16 @@ func (c *Column) FoldLevels() {
 	if c.Levels.Len() > mostFoldedLevels {
 		return
 	}
-	var folded Dictionary
+	groups := map[string]int32{}
 	merged := make([]int32, c.Levels.Len())
 	for level := range merged {
-		merged[level] = folded.code(Fold(c.Levels.At(level)))
+		folded := Fold(c.Levels.At(level))
+		if _, seen := groups[folded]; !seen {
+			groups[folded] = int32(len(groups))
+		}
+		merged[level] = groups[folded]
 	}
-	if folded.values.Len() == len(merged) {
+	if len(groups) == len(merged) {
 		return
 	}
 	counts := make([]int, len(merged))

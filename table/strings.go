@@ -50,6 +50,9 @@ func (s *Strings) Len() int { return len(s.ends) }
 // Size returns the bytes held.
 func (s *Strings) Size() int { return cap(s.text) + 4*cap(s.ends) }
 
+// TextBytes returns the length of all the rows together.
+func (s *Strings) TextBytes() int { return len(s.text) }
+
 // At returns a row without copying it.
 func (s *Strings) At(row int) string { return view(s.Bytes(row)) }
 
@@ -154,8 +157,10 @@ func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 // room for all that is still to come: append would copy it several times over, to memory that must first be paged in.
 func Extend[T any](column, part []T, done float64) []T {
 	if length := len(column) + len(part); length > cap(column) {
-		const spare, mostGrowth = 1.25, 1000 // a file that is past the limits must not be given memory for all of it
+		// The rest of the file may be empty lines, or past the limits, so a forecast is trusted only so far.
+		const spare, mostGrowth, mostAheadBytes = 1.25, 1000, 512 << 20
 		room := max(length, int(float64(length)*min(spare/done-(spare-1), mostGrowth)))
+		room = min(room, length+max(length/4, mostAheadBytes/int(unsafe.Sizeof(part[0]))))
 		column = append(make([]T, 0, room), column...)
 	}
 	return append(column, part...)

@@ -25,16 +25,9 @@ func TestStringsBehaveAsASlice(t *testing.T) {
 
 func agreeWithAMap(t interface{ Fatalf(string, ...any) }, values []string) {
 	ids := StringsOf(values...)
-	first, codes := map[string]int{}, map[string]int32{}
+	first := map[string]int{}
 	var repeats []Repeat
-	var dictionary Dictionary
 	for row, value := range values {
-		if _, seen := codes[value]; !seen {
-			codes[value] = int32(len(codes))
-		}
-		if code := dictionary.Code([]byte(value)); code != codes[value] || dictionary.Values().At(int(code)) != value {
-			t.Fatalf("the code of %q is %d, want %d", value, code, codes[value])
-		}
 		if earlier, seen := first[value]; seen {
 			repeats = append(repeats, Repeat{row, earlier})
 		} else if value != "" {
@@ -58,7 +51,7 @@ func agreeWithAMap(t interface{ Fatalf(string, ...any) }, values []string) {
 	}
 }
 
-func TestIndexAndDictionaryAgreeWithAMap(t *testing.T) {
+func TestIndexAgreesWithAMap(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		agreeWithAMap(t, rapid.SliceOf(rapid.StringMatching(`(aaaaaaa)?[ab\x00]{0,3}(aaaaaaaa)?`)).Draw(t, "values"))
 	})

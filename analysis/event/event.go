@@ -120,10 +120,7 @@ func inZone(clock int64, zone *time.Location) int64 {
 	if zone == time.UTC {
 		return clock
 	}
-	t := time.UnixMicro(clock).UTC()
-	year, month, day := t.Date()
-	hour, minute, second := t.Clock()
-	return time.Date(year, month, day, hour, minute, second, t.Nanosecond(), zone).UnixMicro()
+	return notation.WhenClocksShow(time.UnixMicro(clock).UTC(), zone).UnixMicro()
 }
 
 // Span bounds some times, both ends included, in the microseconds of [Time].

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -85,7 +86,11 @@ func (f *analyzeFlags) validate() (err error) {
 
 // withFile opens a file for the length of a call.
 func (f *analyzeFlags) withFile(path string, use func(*tablefile.File) error) error {
-	file, err := tablefile.Open(path, *f.options)
+	options := *f.options
+	if path != f.counts && path != f.results && !slices.Contains(f.events, path) {
+		options = options.WithoutLayout()
+	}
+	file, err := tablefile.Open(path, options)
 	if err != nil {
 		return err
 	}

@@ -57,7 +57,7 @@ counts and a cancelled one does not. Rows without a customer id are set aside.`,
 		if err != nil {
 			return err
 		}
-		subscribers, err := readAudience(cmd, log, audience, *options)
+		subscribers, err := readAudience(cmd, log, audience, options.WithoutLayout())
 		if err != nil {
 			return err
 		}

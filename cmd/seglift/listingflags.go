@@ -27,7 +27,11 @@ func addListingFlags(cmd *cobra.Command) *listingFlags {
 }
 
 func (f *listingFlags) read(cmd *cobra.Command, plan *design.Plan, path string) (*randomize.Listing, error) {
-	segments, err := tablefile.Open(path, *f.options)
+	options := *f.options
+	if f.customers != "" {
+		options = options.WithoutLayout()
+	}
+	segments, err := tablefile.Open(path, options)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +61,7 @@ func (f *listingFlags) read(cmd *cobra.Command, plan *design.Plan, path string) 
 
 func (f *listingFlags) readLists(ctx context.Context, paths []string, read func(context.Context, *tablefile.File) error) error {
 	for _, path := range paths {
-		list, err := tablefile.Open(path, *f.options)
+		list, err := tablefile.Open(path, f.options.WithoutLayout())
 		if err != nil {
 			return err
 		}

@@ -19,6 +19,8 @@ import (
 // fileOptionFields describes [upload.Form.Options].
 var fileOptionFields = []field{
 	{name: "sheet", doc: "The sheet of a workbook."},
+	{name: "header_row", doc: "The number of the line or row that names the columns, from 1, if it is not found."},
+	{name: "separator", doc: "comma, semicolon, tab, bar, spaces or one mark, if what separates the columns is not found."},
 	{name: "encoding", doc: "The text's encoding, such as windows-1252, if it is not UTF-8."},
 	{name: "date_order", doc: "dmy or mdy, where dates can be read both ways."},
 	{name: "decimal", doc: "point or comma, where numbers can be read both ways."},

@@ -93,6 +93,15 @@ func TestFromUploadToErasure(t *testing.T) {
 	s.call("GET", path, "", 404, "no segmentation")
 }
 
+func TestAnUploadNamesItsHeaderRowAndSeparator(t *testing.T) {
+	s := newScript(t)
+	file := "customer_id is first\n" + strings.ReplaceAll(apptest.CustomersCSV(9), ",", "^")
+	mediaType, form := uploadForm(file, "header_row", "2", "separator", "^")
+	s.send("POST", "/datasets", mediaType, form, 200, `"visits"`)
+	mediaType, form = uploadForm(file, "header_row", "second")
+	s.send("POST", "/datasets", mediaType, form, 422, `"location":"header_row"`)
+}
+
 func TestBadUploads(t *testing.T) {
 	s := newScript(t)
 	mediaType, form := uploadForm(apptest.CustomersCSV(90))

@@ -10,10 +10,10 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
 	"seglift/base/problem"
 	"seglift/design"
+	written "seglift/table/notation"
 	"seglift/web"
 )
 
@@ -92,7 +92,7 @@ func asText[T ~string]() notation[T] {
 
 var (
 	asString   = asText[string]()
-	asNumber   = notation[float64]{formatNumber, func(typed string) (float64, error) { return parseNumber(typed, "") }}
+	asNumber   = notation[float64]{formatNumber, parseNumber}
 	asPercent  = notation[float64]{func(rate float64) string { return formatNumber(100 * rate) }, parsePercent}
 	asPoints   = notation[float64]{asPercent.format, parsePoints}
 	asCheckbox = notation[bool]{
@@ -105,7 +105,7 @@ func asWhole[T int | int64]() notation[T] {
 	return notation[T]{
 		func(n T) string { return strconv.FormatInt(int64(n), 10) },
 		func(typed string) (T, error) {
-			n, err := parseNumber(typed, "")
+			n, err := parseNumber(typed)
 			if err != nil || n != math.Trunc(n) || math.Abs(n) > 1e15 {
 				return 0, errors.New("type a whole number")
 			}
@@ -141,33 +141,19 @@ func formatNumber(x float64) string {
 	return strconv.FormatFloat(x, 'f', -1, 64)
 }
 
-var (
-	groupedThousands = regexp.MustCompile(`^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$`)
-	plainDecimal     = regexp.MustCompile(`^[+-]?(\d+\.?\d*|\.\d+)$`)
-)
-
-// parseNumber reads "1,200", "0,30", "$40" and "2 pt", times the power of ten that exponent spells.
-func parseNumber(typed, exponent string) (float64, error) {
-	digits := strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) || unicode.Is(unicode.Sc, r) || r == '%' {
-			return -1
-		}
-		return r
-	}, strings.TrimSuffix(typed, "pt"))
-	if groupedThousands.MatchString(digits) {
-		digits = strings.ReplaceAll(digits, ",", "")
-	}
-	digits = strings.Replace(digits, ",", ".", 1)
-	value, err := strconv.ParseFloat(digits+exponent, 64)
-	if err != nil || !plainDecimal.MatchString(digits) {
+// parseNumber reads "1,200", "0,30", "$40" and "2 pt".
+func parseNumber(typed string) (float64, error) {
+	number, ok := written.ParseTyped(strings.TrimSuffix(typed, "pt"))
+	if !ok {
 		return 0, errors.New("type a number, such as 12 or 0.5")
 	}
-	return value, nil
+	return number.Value, nil
 }
 
-// parsePercent moves the decimal point rather than dividing, so that 7 is the 0.07 that a plan file would hold.
+// parsePercent reads 7 as the 0.07 that a plan file would hold.
 func parsePercent(typed string) (float64, error) {
-	rate, err := parseNumber(typed, "e-2")
+	percent, err := parseNumber(typed)
+	rate := written.Typed{Value: percent}.Hundredths()
 	if err == nil && math.Abs(rate) >= 1 {
 		return 0, errors.New("must be under 100")
 	}

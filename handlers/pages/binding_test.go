@@ -5,13 +5,13 @@ import "testing"
 func TestNumbersAsPeopleTypeThem(t *testing.T) {
 	for typed, want := range map[string]float64{
 		"40": 40, "0.30": 0.3, "0,30": 0.3, "0,300": 0.3, ".5": 0.5, "1,200": 1200, "1,200.50": 1200.5, "1 200": 1200,
-		"$40": 40, "40 €": 40, "+2 pt": 2, "5%": 5, "-1,5": -1.5,
+		"$40": 40, "40 €": 40, "+2 pt": 2, "5%": 5, "-1,5": -1.5, "1.200,50": 1200.5,
 	} {
 		if got, err := asNumber.parse(typed); err != nil || got != want {
 			t.Errorf("%q is %v, %v; want %v", typed, got, err, want)
 		}
 	}
-	for _, typed := range []string{"forty", "NaN", "Inf", "1e400", "0x10", "1.200,50", "1,2,3", "1_0", "%"} {
+	for _, typed := range []string{"forty", "NaN", "Inf", "1e400", "0x10", "1,2,3", "1_0", "%"} {
 		if got, err := asNumber.parse(typed); err == nil {
 			t.Errorf("%q was read as %v", typed, got)
 		}

@@ -155,7 +155,7 @@ func (f *Form) File(name string) (intake.File, error) {
 func (f *Form) Options() tablefile.Options {
 	return tablefile.Options{
 		Sheet: f.Value("sheet"), Encoding: f.Value("encoding"), DateOrder: f.Value("date_order"),
-		Decimal: f.Value("decimal"), TimeZone: f.Value("time_zone"),
+		Decimal: f.Value("decimal"), TimeZone: f.Value("time_zone"), HeaderRow: f.Value("header_row"), Separator: f.Value("separator"),
 	}
 }
 

@@ -138,15 +138,16 @@ func readCustomers(ctx context.Context, files fs.FS) (randomize.Customers, error
 		IDs: s.ids, Households: s.text["household"],
 		Labels: make([]int32, rows), Suppressed: make([]bool, rows), OtherTest: make([]bool, rows),
 	}
-	var names table.Dictionary
+	labels := map[string]int32{}
 	segments, exclusions := s.text["segment"], s.text["exclusion"]
 	for row := range rows {
-		c.Labels[row] = names.Code(segments.Bytes(row))
+		name := segments.At(row)
+		if _, seen := labels[name]; !seen {
+			labels[name], c.Names = int32(len(labels)), append(c.Names, name)
+		}
+		c.Labels[row] = labels[name]
 		c.Suppressed[row] = exclusions.At(row) == string(randomize.Suppressed)
 		c.OtherTest[row] = exclusions.At(row) == string(randomize.OtherTest)
-	}
-	for label := range names.Values().Len() {
-		c.Names = append(c.Names, names.Values().At(label))
 	}
 	return c, nil
 }

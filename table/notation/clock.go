@@ -1,10 +1,8 @@
 package notation
 
 import (
-	"cmp"
 	"math"
 	"strconv"
-	"strings"
 	"time"
 )
 
@@ -13,7 +11,7 @@ func HasTimeOfDay(cell string) bool {
 	if s, ok := parseStamp(cell); ok {
 		return s.hour+s.minute+s.second > 0
 	}
-	t, why := parseNumericTime(cell, time.UTC)
+	t, why := parseNumericTime(cell, false, time.UTC)
 	return why == nil && !t.AtMidnight()
 }
 
@@ -29,27 +27,11 @@ func parseClock(cell string) (s stamp, ok bool) {
 		return s, true
 	}
 	s, ok = parseStamp(cell)
-	return s, ok && s.hasClock && s.year <= 1900
+	return s, ok && s.hasClock && s.year <= lastClockYear
 }
 
-// americanZones are as Square's exports name them.
-var americanZones = map[string]string{
-	"Eastern Time (US & Canada)": "America/New_York", "Central Time (US & Canada)": "America/Chicago",
-	"Mountain Time (US & Canada)": "America/Denver", "Pacific Time (US & Canada)": "America/Los_Angeles",
-}
-
-// ParseZone reads "PDT", "+01:00" or "Europe/Paris", and returns nil for anything else.
-func ParseZone(name string) *time.Location {
-	var s stamp
-	if c := (cursor{rest: name}); c.zone(&s) && s.hasOffset && c.rest == "" {
-		return time.FixedZone("", s.offset)
-	}
-	if name = cmp.Or(americanZones[name], name); !strings.Contains(name, "/") {
-		return nil
-	}
-	zone, _ := time.LoadLocation(name)
-	return zone
-}
+// lastClockYear is the last in which a spreadsheet puts a bare time of day: on its first day, in 1899, 1900 or 1904.
+const lastClockYear = 1904
 
 // NotAClock is the fault of a cell that is no time of day.
 var NotAClock = faultf("is not a time of day; write it as 14:30 or 2:30:00 PM, or leave the cell blank")
@@ -69,7 +51,7 @@ func IsTime(cell string) bool {
 // IsDateAndClock reports whether a cell has both a date and a time of day.
 func IsDateAndClock(cell string) bool {
 	s, ok := parseStamp(cell)
-	return ok && s.hasClock && s.year > 1900 // spreadsheets put bare times in 1899 or 1900
+	return ok && s.hasClock && s.year > lastClockYear
 }
 
 // At returns the time at which the clocks of a zone show the cell's time of day, on the day that begins at t in UTC.
@@ -81,4 +63,16 @@ func (t Time) At(clock string, zone *time.Location) (Time, bool) {
 	year, month, day := t.Time().Date()
 	s.year, s.month, s.day = year, int(month), day
 	return s.instant(zone)
+}
+
+// DayAndMonth are those of a date as it is written.
+type DayAndMonth struct {
+	Day, Month int
+	Unordered  bool // they are just its first and second number, as in 03/04/2026
+}
+
+// DayAndMonthOf reports false for a cell that is not written as a date.
+func DayAndMonthOf(cell string) (DayAndMonth, bool) {
+	s, ok := parseStamp(cell)
+	return DayAndMonth{s.day, s.month, s.unordered}, ok
 }

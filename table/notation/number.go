@@ -19,7 +19,7 @@ var NotANumber = faultf("is not a number; correct it or leave the cell blank")
 var (
 	otherDecimal  = unlikeTheRest("has another decimal mark than the numbers above it; write the whole column one way")
 	otherCurrency = unlikeTheRest("is in another currency than the amounts above it; convert the column to one currency")
-	eitherDecimal = undecided("may have a decimal mark or a thousands separator; %s: point or comma",
+	eitherDecimal = undecided("may have a decimal mark or a thousands separator; %s",
 		problem.Setting("decimal").Called("choose the decimal mark"))
 )
 

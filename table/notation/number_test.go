@@ -89,3 +89,18 @@ func TestID(t *testing.T) {
 		}
 	}
 }
+
+func TestTypedNumbers(t *testing.T) {
+	for text, want := range map[string]Typed{
+		"12": {12, false, true}, " -.5 ": {-0.5, false, true}, "1e3": {1000, false, true}, "1.200": {1.2, false, true}, "1.1 %": {1.1, true, true},
+		"1,200": {Value: 1200}, "0,30": {Value: 0.3}, "$40": {Value: 40}, "1\u00a0200,5": {Value: 1200.5},
+		"": {}, "5%%": {}, "NaN": {}, "Inf": {}, "0x10": {}, "1,2,3": {}, "ten": {},
+	} {
+		if got, ok := ParseTyped(text); got != want || ok != (want != Typed{}) {
+			t.Errorf("%q: got %+v, %v", text, got, ok)
+		}
+	}
+	if got := (Typed{Value: 1.1}).Hundredths(); got != 0.011 {
+		t.Errorf("1.1%% is %v", got)
+	}
+}

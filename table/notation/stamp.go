@@ -1,6 +1,8 @@
 package notation
 
 import (
+	"cmp"
+	"regexp"
 	"strings"
 	"time"
 )
@@ -9,33 +11,38 @@ import (
 type stamp struct {
 	year, month, day             int
 	hour, minute, second, micros int
-	offset                       int // seconds east of UTC
+	offset                       int            // seconds east of UTC
+	zone                         *time.Location // if the cell names one in place of an offset
 
 	hasClock, hasOffset bool
 	unordered           bool // day and month are just the first and second number
 	dotted              bool
 }
 
-// instant places the stamp in time, or reports that there is no such day.
+// instant places the stamp in time, or reports that there is no such day. The zone is for a stamp that has none of its own.
 func (s stamp) instant(zone *time.Location) (Time, bool) {
-	if !dayExists(s.year, s.month, s.day) {
+	midnight, exists := midnightOf(s.year, s.month, s.day)
+	if !exists {
 		return Time{}, false
 	}
-	seconds := daysSinceEpoch(s.year, s.month, s.day)*86400 + int64(s.hour*3600+s.minute*60+s.second-s.offset)
-	if !s.hasOffset && zone != time.UTC {
-		t := time.Date(s.year, time.Month(s.month), s.day, s.hour, s.minute, s.second, 0, zone)
-		if !s.hasClock && t.Day() != s.day {
-			t = t.Add(time.Hour) // the clocks went forward at midnight
-		}
-		seconds = t.Unix()
+	t := midnight.Add(time.Duration(s.hour*3600+s.minute*60+s.second-s.offset) * time.Second)
+	if !s.hasOffset {
+		t = WhenClocksShow(t, cmp.Or(s.zone, zone))
 	}
-	return Time{Micros: seconds*1e6 + int64(s.micros), DateOnly: !s.hasClock, NoOffset: s.hasClock && !s.hasOffset}, true
+	stated := s.hasOffset || s.zone != nil
+	return Time{Micros: t.UnixMicro() + int64(s.micros), DateOnly: !s.hasClock, NoOffset: s.hasClock && !stated}, true
+}
+
+// midnightOf returns the start of a day in UTC, or reports that there is no such day.
+func midnightOf(year, month, day int) (time.Time, bool) {
+	t := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
+	return t, year >= 1 && month >= 1 && month <= 12 && day >= 1 && (day <= 28 || t.Day() == day)
 }
 
 // parseStamp reads the common spellings of a date, with or without a time of day and an offset:
 // "2026-03-02", "3/2/26 9:00 AM", "02.03.2026", "Mon, 2 Mar 2026 09:00:00 +0100", "March 2nd, 2026".
 func parseStamp(cell string) (s stamp, ok bool) {
-	c := cursor{rest: cell}
+	c := cursor{rest: punctuated(cell)}
 	if !c.date(&s) {
 		return s, false
 	}
@@ -46,6 +53,20 @@ func parseStamp(cell string) (s stamp, ok bool) {
 	c.word("at")
 	c.skip(" ")
 	return s, c.clock(&s) && c.zone(&s) && c.rest == ""
+}
+
+var compactStamp = regexp.MustCompile(`^(\d{4})(\d\d)(\d\d)[Tt](\d\d):?(\d\d):?(\d\d)?`)
+
+// punctuated turns ISO 8601's compact 20260302T090000Z into 2026-03-02T09:00:00Z, and leaves other cells alone.
+func punctuated(cell string) string {
+	if len(cell) < len("20260302T0900") || cell[8]|0x20 != 't' {
+		return cell
+	}
+	p := compactStamp.FindStringSubmatch(cell)
+	if p == nil {
+		return cell
+	}
+	return p[1] + "-" + p[2] + "-" + p[3] + "T" + p[4] + ":" + p[5] + ":" + cmp.Or(p[6], "00") + cell[len(p[0]):]
 }
 
 // cursor consumes a cell from the left.
@@ -197,40 +218,4 @@ func (c *cursor) fraction(s *stamp) {
 		s.micros = micros * int(powersOfTen[6-digits])
 		c.number(3)
 	}
-}
-
-// zoneHours has the abbreviations that mean one offset. CST and IST, among others, do not.
-var zoneHours = map[string]int{
-	"Z": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "AEST": 10, "AEDT": 11,
-	"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7,
-}
-
-func (c *cursor) zone(s *stamp) bool {
-	c.skip(" ")
-	if c.rest == "Z" {
-		c.rest, s.hasOffset = "", true
-	} else if name := c.letters(); name != "" {
-		hours, known := zoneHours[strings.ToUpper(name)]
-		s.offset, s.hasOffset, c.rest = 3600*hours, true, c.rest[len(name):]
-		if !known || hours != 0 {
-			return known
-		}
-	}
-	west := c.accept('-')
-	if !west && !c.accept('+') {
-		return true
-	}
-	hours, digits := c.number(2)
-	c.accept(':')
-	minutes, _ := c.number(2)
-	if s.offset, s.hasOffset = 3600*hours+60*minutes, true; west {
-		s.offset = -s.offset
-	}
-	if c.skip(" ") != "" {
-		// A name after the offset adds nothing: "CET", or a browser's "(Central European Time)".
-		if c.rest = c.rest[len(c.letters()):]; strings.HasPrefix(c.rest, "(") && strings.HasSuffix(c.rest, ")") {
-			c.rest = ""
-		}
-	}
-	return digits > 0 && hours <= 14 && minutes <= 59
 }

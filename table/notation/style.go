@@ -26,6 +26,8 @@ type Style interface {
 	Decimal() Reading
 	DateOrder() Reading
 	Currency() string
+	// From1904 reports whether serial dates count from 1904, as in workbooks that were begun on an old Mac.
+	From1904() bool
 }
 
 // StyleOf returns the style that a column's own cells show. Numbers that show nothing have a decimal point.
@@ -45,6 +47,7 @@ type knownStyle struct {
 func (s knownStyle) Decimal() Reading   { return s.decimal }
 func (s knownStyle) DateOrder() Reading { return s.dateOrder }
 func (s knownStyle) Currency() string   { return s.currency }
+func (knownStyle) From1904() bool       { return false }
 
 // A Fault is why a cell cannot be read, and what to do.
 type Fault struct {

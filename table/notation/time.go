@@ -26,7 +26,7 @@ var NotATime = faultf("is not a date or time that exists; write it as 2026-03-02
 var (
 	otherDateOrder = unlikeTheRest("does not have its day and month in the order of the rest of its column; "+
 		"write the whole column one way, or check the %s", problem.Setting("date_order"))
-	eitherDateOrder = undecided("may have the day or the month first; say which by choosing the %s: dmy or mdy", problem.Setting("date_order"))
+	eitherDateOrder = undecided("may have the day or the month first; say which by choosing the %s", problem.Setting("date_order"))
 )
 
 // ParseTime reads one date or time as a person typed it. Without an offset it is in the given zone.
@@ -57,12 +57,12 @@ func ReadDate(cell string, style Style, zone *time.Location) (float64, *Fault) {
 
 // ReadTime reads a date or a time in its column's style. Without an offset it is in the given zone.
 func ReadTime(cell string, style Style, zone *time.Location) (Time, *Fault) {
-	if t, ok := new(ISOReader).Read(cell); ok && (t.HasOffset() || zone == time.UTC) {
+	if t, ok := ParseISO(cell); ok && (t.HasOffset() || zone == time.UTC) {
 		return t, nil
 	}
 	s, ok := parseStamp(cell)
 	if !ok {
-		return parseNumericTime(cell, zone)
+		return parseNumericTime(cell, style.From1904(), zone)
 	}
 	if s.unordered && s.day != s.month {
 		switch style.DateOrder() {
@@ -82,25 +82,9 @@ func ReadTime(cell string, style Style, zone *time.Location) (Time, *Fault) {
 	return Time{}, NotATime
 }
 
-var daysInMonth = [...]int{0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}
-
-func dayExists(year, month, day int) bool {
-	return year >= 1 && uint(month) <= 12 && day >= 1 &&
-		(day <= daysInMonth[month] || month == 2 && day == 29 && year%4 == 0 && (year%100 != 0 || year%400 == 0))
-}
-
-// daysSinceEpoch counts years from March, so that the leap day comes last.
-func daysSinceEpoch(year, month, day int) int64 {
-	y, m := uint32(year), uint32(month)
-	if m <= 2 {
-		y, m = y-1, m+12
-	}
-	return int64(365*y+y/4-y/100+y/400+(153*(m-3)+2)/5) + int64(day) - 719469
-}
-
 // parseNumericTime reads the numbers that stand for times. Between 1973 and 2096 their ranges do not
-// overlap: spreadsheets' days since 1899, 20260302, and Unix seconds, milliseconds, microseconds and nanoseconds.
-func parseNumericTime(cell string, zone *time.Location) (Time, *Fault) {
+// overlap: spreadsheets' days since 1899 or 1904, 20260302, and Unix seconds, milliseconds, microseconds and nanoseconds.
+func parseNumericTime(cell string, from1904 bool, zone *time.Location) (Time, *Fault) {
 	value, _, ok := parsePlainNumber(cell)
 	if !ok {
 		n, isNumeral := parseNumeral(cell)
@@ -112,8 +96,11 @@ func parseNumericTime(cell string, zone *time.Location) (Time, *Fault) {
 		}
 	}
 	if value >= 10_000 && value < 72_000 {
-		wall := time.Unix(int64(math.Round((value-25569)*86400)), 0).UTC()
-		t := time.Date(wall.Year(), wall.Month(), wall.Day(), wall.Hour(), wall.Minute(), wall.Second(), 0, zone)
+		dayZero := time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)
+		if from1904 {
+			dayZero = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
+		}
+		t := WhenClocksShow(dayZero.Add(time.Duration(math.Round(value*86400))*time.Second), zone)
 		return Time{Micros: t.UnixMicro(), DateOnly: allDigits(cell), NoOffset: !allDigits(cell)}, nil
 	}
 	if date := int(value); date >= 1900_00_00 && date < 2100_00_00 && float64(date) == value {

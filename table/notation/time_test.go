@@ -21,6 +21,10 @@ func TestTimeSpellings(t *testing.T) {
 		"22/03/2026 06:05 PDT": morning, "2026-03-22 14:05:00 +0100 CET": morning, "46103.378472222": morning, "1774184700": morning, "1774184700000": morning,
 		"Sun Mar 22 2026 14:05:00 GMT+0100 (Central European Standard Time)": morning,
 		"3/22/2026 12:00 AM": day, "3/22/2026 12:30 PM": "2026-03-22T16:30:00Z", "2026-03-22T13:05:00.123456789Z": "2026-03-22T13:05:00.123456Z",
+		"20260322T130500Z": morning, "20260322T0905": morning, "20260322T140500+0100": morning, "20260322T130500.000Z": morning, "20260332T130500Z": "",
+		"2026-03-22 14:05:00.000 Europe/Paris": morning, "2026-03-22 06:05 America/Los_Angeles": morning, "2026-03-22 09:05 Mars/Olympus": "",
+		"2026-03-22T14:05+01:00[Europe/Paris]": morning, "2026-03-22 14:05:00 +01:00 Europe/Paris": morning, "2026-03-22T13:05Z[UTC]": morning,
+		"2026-03-08 02:30": "2026-03-08T07:30:00Z", "46089.104166667": "2026-03-08T07:30:00Z", // the clocks skip this time
 		"2026-02-29": "", "2026-13-01": "", "2026-03-22 25:00": "", "2026-03-22 09:05 CST": "", "22/03": "", "1.2.3": "", "2026-03-22 later": "", "12": "", "": "",
 	} {
 		got := ""
@@ -53,11 +57,8 @@ func TestParseTime(t *testing.T) {
 
 func checkTime(t interface{ Fatalf(string, ...any) }, cell string) {
 	general, err := ParseTime(cell, time.UTC)
-	var iso ISOReader
-	for range 2 { // the second time, it knows the date
-		if fast, ok := iso.Read(cell); ok && (err != nil || general != fast) {
-			t.Fatalf("%q: the fast path gives %v, and the general one %v, %v", cell, fast, general, err)
-		}
+	if fast, ok := ParseISO(cell); ok && (err != nil || general != fast) {
+		t.Fatalf("%q: the fast path gives %v, and the general one %v, %v", cell, fast, general, err)
 	}
 	if want, notRFC := time.Parse(time.RFC3339, cell); notRFC == nil && err == nil && want.UnixMicro() != general.Micros {
 		t.Fatalf("%q: got %v, want %v", cell, general.Time(), want)
@@ -70,7 +71,7 @@ func TestTimesAgreeWithTheLibrary(t *testing.T) {
 		layout := rapid.SampledFrom([]string{time.RFC3339, time.DateOnly, time.DateTime, "2006-01-02T15:04:05.000Z07:00", "2006-01-02 15:04:05 -0700"}).Draw(t, "layout")
 		cell := []byte(instant.In(time.FixedZone("", 1800*rapid.IntRange(-24, 28).Draw(t, "offset"))).Format(layout))
 		want, _ := time.Parse(layout, string(cell))
-		if got, ok := new(ISOReader).Read(string(cell)); !ok || got.Micros != want.UnixMicro() {
+		if got, why := ReadTime(string(cell), knownStyle{}, time.UTC); why != nil || got.Micros != want.UnixMicro() {
 			t.Fatalf("%s: got %v", cell, got)
 		}
 		cell[rapid.IntRange(0, len(cell)-1).Draw(t, "at")] = rapid.SampledFrom([]byte("0139:/-T \xb0")).Draw(t, "byte")

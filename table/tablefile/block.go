@@ -6,6 +6,7 @@ import (
 	"time"
 	"unsafe"
 
+	"seglift/base/human"
 	"seglift/table"
 	"seglift/table/internal/csvsplit"
 	"seglift/table/notation"
@@ -25,8 +26,6 @@ type Block struct {
 	rows   []uint32  // each row's first mark
 	lines  []uint32  // each row's line, counted from firstLine
 	floats []float64 // in place of marks, for a field stored as floats
-
-	zones map[string]*time.Location // by the names that cells gave
 }
 
 // Len returns the number of rows.
@@ -72,6 +71,10 @@ func (b *Block) Bytes(field *Field, row int) []byte { return bytesOf(b.cell(fiel
 // An id whose digits were rounded away is refused. The caller must not change the result.
 func (b *Block) ID(field *Field, row int) ([]byte, error) {
 	cell := b.cell(field, row)
+	if len(cell) > maxIDBytes {
+		return nil, b.Errorf(field, row, "the id %s is longer than the limit of %s bytes; choose the column that holds the ids",
+			notation.Quote(cell), human.Count(maxIDBytes))
+	}
 	id, intact := notation.IDInCell(cell)
 	if !intact || field.sevenDigits && len(id) > 7 {
 		return nil, b.Errorf(field, row, "the id %s was stored as a number and has lost its last digits; export the file again with ids as text", notation.Quote(cell))
@@ -83,7 +86,7 @@ func (b *Block) ID(field *Field, row int) ([]byte, error) {
 func (b *Block) IDs(field *Field, ids *table.Strings) error {
 	ids.Reset()
 	for row, id := range b.column(field) {
-		if field.sevenDigits || !notation.IsPlainID(id) {
+		if field.sevenDigits || len(id) > maxIDBytes || !notation.IsPlainID(id) {
 			var err error
 			if id, err = b.ID(field, row); err != nil {
 				return err
@@ -120,13 +123,12 @@ func (b *Block) Time(field *Field, row int) (notation.Time, error) {
 // Unread stands in [Block.Times] for a cell that [Block.Time] refuses.
 var Unread = notation.Time{Micros: math.MinInt64}
 
-// Times fills times, which has Len entries, as [Block.Time] would and several times faster.
+// Times fills times, which has Len entries, as [Block.Time] would and faster.
 func (b *Block) Times(field *Field, times []notation.Time) {
-	var iso notation.ISOReader
 	asWritten := b.file.zone == time.UTC && !field.inUTC && field.clock == nil && !field.onlyDates
 	for row, cell := range b.column(field) {
-		t, ok := iso.Read(view(cell))
-		if !ok || !asWritten && (!t.HasOffset() || field.clock != nil) {
+		t, ok := notation.ParseISO(view(cell))
+		if !ok || !asWritten && (!t.HasOffset() || field.clock != nil) || field.swapped {
 			var err error
 			if t, err = b.Time(field, row); err != nil {
 				t = Unread
@@ -137,15 +139,21 @@ func (b *Block) Times(field *Field, times []notation.Time) {
 }
 
 func (b *Block) timeAlone(field *Field, row int) (notation.Time, error) {
-	cell := b.cell(field, row)
-	t, fault := notation.ReadTime(cell, &field.style, b.file.zone)
+	t, fault := b.time(field, row, b.file.zone)
 	if field.onlyDates {
 		t.DateOnly, t.NoOffset = true, false
 	} else if field.inUTC && t.NoOffset {
-		t, fault = notation.ReadTime(cell, &field.style, time.UTC)
+		t, fault = b.time(field, row, time.UTC)
 		t.NoOffset = false
 	}
 	return t, b.refuse(field, row, fault)
+}
+
+func (b *Block) time(field *Field, row int, zone *time.Location) (notation.Time, *notation.Fault) {
+	if field.swapped {
+		return notation.Time{}, swappedDate
+	}
+	return notation.ReadTime(b.cell(field, row), &field.style, zone)
 }
 
 // Errorf refuses a row, naming the file, the line and, unless field is nil, the column.

@@ -26,7 +26,7 @@ func (f *File) isAlwaysMidnight(field *Field) bool {
 	days := map[int64]bool{}
 	for b := range f.blocks([]*Field{field}) {
 		for row := range b.Len() {
-			switch t, fault := notation.ReadTime(b.cell(field, row), &field.style, time.UTC); {
+			switch t, fault := b.time(field, row, time.UTC); {
 			case fault != nil:
 			case !t.NoOffset || !t.AtMidnight():
 				return false
@@ -94,7 +94,7 @@ func (f *File) holdsClocks(field *Field) bool {
 
 // joinedTime reads a date and the time of day beside it. A date that has a time of its own keeps it.
 func (b *Block) joinedTime(field *Field, row int) (notation.Time, error) {
-	day, fault := notation.ReadTime(b.cell(field, row), &field.style, time.UTC)
+	day, fault := b.time(field, row, time.UTC)
 	if fault != nil || !day.AtMidnight() || b.Missing(field.clock, row) {
 		return b.timeAlone(field, row)
 	}
@@ -102,7 +102,7 @@ func (b *Block) joinedTime(field *Field, row int) (notation.Time, error) {
 	if field.inUTC || field.clock.inUTC {
 		stated = time.UTC
 	} else if field.zone != nil {
-		stated = b.zoneNamed(b.cell(field.zone, row))
+		stated = notation.ParseZone(b.cell(field.zone, row))
 	}
 	t, ok := day.At(b.cell(field.clock, row), cmp.Or(stated, b.file.zone))
 	if !ok {
@@ -110,18 +110,4 @@ func (b *Block) joinedTime(field *Field, row int) (notation.Time, error) {
 	}
 	t.NoOffset = t.NoOffset && stated == nil
 	return t, nil
-}
-
-// zoneNamed is notation.ParseZone with a memory, since loading a zone reads a file.
-func (b *Block) zoneNamed(name string) *time.Location {
-	const mostZones = 1000 // more than there are
-	zone, known := b.zones[name]
-	if !known && len(b.zones) < mostZones {
-		if b.zones == nil {
-			b.zones = map[string]*time.Location{}
-		}
-		zone = notation.ParseZone(name)
-		b.zones[strings.Clone(name)] = zone
-	}
-	return zone
 }

@@ -10,7 +10,17 @@ import (
 // Codes numbers a column's cells in codes, which has Len entries, and returns their text by number.
 // Cells that differ only in the spaces around them may have different numbers.
 func (b *Block) Codes(field *Field, codes []int32) *table.Strings {
-	var spellings table.Dictionary
+	texts, spellings := new(table.Strings), map[string]int32{}
+	codeOf := func(cell []byte) int32 {
+		code, seen := spellings[view(cell)]
+		if !seen {
+			code = int32(texts.Len())
+			spellings[view(cell)] = code
+			texts.Append(notation.Clean(view(cell)))
+		}
+		return code
+	}
+	// With the map alone, a table of customers takes a third longer to read.
 	var recent [256]struct {
 		cell shortCell
 		code int32
@@ -20,19 +30,15 @@ func (b *Block) Codes(field *Field, codes []int32) *table.Strings {
 			cell = b.Bytes(field, row)
 		}
 		if len(cell) >= len(shortMasks) || cap(cell) < len(shortMasks) {
-			codes[row] = spellings.Code(cell)
+			codes[row] = codeOf(cell)
 			continue
 		}
 		short := shorten(cell)
 		known := &recent[short.hash()]
 		if known.cell != short {
-			known.cell, known.code = short, spellings.Code(cell)
+			known.cell, known.code = short, codeOf(cell)
 		}
 		codes[row] = known.code
-	}
-	texts := new(table.Strings)
-	for code := range spellings.Values().Len() {
-		texts.Append(notation.Clean(spellings.Values().At(code)))
 	}
 	return texts
 }

@@ -58,17 +58,23 @@ func (f *File) cells(field *Field) iter.Seq[string] {
 
 // findDecimal asks the column, then the user, then the other columns, and last the kind of file.
 func (f *File) findDecimal(field *Field) notation.Reading {
+	text, isText := f.source.(*textSource)
+	asStored := isText && text.sheet
 	var clues notation.DecimalClues
 	for cell := range f.cells(field) {
-		if clues.Add(cell); clues.Proven != notation.Either {
+		isNumber := clues.Add(cell)
+		if clues.Proven != notation.Either {
 			return clues.Proven
 		}
+		asStored = asStored && (!isNumber || isStoredNumber(cell))
+	}
+	if asStored {
+		return notation.Point
 	}
 	if decimal := cmp.Or(f.decimal, clues.Likely()); decimal != notation.Either {
 		return decimal
 	}
 	shown := f.decimalsAtTop()
-	text, isText := f.source.(*textSource)
 	switch {
 	case shown[notation.Comma] && shown[notation.Point]:
 		return notation.Either
@@ -97,7 +103,7 @@ func (f *File) decimalsAtTop() map[notation.Reading]bool {
 	return shown
 }
 
-// Decimal, DateOrder and Currency make the conventions a [notation.Style].
+// Decimal and the methods below make the conventions a [notation.Style].
 func (c *conventions) Decimal() notation.Reading {
 	return c.decimal.get(func() notation.Reading { return c.file.findDecimal(c.field) })
 }
@@ -112,3 +118,5 @@ func (c *conventions) DateOrder() notation.Reading {
 func (c *conventions) Currency() string {
 	return c.currency.get(func() string { return notation.CurrencyOf(c.file.cells(c.field)) })
 }
+
+func (c *conventions) From1904() bool { return c.file.from1904 }

@@ -9,7 +9,10 @@
 // them it is refused. Refusals name the file, line, column and remedy.
 package tablefile
 
+// These limits keep a table within the memory of a machine that has 4 GB. Package table has those of a file.
 const (
-	maxCells    = 500_000_000 // rows times the columns read into one table
-	maxRowBytes = 4 << 20
+	maxCells      = 250_000_000 // rows times the columns read into one table, at up to eight bytes each
+	maxTableBytes = 3_000_000_000
+	maxRowBytes   = 4 << 20
+	maxIDBytes    = 1000
 )

@@ -26,6 +26,7 @@ type File struct {
 	source     source
 	lineWord   string // what the file's own program calls a line
 	headerless bool   // the first row is already data, and Fields have stand-in names
+	from1904   bool   // a workbook counts its serial dates from 1904
 	warnings   []problem.Warning
 	opened     []io.Closer
 
@@ -40,6 +41,7 @@ type Field struct {
 	offset      int  // from a row's first mark to this column's, in a Block
 	floats      bool // the file stores it as floating-point numbers, not as text
 	sevenDigits bool // it was stored in single precision, which keeps no more
+	swapped     bool // a spreadsheet seems to have swapped its days and months
 	inUTC       bool // its header says so, as "Created (UTC)" does
 	style       conventions
 
@@ -151,7 +153,7 @@ func (f *File) MostRows(ctx context.Context) (int, error) {
 // Close releases the file and any temporary copy of it.
 func (f *File) Close() error {
 	var failures []error
-	for _, file := range f.opened {
+	for _, file := range slices.Backward(f.opened) {
 		failures = append(failures, file.Close())
 	}
 	f.opened = nil
@@ -272,7 +274,8 @@ func (f *File) errorAt(line int, field *Field, format string, args ...any) error
 }
 
 func (f *File) noHeader() error {
-	return problem.Invalid.Errorf("%s begins with values, not with a header; add a first line that names the columns", f.Name)
+	return problem.Invalid.Errorf("%s begins with values, not with a header; add a first line that names the columns, or name the %s",
+		f.Name, problem.Setting("header_row"))
 }
 
 // NoRows is the refusal of a file that has a header and nothing below it.

@@ -16,7 +16,9 @@ func TestLimits(t *testing.T) {
 	for i := range table.MaxColumns + 1 {
 		fmt.Fprintf(&wide, "c%d,", i)
 	}
+	header := wide.String()[:strings.Index(wide.String(), ",c25,")] + "\n"
 	for content, want := range map[string]string{
+		gzipped(header+strings.Repeat("1,", 24)+"1\n") + strings.Repeat(gzipped(strings.Repeat("\n", 1e6)), 19): "limit of 250,000,000 cells",
 		wide.String() + "\n":                       "more than 500 columns",
 		clean + strings.Repeat("x", maxRowBytes+1): "line 5: the row is longer",
 		gzipped("id\n") + strings.Repeat(gzipped(strings.Repeat("1\n", 1e6+1)), table.MaxCustomers/1e6): "20,000,000 rows",
@@ -42,5 +44,28 @@ func TestOpenLeavesNoCopyBehind(t *testing.T) {
 		if _, err := Open(path, Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+func TestLongTextCountsAgainstMemory(t *testing.T) {
+	held := memoryUse{bytes: maxTableBytes - 25}
+	part := &blockAndIDs{ids: *table.StringsOf("12345")}
+	part.columns = []loadedCells{{}, {levels: table.StringsOf("0123456789")}}
+	if !held.add(part) || held.add(part) {
+		t.Errorf("the first block should just fit, and the second not; %d bytes are held", held.bytes)
+	}
+}
+
+func TestEmptyLinesKeepNoMemory(t *testing.T) {
+	customers := must(read(t, "id,a\n1,2\n"+strings.Repeat("\n", 1e6)+"2,3\n", Options{}, Want{}))
+	if numbers := customers.Columns[0].Numbers; len(numbers) != 2 || cap(numbers) > 10 {
+		t.Errorf("%d numbers have room for %d", len(numbers), cap(numbers))
+	}
+}
+
+func TestAnIDHasALimit(t *testing.T) {
+	_, err := read(t, "id\n"+strings.Repeat("a", 1<<20)+"\n", Options{}, Want{})
+	if err == nil || !strings.Contains(err.Error(), "longer than the limit of 1,000 bytes") {
+		t.Errorf("got %v", err)
 	}
 }

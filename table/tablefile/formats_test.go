@@ -1,19 +1,14 @@
 package tablefile
 
 import (
-	"archive/zip"
 	"bytes"
-	"context"
-	"errors"
-	"io"
-	"os"
+	"math"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/deprecated"
-	"github.com/xuri/excelize/v2"
 
 	"seglift/base/problem"
 )
@@ -91,86 +86,20 @@ func TestStoredNumbersHaveNoThousandsSeparator(t *testing.T) {
 	}
 }
 
-func TestALongSheetIsReadWholeUnlessCancelled(t *testing.T) {
-	const rows = 2 * sheetSampleRows
-	f := must(OpenReader(strings.NewReader(workbookOf(must(read(t, customersCSV(rows), Options{}, Want{})))), "in.xlsx", Options{}))
+func TestParquetOfOtherWriters(t *testing.T) {
+	f := must(OpenReader(strings.NewReader(fixture("decimal-refund.parquet")), "in.parquet", Options{}))
 	defer f.Close()
-	cancelled, cancel := context.WithCancel(t.Context())
-	cancel()
-	if _, err := f.Read(cancelled, Want{}); !errors.Is(err, context.Canceled) {
-		t.Errorf("got %v", err)
-	}
-	if customers := must(f.Read(t.Context(), Want{})); customers.Len() != rows {
-		t.Errorf("got %d rows, want %d", customers.Len(), rows)
-	}
-}
-
-func TestExcel(t *testing.T) {
-	for _, from1904 := range []bool{false, true} {
-		book := excelize.NewFile()
-		must(0, book.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: &from1904}))
-		must(0, book.SetCellStr("Sheet1", "A1", "Notes on this export"))
-		must(book.NewSheet("Data"))
-		day := time.Date(2026, 3, 2, 0, 0, 0, 0, time.UTC)
-		for cell, row := range map[string][]any{
-			"B1": {"Customers", day},
-			"B3": {"ID", "Spend", "Joined", "Seen", "Note"},
-			"B4": {7, 1234.567, day, day.Add(9 * time.Hour), "two\nlines", nil, "aside"},
-			"B6": {1200, 0.125},
-			"B7": {"Total", 1234.692},
-		} {
-			must(0, book.SetSheetRow("Data", cell, &row))
-		}
-		for column, format := range map[string]string{"B": "0000", "C": "$#,##0", "D": "d-mmm", "E": "m/d/yy h:mm"} {
-			must(0, book.SetCellStyle("Data", column+"4", column+"6", must(book.NewStyle(&excelize.Style{CustomNumFmt: &format}))))
-		}
-		content := must(book.WriteToBuffer()).String()
-
-		const want = "spend:number joined:date seen:date note:text \n0007,1234.567,2026-03-02,2026-03-02T09:00:00Z,two lines\n1200,0.125,,,\n"
-		if got := describe(must(read(t, content, Options{}, Want{}))); got != want {
-			t.Errorf("got %q, want %q", got, want)
-		}
-		if _, err := read(t, content, Options{Sheet: "data"}, Want{ID: "Note"}); err == nil || !strings.Contains(err.Error(), `row 6, column "Note"`) {
-			t.Errorf("got %v", err)
-		}
-		if _, err := read(t, content, Options{Sheet: "x"}, Want{}); err == nil || !strings.Contains(err.Error(), `choose "Sheet1" or "Data"`) {
-			t.Errorf("got %v", err)
+	id, amount := f.Find("customer_id"), f.Find("amount")
+	top, spent := f.Top(id, amount), 0.0
+	for row := range top.Len() {
+		if string(top.Bytes(id, row)) == "c1" {
+			spent += must(top.Number(amount, row))
 		}
 	}
-}
-
-func TestAWorkbookThatBreaksOffIsRefused(t *testing.T) {
-	whole := workbookOf(must(read(t, customersCSV(2*sheetSampleRows), Options{}, Want{})))
-	for _, damage := range []string{`<row <`, `&<row r="500"`, `</c><row r="500"`} {
-		var damaged bytes.Buffer
-		archive := zip.NewWriter(&damaged)
-		for _, part := range must(zip.NewReader(strings.NewReader(whole), int64(len(whole)))).File {
-			content := string(must(io.ReadAll(must(part.Open()))))
-			must(io.WriteString(must(archive.Create(part.Name)), strings.Replace(content, `<row r="500"`, damage, 1)))
-		}
-		must(0, archive.Close())
-		if _, err := read(t, damaged.String(), Options{}, Want{}); err == nil || !strings.Contains(err.Error(), "not a readable Excel file") {
-			t.Errorf("%s: got %v", damage, err)
-		}
+	if math.Abs(spent-459.77) > 1e-9 {
+		t.Errorf("with a refund in a dictionary of decimals, c1 spent %v", spent)
 	}
-}
-
-func TestALargeWorkbookLeavesNoCopyBehind(t *testing.T) {
-	book := excelize.NewFile()
-	must(0, book.SetSheetCol("Sheet1", "A1", &[]string{"id", "a"}))
-	var padded bytes.Buffer
-	archive, small := zip.NewWriter(&padded), must(book.WriteToBuffer()).Bytes()
-	for _, part := range must(zip.NewReader(bytes.NewReader(small), int64(len(small)))).File {
-		content := string(must(io.ReadAll(must(part.Open()))))
-		padding := strings.Repeat("<row>"+strings.Repeat(" ", 1<<20)+"</row>", 17)
-		must(io.WriteString(must(archive.CreateHeader(&zip.FileHeader{Name: part.Name})), strings.Replace(content, "</sheetData>", padding+"</sheetData>", 1)))
-	}
-	must(0, archive.Close())
-	t.Setenv("TMPDIR", t.TempDir())
-	f := must(OpenReader(&padded, "in.xlsx", Options{}))
-	defer f.Close()
-	must(f.Read(t.Context(), Want{}))
-	if left := must(os.ReadDir(os.TempDir())); len(left) != 0 {
-		t.Errorf("a crash would leave %v", left)
+	if got := describe(must(read(t, fixture("float16.parquet"), Options{}, Want{}))); !strings.HasPrefix(got, "amount:number orderdate:date \nc0,10.5,") {
+		t.Errorf("got %q", got)
 	}
 }

@@ -35,6 +35,7 @@ func findHeader(records []record) (header record, named bool) {
 		func(r record) bool { return r.filled() > 1 && namesID(r) && allNames(r) },
 		func(r record) bool { return spansTable(r) && allNames(r) },
 		func(r record) bool { return spansTable(r) && table.IsOneOf(r.cells[0], vocabulary.IDNames) },
+		func(r record) bool { return spansTable(r) && namesNumbers(r, records) },
 		func(r record) bool { return r.filled() > 1 && allNames(r) },
 	} {
 		if i := slices.IndexFunc(candidates, isHeader); i >= 0 {
@@ -119,6 +120,28 @@ func allNames(r record) bool {
 	}
 	isLabel := r.filled() == 2 && strings.HasSuffix(r.cells[0], ":")
 	return 2*(len(distinct)-1) > r.filled() && !isLabel
+}
+
+// namesNumbers finds a header although some of its names are numbers: most are words, and one stands above numbers.
+func namesNumbers(r record, records []record) bool {
+	words, aboveNumbers := 0, false
+	for i, cell := range r.cells {
+		if notation.IsNumber(cell) || notation.IsTime(cell) || notation.IsMissing(cell) {
+			continue
+		}
+		numbers, others := 0, 0
+		for _, below := range records {
+			switch {
+			case below.start <= r.start || i >= len(below.cells) || notation.IsMissing(below.cells[i]):
+			case notation.IsNumber(below.cells[i]):
+				numbers++
+			default:
+				others++
+			}
+		}
+		words, aboveNumbers = words+1, aboveNumbers || numbers > others*10
+	}
+	return aboveNumbers && 2*words >= r.filled()
 }
 
 func inRunOfYears(cell string, cells []string) bool {

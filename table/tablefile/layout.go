@@ -22,8 +22,6 @@ const (
 	titleRecords  = 30
 )
 
-var separatorNames = map[byte]string{'\t': "tab", ';': "semicolon", ',': "comma", '|': "bar"}
-
 // record is a row that is not blank, with its place in the text that it was sampled from.
 type record struct {
 	cells      []string
@@ -40,50 +38,78 @@ func (r record) filled() (n int) {
 	return n
 }
 
-// openText finds the separator, and the header below any title.
+// openText finds the separator, and the header below any title, unless the options name them.
 func (f *File) openText(content *io.SectionReader, sheet bool) (*textSource, error) {
 	t := &textSource{file: f, content: content, sheet: sheet, separator: ',', end: content.Size()}
 	f.source = t
 	head, err := t.head()
+	if err == nil && !sheet {
+		head, err = t.settleSeparator(head)
+	}
 	if err != nil {
 		return nil, err
 	}
-	if !sheet && notATable.Match(head) {
-		return nil, problem.Invalid.Errorf("%s is JSON, a web page or a PDF, not a table; export it as CSV, Excel or Parquet", f.Name)
-	}
-	if !sheet {
-		t.separator = findSeparator(head)
-	}
 	records := sample(head, t.separator)
-	if !sheet && isSpaced(head) {
-		return nil, problem.Invalid.Errorf("%s has only spaces between its columns; save it with commas or tabs between them", f.Name)
+	header, named, err := t.header(head, records)
+	if err != nil {
+		return nil, err
 	}
-	if len(records) == 0 {
-		if notation.Trim(strings.Trim(view(head), "\",;\t\r\n ")) != "" {
-			return nil, f.errorAt(1, nil, "%v", csvsplit.ErrUnclosedQuote)
-		}
-		return nil, problem.Invalid.Errorf("%s is empty; export it again with a header and its rows", f.Name)
-	}
-	header, named := findHeader(records)
 	if err := t.checkEncoding(head[:header.end], 1); err != nil {
 		return nil, err
 	}
 	t.start, t.headerLine = min(int64(header.end), t.end), string(bytes.TrimRight(head[header.start:header.end], "\r\n"))
-	if f.headerless = !named; f.headerless {
-		t.start, t.headerLine = int64(header.start), ""
+	if !named {
+		f.headerless, t.start, t.headerLine = true, int64(header.start), ""
 	}
-	if below := slices.IndexFunc(records, func(r record) bool { return r.start > header.start }); named && below > 0 && isUnits(header, records[below], records[below+1:]) {
-		t.start = int64(records[below].end)
+	rows := slices.DeleteFunc(records, func(r record) bool { return int64(r.start) < t.start })
+	if named && len(rows) > 0 && isUnits(header, rows[0], rows[1:]) {
+		t.start, rows = int64(rows[0].end), rows[1:]
 		f.warnf("units_row", "%s has a row of units below its header, which was left out.", f.Name)
 	}
 	t.firstLine = 1 + countLines(head[:t.start])
-	rows := slices.DeleteFunc(records, func(r record) bool { return int64(r.start) < t.start })
 	counted := countsRows(rows)
-	// R names no column for its row labels, which it quotes.
-	if counted && len(rows[0].cells) == len(header.cells)+1 && head[rows[0].start] == '"' && table.Match(header.cells, vocabulary.IDNames...) < 0 {
-		header.cells = slices.Insert(header.cells, 0, "")
+	// R names no column for its row labels, which it quotes. Nor does a table that it or pandas prints.
+	if counted && len(rows[0].cells) == len(header.cells)+1 {
+		if t.spaced || head[rows[0].start] == '"' && table.Match(header.cells, vocabulary.IDNames...) < 0 {
+			header.cells = slices.Insert(header.cells, 0, "")
+		}
 	}
 	return t, t.nameFields(header.cells, counted)
+}
+
+// settleSeparator returns the head again, since columns that are set apart by spaces are rewritten with commas.
+func (t *textSource) settleSeparator(head []byte) ([]byte, error) {
+	f := t.file
+	if notATable.Match(head) {
+		return nil, problem.Invalid.Errorf("%s is JSON, a web page or a PDF, not a table; export it as CSV, Excel or Parquet", f.Name)
+	}
+	if f.separator == 0 || f.separator == ' ' {
+		if cells := spacedCells(head, f.separator == ' '); cells != nil {
+			return t.withCommas(cells)
+		}
+	}
+	t.separator = f.separator
+	if t.separator == 0 {
+		t.separator = findSeparator(head)
+	}
+	return head, nil
+}
+
+// header returns the record that names the columns or, with false, the first record of a file that has no header.
+func (t *textSource) header(head []byte, records []record) (header record, named bool, err error) {
+	f := t.file
+	switch {
+	case f.headerRow > 0 && (len(records) == 0 || 1+countLines(head[:records[0].start]) != f.headerRow):
+		return header, false, f.errorAt(f.headerRow, nil, "there are no names of columns here; check the %s", problem.Setting("header_row"))
+	case f.headerRow > 0:
+		return records[0], true, nil
+	case len(records) > 0:
+		header, named = findHeader(records)
+		return header, named, nil
+	case notation.Trim(strings.Trim(view(head), "\",;\t\r\n ")) != "":
+		return header, false, f.errorAt(1, nil, "%v", csvsplit.ErrUnclosedQuote)
+	}
+	return header, false, problem.Invalid.Errorf("%s is empty; export it again with a header and its rows", f.Name)
 }
 
 // countsRows reports whether the first column counts from 0 or 1, as the row labels of pandas and R do.
@@ -99,20 +125,9 @@ func countsRows(rows []record) bool {
 	return true
 }
 
-// isSpaced reports whether text is numbers set in columns by spaces alone.
-func isSpaced(text []byte) bool {
-	lines := strings.SplitN(view(text), "\n", 4)
-	if len(lines) < 4 || bytes.ContainsAny(text, "\t;,|") {
-		return false
-	}
-	second, third := strings.Fields(lines[1]), strings.Fields(lines[2])
-	return len(second) > 2 && len(second) == len(third) && notation.IsNumber(second[len(second)-1]) &&
-		len(strings.Fields(lines[0])) > 2 && strings.Contains(lines[1], ".") // unlike telephone numbers
-}
-
 var notATable = regexp.MustCompile(`(?i)^\s*(\[?\s*\{\s*"|<(!doctype|html|table|\?xml)|%PDF)`)
 
-// head returns the whole lines at the start of the file.
+// head returns the whole lines at the start of the file. Those above a header that the options name are made blank.
 func (t *textSource) head() ([]byte, error) {
 	for size := blockBytes / 4; size <= maxRowBytes; size *= 4 {
 		head, atEnd, err := t.load(nil, 0, size)
@@ -126,11 +141,23 @@ func (t *textSource) head() ([]byte, error) {
 			t.bareCR = true
 			return t.head()
 		}
-		if lines := countLines(head); atEnd || lines > titleRecords || size == maxRowBytes && lines > 0 {
+		if lines := countLines(head); atEnd || lines > t.file.headerRow+titleRecords || size == maxRowBytes && lines > 0 {
+			blankLines(head, t.file.headerRow-1)
 			return head[:bytes.LastIndexByte(head, '\n')+1], nil
 		}
 	}
 	return nil, t.rowTooLong(1)
+}
+
+// blankLines turns the first lines of text into spaces, which keeps the rest in its place.
+func blankLines(text []byte, lines int) {
+	for i := 0; i < len(text) && lines > 0; i++ {
+		if text[i] == '\n' {
+			lines--
+		} else {
+			text[i] = ' '
+		}
+	}
 }
 
 // endsLinesInCR looks outside quotes, since Excel for Mac breaks the lines within a cell by line feeds.

@@ -61,13 +61,20 @@ func (f *File) guessKinds(loaders []*loader) {
 	}
 }
 
-func (l *loader) begin(room int) {
-	l.column = &table.Column{Name: l.field.Name, Kind: l.kinds[0]}
-	if l.kinds = l.kinds[1:]; l.column.Kind == table.Text {
+// begin starts a pass with the next kind, and returns the bytes that it has newly taken.
+func (l *loader) begin(room int) (taken int) {
+	last := cmp.Or(l.column, new(table.Column))
+	l.column, l.kinds = &table.Column{Name: l.field.Name, Kind: l.kinds[0]}, l.kinds[1:]
+	switch {
+	case l.column.Kind == table.Text:
 		l.column.Codes = make([]int32, room)
-	} else {
-		l.column.Numbers = make([]float64, room)
+		return 4 * room
+	case last.Numbers != nil:
+		l.column.Numbers = last.Numbers
+		return 0
 	}
+	l.column.Numbers = make([]float64, room)
+	return 8 * room
 }
 
 // load writes a block's cells straight to their place in the column. It runs on several blocks at once.
@@ -128,6 +135,9 @@ func (b *Block) value(kind table.Kind, field *Field, row int) (float64, *notatio
 	if kind == table.Flag {
 		return notation.ParseFlag(cell)
 	}
+	if field.swapped && !notation.IsMissing(cell) {
+		return 0, swappedDate
+	}
 	return notation.ReadDate(cell, &field.style, b.file.zone)
 }
 
@@ -161,15 +171,16 @@ func (l *loader) end(blocks []loadedBlock, i int) {
 // joinLevels turns each block's own codes into the column's.
 func (l *loader) joinLevels(blocks []loadedBlock, i int) {
 	c := l.column
-	parts := make([]*table.Strings, len(blocks))
+	parts, counts := make([]*table.Strings, len(blocks)), make([]int, len(blocks))
 	for j, block := range blocks {
-		parts[j] = block.columns[i].levels
+		parts[j], counts[j] = block.columns[i].levels, block.columns[i].levels.Len()
+		block.columns[i].levels = nil // to be freed once it is copied
 	}
 	var codes []int32
 	codes, c.Levels = table.Distinct(table.Concat(parts...))
 	for j, block := range blocks {
 		table.Recode(c.Codes[block.position:][:block.rows], codes)
-		codes = codes[parts[j].Len():]
+		codes = codes[counts[j]:]
 	}
 	c.Codes = closeGaps(c.Codes, blocks)
 	if !vocabulary.NamesIdentifier(c.Name) {
@@ -194,6 +205,9 @@ func closeGaps[T any](values []T, blocks []loadedBlock) []T {
 			copy(values[n:], values[block.position:][:block.rows])
 		}
 		n += block.rows
+	}
+	if n < len(values)/2 {
+		return slices.Clone(values[:n])
 	}
 	return values[:n]
 }

@@ -2,6 +2,8 @@ package tablefile
 
 import (
 	"errors"
+	"strconv"
+	"strings"
 	"time"
 
 	"golang.org/x/text/encoding"
@@ -16,6 +18,10 @@ import (
 type Options struct {
 	// Sheet names a workbook's sheet. By default the one that holds a table is taken.
 	Sheet string `json:"sheet,omitempty"`
+	// HeaderRow is the number of the line or row that names the columns, from 1. By default it is found.
+	HeaderRow string `json:"header_row,omitempty"`
+	// Separator is "comma", "semicolon", "tab", "bar", "spaces", or the character itself. By default it is found.
+	Separator string `json:"separator,omitempty"`
 	// Encoding is that of text without a byte-order mark, such as "windows-1252". The default is UTF-8.
 	Encoding string `json:"encoding,omitempty"`
 	// DateOrder is "dmy" or "mdy", for dates such as 03/04/2026.
@@ -29,6 +35,8 @@ type Options struct {
 // settings are Options once they have been checked.
 type settings struct {
 	sheet     string
+	headerRow int  // 0 if it is to be found
+	separator byte // likewise
 	encoding  encoding.Encoding
 	dateOrder notation.Reading
 	decimal   notation.Reading
@@ -48,6 +56,15 @@ func (o Options) settings() (settings, error) {
 	if s.zone, err = time.LoadLocation(o.TimeZone); err != nil {
 		faults = append(faults, problem.Fieldf("time_zone", "%q is not a time zone; use a name such as UTC or Europe/Paris", o.TimeZone))
 	}
+	if o.HeaderRow != "" {
+		s.headerRow, _ = strconv.Atoi(notation.Trim(o.HeaderRow))
+		if s.headerRow < 1 || s.headerRow > lastHeaderRow {
+			faults = append(faults, problem.Fieldf("header_row", "%q is not a row's number; use one from 1 to %d", o.HeaderRow, lastHeaderRow))
+		}
+	}
+	if s.separator, err = parseSeparator(o.Separator); err != nil {
+		faults = append(faults, err)
+	}
 	var known bool
 	if s.dateOrder, known = map[string]notation.Reading{"": notation.Either, "dmy": notation.DayFirst, "mdy": notation.MonthFirst}[table.Fold(o.DateOrder)]; !known {
 		faults = append(faults, problem.Fieldf("date_order", "%q is not a date order; use dmy or mdy", o.DateOrder))
@@ -56,6 +73,37 @@ func (o Options) settings() (settings, error) {
 		faults = append(faults, problem.Fieldf("decimal", "%q is not a decimal mark; use point or comma", o.Decimal))
 	}
 	return s, errors.Join(faults...)
+}
+
+const lastHeaderRow = 1000
+
+var separatorNames = map[byte]string{'\t': "tab", ';': "semicolon", ',': "comma", '|': "bar", ' ': "space"}
+
+func parseSeparator(typed string) (byte, error) {
+	name := strings.TrimSuffix(table.Fold(typed), "s")
+	for separator, its := range separatorNames {
+		if name == its {
+			return separator, nil
+		}
+	}
+	switch {
+	case typed == "":
+		return 0, nil
+	case typed == `\t`:
+		return '\t', nil
+	case name == "pipe":
+		return '|', nil
+	case len(typed) == 1 && strings.Contains("\x01\t\x1f !#$%&*,/:;^|~", typed):
+		return typed[0], nil
+	}
+	return 0, problem.Fieldf("separator", "%q is not a separator; use comma, semicolon, tab, bar, spaces, or one mark such as ^", typed)
+}
+
+// WithoutLayout is for the other files of a command or an upload. The header row and the separator describe
+// only its main file: in a list of people not to contact, a header row that is not its own would drop the first of them.
+func (o Options) WithoutLayout() Options {
+	o.HeaderRow, o.Separator = "", ""
+	return o
 }
 
 // ParseTime reads one typed date or time, such as an as-of date, in the options' time zone.

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
 
 	"seglift/base/parallel"
 	"seglift/table"
@@ -56,7 +57,7 @@ func (f *File) openParquet(content *io.SectionReader) (err error) {
 		}
 		field.floats, p.columns[field] = column.Type().Kind() == parquet.Double, column
 		field.sevenDigits = column.Type().Kind() == parquet.Float
-		if field.sevenDigits || isFraction(column.Type()) {
+		if field.sevenDigits || isDecimal(column.Type()) || p.isHalf(column) {
 			field.style.decimal.get(func() notation.Reading { return notation.Point }) // it is we who write them out
 		}
 	}
@@ -64,6 +65,14 @@ func (f *File) openParquet(content *io.SectionReader) (err error) {
 		return f.damaged("Parquet", errors.New("it has no plain columns"))
 	}
 	return nil
+}
+
+// isHalf asks the file's own schema, since the library takes floats of sixteen bits for plain bytes.
+func (p *parquetSource) isHalf(column *parquet.Column) bool {
+	return slices.ContainsFunc(p.parquet.Metadata().Schema, func(element format.SchemaElement) bool {
+		_, half := element.LogicalType.Value.(*format.Float16Type)
+		return half && element.Name == column.Name() && column.Type().Kind() == parquet.FixedLenByteArray
+	})
 }
 
 // guarded blames the file for the library's errors, and for its panics on damaged pages.
@@ -87,7 +96,12 @@ func (p *parquetSource) cutter(fields []*Field) cutter {
 	c := &parquetCutter{parquetSource: p}
 	for _, field := range p.file.Fields {
 		if slices.Contains(fields, field) {
-			c.readers = append(c.readers, &parquetReader{field: field, column: p.columns[field], groups: p.parquet.RowGroups()})
+			column := p.columns[field]
+			reader := &parquetReader{field: field, column: column, format: formatterOf(column.Type()), groups: p.parquet.RowGroups()}
+			if p.isHalf(column) {
+				reader.format = appendHalf
+			}
+			c.readers = append(c.readers, reader)
 		}
 	}
 	return c
@@ -140,6 +154,7 @@ func (*parquetCutter) prepare(*Block) error { return nil }
 type parquetReader struct {
 	field  *Field
 	column *parquet.Column
+	format formatter
 	groups []parquet.RowGroup
 	pages  parquet.Pages
 	page   parquet.Page
@@ -151,7 +166,7 @@ type parquetReader struct {
 func (r *parquetReader) read(b *Block, rows int) error {
 	const mostText = 64 << 20 // a dictionary lets a small file repeat a long value without end
 	var batch [512]parquet.Value
-	format, text, isFloats := formatterOf(r.column.Type()), r.text[:0], r.field.floats
+	text, isFloats := r.text[:0], r.field.floats
 	floats, marks := b.floats[r.field.offset:][:rows], b.text.Marks[r.field.offset:][:rows+1]
 	marks[0] = 0
 	for row := 0; row < rows; {
@@ -169,7 +184,7 @@ func (r *parquetReader) read(b *Block, rows int) error {
 				return fmt.Errorf("column %s holds values far longer than a customer's attributes", notation.Quote(r.field.Name))
 			default:
 				if !value.IsNull() {
-					text = format(text, value)
+					text = r.format(text, value)
 				}
 				text = append(text, '\n')
 				marks[row+1] = uint32(len(text))

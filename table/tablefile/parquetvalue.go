@@ -29,12 +29,10 @@ func formatterOf(t parquet.Type) formatter {
 			}
 		case *format.TimeType:
 			return func(text []byte, v *parquet.Value) []byte {
-				return time.Unix(0, v.Int64()*int64(logical.Unit.Value.Duration())).UTC().AppendFormat(text, "15:04:05.999999")
+				return time.Unix(0, signed(v)*int64(logical.Unit.Value.Duration())).UTC().AppendFormat(text, "15:04:05.999999")
 			}
 		case *format.DecimalType:
 			return decimalFormatter(min(max(int(logical.Scale), 0), 76))
-		case *format.Float16Type:
-			return appendHalf
 		case *format.UUIDType:
 			return func(text []byte, v *parquet.Value) []byte { return append(text, uuid.UUID(v.ByteArray()).String()...) }
 		case *format.IntType:
@@ -61,6 +59,14 @@ func formatterOf(t parquet.Type) formatter {
 	default:
 		return appendBytes
 	}
+}
+
+// signed returns a whole number of either width. From a dictionary, one of 32 bits comes without its sign in the upper 32.
+func signed(v *parquet.Value) int64 {
+	if v.Kind() == parquet.Int32 {
+		return int64(v.Int32())
+	}
+	return v.Int64()
 }
 
 // appendHalf writes a float of sixteen bits: a sign, five of exponent and ten of fraction.
@@ -102,14 +108,12 @@ func appendSparkTimestamp(text []byte, v *parquet.Value) []byte {
 	return time.Unix(86400*(int64(words[2])-julianEpoch), int64(words[1])<<32|int64(words[0])).UTC().AppendFormat(text, time.RFC3339Nano)
 }
 
-func isFraction(t parquet.Type) bool {
-	if logical := t.LogicalType(); logical != nil {
-		switch logical.Value.(type) {
-		case *format.DecimalType, *format.Float16Type:
-			return true
-		}
+func isDecimal(t parquet.Type) bool {
+	if t.LogicalType() == nil {
+		return false
 	}
-	return false
+	_, decimal := t.LogicalType().Value.(*format.DecimalType)
+	return decimal
 }
 
 // decimalFormatter writes a whole number with a point before its last digits, of which there are scale.
@@ -117,7 +121,7 @@ func decimalFormatter(scale int) formatter {
 	var unscaled big.Int
 	return func(text []byte, v *parquet.Value) []byte {
 		if v.Kind() == parquet.Int32 || v.Kind() == parquet.Int64 {
-			unscaled.SetInt64(v.Int64())
+			unscaled.SetInt64(signed(v))
 		} else if raw := v.ByteArray(); unscaled.SetBytes(raw).BitLen() == 8*len(raw) && len(raw) > 0 { // two's complement
 			unscaled.Sub(&unscaled, new(big.Int).Lsh(big.NewInt(1), uint(8*len(raw))))
 		}

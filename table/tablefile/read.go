@@ -66,7 +66,7 @@ func (f *File) Read(ctx context.Context, want Want) (*table.Table, error) {
 	}
 	for _, l := range loaders {
 		if l.column.Fault != "" && want.Columns != nil {
-			return nil, problem.Invalid.Errorf("%s", l.column.Fault)
+			return nil, l.nearest.firstFault
 		}
 		t.Columns = append(t.Columns, l.column)
 	}
@@ -109,9 +109,10 @@ func (f *File) room(ctx context.Context, columns int) (int, error) {
 	case err != nil:
 		return 0, err
 	case rows > table.MaxCustomers:
-		return 0, problem.TooLarge.Errorf("%s has more than the limit of %s rows of customers; split it, or leave some out", f.Name, human.Count(table.MaxCustomers))
+		return 0, problem.TooLarge.Errorf("%s has more than the limit of %s rows of customers, counting empty ones; split it, or leave some out", f.Name, human.Count(table.MaxCustomers))
 	case rows*columns > maxCells:
-		return 0, problem.TooLarge.Errorf("%s has %s rows of %d columns, more than the limit of %s cells; leave out the columns that are not needed",
+		return 0, problem.TooLarge.Errorf("%s has %s rows of %d columns, counting empty ones, which is more than the limit of %s cells; "+
+			"leave out the columns that are not needed",
 			f.Name, human.Count(rows), columns, human.Count(maxCells))
 	}
 	return rows, nil
@@ -128,11 +129,26 @@ type blockAndIDs struct {
 	ids table.Strings
 }
 
+// memoryUse counts what a table takes while it is read, since rows and columns do not say how long its text is.
+type memoryUse struct{ bytes int }
+
+// add reports whether there is still room with a block's text. That of levels is copied while the blocks are joined.
+func (m *memoryUse) add(part *blockAndIDs) bool {
+	m.bytes += part.ids.TextBytes()
+	for _, cells := range part.columns {
+		if cells.levels != nil {
+			m.bytes += 2 * cells.levels.TextBytes()
+		}
+	}
+	return m.bytes <= maxTableBytes
+}
+
 // load fills the loaders' columns and returns the ids. One pass is the rule: the file
 // is read again only for the columns that turn out not to be of the kind that their top suggested.
 func (f *File) load(ctx context.Context, idField *Field, pending []*loader, room int) (ids *table.Strings, err error) {
+	held := new(memoryUse)
 	for ids == nil || len(pending) > 0 {
-		blocks, read, err := f.loadOnce(ctx, idField, pending, room)
+		blocks, read, err := f.loadOnce(ctx, idField, pending, room, held)
 		if err != nil {
 			return nil, err
 		}
@@ -152,10 +168,12 @@ func (f *File) load(ctx context.Context, idField *Field, pending []*loader, room
 }
 
 // loadOnce is one pass. It reads the ids too, unless idField is nil.
-func (f *File) loadOnce(ctx context.Context, idField *Field, loaders []*loader, room int) (blocks []loadedBlock, ids *table.Strings, err error) {
+func (f *File) loadOnce(
+	ctx context.Context, idField *Field, loaders []*loader, room int, held *memoryUse,
+) (blocks []loadedBlock, ids *table.Strings, err error) {
 	fields := []*Field{idField}
 	for _, l := range loaders {
-		l.begin(room)
+		held.bytes += l.begin(room)
 		fields = append(fields, l.field)
 	}
 	load := func(b *Block, part *blockAndIDs) error {
@@ -174,6 +192,10 @@ func (f *File) loadOnce(ctx context.Context, idField *Field, loaders []*loader, 
 	ids = new(table.Strings)
 	err = Gather(ctx, f, fields, load, func(part *blockAndIDs, done float64) error {
 		blocks = append(blocks, part.loadedBlock)
+		if !held.add(part) {
+			return problem.TooLarge.Errorf("%s needs more than the limit of %s GB of memory; leave out long text and columns that are not needed",
+				f.Name, human.Number(maxTableBytes/1e9))
+		}
 		ids.Extend(&part.ids, done)
 		return nil
 	})

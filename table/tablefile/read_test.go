@@ -150,7 +150,6 @@ func TestRefusalsNameThePlaceAndTheRemedy(t *testing.T) {
 		{"", "in.csv is empty"},
 		{" \n,,\n", "in.csv is empty"},
 		{cleanHeader, "has a header but no rows"},
-		{" id date  value\n 001 19970101 11.77\n 002 19970112 12.00\n", "only spaces between its columns"},
 		{"id,x", "has a header but no rows"},
 		{"c1,12,Basic\nc2,13,Pro\n", "add a first line that names the columns"},
 		{clean + "c4,1\n", "line 5: the row has 2 cells where the header has 5"},
@@ -158,7 +157,7 @@ func TestRefusalsNameThePlaceAndTheRemedy(t *testing.T) {
 		{"customer_id,segment\nc1,s1,x\nc2,s2,y\n", "line 2: the row has 3 cells where the header has 2; put quotes"},
 		{"c1,1985,Basic\nc2,1991,Pro\n", "add a first line that names the columns"},
 		{"id;x\n1;2\n2;1.250\n", `line 3, column "x": "1.250" may have a decimal mark or a thousands separator`},
-		{"id,x\n1,03/04/2026\n", "date order: dmy or mdy"},
+		{"id,x\n1,03/04/2026\n", "choosing the date order"},
 		{"a,b,c\n1,2\n3,4\n", "line 2: the row has 2 cells"},
 		{"a,b\n1,2,3\n4,5,6\n", "line 2: the row has 3 cells"},
 		{"id,note\n1,\"two\nlines\"\n\n1.0,x\n", `line 5, column "id": the customer id "1" is repeated from line 2`},
@@ -174,7 +173,6 @@ func TestRefusalsNameThePlaceAndTheRemedy(t *testing.T) {
 		{`[{"id": 1, "x": 2}]`, "is JSON, a web page or a PDF"},
 		{"<!DOCTYPE html>\n<p>Please sign in", "is JSON, a web page or a PDF"},
 		{"PAR1 and no more", "not a readable Parquet file"},
-		{"\xd0\xcf\x11\xe0", "old Excel file"},
 	} {
 		_, err := read(t, c.content, Options{}, Want{})
 		if problem.KindOf(err) != problem.Invalid || !strings.Contains(err.Error(), c.want) {

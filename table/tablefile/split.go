@@ -2,10 +2,12 @@ package tablefile
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"strings"
 
 	"seglift/base/human"
+	"seglift/base/problem"
 	"seglift/table/internal/csvsplit"
 	"seglift/table/notation"
 )
@@ -75,11 +77,16 @@ func (t *textSource) fitRow(b *Block, line int, first, last uint32) (uint32, err
 		return b.text.Append(cells), nil
 	}
 	remedy := "add the missing cells or remove the line"
-	if count > t.width {
-		remedy = fmt.Sprintf("put quotes around any value that holds a %s, or name every column in the header", separatorNames[t.separator])
+	switch {
+	case t.spaced:
+		remedy = "spaces cannot tell its columns apart, so save the file with commas or tabs between them"
+	case count > t.width:
+		name := cmp.Or(separatorNames[t.separator], string(t.separator))
+		remedy = fmt.Sprintf("put quotes around any value that holds a %s, or name every column in the header", name)
 	}
 	return 0, t.file.errorAt(b.firstLine+line, nil,
-		"the row has %s where the header has %d; %s", human.Quantity(count, "cell"), t.width, remedy)
+		"the row has %s where the header has %d; %s. If the file was misread, name its %s or %s",
+		human.Quantity(count, "cell"), t.width, remedy, problem.Setting("separator"), problem.Setting("header_row"))
 }
 
 func (b *Block) allBlank(first, last uint32) bool {

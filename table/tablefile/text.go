@@ -24,6 +24,7 @@ type textSource struct {
 	file      *File
 	content   *io.SectionReader
 	sheet     bool // made from a worksheet, whose rows have no set length
+	spaced    bool // made from columns that spaces set apart
 	bareCR    bool // lines end in a carriage return alone
 	separator byte
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
@@ -18,11 +19,14 @@ import (
 	"seglift/table"
 )
 
+const zipMark = "PK\x03\x04"
+
 // recognise tells the format by content, since names mislead, and opens it.
 func (f *File) recognise(content *io.SectionReader) (err error) {
-	if startsWith(content, "\x1f\x8b") {
+	switch {
+	case startsWith(content, "\x1f\x8b"):
 		content, err = f.inflate("gzip", content.Size(), func() (io.ReadCloser, error) { return gzip.NewReader(fromStart(content)) })
-	} else if startsWith(content, "PK\x03\x04") && !isWorkbook(content) {
+	case startsWith(content, zipMark):
 		content, err = f.unzip(content)
 	}
 	switch {
@@ -32,22 +36,30 @@ func (f *File) recognise(content *io.SectionReader) (err error) {
 		return f.tooManyBytes()
 	case startsWith(content, "PAR1"):
 		return f.openParquet(content)
-	case startsWith(content, "PK\x03\x04"):
+	case startsWith(content, zipMark):
 		return f.openWorkbook(content)
-	case startsWith(content, "\xd0\xcf\x11\xe0"):
-		return problem.Invalid.Errorf("%s is an old Excel file or has a password; save it as .xlsx without one, or as CSV", f.Name)
-	case startsWith(content, "\xef\xbb\xbf"):
-		content = io.NewSectionReader(content, 3, content.Size()-3)
-	case startsWith(content, "\xff\xfe") || startsWith(content, "\xfe\xff") || f.encoding != encoding.Nop:
-		if content, err = f.spool(transform.NewReader(content, unicode.BOMOverride(f.encoding.NewDecoder()))); err != nil {
-			return err
-		}
+	}
+	if err := f.refuseForeign(content); err != nil {
+		return err
+	}
+	if content, err = f.asUTF8(content); err != nil {
+		return err
 	}
 	text, err := f.openText(content, false)
 	if err != nil {
 		return err
 	}
 	return text.dropFooter()
+}
+
+func (f *File) asUTF8(content *io.SectionReader) (*io.SectionReader, error) {
+	switch {
+	case startsWith(content, "\xef\xbb\xbf"):
+		return io.NewSectionReader(content, 3, content.Size()-3), nil
+	case startsWith(content, "\xff\xfe") || startsWith(content, "\xfe\xff") || f.encoding != encoding.Nop:
+		return f.spool(transform.NewReader(content, unicode.BOMOverride(f.encoding.NewDecoder())))
+	}
+	return content, nil
 }
 
 func startsWith(content io.ReaderAt, magic string) bool {
@@ -60,20 +72,7 @@ func fromStart(content *io.SectionReader) io.Reader {
 	return bufio.NewReaderSize(io.NewSectionReader(content, 0, content.Size()), blockBytes)
 }
 
-func isWorkbook(content *io.SectionReader) bool {
-	archive, err := zip.NewReader(content, content.Size())
-	if err != nil {
-		return false
-	}
-	for _, entry := range archive.File {
-		if entry.Name == "[Content_Types].xml" {
-			return true
-		}
-	}
-	return false
-}
-
-// unzip returns the one file in an archive, which is how shops and mailers deliver large exports.
+// unzip returns the one file in an archive, which is how shops and mailers deliver large exports. A workbook is returned as it is.
 func (f *File) unzip(content *io.SectionReader) (*io.SectionReader, error) {
 	archive, err := zip.NewReader(content, content.Size())
 	if err != nil {
@@ -81,12 +80,15 @@ func (f *File) unzip(content *io.SectionReader) (*io.SectionReader, error) {
 	}
 	var entries []*zip.File
 	for _, entry := range archive.File {
-		if entry.Name == "mimetype" {
-			return nil, problem.Invalid.Errorf("%s is an OpenDocument file; save it as .xlsx or CSV", f.Name)
+		if kind := kindBy(zipEntries, entry.Name); kind != "" {
+			return nil, f.foreign(kind)
 		}
 		if !entry.FileInfo().IsDir() && !strings.HasPrefix(path.Base(entry.Name), ".") {
 			entries = append(entries, entry)
 		}
+	}
+	if slices.ContainsFunc(entries, func(entry *zip.File) bool { return entry.Name == "[Content_Types].xml" }) {
+		return content, nil
 	}
 	if len(entries) != 1 {
 		return nil, problem.Invalid.Errorf("%s is an archive of %d files; unpack it and choose one", f.Name, len(entries))
