@@ -37,7 +37,8 @@ func (c *Collector) orderInputs() (numbers []int64) {
 		for entries := range s.byCustomer(shard) {
 			row := entries[0].Customer
 			own := c.waves[c.roster.Placements[row].Wave()]
-			digests = event.Digests(digests[:0], entries, func(micros int64) bool { return own.contains(micros) || c.before.contains(micros) })
+			counts := func(micros int64) bool { return own.contains(micros) || c.before.contains(micros) }
+			digests = event.Digests(digests[:0], entries, counts)
 			for _, digest := range digests {
 				numbers = append(numbers, inputOf(row, digest))
 			}

@@ -62,11 +62,13 @@ func TestOnlyNewInputsReviseAClosedTest(t *testing.T) {
 	}{
 		{"the same file", func() { s.upload(id, orderFile(buyers...)) }},
 		{"taking back one of two copies", func() { noError(t, s.TakeBackEvents(ctx, fileID)) }},
-		{"an order by another route", add(event.Event{Customer: buyers[0], Name: "purchase", Time: at, Value: 25, EventID: "o-" + buyers[0]})},
+		{"an order by another route", add(event.Event{Customer: buyers[0], Name: "purchase", Time: at,
+			Value: 25, EventID: "o-" + buyers[0]})},
 		{"another kind", add(event.Event{Customer: idle[0], Name: "page_view", Time: at})},
 		{"another time", func() { s.buy(windowEnd.Add(time.Minute), idle[0]) }},
 		{"another person", func() { s.buy(sendAt.Add(day), "stranger") }},
-		{"a refund after the window", add(event.Event{Customer: buyers[1], Name: "refund", Time: event.At(windowEnd), Value: 5, OrderID: "o-" + buyers[1]})},
+		{"a refund after the window", add(event.Event{Customer: buyers[1], Name: "refund", Time: event.At(windowEnd),
+			Value: 5, OrderID: "o-" + buyers[1]})},
 		{"a mapping of other names", func() {
 			noError(t, s.SaveEventMapping(ctx, event.Mapping{Events: map[string]string{"Paid": "purchase"}}))
 		}},
@@ -112,7 +114,8 @@ func TestAClosedResultOutlivesItsUploads(t *testing.T) {
 	noError(t, s.TakeBackEvents(ctx, fileID))
 	same(t, "the revision after taking back", s.follow(id), 0)
 	late := s.upload(id, orderFile(idle[0]))
-	same(t, "that of a late order, and its notice", []any{late.Revision, late.Warnings[len(late.Warnings)-1].Code}, []any{0, "revision_on_request"})
+	same(t, "that of a late order, and its notice", []any{late.Revision, late.Warnings[len(late.Warnings)-1].Code},
+		[]any{0, "revision_on_request"})
 	same(t, "changes", s.changes(id), results.Changes{Added: 1, Removed: 100, OnRequest: true})
 
 	again := s.upload(id, orderFile(buyers...))
@@ -204,7 +207,8 @@ func TestASeenResultCannotBeRunAgainAsRegistered(t *testing.T) {
 			s.Clock.Set(windowEnd)
 			if logged {
 				customer := idsWhere(s.assignments(id), "arm", "generic")[0]
-				noError(t, s.AddEvents(t.Context(), []event.Event{{Customer: customer, Name: event.Sent, Time: event.At(again), Experiment: id}}))
+				sent := event.Event{Customer: customer, Name: event.Sent, Time: event.At(again), Experiment: id}
+				noError(t, s.AddEvents(t.Context(), []event.Event{sent}))
 			}
 			moved, err := s.AmendExperiment(t.Context(), id, again.Format(time.RFC3339), "delayed")
 			noError(t, err)

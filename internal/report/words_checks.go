@@ -97,8 +97,9 @@ func (w wording) sends(code string) string {
 		return "The arms were reached alike."
 	case reason.ReachUneven:
 		shares := w.arms(func(a reason.ArmFigure) string { return fmt.Sprintf("%s of the %s arm", human.Percent(a.Found), a.Arm) })
-		return fmt.Sprintf("The arms were not reached alike: %s the log shows a send to %s. One campaign's send probably failed, was throttled "+
-			"or used another filter, or its log is not loaded yet. The lift would then measure the send, not the campaign.", w.where(), shares)
+		return fmt.Sprintf("The arms were not reached alike: %s the log shows a send to %s. One campaign's send probably failed, "+
+			"was throttled or used another filter, or its log is not loaded yet. "+
+			"The lift would then measure the send, not the campaign.", w.where(), shares)
 	case reason.NothingSent:
 		return fmt.Sprintf("Nothing was sent in time to %s. That send probably never went out, or its log is not loaded yet.", w.segments())
 	case reason.ReachDiluted:
@@ -125,7 +126,8 @@ func (w wording) sends(code string) string {
 	case reason.HoldoutUntouched:
 		return "The holdout was sent nothing. The log does not name the campaigns, so a mix-up between them would not show."
 	case reason.CampaignsUnnamed:
-		return "The send log does not name the plan's campaigns, so a mix-up between them would not show. Add a campaign column to check this."
+		return "The send log does not name the plan's campaigns, so a mix-up between them would not show. " +
+			"Add a campaign column to check this."
 	}
 	return ""
 }

@@ -17,7 +17,7 @@ import (
 // Closing is what the user vouches for in closing a test.
 type Closing struct {
 	ConfirmComplete bool `json:"confirm_complete,omitempty" doc:"No outcomes are missing, although the outcomes check suspects it."`
-	StopEarly       bool `json:"stop_early,omitempty" doc:"End a test with waves at the latest look, although some segment has not been settled."`
+	StopEarly       bool `json:"stop_early,omitempty" doc:"End a test with waves at the latest look, although some segment is unsettled."`
 }
 
 // ErrUnconfirmed matches the refusal to close a test whose outcomes look incomplete.
@@ -81,7 +81,8 @@ func (s *Service) CloseRecord(ctx context.Context, r *experiments.Record, closin
 // requireWholeCount refuses to close on outcomes from elsewhere that are about to be replaced, or were counted too soon.
 func requireWholeCount(r *experiments.Record, now time.Time, closing Closing) error {
 	if r.IsCounting() {
-		return problem.Conflict.Errorf("the outcomes of %q are being counted in the warehouse; close the test when that has finished", r.Plan.Name)
+		return problem.Conflict.Errorf("the outcomes of %q are being counted in the warehouse; close the test when that has finished",
+			r.Plan.Name)
 	}
 	if doubt := countedTooSoon(r, now); doubt != "" && !closing.ConfirmComplete {
 		return ErrUnconfirmed.Mark(problem.Conflict.Errorf("%s", doubt))
@@ -102,7 +103,8 @@ func countedTooSoon(r *experiments.Record, now time.Time) (doubt string) {
 	if !r.Supplied.At.Before(end) {
 		return ""
 	}
-	return fmt.Sprintf("The outcomes from %s were counted on %s, before the window ended on %s. Count them again, or confirm that none are missing.",
+	return fmt.Sprintf("The outcomes from %s were counted on %s, before the window ended on %s. "+
+		"Count them again, or confirm that none are missing.",
 		r.Supplied.Source, human.Time(r.Supplied.At.In(end.Location())), human.Time(end))
 }
 
@@ -111,8 +113,9 @@ func (s *Service) storeReadout(
 	ctx context.Context, r *experiments.Record, readout *analysis.Readout, counted *recount, stops []storage.Stop,
 ) (err error) {
 	stored := storage.Readout{
-		ExperimentID: r.ID, Revision: readout.Revision, At: readout.Now, Actor: storage.Actor(ctx), ConfirmComplete: readout.ConfirmComplete,
-		Method: readout.Method, Status: readout.Status, Verdict: readout.Pooled.Verdict, Winners: readout.Decision.Winners,
+		ExperimentID: r.ID, Revision: readout.Revision, At: readout.Now, Actor: storage.Actor(ctx),
+		ConfirmComplete: readout.ConfirmComplete, Method: readout.Method,
+		Status: readout.Status, Verdict: readout.Pooled.Verdict, Winners: readout.Decision.Winners,
 	}
 	stored.BlobID, err = s.db.PutBlob(ctx, func(w *storage.BlobWriter) error {
 		if err := experiments.ReadoutPart.Put(ctx, w, readout); err != nil {

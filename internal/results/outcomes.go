@@ -81,7 +81,9 @@ func (s *Service) rules(ctx context.Context, runID string) (outcome.Rules, error
 
 // keepErased gives erased customers the outcomes that the last readout had for them. Their events
 // are gone, and a revision must not count them as having bought nothing.
-func (s *Service) keepErased(ctx context.Context, r *experiments.Record, tested experiments.Enrolment, fresh *outcome.Outcomes) (*outcome.Outcomes, error) {
+func (s *Service) keepErased(
+	ctx context.Context, r *experiments.Record, tested experiments.Enrolment, fresh *outcome.Outcomes,
+) (*outcome.Outcomes, error) {
 	var erased []int
 	for row, placement := range tested.Placements {
 		if placement.Enrolled() && tested.IDs.At(row) == "" {

@@ -16,7 +16,7 @@ type Changes struct {
 	Added   int `json:"added" doc:"Events that concern the test and are not in its latest revision."`
 	Removed int `json:"removed" doc:"Events that it counted and that have been taken back, or mean something else under today's mapping."`
 	// An upload is often deleted only to make room, so a closed result must not follow the log down.
-	OnRequest bool `json:"on_request" doc:"The result stands until someone asks for a revision, because events that it counted are or may be gone."`
+	OnRequest bool `json:"on_request" doc:"Only a request revises the result, because events that it counted are or may be gone."`
 }
 
 // Any reports whether a revision would be counted from other inputs.
@@ -99,7 +99,8 @@ func (s *Service) Revise(ctx context.Context, id string) (*analysis.Readout, err
 		}
 		revision, err = s.reviseIf(ctx, r, func(c Changes) bool { return c.Any() || c.OnRequest })
 		if err == nil && revision == 0 {
-			return problem.Conflict.Errorf("no events have arrived that change revision %d of %q; add them first", len(r.Readouts), r.Plan.Name)
+			return problem.Conflict.Errorf("no events have arrived that change revision %d of %q; add them first",
+				len(r.Readouts), r.Plan.Name)
 		}
 		return err
 	})
