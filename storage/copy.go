@@ -15,8 +15,8 @@ import (
 )
 
 // copyTo copies every row into an empty database on the other engine, in one transaction on each side.
-// It learns the tables from the schema, so a migration that adds one needs nothing here. River's
-// tables stay behind: leases bring unfinished jobs back.
+// It learns the tables from the schema, so a migration that adds one needs nothing here. The unused
+// river_ tables, which databases of format 5 and earlier were made with, stay behind.
 func (db *DB) copyTo(ctx context.Context, location string, version int64) (rows int64, err error) {
 	target, err := connect(ctx, location, Options{})
 	if err != nil {

@@ -14,8 +14,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgxpool"
-	"github.com/riverqueue/river/riverdriver"
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 	"gorm.io/gorm/logger"
@@ -42,8 +40,6 @@ type engine struct {
 	path                string // of the SQLite file; empty on PostgreSQL
 	writePool, readPool *sql.DB
 	dialector           func(*sql.DB) gorm.Dialector
-	queue               riverdriver.Driver[*sql.Tx]
-	listeners           *pgxpool.Pool // through which PostgreSQL announces new jobs
 	lockSchema          func(context.Context) (release func(), err error)
 }
 
@@ -107,14 +103,8 @@ func (db *DB) openORM(pool *sql.DB) (*gorm.DB, error) {
 
 // Close closes every connection.
 func (db *DB) Close() error {
-	if db.listeners != nil {
-		db.listeners.Close()
-	}
 	return errors.Join(db.readPool.Close(), db.writePool.Close())
 }
-
-// QueueDriver lets River keep its jobs in this database.
-func (db *DB) QueueDriver() riverdriver.Driver[*sql.Tx] { return db.queue }
 
 // Ping reports whether the database answers.
 func (db *DB) Ping(ctx context.Context) error {

@@ -6,11 +6,9 @@ import (
 	"database/sql"
 	"embed"
 	"io/fs"
-	"log/slog"
 	"path"
 
 	"github.com/pressly/goose/v3"
-	"github.com/riverqueue/river/rivermigrate"
 
 	"seglift/base/problem"
 )
@@ -45,14 +43,7 @@ func (db *DB) migrate(ctx context.Context, version int64) error {
 		db.keepPrivate()
 	}
 	db.makeShrinkable(ctx)
-	if _, err := provider.UpTo(ctx, cmp.Or(version, known)); err != nil {
-		return err
-	}
-	queue, err := rivermigrate.New(db.QueueDriver(), &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
-	if err != nil {
-		return err
-	}
-	_, err = queue.Migrate(ctx, rivermigrate.DirectionUp, nil)
+	_, err = provider.UpTo(ctx, cmp.Or(version, known))
 	return err
 }
 

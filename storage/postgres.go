@@ -11,7 +11,6 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
-	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 	"gorm.io/driver/postgres"
 	"gorm.io/gorm"
 
@@ -36,13 +35,9 @@ func openPostgres(ctx context.Context, location string) (engine, error) {
 		return engine{}, problem.Invalid.Errorf("cannot read the PostgreSQL URL; write it as postgres://user:password@host:5432/database, with special characters percent-encoded")
 	}
 	config.ConnConfig.ConnectTimeout = cmp.Or(config.ConnConfig.ConnectTimeout, 5*time.Second)
-	listeners, err := pgxpool.NewWithConfig(ctx, config) // connects only once someone listens
-	if err != nil {
-		return engine{}, err
-	}
 	pool := postgresPool(config.ConnConfig)
 	return engine{
-		writePool: pool, readPool: postgresPool(config.ConnConfig), listeners: listeners, queue: riverdatabasesql.NewWithPgxListener(pool, listeners),
+		writePool: pool, readPool: postgresPool(config.ConnConfig),
 		dialector:  func(pool *sql.DB) gorm.Dialector { return postgres.New(postgres.Config{Conn: pool}) },
 		lockSchema: func(ctx context.Context) (func(), error) { return lockPostgresSchema(ctx, pool) },
 	}, nil

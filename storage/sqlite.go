@@ -15,7 +15,6 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/mattn/go-sqlite3"
-	"github.com/riverqueue/river/riverdriver/riversqlite"
 	"gorm.io/driver/sqlite"
 	"gorm.io/gorm"
 
@@ -85,7 +84,7 @@ func openSQLite(ctx context.Context, path string, mustExist bool) (engine, error
 		return engine{}, errors.Join(err, writePool.Close())
 	}
 	e := engine{
-		path: path, writePool: writePool, readPool: readPool, queue: riversqlite.New(writePool),
+		path: path, writePool: writePool, readPool: readPool,
 		dialector: func(pool *sql.DB) gorm.Dialector { return sqlite.New(sqlite.Config{Conn: pool}) },
 		lockSchema: func(ctx context.Context) (func(), error) {
 			lock := flock.New(path+lockSuffix, flock.SetPermissions(privateFile))

@@ -12,6 +12,7 @@ import (
 type transaction struct {
 	*gorm.DB
 	raisedEpoch bool
+	afterCommit []func()
 }
 
 // transactionKey holds the database, so that a transaction never leaks into another one.
@@ -61,10 +62,24 @@ func (db *DB) Write(ctx context.Context, work func(ctx context.Context) error) e
 			db.epochs.forget()
 		}
 	}
+	if err == nil {
+		for _, do := range tx.afterCommit {
+			do()
+		}
+	}
 	if errors.Is(err, sql.ErrTxDone) { // the context's end rolled it back
 		return cmp.Or(ctx.Err(), err)
 	}
 	return err
+}
+
+// AfterCommit calls do once the context's transaction has committed, or at once if it has none.
+func (db *DB) AfterCommit(ctx context.Context, do func()) {
+	if tx := db.transaction(ctx); tx != nil {
+		tx.afterCommit = append(tx.afterCommit, do)
+	} else {
+		do()
+	}
 }
 
 // WriteLocked is [DB.Write] for work that must run alone among all replicas: no two

@@ -1,21 +1,16 @@
-// Package jobs runs background work on River, so that it survives a restart and
-// any replica can finish what a dead one began.
+// Package jobs runs background work, so that it survives a restart and any replica can finish what a dead one began.
 //
-// River delivers each job and bounds how many run at once. It would leave a dead
-// process's job alone for an hour, so every job also has a short lease in storage,
-// which its worker keeps renewing. When a lease expires, the job is delivered again.
-// Work may therefore run more than once, and must store its result in one transaction.
+// The queue is a table of leases. A replica claims a job that is due, and keeps renewing its short lease. When a lease
+// expires, the job is due again. Work may therefore run more than once, and must store its result in one transaction.
 package jobs
 
 import (
 	"context"
-	"database/sql"
+	"errors"
 	"fmt"
 	"log/slog"
 	"sync"
 	"time"
-
-	"github.com/riverqueue/river"
 
 	"seglift/storage"
 )
@@ -25,7 +20,8 @@ type Kind struct {
 	Name string
 	// Heavy work, such as a fit, waits in a short queue of its own.
 	Heavy bool
-	// Every also runs the work periodically, on one replica, with an empty subject.
+	// Every also runs the work periodically, on one replica at a time and with an empty subject:
+	// at each start, and this long after it ends.
 	Every time.Duration
 	// Work does the job, and may report progress through its context. After a failure of the
 	// kind problem.Unavailable it is tried again.
@@ -38,110 +34,62 @@ type Kind struct {
 // so the second is only there to keep a long one from holding up the rest.
 const HeavyAtOnce = 2
 
-const (
-	heavyQueue = "heavy"
-	lightQueue = "light"
-)
-
-func (k Kind) queue() string {
-	if k.Heavy {
-		return heavyQueue
-	}
-	return lightQueue
-}
+const lightAtOnce = 4
 
 // Runner queues jobs and, once started, works on them.
 type Runner struct {
-	db     *storage.DB
-	log    *slog.Logger
-	client *river.Client[*sql.Tx]
-	kinds  map[string]Kind
+	db    *storage.DB
+	log   *slog.Logger
+	kinds map[string]Kind
 
 	leaseTerm time.Duration
-	running   sync.Map // storage.Job to *run
+	wake      chan struct{} // a job was queued here, or has ended here
 	stop      context.CancelFunc
-	watcher   sync.WaitGroup
+	workers   sync.WaitGroup
+
+	mu      sync.Mutex
+	running map[storage.Job]Kind
 }
 
-// delivery is River's record of a job. One job may have several; only the first to claim the lease does anything.
-type delivery struct {
-	Job      storage.Job `json:"job"`
-	Periodic bool        `json:"periodic,omitempty"`
-}
-
-func (delivery) Kind() string { return "seglift" }
-
-// New returns a runner for the given kinds of work.
+// New returns a runner for the given kinds of work, whose names must differ.
 func New(db *storage.DB, log *slog.Logger, kinds ...Kind) (*Runner, error) {
-	r := &Runner{db: db, log: log, kinds: map[string]Kind{}, leaseTerm: 5 * time.Second}
-	config := &river.Config{
-		Logger:  slog.New(warningsOnly{log.Handler()}),
-		Workers: river.NewWorkers(),
-		Queues: map[string]river.QueueConfig{
-			heavyQueue: {MaxWorkers: HeavyAtOnce},
-			lightQueue: {MaxWorkers: 4},
-		},
-		FetchCooldown:               river.FetchCooldownMin,
-		JobTimeout:                  -1,
-		MaxAttempts:                 1, // leases do the retrying
-		CompletedJobRetentionPeriod: time.Minute,
+	r := &Runner{
+		db: db, log: log, kinds: map[string]Kind{},
+		leaseTerm: 5 * time.Second, wake: make(chan struct{}, 1), running: map[storage.Job]Kind{},
 	}
-	river.AddWorker(config.Workers, river.WorkFunc(func(ctx context.Context, job *river.Job[delivery]) error {
-		return r.deliver(ctx, job.Args)
-	}))
 	for _, kind := range kinds {
-		r.kinds[kind.Name] = kind
-		if kind.Every > 0 {
-			config.PeriodicJobs = append(config.PeriodicJobs, periodic(kind))
+		if _, taken := r.kinds[kind.Name]; taken {
+			return nil, fmt.Errorf("two kinds of job are called %q", kind.Name)
 		}
+		r.kinds[kind.Name] = kind
 	}
-	var err error
-	r.client, err = river.NewClient(db.QueueDriver(), config)
-	return r, err
+	return r, nil
 }
 
-func periodic(kind Kind) *river.PeriodicJob {
-	return river.NewPeriodicJob(river.PeriodicInterval(kind.Every), func() (river.JobArgs, *river.InsertOpts) {
-		return delivery{Job: storage.Job{Kind: kind.Name}, Periodic: true}, &river.InsertOpts{Queue: kind.queue()}
-	}, &river.PeriodicJobOpts{RunOnStart: true})
-}
-
-// Start begins to work on jobs, until [Runner.Stop].
+// Start begins to work on jobs, until [Runner.Stop]. A database that cannot be written to delays the work, and is no error.
 func (r *Runner) Start(ctx context.Context) error {
-	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
-	if err := r.client.Start(ctx); err != nil {
-		stop()
-		return fmt.Errorf("starting background jobs: %w", err)
+	if r.stop != nil {
+		return errors.New("background jobs were started twice")
 	}
-	r.stop = stop
-	r.watcher.Go(func() { r.watchLeases(ctx) })
+	ctx, r.stop = context.WithCancel(context.WithoutCancel(ctx))
+	r.workers.Go(func() { r.dispatch(ctx) })
 	return nil
 }
 
 // Stop interrupts the work in hand and leaves it to the next replica or start.
 func (r *Runner) Stop() {
-	if r.stop == nil {
-		return
+	if r.stop != nil {
+		r.stop()
+		r.workers.Wait()
 	}
-	r.stop()
-	<-r.client.Stopped()
-	r.watcher.Wait()
 }
 
 // Enqueue asks for work on a subject, unless it is already waiting or running. Inside a
 // transaction, the job exists if and only if the transaction commits.
 func (r *Runner) Enqueue(ctx context.Context, kind, subject string) error {
-	return r.offer(ctx, storage.Job{Kind: kind, Subject: subject}, r.db.OfferLease)
-}
-
-func (r *Runner) offer(ctx context.Context, job storage.Job, lease func(context.Context, storage.Job, time.Time) (bool, error)) error {
-	return r.db.WriteSQL(ctx, func(ctx context.Context, tx *sql.Tx) error {
-		if offered, err := lease(ctx, job, r.expiry()); err != nil || !offered {
-			return err
-		}
-		_, err := r.client.InsertTx(ctx, tx, delivery{Job: job}, &river.InsertOpts{Queue: r.kinds[job.Kind].queue()})
-		return err
-	})
+	err := r.db.OfferLease(ctx, storage.Job{Kind: kind, Subject: subject})
+	r.db.AfterCommit(ctx, r.lookAgain)
+	return err
 }
 
 // Cancel withdraws a job. Work in hand, on any replica, sees its context end within a second.
@@ -172,11 +120,4 @@ func (r *Runner) Progress(ctx context.Context, kind string) (map[string]Progress
 		bySubject[lease.Subject] = Progress{lease.Stage, lease.Fraction}
 	}
 	return bySubject, err
-}
-
-// warningsOnly keeps River's routine chatter out of the log.
-type warningsOnly struct{ slog.Handler }
-
-func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {
-	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, level)
 }

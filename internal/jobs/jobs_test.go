@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -24,10 +25,15 @@ func must(t *testing.T, err error) {
 
 func start(t *testing.T, db *storage.DB, kind Kind) *Runner {
 	t.Helper()
+	return startWithTerm(t, db, kind, 300*time.Millisecond)
+}
+
+func startWithTerm(t *testing.T, db *storage.DB, kind Kind, leaseTerm time.Duration) *Runner {
+	t.Helper()
 	kind.Name = "test"
 	r, err := New(db, slog.New(slog.DiscardHandler), kind)
 	must(t, err)
-	r.leaseTerm = 300 * time.Millisecond
+	r.leaseTerm = leaseTerm
 	must(t, r.Start(t.Context()))
 	t.Cleanup(r.Stop)
 	return r
@@ -117,9 +123,8 @@ func TestDeadHoldersWorkIsFinished(t *testing.T) {
 	t.Parallel()
 	db, done := storagetest.New(t), make(chan string, 4)
 	job := storage.Job{Kind: "test", Subject: "fit"}
-	_, err := db.OfferLease(t.Context(), job, time.Now())
-	must(t, err)
-	_, err = db.ClaimLease(t.Context(), job, "dead replica", time.Now().Add(200*time.Millisecond))
+	must(t, db.OfferLease(t.Context(), job))
+	_, err := db.ClaimLease(t.Context(), job, "dead replica", time.Now().Add(200*time.Millisecond))
 	must(t, err)
 	start(t, db, reporting(done))
 	if got := receive(t, done); got != "fit" {
@@ -168,5 +173,71 @@ func TestPeriodicWorkRepeats(t *testing.T) {
 	start(t, storagetest.New(t), kind)
 	if receive(t, done)+receive(t, done) != "" {
 		t.Error("periodic work has no subject")
+	}
+}
+
+func TestReplicasShareTheQueueAndRunEachJobOnce(t *testing.T) {
+	t.Parallel()
+	location, done := storagetest.Location(t), make(chan string, 100)
+	var replicas []*Runner
+	for range 3 {
+		replicas = append(replicas, startWithTerm(t, storagetest.Open(t, location, storage.Options{}), reporting(done), time.Minute))
+	}
+	const jobs = 30
+	for i := range jobs {
+		must(t, replicas[i%3].Enqueue(t.Context(), "test", strconv.Itoa(i)))
+	}
+	ran := map[string]bool{}
+	for range jobs {
+		ran[receive(t, done)] = true
+	}
+	for _, r := range replicas {
+		r.Stop()
+	}
+	if len(ran) != jobs || len(done) > 0 {
+		t.Errorf("%d different jobs ran, and %d more runs", len(ran), len(done))
+	}
+}
+
+func TestHeavyWorkWaitsForAPlaceInOrder(t *testing.T) {
+	t.Parallel()
+	begun, finish := make(chan string, 9), make(chan struct{})
+	r := startWithTerm(t, storagetest.New(t), Kind{Heavy: true, Work: func(ctx context.Context, subject string) error {
+		begun <- subject
+		select {
+		case <-finish:
+		case <-ctx.Done():
+		}
+		return nil
+	}}, time.Hour) // so that nothing is found by polling
+	for _, subject := range []string{"a", "b", "a", "z", "c", "z"} {
+		must(t, r.db.Write(t.Context(), func(ctx context.Context) error { return r.Enqueue(ctx, "test", subject) }))
+	}
+	first := receive(t, begun) + receive(t, begun)
+	all, err := r.Progress(t.Context(), "test")
+	must(t, err)
+	if first != "ab" && first != "ba" || len(all) != 4 || all["z"].Stage != "Waiting to start" {
+		t.Fatalf("%s began, and progress is %v", first, all)
+	}
+	finish <- struct{}{}
+	if got := receive(t, begun); got != "z" {
+		t.Errorf("%s was next", got)
+	}
+}
+
+func TestPeriodicWorkCanBeAskedForEarly(t *testing.T) {
+	t.Parallel()
+	done := make(chan string, 4)
+	kind := reporting(done)
+	kind.Every = time.Hour
+	r := start(t, storagetest.New(t), kind)
+	receive(t, done)
+	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
+	defer cancel()
+	for len(done) == 0 { // a request made while it still runs is dropped
+		must(t, r.Enqueue(t.Context(), "test", ""))
+		if !tick(ctx, 10*time.Millisecond) {
+			t.Fatal("it did not run again")
+		}
 	}
 }

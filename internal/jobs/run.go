@@ -26,22 +26,11 @@ type run struct {
 
 func (r *Runner) expiry() time.Time { return time.Now().Add(r.leaseTerm) }
 
-func (r *Runner) deliver(ctx context.Context, d delivery) error {
-	kind, known := r.kinds[d.Job.Kind]
-	if !known { // during an upgrade, a newer replica will take it
-		return nil
+func (r *Runner) work(ctx context.Context, kind Kind, lease storage.Lease) {
+	failure := r.attempt(ctx, kind, &run{lease: lease})
+	if err := r.settle(ctx, kind, lease, failure); err != nil {
+		r.log.Warn("cannot record the end of a job, so it will run again", "job", lease.Kind, "subject", lease.Subject, "error", err)
 	}
-	if d.Periodic {
-		if _, err := r.db.OfferLease(ctx, d.Job, r.expiry()); err != nil {
-			return err
-		}
-	}
-	lease, err := r.db.ClaimLease(ctx, d.Job, storage.NewID("run"), r.expiry())
-	if lease == nil {
-		return err
-	}
-	failure := r.attempt(ctx, kind, &run{lease: *lease})
-	return r.settle(ctx, kind, *lease, failure)
 }
 
 // attempt does the work while keeping its lease. Once the lease is lost, the outcome is no longer ours to report.
@@ -49,8 +38,6 @@ func (r *Runner) attempt(ctx context.Context, kind Kind, run *run) (err error) {
 	if run.lease.Attempts > maxAttempts {
 		return errKeepsDying
 	}
-	r.running.Store(run.lease.Job, run)
-	defer r.running.CompareAndDelete(run.lease.Job, run)
 	ctx, cancel := context.WithCancel(ctx)
 	var renewer sync.WaitGroup
 	renewer.Go(func() {
@@ -103,37 +90,18 @@ func (r *Runner) settle(ctx context.Context, kind Kind, lease storage.Lease, fai
 		}
 	}
 	return r.db.Write(ctx, func(ctx context.Context) error {
-		if err := r.db.EndLease(ctx, lease); err != nil || failure == nil || kind.Failed == nil {
+		if held, err := r.end(ctx, kind, lease); !held || failure == nil || kind.Failed == nil {
 			return err
 		}
 		return kind.Failed(ctx, lease.Subject, failure)
 	})
 }
 
-// watchLeases queues again the jobs whose leases have expired.
-func (r *Runner) watchLeases(ctx context.Context) {
-	for watching := true; watching; watching = tick(ctx, r.leaseTerm/5) {
-		if err := r.requeueExpired(ctx); err != nil && ctx.Err() == nil {
-			r.log.Warn("cannot look for abandoned jobs", "error", err)
-		}
+func (r *Runner) end(ctx context.Context, kind Kind, lease storage.Lease) (held bool, err error) {
+	if kind.Every > 0 && lease.Subject == "" {
+		return r.db.RestLease(ctx, lease, time.Now().Add(kind.Every))
 	}
-}
-
-func (r *Runner) requeueExpired(ctx context.Context) error {
-	leases, err := r.db.Leases(ctx)
-	if err != nil {
-		return err
-	}
-	for _, lease := range leases {
-		// A long write can delay a renewal, but work in this process is plainly alive.
-		if _, here := r.running.Load(lease.Job); here || lease.ExpiresAt.After(time.Now()) {
-			continue
-		}
-		if err := r.offer(ctx, lease.Job, r.db.ReofferLease); err != nil {
-			return err
-		}
-	}
-	return nil
+	return r.db.EndLease(ctx, lease)
 }
 
 // tick waits, and reports false if the context ended first.
