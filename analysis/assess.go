@@ -3,6 +3,7 @@ package analysis
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"seglift/analysis/reason"
 	"seglift/design"
@@ -13,10 +14,11 @@ type scope int
 
 const pooled scope = -1
 
-// assessment is the evidence on one scope at one look, before the health checks have their say.
+// assessment is the evidence on one contrast in one scope at one look, before the health checks have their say.
 type assessment struct {
-	at    *sample
-	scope scope
+	at       *sample
+	scope    scope
+	compared arms
 	// level is the interval's error rate, and bound its half-width in normal standard errors.
 	level, bound float64
 
@@ -27,38 +29,77 @@ type assessment struct {
 	doubt string
 }
 
-// stops reports whether a look ends the test of its segment.
-func (a *assessment) stops() bool {
+func (a *assessment) settled() bool {
 	verdict := design.Decide(a.evidence)
 	return verdict != design.Inconclusive && verdict != design.Exploratory
 }
 
-func (r *reading) assess(at *sample, sc scope) *assessment {
-	a := &assessment{at: at, scope: sc, level: r.plan.Alpha}
-	if sc != pooled {
-		a.level = r.plan.SegmentLevel()
-		a.evidence.Exploratory = r.plan.Segments[sc].Exploratory
-	}
-	a.bound = r.plan.Critical(a.level, at.look)
-
-	m := metricOf(r.plan)
-	m.adjusted = r.plan.Adjust && !r.Remeasured
-	a.profit = r.combine(at, sc, m, deciding, func(segment int) pair { return at.profit(r.plan, m, segment) })
-	a.lift = a.profit
-	if r.plan.Metric == design.Conversion {
-		a.lift = r.estimate(at, sc, m, deciding)
-	}
-	interval := a.profit.interval(a.bound)
-	a.evidence.Low, a.evidence.High = interval.Low, interval.High
-
+// assess gathers all that a variant's verdict rests on.
+func (r *reading) assess(at *sample, sc scope, compared arms) *assessment {
+	a := r.weigh(at, sc, compared)
 	for i := range r.plan.Guardrails {
 		guardrail := r.guardrail(a, i)
 		a.guardrails = append(a.guardrails, guardrail)
 		a.evidence.GuardrailBreached = a.evidence.GuardrailBreached || guardrail.Status == Fail
 	}
-	a.doubt = r.doubt(a)
-	a.evidence.TooFew, a.evidence.Diluted = a.doubt != "", r.diluted(at, sc) || r.missesRepeatPurchases()
 	return a
+}
+
+// weigh is [reading.assess] without the guardrails.
+func (r *reading) weigh(at *sample, sc scope, compared arms) *assessment {
+	a := &assessment{at: at, scope: sc, compared: compared, level: r.level(sc)}
+	a.bound = r.plan.Critical(a.level, at.look)
+	m := metricOf(r.plan)
+	m.adjusted = r.plan.Adjust && compared[1] == r.plan.Control // only the deciding arms have a regression
+	a.profit = r.combine(at, sc, m, compared, func(segment int) pair { return at.profit(r.plan, m, segment, compared) })
+	a.lift = a.profit
+	if !r.plan.Metric.InMoney() {
+		a.lift = r.estimate(at, sc, m, compared)
+	}
+	a.doubt = r.doubt(a)
+	interval := a.profit.interval(a.bound)
+	a.evidence = design.Evidence{
+		Low: interval.Low, High: interval.High, Exploratory: sc != pooled && r.plan.Segments[sc].Exploratory,
+		TooFew: a.doubt != "", Diluted: r.diluted(at, sc, compared[:]) || r.missesRepeatPurchases(),
+	}
+	return a
+}
+
+// level shares alpha among the verdicts of a scope's kind.
+func (r *reading) level(sc scope) float64 { return r.plan.Alpha / float64(r.verdicts(sc)) }
+
+// verdicts counts those of all segments, or the pooled ones.
+func (r *reading) verdicts(sc scope) int {
+	if sc == pooled {
+		return r.variants
+	}
+	return r.comparisons
+}
+
+// contrastsIn lists the contrasts that a scope makes.
+func (r *reading) contrastsIn(sc scope) []design.Contrast {
+	return slices.DeleteFunc(slices.Clone(r.plan.Contrasts), func(c design.Contrast) bool {
+		return sc != pooled && !r.plan.Segments[sc].Makes(c)
+	})
+}
+
+// members calls visit with each segment of a scope that has both arms, and its weight among those.
+func (r *reading) members(sc scope, compared arms, visit func(segment int, weight float64)) {
+	if sc != pooled {
+		visit(int(sc), 1)
+		return
+	}
+	contrast, whole := design.Contrast{Arm: compared[0], Against: compared[1]}, 0
+	for segment, eligible := range r.eligible {
+		if r.plan.Segments[segment].Makes(contrast) {
+			whole += eligible
+		}
+	}
+	for segment, eligible := range r.eligible {
+		if r.plan.Segments[segment].Makes(contrast) {
+			visit(segment, share(eligible, whole))
+		}
+	}
 }
 
 // estimate compares two arms on a measure.
@@ -71,22 +112,20 @@ func (r *reading) combine(at *sample, sc scope, m measure, compared arms, pairOf
 	if sc != pooled {
 		return at.single(pairOf(int(sc)))
 	}
-	pairs := make([]pair, len(r.weights))
-	for segment := range pairs {
-		pairs[segment] = pairOf(segment)
-	}
+	pairs, weights := make([]pair, len(r.eligible)), make([]float64, len(r.eligible))
+	r.members(sc, compared, func(segment int, weight float64) { pairs[segment], weights[segment] = pairOf(segment), weight })
 	f := at.fits[m]
 	if f == nil {
 		m.adjusted = false
 		f = at.fits[m]
 	}
-	result := at.pool(pairs, r.weights, compared, f)
-	result.empty = result.empty || at.total.Assigned == 0
+	result := at.pool(pairs, weights, compared, f)
+	result.empty = result.empty || at.total.Assigned == 0 || slices.Max(weights) == 0
 	return result
 }
 
 // cell returns one arm of a scope.
-func (r *reading) cell(at *sample, sc scope, arm design.Arm) *Cell {
+func (r *reading) cell(at *sample, sc scope, arm int) *Cell {
 	if sc != pooled {
 		return &at.cells[sc][arm]
 	}
@@ -99,7 +138,7 @@ func (r *reading) cell(at *sample, sc scope, arm design.Arm) *Cell {
 
 // missesRepeatPurchases reports whether several sends are charged for, while a customer can convert only once.
 func (r *reading) missesRepeatPurchases() bool {
-	return r.Sends > 1 && r.plan.Metric == design.Conversion
+	return r.plan.Sends > 1 && !r.plan.Metric.InMoney()
 }
 
 // doubt returns the code of the reason why an interval cannot be trusted, or "" if it can.
@@ -113,7 +152,7 @@ func (r *reading) doubt(a *assessment) string {
 		return reason.NoConversions
 	case a.scope == pooled && r.fewest(a, drawnUnits) < fewestPooled:
 		return reason.FewPooled
-	case r.plan.Metric == design.Profit && r.fewest(a, buyers) < design.SmallCount:
+	case r.plan.Metric.InMoney() && r.fewest(a, buyers) < design.SmallCount:
 		return reason.FewBuyers
 	}
 	return ""
@@ -129,12 +168,12 @@ func drawnUnits(c *Cell) (counted, among int) {
 	return units, units
 }
 
-// fewest returns the lower count of the deciding arms. Pooled, units weigh unequally, so they count for what they are worth (Kish).
+// fewest returns the lower count of the two arms. Pooled, units weigh unequally, so they count for what they are worth (Kish).
 func (r *reading) fewest(a *assessment, count counter) float64 {
 	var worth [2]float64
-	for i, arm := range deciding {
+	for i, arm := range a.compared {
 		var weights Moments
-		r.members(a.scope, func(segment int, weight float64) {
+		r.members(a.scope, a.compared, func(segment int, weight float64) {
 			if counted, among := count(&a.at.cells[segment][arm]); counted > 0 {
 				each := weight / float64(among)
 				weights.merge(Moments{float64(counted) * each, float64(counted) * each * each})
@@ -155,7 +194,7 @@ func (r *reading) guardrail(a *assessment, i int) Guardrail {
 	if a.at.total.Guardrails[i] == 0 {
 		return out
 	}
-	e := r.estimate(a.at, a.scope, measure{kind: guardrailEvent, guardrail: i}, deciding)
+	e := r.estimate(a.at, a.scope, measure{kind: guardrailEvent, guardrail: i}, a.compared)
 	out.Difference = e.difference(level, bound)
 	switch {
 	case e.empty:

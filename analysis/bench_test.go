@@ -40,7 +40,7 @@ func campaignFiles(b *testing.B, n int) (assignments, orders *tablefile.File) {
 	}
 	ids := random.Perm(n)
 	assignments = write("customer_id,segment,arm", func(w *bufio.Writer, i int) {
-		fmt.Fprintf(w, "c%09d,s%d,%s\n", ids[i], 1+random.IntN(4), design.Arm(random.IntN(100)/45))
+		fmt.Fprintf(w, "c%09d,s%d,%s\n", ids[i], 1+random.IntN(4), []design.Action{design.Tailored, design.Generic, design.Holdout}[random.IntN(100)/45])
 	})
 	orders = write("event_id,customer_id,timestamp,value", func(w *bufio.Writer, i int) {
 		when := send.AddDate(0, 0, -150).Add(180 * 24 * time.Hour / time.Duration(n) * time.Duration(i))
@@ -56,10 +56,10 @@ func BenchmarkReadout(b *testing.B) {
 			assignments, orders := campaignFiles(b, n)
 			b.Run("from files", func(b *testing.B) {
 				for b.Loop() {
-					roster := must(datafile.ReadRoster(ctx, assignments, p, datafile.Columns{}))
-					collector := outcome.NewCollector(p, roster, outcome.Rules{})
+					roster := must(datafile.ReadRoster(ctx, assignments, p.Protocol(), datafile.Columns{}))
+					collector := outcome.NewCollector(p.Protocol(), roster, outcome.Rules{})
 					must(datafile.AddEvents(ctx, collector, orders, event.Source{}))
-					must(analysis.Analyze(ctx, p, roster, must(collector.Outcomes(ctx)), longPast))
+					must(analysis.Analyze(ctx, p.Protocol(), roster, must(collector.Outcomes(ctx)), longPast))
 				}
 			})
 
@@ -73,9 +73,9 @@ func BenchmarkReadout(b *testing.B) {
 				chunks, spans = append(chunks, chunk), append(spans, batch.Span())
 				return err
 			}))
-			roster := must(datafile.ReadRoster(ctx, assignments, p, datafile.Columns{}))
+			roster := must(datafile.ReadRoster(ctx, assignments, p.Protocol(), datafile.Columns{}))
 			collect := func() *outcome.Outcomes {
-				collector := outcome.NewCollector(p, roster, outcome.Rules{})
+				collector := outcome.NewCollector(p.Protocol(), roster, outcome.Rules{})
 				_ = parallel.Each(ctx, len(chunks), func(i int) error {
 					if collector.Needs(spans[i]) {
 						collector.Add(must(event.Decode(chunks[i])))
@@ -86,14 +86,14 @@ func BenchmarkReadout(b *testing.B) {
 			}
 			b.Run("from chunks", func(b *testing.B) {
 				for b.Loop() {
-					must(analysis.Analyze(ctx, p, roster, collect(), longPast))
+					must(analysis.Analyze(ctx, p.Protocol(), roster, collect(), longPast))
 				}
 			})
 
 			outcomes, adjusted := collect(), planOf(b, 4, withHoldout, func(p *design.Plan) { p.Adjust = true })
 			b.Run("adjusting", func(b *testing.B) {
 				for b.Loop() {
-					must(analysis.Analyze(ctx, adjusted, roster, outcomes, longPast))
+					must(analysis.Analyze(ctx, adjusted.Protocol(), roster, outcomes, longPast))
 				}
 			})
 		})

@@ -42,8 +42,9 @@ func (r *reading) locate(test func(segments []int, level float64) finding) (find
 	var first finding
 	var touched []string
 	var rest []int
+	level := checkLevel / float64(r.plan.Confirmatory())
 	for segment, planned := range r.plan.Segments {
-		found := test([]int{segment}, checkLevel/float64(r.plan.Confirmatory()))
+		found := test([]int{segment}, level)
 		if !found.alarm {
 			rest = append(rest, segment)
 			continue
@@ -88,7 +89,7 @@ func (r *reading) union(a, b []string) []string {
 }
 
 // tally holds a number for each arm.
-type tally [design.ArmCount]float64
+type tally [design.MaxArms]float64
 
 func (t *tally) add(other tally) {
 	for arm := range t {
@@ -96,7 +97,12 @@ func (t *tally) add(other tally) {
 	}
 }
 
-func (t tally) sum() float64 { return t[0] + t[1] + t[2] + t[3] }
+func (t tally) sum() (total float64) {
+	for _, value := range t {
+		total += value
+	}
+	return total
+}
 
 // spread divides a total among the arms in proportion to t.
 func (t tally) spread(total float64) tally {
@@ -109,7 +115,10 @@ func (t tally) spread(total float64) tally {
 }
 
 // chiSquare is Pearson's test of observed against expected counts.
-func chiSquare(observed, expected tally, compared []design.Arm, level float64) finding {
+func chiSquare(observed, expected tally, compared []int, level float64) finding {
+	if len(compared) < 2 {
+		return finding{}
+	}
 	statistic := 0.0
 	for _, arm := range compared {
 		if gap := observed[arm] - expected[arm]; expected[arm] > 0 {

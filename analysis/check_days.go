@@ -32,7 +32,7 @@ func (r *reading) judgeDays() Check {
 }
 
 // knowsDays reports whether the log can be judged day by day. One that was stored without its days is judged by its latest event.
-func (r *reading) knowsDays() bool { return r.Method.ReadsLogClosely() && r.log.Days != nil }
+func (r *reading) knowsDays() bool { return r.plan.Method.ReadsLogClosely() && r.log.Days != nil }
 
 func (r *reading) judgeLook(look int) (CheckStatus, reason.Reason) {
 	window := r.plan.WindowOf(look)

@@ -17,15 +17,15 @@ func (r *reading) outcomes() Check {
 	}
 	days := r.judgeDays()
 	low := r.namesWhere(func(segment int) bool {
-		generic := r.standing(segment)[design.Generic]
-		return !r.Remeasured && generic.Assigned > 0 && share(generic.Converted, generic.Assigned) < r.plan.Segments[segment].Baseline/2
+		control := r.standing(segment)[r.plan.Control]
+		return control.Assigned > 0 && share(control.Converted, control.Assigned) < r.plan.Segments[segment].Baseline/2
 	})
 	converted := r.samples[slices.Max(r.lastLook)].total.Converted
 	lost := r.lost(converted)
 	switch {
-	case r.lacksRates() && r.plan.Metric == design.Profit: // nobody's word can stand in for a rate
+	case r.lacksRates() && r.plan.Metric.InMoney(): // nobody's word can stand in for a rate
 		return check.conclude(Fail, r.allNames(), r.foreignAmounts(reason.AmountsUnconverted))
-	case days.Status == Fail && lost != nil && r.Method.ReadsLogClosely(): // orders that match nobody leave days empty too
+	case days.Status == Fail && lost != nil && r.plan.Method.ReadsLogClosely(): // orders that match nobody leave days empty too
 		return check.conclude(Fail, r.allNames(), slices.Concat(lost, days.Reasons)...)
 	case days.Status == Fail:
 		return days
@@ -67,9 +67,9 @@ func (r *reading) lost(converted int) []reason.Reason {
 	case r.log == nil || r.ConfirmComplete:
 	case share(r.log.NearlyMatched, r.log.Matched) > few:
 		return []reason.Reason{reason.With(reason.IDsMangled, reason.Figures{Count: r.log.NearlyMatched})}
-	case r.Method.ReadsLogClosely() && r.unmatched() != nil:
+	case r.plan.Method.ReadsLogClosely() && r.unmatched() != nil:
 		return r.unmatched()
-	case r.plan.Metric == design.Profit && share(r.log.Unvalued, converted) > few:
+	case r.plan.Metric.InMoney() && share(r.log.Unvalued, converted) > few:
 		return []reason.Reason{reason.With(reason.ValuesMissing, reason.Figures{Count: r.log.Unvalued})}
 	}
 	return nil
@@ -103,12 +103,12 @@ const farBelow = 0.75
 func (r *reading) controlFellShort() bool {
 	var converted, expected float64
 	for segment, planned := range r.plan.Segments {
-		generic := r.standing(segment)[design.Generic]
+		generic := r.standing(segment)[r.plan.Control]
 		usual := float64(generic.PreConverted)
 		if planned.Baseline > 0 {
 			usual = min(usual, planned.Baseline*float64(generic.Assigned))
 		}
 		converted, expected = converted+float64(generic.Converted), expected+usual
 	}
-	return !r.Remeasured && converted < farBelow*expected && distuv.Poisson{Lambda: expected}.CDF(converted) < checkLevel
+	return !r.plan.IsRollout() && converted < farBelow*expected && distuv.Poisson{Lambda: expected}.CDF(converted) < checkLevel
 }

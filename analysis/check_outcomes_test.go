@@ -151,7 +151,6 @@ func TestASendLogOfUnknownCampaignsIsNoPass(t *testing.T) {
 	wantCheck(t, r, analysis.DeliveryCheck, analysis.Warn, `none of the plan's campaigns, only such as "cmp_81"`)
 	wantCheck(t, r, analysis.ContaminationCheck, analysis.NotChecked, "cmp_81")
 
-	first := longPast
-	first.Method = design.FirstMethod
-	wantCheck(t, tr.read(t, first), analysis.DeliveryCheck, analysis.Pass, "alike")
+	tr.method = design.FirstMethod
+	wantCheck(t, tr.read(t, longPast), analysis.DeliveryCheck, analysis.Pass, "alike")
 }

@@ -8,15 +8,14 @@ import (
 	"seglift/design"
 )
 
-func (r *reading) contacted() []design.Arm {
-	return slices.DeleteFunc(r.plan.ArmsInUse(), func(arm design.Arm) bool { return arm == design.Holdout })
-}
+// silent reports whether an arm is sent nothing.
+func (r *reading) silent(arm int) bool { return r.plan.Actions[arm] == design.Holdout }
 
 // reach counts the customers of some segments' contacted arms, and those of them who were sent anything.
 func (r *reading) reach(segments ...int) (sent, assigned tally) {
 	for _, segment := range segments {
 		for arm, cell := range r.standing(segment) {
-			if design.Arm(arm) != design.Holdout {
+			if !r.silent(arm) {
 				sent[arm] += float64(cell.Sent)
 				assigned[arm] += float64(cell.Assigned)
 			}
@@ -36,7 +35,9 @@ func (r *reading) delivery() Check {
 		sent, assigned := r.reach(segment)
 		return sent.sum() == 0 && assigned.sum() > 0
 	})
-	diluted := r.namesWhere(func(segment int) bool { return r.diluted(r.lastSample(segment), scope(segment)) })
+	diluted := r.namesWhere(func(segment int) bool {
+		return r.diluted(r.lastSample(segment), scope(segment), r.plan.Segments[segment].Deciding())
+	})
 	mistimed := r.mistiming()
 
 	check.P, check.Statistic = found.p, found.statistic
@@ -62,7 +63,7 @@ func (r *reading) delivery() Check {
 func (r *reading) namesOnlyOtherCampaigns() bool {
 	total := r.everyone().total
 	sentRight := total.Named - total.Contaminated
-	return r.Method.ReadsLogClosely() && r.log != nil && r.log.UnknownCampaigns != nil && sentRight == 0
+	return r.plan.Method.ReadsLogClosely() && r.log != nil && r.log.UnknownCampaigns != nil && sentRight == 0
 }
 
 func (r *reading) otherCampaigns() reason.Reason {
@@ -72,10 +73,12 @@ func (r *reading) otherCampaigns() reason.Reason {
 // leastSent is the share of customers sent their campaign below which a lift counts as diluted.
 const leastSent = 0.95
 
-func (r *reading) diluted(at *sample, sc scope) bool {
+func (r *reading) diluted(at *sample, sc scope, among []int) bool {
 	var total Cell
-	for _, arm := range deciding {
-		total.merge(r.cell(at, sc, arm))
+	for _, arm := range among {
+		if !r.silent(arm) {
+			total.merge(r.cell(at, sc, arm))
+		}
 	}
 	return r.hasSends && total.Assigned > 0 && share(total.Sent, total.Assigned) < leastSent
 }
@@ -83,7 +86,7 @@ func (r *reading) diluted(at *sample, sc scope) bool {
 // evenSend tests the numbers sent by chi-square, and then the shares sent pair by pair, which sees smaller gaps.
 func (r *reading) evenSend(segments []int, level float64) finding {
 	const tolerated = 0.01
-	contacted := r.contacted()
+	contacted := slices.DeleteFunc(r.armsIn(segments), r.silent)
 	var sent, assigned, expected tally
 	for _, segment := range segments {
 		s, a := r.reach(segment)
@@ -92,6 +95,7 @@ func (r *reading) evenSend(segments []int, level float64) finding {
 		expected.add(a.spread(s.sum()))
 	}
 	found := chiSquare(sent, expected, contacted, level)
+	level /= float64(r.variants * r.variants) // the number of pairs grows with the square of the variants'
 	for i, first := range contacted {
 		for _, second := range contacted[i+1:] {
 			e := gap(measure{kind: sentAnything}, segments, arms{first, second}, r.lastSample)
@@ -104,7 +108,7 @@ func (r *reading) evenSend(segments []int, level float64) finding {
 	if found.alarm {
 		found.reason = reason.Of(reason.ReachUneven)
 		for _, arm := range contacted {
-			found.reason.Arms = append(found.reason.Arms, reason.ArmFigure{Arm: arm, Found: sent[arm] / max(assigned[arm], 1)})
+			found.reason.Arms = append(found.reason.Arms, reason.ArmFigure{Arm: r.plan.Actions[arm], Found: sent[arm] / max(assigned[arm], 1)})
 		}
 	}
 	return found
@@ -140,7 +144,7 @@ func (r *reading) contamination() Check {
 			rate := share(cell.Contaminated, cell.Assigned)
 			highest = max(highest, rate)
 			if rate > worst.Found {
-				worst, worstSegment = reason.ArmFigure{Arm: design.Arm(arm), Found: rate}, planned.Name
+				worst, worstSegment = reason.ArmFigure{Arm: r.plan.Actions[arm], Found: rate}, planned.Name
 			}
 		}
 		if highest > 0 {
@@ -161,7 +165,7 @@ func (r *reading) contamination() Check {
 		return check.conclude(NotChecked, nil, r.otherCampaigns())
 	case total.Named > 0:
 		return check.conclude(Pass, nil, reason.Of(reason.Uncontaminated))
-	case r.plan.Arms.Holdout > 0 && total.Sent > 0:
+	case r.plan.Uses(r.plan.ArmNamed(design.Holdout)) && total.Sent > 0:
 		return check.conclude(Pass, nil, reason.Of(reason.HoldoutUntouched))
 	default:
 		return check.conclude(NotChecked, nil, reason.Of(reason.CampaignsUnnamed))

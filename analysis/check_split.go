@@ -9,19 +9,20 @@ import (
 
 // sampleRatio tests the sizes of the arms against the plan's shares.
 func (r *reading) sampleRatio() Check {
-	inUse := r.plan.ArmsInUse()
 	found, touched := r.locate(func(segments []int, level float64) finding {
 		var observed, expected tally
 		for _, segment := range segments {
 			drawn := r.drawn(segment)
 			observed.add(drawn)
-			expected.add(r.planned(drawn))
+			expected.add(r.planned(segment, drawn))
 		}
+		inUse := r.armsIn(segments)
 		found := chiSquare(observed, expected, inUse, level)
 		if found.alarm {
 			found.reason = reason.Of(reason.SizesOff)
 			for _, arm := range inUse {
-				found.reason.Arms = append(found.reason.Arms, reason.ArmFigure{Arm: arm, Found: observed[arm], Expected: expected[arm]})
+				figure := reason.ArmFigure{Arm: r.plan.Actions[arm], Found: observed[arm], Expected: expected[arm]}
+				found.reason.Arms = append(found.reason.Arms, figure)
 			}
 		}
 		return found
@@ -30,7 +31,7 @@ func (r *reading) sampleRatio() Check {
 
 	check := Check{Name: SampleRatioCheck, P: found.p, Statistic: found.statistic}
 	switch {
-	case found.alarm && r.Remeasured:
+	case found.alarm && r.plan.IsRollout():
 		// Each customer of a roll-out is placed for good by a draw of their own, so a chance imbalance would never go away.
 		return check.conclude(Warn, r.union(touched, absent), reason.With(reason.RolloutSharesOff, found.reason.Figures))
 	case found.alarm:
@@ -55,10 +56,10 @@ func (r *reading) drawn(segment int) (units tally) {
 
 // planned returns the counts that the shares give for so many units. Counts that
 // differ from those only by rounding are an exact split, and so are the planned ones.
-func (r *reading) planned(drawn tally) tally {
+func (r *reading) planned(segment int, drawn tally) tally {
 	var shares tally
-	for arm := range design.NoArm {
-		shares[arm] = r.plan.Arms.Of(arm)
+	for arm := range r.plan.Actions {
+		shares[arm] = r.plan.Segments[segment].Fraction(arm)
 	}
 	exact := shares.spread(drawn.sum())
 	for arm := range exact {
@@ -80,7 +81,7 @@ func (r *reading) balance() Check {
 		measures = append(measures, measure{kind: preSpend})
 	}
 	switch {
-	case r.Remeasured:
+	case r.plan.IsRollout():
 		return check.conclude(NotChecked, nil, reason.Of(reason.PastTreated))
 	case measures == nil:
 		return check.conclude(NotChecked, nil, reason.Of(reason.PastUnknown))
@@ -98,42 +99,43 @@ func (r *reading) balance() Check {
 	}
 }
 
-// leastBalanced compares every arm with the generic one, and returns the comparison with the smallest p.
+// leastBalanced compares every arm with the control, and returns the comparison with the smallest p.
 func (r *reading) leastBalanced(measures []measure, segments []int, level float64) (worst finding) {
-	everyone := r.everyone()
+	everyone, control := r.everyone(), r.plan.Control
+	level /= float64(r.variants)
 	for _, m := range measures {
-		for _, arm := range r.plan.ArmsInUse() {
-			if arm == design.Generic {
+		for _, arm := range r.armsIn(segments) {
+			if arm == control {
 				continue
 			}
-			e := gap(m, segments, arms{arm, design.Generic}, func(int) *sample { return everyone })
+			e := gap(m, segments, arms{arm, control}, func(int) *sample { return everyone })
 			if e.empty || worst.p != nil && e.p() >= *worst.p {
 				continue
 			}
 			standardized := 0.0
-			if spread := math.Sqrt((everyone.variance(m, segments, arm) + everyone.variance(m, segments, design.Generic)) / 2); spread > 0 {
+			if spread := math.Sqrt((everyone.variance(m, segments, arm) + everyone.variance(m, segments, control)) / 2); spread > 0 {
 				standardized = (e.treated - e.control) / spread
 			}
 			worst = finding{alarm: e.p() < level, p: new(e.p()), statistic: &standardized}
 			if worst.alarm {
-				worst.reason = imbalance(m, arm, e, standardized)
+				worst.reason = r.imbalance(m, arm, e, standardized)
 			}
 		}
 	}
 	return worst
 }
 
-func imbalance(m measure, arm design.Arm, e estimate, standardized float64) reason.Reason {
+func (r *reading) imbalance(m measure, arm int, e estimate, standardized float64) reason.Reason {
 	code := reason.ConversionImbalanced
 	if m.kind == preSpend {
 		code = reason.SpendImbalanced
 	}
-	compared := []reason.ArmFigure{{Arm: arm, Found: e.treated}, {Arm: design.Generic, Found: e.control}}
+	compared := []reason.ArmFigure{{Arm: r.plan.Actions[arm], Found: e.treated}, {Arm: r.plan.Actions[r.plan.Control], Found: e.control}}
 	return reason.With(code, reason.Figures{Arms: compared, Value: standardized})
 }
 
 // variance is that of a measure among one arm's customers in some segments.
-func (s *sample) variance(m measure, segments []int, arm design.Arm) float64 {
+func (s *sample) variance(m measure, segments []int, arm int) float64 {
 	var total Cell
 	for _, segment := range segments {
 		total.merge(&s.cells[segment][arm])
@@ -152,7 +154,7 @@ func gap(m measure, segments []int, compared arms, at func(segment int) *sample)
 	empty := true
 	for _, segment := range segments {
 		if pairs[segment] = at(segment).pair(m, segment, compared); !pairs[segment].empty {
-			cells := &at(segment).cells[segment]
+			cells := at(segment).cells[segment]
 			sizes[segment], empty = cells[compared[0]].Assigned+cells[compared[1]].Assigned, false
 		}
 	}

@@ -56,21 +56,26 @@ func TestSampleRatio(t *testing.T) {
 
 	p := planOf(t, 1, withHoldout)
 	s := summaryOf(p, split{90, 450, 40, 450})
-	near(t, "chi-square without the holdout", must(analysis.NewReadout(p, s, longPast)).Check(analysis.SampleRatioCheck).Statistic, 100, 1e-9)
-	s.Cell(0, 0, design.Holdout).Assigned = 100
-	near(t, "p with it", must(analysis.NewReadout(p, s, longPast)).Check(analysis.SampleRatioCheck).P, 1, 0)
+	near(t, "chi-square without the holdout", must(analysis.NewReadout(p.Protocol(), s, longPast)).Check(analysis.SampleRatioCheck).Statistic, 100, 1e-9)
+	s.Cell(0, 0, holdoutArm).Assigned = 100
+	near(t, "p with it", must(analysis.NewReadout(p.Protocol(), s, longPast)).Check(analysis.SampleRatioCheck).P, 1, 0)
 }
 
 func TestTheFirstMethodsOutcomesCheck(t *testing.T) {
-	unconfirmed := analysis.Conditions{Now: longPast.Now, Method: design.FirstMethod}
-	r := winAndLoss(t).read(t, unconfirmed)
+	unconfirmed := analysis.Conditions{Now: longPast.Now}
+	underFirst := func() *trial {
+		tr := winAndLoss(t)
+		tr.method = design.FirstMethod
+		return tr
+	}
+	r := underFirst().read(t, unconfirmed)
 	wantCheck(t, r, analysis.OutcomesCheck, analysis.Fail, "latest event is from 2 Mar 2026, 10:00")
 	wantVerdicts(t, r, "invalid invalid invalid")
-	wantCheck(t, winAndLoss(t).read(t, longPast), analysis.OutcomesCheck, analysis.Pass, "confirmed")
+	wantCheck(t, underFirst().read(t, longPast), analysis.OutcomesCheck, analysis.Pass, "confirmed")
 
 	lastTenth := send.Add(14 * 24 * time.Hour * 9 / 10)
 	strangerAt := func(when time.Time) *analysis.Readout {
-		return winAndLoss(t).log(event.Event{Name: "page_view", Time: event.At(when)}, "stranger", 1).read(t, unconfirmed)
+		return underFirst().log(event.Event{Name: "page_view", Time: event.At(when)}, "stranger", 1).read(t, unconfirmed)
 	}
 	wantCheck(t, strangerAt(lastTenth.Add(-time.Second)), analysis.OutcomesCheck, analysis.Fail, "stops early")
 	r = strangerAt(lastTenth)
@@ -80,7 +85,7 @@ func TestTheFirstMethodsOutcomesCheck(t *testing.T) {
 
 	p := planOf(t, 1)
 	wantCheck(t, readoutOf(p, split{300, 10000, 249, 10000}), analysis.OutcomesCheck, analysis.Warn, "under half")
-	wantCheck(t, must(analysis.NewReadout(p, summaryOf(p, workedTrial[3]), unconfirmed)), analysis.OutcomesCheck, analysis.NotChecked, "no times")
+	wantCheck(t, must(analysis.NewReadout(p.Protocol(), summaryOf(p, workedTrial[3]), unconfirmed)), analysis.OutcomesCheck, analysis.NotChecked, "no times")
 }
 
 func TestMissingOrderValuesInvalidateATestOfProfit(t *testing.T) {
@@ -93,9 +98,9 @@ func TestMissingOrderValuesInvalidateATestOfProfit(t *testing.T) {
 }
 
 func TestALossOverSeveralSendsIsInconclusive(t *testing.T) {
-	several := longPast
-	several.Remeasured, several.Sends = true, 4
-	r := winAndLoss(t).read(t, several)
+	several := winAndLoss(t)
+	several.plan.Sends, several.plan.ExtraCost = 4, several.plan.ExtraCost/4
+	r := several.read(t, longPast)
 	if wantVerdicts(t, r, "roll_out inconclusive roll_out"); !has(r.Warnings, "several_sends") {
 		t.Errorf("warnings: %v", r.Warnings)
 	}
@@ -176,7 +181,7 @@ func TestBalance(t *testing.T) {
 	wantCheck(t, r, analysis.BalanceCheck, analysis.Warn, "7% of the tailored arm converted, against 5%")
 	near(t, "standardized difference", r.Check(analysis.BalanceCheck).Statistic, 0.0843, 1e-4)
 
-	remeasured := longPast
-	remeasured.Remeasured = true
-	wantCheck(t, before(700, 20).read(t, remeasured), analysis.BalanceCheck, analysis.NotChecked, "roll-out")
+	tested := before(700, 20)
+	rollout := tested.plan.Protocol().RollOut(map[string]design.Action{"s1": design.Tailored, "s2": design.Tailored}, 0.5)
+	wantCheck(t, tested.readUnder(t, rollout, longPast), analysis.BalanceCheck, analysis.NotChecked, "roll-out")
 }

@@ -2,13 +2,41 @@ package analysis
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"seglift/analysis/reason"
 	"seglift/design"
 )
 
-// comparison reports a scope at the last look of its course.
+// results reports each variant of a scope at the last look of its course.
+func (r *reading) results(c course, checkFailed bool) []Result {
+	results := make([]Result, len(c.last()))
+	for i, a := range c.last() {
+		results[i] = Result{Name: r.plan.Actions[a.compared[0]], Comparison: *r.comparison(c.of(i), checkFailed)}
+		sent, planned := len(c), r.plan.Waves.Count
+		if a.scope != pooled && c.stops() && sent < planned && !checkFailed {
+			results[i].Notes = append(results[i].Notes, reason.With(reason.StoppedEarly, reason.Figures{Count: sent, Of: planned}))
+		}
+		results[i].Others = r.informing(a, func(other design.Contrast) bool { return other.Arm == a.compared[0] })
+	}
+	return results
+}
+
+// summarize gives a scope the figures of its most profitable variant.
+func (r *reading) summarize(c course, results []Result) *Comparison {
+	best := mostProfitable(results, func(*Result) bool { return true })
+	summary := best.Comparison
+	summary.Notes = slices.Clone(best.Notes)
+	summary.Others = r.informing(c.last()[0], func(design.Contrast) bool { return true })
+	if r.plan.Method.ChoosesActions() {
+		summary.Variant, summary.Variants = best.Name, results
+	}
+	return &summary
+}
+
+// comparison reports a variant, given its assessment at each look.
 func (r *reading) comparison(course []*assessment, checkFailed bool) *Comparison {
 	verdictAt := func(a *assessment) design.Verdict {
 		evidence := a.evidence
@@ -20,16 +48,12 @@ func (r *reading) comparison(course []*assessment, checkFailed bool) *Comparison
 		Verdict:    verdictAt(a),
 		Difference: a.lift.difference(a.level, a.bound),
 		Guardrails: append([]Guardrail{}, a.guardrails...),
-		Others:     r.contrasts(a),
 	}
 	if c.P != nil && r.plan.Waves.Count == 1 {
-		c.PAdjusted = new(*c.P)
-		if a.scope != pooled {
-			*c.PAdjusted = min(*c.P*float64(r.plan.Confirmatory()), 1)
-		}
+		c.PAdjusted = new(min(*c.P*float64(r.verdicts(a.scope)), 1))
 	}
 	if a.lift.adjusted {
-		c.Unadjusted = new(r.estimate(a.at, a.scope, metricOf(r.plan), deciding).difference(a.level, a.bound))
+		c.Unadjusted = new(r.estimate(a.at, a.scope, metricOf(r.plan), a.compared).difference(a.level, a.bound))
 	}
 	if r.plan.Waves.Count > 1 {
 		for wave, look := range course {
@@ -47,38 +71,25 @@ func (r *reading) comparison(course []*assessment, checkFailed bool) *Comparison
 	return c
 }
 
-// members calls visit with each segment of a scope and its weight there.
-func (r *reading) members(sc scope, visit func(segment int, weight float64)) {
-	if sc != pooled {
-		visit(int(sc), 1)
-		return
-	}
-	for segment, weight := range r.weights {
-		visit(segment, weight)
-	}
-}
-
 func (r *reading) addMoney(c *Comparison, a *assessment) {
 	margins := map[float64]bool{}
 	// Pooled, break-even is the one lift, common to all segments, at which their profits sum to zero.
 	var cost, gain float64
-	r.members(a.scope, func(segment int, weight float64) {
+	r.members(a.scope, a.compared, func(segment int, weight float64) {
 		c.Customers += r.eligible[segment]
 		c.Weight += r.weights[segment]
-		e := a.at.economics[segment]
-		if c.Margin = &e.Margin; r.plan.Metric == design.Profit {
-			c.Margin = &e.MarginRate
-		}
+		e := a.at.economics[segment][a.compared[0]]
+		c.Margin = new(metrics[r.plan.Metric].margin(e))
 		margins[*c.Margin] = true
 
-		generic := a.at.pair(measure{kind: converted, adjusted: a.lift.adjusted}, segment, deciding).sides[1].raw.Value
+		control := a.at.pair(measure{kind: converted, adjusted: a.lift.adjusted}, segment, a.compared).sides[1].raw.Value
 		gain += weight * (e.Margin - e.OfferCost)
-		cost += weight * (e.Margin - e.OfferCost) * e.BreakEven(generic)
+		cost += weight * (e.Margin - e.OfferCost) * e.BreakEven(control)
 	})
 	if len(margins) > 1 {
 		c.Margin = nil
 	}
-	if r.plan.Metric == design.Conversion && gain > 0 {
+	if !r.plan.Metric.InMoney() && gain > 0 {
 		c.BreakEvenLift = cost / gain
 	}
 	if !a.profit.empty {
@@ -87,17 +98,13 @@ func (r *reading) addMoney(c *Comparison, a *assessment) {
 	}
 }
 
-var informative = []arms{
-	{design.Tailored, design.Holdout}, {design.Generic, design.Holdout},
-	{design.Mismatched, design.Holdout}, {design.Tailored, design.Mismatched},
-}
-
-func (r *reading) contrasts(a *assessment) []Contrast {
+// informing makes those of a scope's contrasts that decide nothing, and are wanted.
+func (r *reading) informing(a *assessment, wanted func(design.Contrast) bool) []Contrast {
 	contrasts := []Contrast{}
-	for _, compared := range informative {
-		if r.plan.Arms.Of(compared[0]) > 0 && r.plan.Arms.Of(compared[1]) > 0 {
-			e := r.estimate(a.at, a.scope, metricOf(r.plan), compared)
-			contrasts = append(contrasts, Contrast{compared[0], compared[1], e.difference(a.level, a.bound)})
+	for _, c := range r.contrastsIn(a.scope) {
+		if !c.Decides && wanted(c) {
+			e := r.estimate(a.at, a.scope, metricOf(r.plan), armsOf(c))
+			contrasts = append(contrasts, Contrast{r.plan.Actions[c.Arm], r.plan.Actions[c.Against], e.difference(a.level, a.bound)})
 		}
 	}
 	return contrasts
@@ -109,7 +116,7 @@ func (r *reading) perArmToSettle(a *assessment) *int {
 	if a.profit.empty || a.at.total.Converted == 0 || a.evidence.Diluted && profit < 0 {
 		return nil
 	}
-	tested := float64(r.cell(a.at, a.scope, design.Tailored).Assigned)
+	tested := float64(r.cell(a.at, a.scope, a.compared[0]).Assigned)
 	const indistinguishable = 1e-6 // of a standard error: rounding noise, where the lift equals break-even
 	if math.Abs(profit) <= indistinguishable*a.profit.se {
 		return nil
@@ -119,7 +126,7 @@ func (r *reading) perArmToSettle(a *assessment) *int {
 		return nil
 	}
 	least := tested + 1
-	if r.plan.Metric == design.Profit {
+	if r.plan.Metric.InMoney() {
 		least = max(least, math.Ceil(tested*design.SmallCount/max(r.fewest(a, buyers), 1)))
 	}
 	return new(max(*size, int(least)))
@@ -130,12 +137,14 @@ func (r *reading) perArmToSettle(a *assessment) *int {
 // A result far beyond the bound needed no luck.
 func (r *reading) overstated(a *assessment) bool {
 	const safeDistance = 3 // standard errors past the bound
-	expected := 0.0
-	r.members(a.scope, func(segment int, weight float64) {
+	expected, stated := 0.0, r.plan.Method.AssumesALift()
+	r.members(a.scope, a.compared, func(segment int, weight float64) {
 		s := &r.plan.Segments[segment]
-		expected += weight * a.at.economics[segment].Profit(design.Mean{Value: s.Baseline + s.ExpectedLift}, design.Mean{Value: s.Baseline}).Value
+		lift, e := s.Arms[a.compared[0]].ExpectedLift, a.at.economics[segment][a.compared[0]]
+		expected += weight * e.Profit(design.Mean{Value: s.Baseline + lift}, design.Mean{Value: s.Baseline}).Value
+		stated = stated || lift != 0
 	})
 	observed := a.profit.treated - a.profit.control
 	power := distuv.UnitNormal.CDF(expected/a.profit.se - a.bound)
-	return power < r.plan.Power && observed > expected && observed < (a.bound+safeDistance)*a.profit.se
+	return stated && power < r.plan.Power && observed > expected && observed < (a.bound+safeDistance)*a.profit.se
 }

@@ -12,12 +12,12 @@ import (
 
 // fit estimates the mean of one measure in every segment and arm, from the customers' residuals.
 type fit struct {
-	arms [][design.ArmCount]fitted
+	arms [][design.MaxArms]fitted
 	// links are the correlations of an arm's means in two segments, which households that span both create.
 	links []link
 	// covariates says which of them each segment was adjusted for.
 	covariates [][2]bool
-	drifts     []drift // by segment, if adjusted under an offer cost
+	drifts     [][design.MaxArms]drift // by segment and variant, if adjusted under an offer cost
 }
 
 type fitted struct {
@@ -33,7 +33,7 @@ type link struct {
 }
 
 type linkEnds struct {
-	arm           design.Arm
+	arm           int
 	first, second int // segments
 }
 
@@ -41,12 +41,13 @@ type linkEnds struct {
 type fitter struct {
 	*outcome.Roster
 	outcomes  *outcome.Outcomes
-	economics []design.Economics
+	protocol  *design.Protocol
+	economics [][]design.Economics
 	rows      []int32 // by household, and within it by segment
 }
 
-func (s *Summary) fitLooks(ctx context.Context, p *design.Plan, r *outcome.Roster, o *outcome.Outcomes) error {
-	f := &fitter{Roster: r, outcomes: o, economics: economicsOf(p, s.sizes(p)), rows: byHousehold(r)}
+func (s *Summary) fitLooks(ctx context.Context, p *design.Protocol, r *outcome.Roster, o *outcome.Outcomes) error {
+	f := &fitter{Roster: r, outcomes: o, protocol: p, economics: economicsOf(p, s.sizes(p)), rows: byHousehold(r)}
 	measures := measuresToFit(p, r, o)
 	fits := make([]*fit, p.Waves.Count*len(measures))
 	err := parallel.Each(ctx, len(fits), func(i int) error {
@@ -64,14 +65,14 @@ func (s *Summary) fitLooks(ctx context.Context, p *design.Plan, r *outcome.Roste
 	return err
 }
 
-func measuresToFit(p *design.Plan, r *outcome.Roster, o *outcome.Outcomes) []measure {
+func measuresToFit(p *design.Protocol, r *outcome.Roster, o *outcome.Outcomes) []measure {
 	var measures []measure
 	add := func(m measure, needed bool) {
 		if needed {
 			measures = append(measures, m)
 		}
 	}
-	hasMetric := p.Metric != design.Profit || o.Revenue != nil
+	hasMetric := !p.Metric.InMoney() || o.Revenue != nil
 	add(metricOf(p).withAdjustment(), hasMetric && p.Adjust && (o.PreConverted != nil || o.PreSpend != nil))
 	if r.Households != nil {
 		add(metricOf(p), hasMetric)
@@ -116,7 +117,7 @@ func byHousehold(r *outcome.Roster) []int32 {
 // point is one customer as a regression sees them.
 type point struct {
 	household, segment int
-	arm                design.Arm
+	arm                int
 	x                  covariates
 	y                  float64
 }
@@ -130,7 +131,7 @@ func (f *fitter) each(m measure, look int, visit func(point)) {
 			continue
 		}
 		p := point{household: f.Household(row), segment: int(f.Segments[row]), arm: placement.Arm()}
-		p.y = m.of(f.outcomes, row, costsOf(f.economics[p.segment], p.arm))
+		p.y = m.of(f.outcomes, row, f.economics[p.segment][p.arm])
 		if m.adjusted && f.outcomes.PreConverted != nil {
 			p.x[0] = indicator(f.outcomes.PreConverted[row])
 		}
@@ -141,57 +142,73 @@ func (f *fitter) each(m measure, look int, visit func(point)) {
 	}
 }
 
-func (f *fitter) fit(m measure, look int, cells [][design.ArmCount]Cell) *fit {
-	models := make([][design.ArmCount]regression, len(cells))
+func (f *fitter) fit(m measure, look int, cells [][]Cell) *fit {
+	models, deciding := make([][]regression, len(cells)), make([][]int, len(cells))
+	for segment := range models {
+		models[segment], deciding[segment] = make([]regression, len(cells[segment])), f.protocol.Segments[segment].Deciding()
+	}
 	f.each(m, look, func(p point) { models[p.segment][p.arm].observe(p.x, p.y) })
 	for segment := range models {
-		for arm := range design.ArmCount {
+		for arm := range models[segment] {
 			models[segment][arm].finishMeans()
 		}
 	}
-	result := &fit{arms: make([][design.ArmCount]fitted, len(cells)), covariates: make([][2]bool, len(cells))}
+	result := &fit{arms: make([][design.MaxArms]fitted, len(cells)), covariates: make([][2]bool, len(cells))}
 	if m.adjusted {
 		f.each(m, look, func(p point) { models[p.segment][p.arm].spread(p.x, p.y) })
 		for segment := range models {
-			result.covariates[segment] = usableCovariates(&models[segment], &cells[segment])
+			result.covariates[segment] = usableCovariates(models[segment], cells[segment], deciding[segment])
 		}
-		if slices.ContainsFunc(f.economics, func(e design.Economics) bool { return e.OfferCost > 0 }) {
-			result.drifts = make([]drift, len(cells))
+		if slices.ContainsFunc(slices.Concat(f.economics...), func(e design.Economics) bool { return e.OfferCost > 0 }) {
+			result.drifts = make([][design.MaxArms]drift, len(cells))
 		}
 	}
+	errors := errorSums{fit: result, models: models, deciding: deciding, control: f.protocol.Control, covariances: map[linkEnds]float64{}}
 	for segment := range models {
-		centre := commonMean(&models[segment][design.Tailored], &models[segment][design.Generic])
-		for arm := range design.NoArm {
+		centre, customers := commonMean(models[segment], deciding[segment])
+		errors.customers = append(errors.customers, customers)
+		for arm := range models[segment] {
 			use := result.covariates[segment]
-			if arm > design.Generic {
+			if !slices.Contains(deciding[segment], arm) {
 				use = [2]bool{}
 			}
 			models[segment][arm].solve(use, centre)
 			result.arms[segment][arm].Value = models[segment][arm].prediction()
 		}
 	}
-	errors := errorSums{fit: result, models: models, covariances: map[linkEnds]float64{}}
 	f.each(m, look, errors.add)
 	errors.finish()
 	return result
 }
 
-func commonMean(a, b *regression) covariates {
-	share := a.n / max(a.n+b.n, 1)
-	return covariates{share*a.meanX[0] + (1-share)*b.meanX[0], share*a.meanX[1] + (1-share)*b.meanX[1]}
+// commonMean returns the mean of the covariates over some arms, and how many customers those have.
+func commonMean(models []regression, among []int) (mean covariates, customers float64) {
+	for _, arm := range among {
+		model := &models[arm]
+		share := customers / max(customers+model.n, 1)
+		mean = covariates{share*mean[0] + (1-share)*model.meanX[0], share*mean[1] + (1-share)*model.meanX[1]}
+		customers += model.n
+	}
+	return mean, customers
 }
 
-// usableCovariates picks the covariates on which both deciding arms can be trusted to predict. A slope that rests
-// on a handful of customers, or that is carried far beyond its arm's own range by a huge spender in the other
+// usableCovariates picks the covariates on which all deciding arms can be trusted to predict. A slope that rests
+// on a handful of customers, or that is carried far beyond its arm's own range by a huge spender in another
 // arm, would move the lift by more than its standard error admits.
-func usableCovariates(models *[design.ArmCount]regression, cells *[design.ArmCount]Cell) [2]bool {
+func usableCovariates(models []regression, cells []Cell, deciding []int) [2]bool {
 	const fewestCustomers, widestVarianceRatio = 10, 9
-	t, g := &cells[design.Tailored], &cells[design.Generic]
-	conversion := min(t.PreConverted, t.Assigned-t.PreConverted, g.PreConverted, g.Assigned-g.PreConverted) >= fewestCustomers
-	if min(t.PreSpenders, g.PreSpenders) < fewestCustomers {
+	conversion, spend := true, true
+	for _, arm := range deciding {
+		c := &cells[arm]
+		conversion = conversion && min(c.PreConverted, c.Assigned-c.PreConverted) >= fewestCustomers
+		spend = spend && c.PreSpenders >= fewestCustomers
+	}
+	if !spend {
 		return [2]bool{conversion, false}
 	}
-	a := models[design.Tailored].ownSpread(conversion) / float64(t.Assigned)
-	b := models[design.Generic].ownSpread(conversion) / float64(g.Assigned)
-	return [2]bool{conversion, min(a, b) > 0 && max(a, b) <= widestVarianceRatio*min(a, b)}
+	spreads := make([]float64, len(deciding))
+	for i, arm := range deciding {
+		spreads[i] = models[arm].ownSpread(conversion) / float64(cells[arm].Assigned)
+	}
+	return [2]bool{conversion, slices.Min(spreads) > 0 && slices.Max(spreads) <= widestVarianceRatio*slices.Min(spreads)}
 }

@@ -1,6 +1,7 @@
 package analysis_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -24,6 +25,9 @@ var (
 	send     = time.Date(2026, 3, 2, 9, 0, 0, 0, time.UTC)
 	longPast = analysis.Conditions{Now: send.AddDate(1, 0, 0), ConfirmComplete: true}
 )
+
+// The numbers of the arms in a plan without variants.
+const tailoredArm, genericArm, holdoutArm = 0, 1, 2
 
 // planOf returns a 50/50 plan with a break-even lift of 0.0075, changed by the given functions.
 func planOf(tb testing.TB, segments int, changes ...func(*design.Plan)) *design.Plan {
@@ -62,7 +66,7 @@ func fileOf(tb testing.TB, text string) *tablefile.File {
 type split [4]int
 
 func summaryOf(p *design.Plan, segments ...split) *analysis.Summary {
-	s := analysis.NewSummary(p)
+	s := analysis.NewSummary(p.Protocol())
 	for segment, counts := range segments {
 		fill(s, segment, 0, counts)
 	}
@@ -70,25 +74,26 @@ func summaryOf(p *design.Plan, segments ...split) *analysis.Summary {
 }
 
 func fill(s *analysis.Summary, segment, wave int, counts split) {
-	tailored, generic := s.Cell(segment, wave, design.Tailored), s.Cell(segment, wave, design.Generic)
+	tailored, generic := s.Cell(segment, wave, tailoredArm), s.Cell(segment, wave, genericArm)
 	tailored.Converted, tailored.Assigned, generic.Converted, generic.Assigned = counts[0], counts[1], counts[2], counts[3]
 }
 
 func readoutOf(p *design.Plan, segments ...split) *analysis.Readout {
-	return must(analysis.NewReadout(p, summaryOf(p, segments...), longPast))
+	return must(analysis.NewReadout(p.Protocol(), summaryOf(p, segments...), longPast))
 }
 
 func analyzeResults(t *testing.T, p *design.Plan, text string) *analysis.Readout {
 	t.Helper()
-	roster, outcomes, err := datafile.ReadResults(t.Context(), fileOf(t, text), p, datafile.Columns{}, nil)
+	roster, outcomes, err := datafile.ReadResults(t.Context(), fileOf(t, text), p.Protocol(), datafile.Columns{}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return must(analysis.Analyze(t.Context(), p, roster, outcomes, longPast))
+	return must(analysis.Analyze(t.Context(), p.Protocol(), roster, outcomes, longPast))
 }
 
 // trial is a test whose events are written one kind at a time.
 type trial struct {
+	method design.Method // zero for the latest
 	plan   *design.Plan
 	roster *outcome.Roster
 	events event.Batch
@@ -99,14 +104,14 @@ type trial struct {
 func newTrial(t *testing.T, p *design.Plan) *trial {
 	var text strings.Builder
 	text.WriteString("customer_id,segment,arm\n")
-	for _, s := range p.Segments {
-		for _, arm := range p.ArmsInUse() {
-			for i := range int(math.Round(20000 * p.Arms.Of(arm))) {
-				fmt.Fprintf(&text, "%s %s %d,%[1]s,%[2]s\n", s.Name, arm, i)
+	for _, s := range p.Protocol().Segments {
+		for _, arm := range s.ArmsInUse() {
+			for i := range int(math.Round(20000 * s.Fraction(arm))) {
+				fmt.Fprintf(&text, "%s %s %d,%[1]s,%[2]s\n", s.Name, s.Arms[arm].Name, i)
 			}
 		}
 	}
-	return &trial{plan: p, roster: must(datafile.ReadRoster(t.Context(), fileOf(t, text.String()), p, datafile.Columns{}))}
+	return &trial{plan: p, roster: must(datafile.ReadRoster(t.Context(), fileOf(t, text.String()), p.Protocol(), datafile.Columns{}))}
 }
 
 // log gives an event, an hour after the send unless it has a time, to the first n customers of a group such as "s1 generic".
@@ -122,9 +127,13 @@ func (tr *trial) log(e event.Event, group string, n int) *trial {
 }
 
 func (tr *trial) read(t *testing.T, c analysis.Conditions) *analysis.Readout {
-	collector := outcome.NewCollector(tr.plan, tr.roster, tr.rules)
+	return tr.readUnder(t, tr.plan.Protocol().WithMethod(cmp.Or(tr.method, design.LatestMethod)), c)
+}
+
+func (tr *trial) readUnder(t *testing.T, p *design.Protocol, c analysis.Conditions) *analysis.Readout {
+	collector := outcome.NewCollector(p, tr.roster, tr.rules)
 	collector.Add(&tr.events)
-	return must(analysis.Analyze(t.Context(), tr.plan, tr.roster, must(collector.Outcomes(t.Context())), c))
+	return must(analysis.Analyze(t.Context(), p, tr.roster, must(collector.Outcomes(t.Context())), c))
 }
 
 func near(t *testing.T, what string, got *float64, want, within float64) {

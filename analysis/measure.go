@@ -23,14 +23,6 @@ const (
 	preSpend
 )
 
-// metricOf returns the measure that a plan decides on, before any adjustment.
-func metricOf(p *design.Plan) measure {
-	if p.Metric == design.Profit {
-		return measure{kind: netProfit}
-	}
-	return measure{kind: converted}
-}
-
 func (m measure) withAdjustment() measure {
 	m.adjusted = true
 	return m
@@ -38,14 +30,6 @@ func (m measure) withAdjustment() measure {
 
 // isRate reports whether the measure is 0 or 1 for each customer.
 func (m measure) isRate() bool { return m.kind != netProfit && m.kind != preSpend }
-
-// costsOf returns the economics of one arm. Only the tailored campaigns cost extra.
-func costsOf(e design.Economics, arm design.Arm) design.Economics {
-	if arm == design.Generic || arm == design.Holdout {
-		e.ExtraCost, e.OfferCost = 0, 0
-	}
-	return e
-}
 
 // of returns one customer's value. The economics are those of the customer's arm.
 func (m measure) of(o *outcome.Outcomes, row int, e design.Economics) float64 {

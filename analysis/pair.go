@@ -9,17 +9,20 @@ import (
 // sample is the data as it stands at one look.
 type sample struct {
 	look      int
-	cells     [][design.ArmCount]Cell
+	cells     [][]Cell // by segment and arm, as economics is
 	fits      map[measure]*fit
-	economics []design.Economics
+	economics [][]design.Economics
 	total     Cell // over all segments and arms
 	tolerated design.Tolerances
 }
 
-// arms names the two sides of a comparison: the first minus the second.
-type arms [2]design.Arm
+// arms numbers the two sides of a comparison: the first minus the second.
+type arms [2]int
 
-var deciding = arms{design.Tailored, design.Generic}
+func armsOf(c design.Contrast) arms { return arms{c.Arm, c.Against} }
+
+// both picks the two arms' entries from those of all arms.
+func both[T any](byArm []T, compared arms) [2]T { return [2]T{byArm[compared[0]], byArm[compared[1]]} }
 
 // side is one arm's part of a comparison in one segment.
 type side struct {
@@ -45,32 +48,21 @@ type pair struct {
 	skew, omitted float64
 }
 
-// profit compares what the deciding arms of a segment earn per customer. m is the plan's metric.
-func (s *sample) profit(plan *design.Plan, m measure, segment int) pair {
-	p, e, worth := s.pair(m, segment, deciding), s.economics[segment], [2]float64{1, 1}
-	if plan.AllowsForSkew(e) {
-		p.skew = s.thirdMoment(m, segment, p)
+// profit compares what two arms of a segment earn per customer. m is the protocol's metric. The second arm has no offer cost.
+func (s *sample) profit(protocol *design.Protocol, m measure, segment int, compared arms) pair {
+	p, economics, arithmetic := s.pair(m, segment, compared), both(s.economics[segment], compared), metrics[protocol.Metric]
+	if protocol.AllowsForSkew(segment, compared[0]) {
+		p.skew = arithmetic.thirdMoment(p, both(s.cells[segment], compared), economics[0])
 	}
-	if m.kind == converted {
-		worth = [2]float64{e.Margin - e.OfferCost, e.Margin}
-		p.sides = [2]side{p.sides[0].scaled(worth[0], -e.ExtraCost), p.sides[1].scaled(worth[1], 0)}
+	var scales [2]float64
+	for i, e := range economics {
+		scale, offset := arithmetic.worth(e)
+		p.sides[i], scales[i] = p.sides[i].scaled(scale, offset), scale
 	}
-	if p.adjusted && e.OfferCost > 0 {
-		p.omitted = s.fits[m].drifts[segment].variance(worth)
+	if p.adjusted && economics[0].OfferCost > 0 {
+		p.omitted = s.fits[m].drifts[segment][compared[0]].variance(scales)
 	}
 	return p
-}
-
-// thirdMoment is that of the profit that follows from the deciding arms' pair on the plan's metric.
-func (s *sample) thirdMoment(m measure, segment int, p pair) float64 {
-	e := s.economics[segment]
-	if m.kind == converted { // the high end of rates holds its level as it is
-		return min(e.ThirdMoment(p.sides[0].Mean, p.sides[1].Mean), 0)
-	}
-	both := [2]Cell{s.cells[segment][design.Tailored], s.cells[segment][design.Generic]}
-	count := func(c Cell) design.Count { return design.Count{Assigned: c.Assigned, Converted: c.Converted} }
-	spend := typicalSpend(both, e)
-	return e.SpendThirdMoment(count(both[0]), count(both[1]), spend.Sum, spend.Squares)
 }
 
 // pair estimates a measure in two arms of a segment. An adjusted measure falls back
@@ -87,8 +79,7 @@ func (s *sample) pair(m measure, segment int, compared arms) pair {
 		return adjusted
 	}
 
-	cells := [2]Cell{s.cells[segment][compared[0]], s.cells[segment][compared[1]]}
-	costs := [2]design.Economics{costsOf(s.economics[segment], compared[0]), costsOf(s.economics[segment], compared[1])}
+	cells, costs := both(s.cells[segment], compared), both(s.economics[segment], compared)
 	f := s.fits[m]
 	switch {
 	case cells[0].Assigned == 0 || cells[1].Assigned == 0:
@@ -160,7 +151,7 @@ func (m measure) mean(c *Cell, e design.Economics) side {
 	return side{mean, mean, max(n-1, 1)}
 }
 
-func (f *fit) side(m measure, segment int, arm design.Arm) side {
+func (f *fit) side(m measure, segment, arm int) side {
 	estimate := f.arms[segment][arm]
 	if m.isRate() {
 		return side{estimate.Mean, estimate.Mean, math.Inf(1)}

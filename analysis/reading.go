@@ -1,7 +1,6 @@
 package analysis
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,9 +11,12 @@ import (
 
 // reading is a readout in the making.
 type reading struct {
-	plan *design.Plan
+	plan *design.Protocol
 	*Summary
 	Conditions
+
+	// comparisons counts the verdicts of all segments, and variants the pooled ones.
+	comparisons, variants int
 
 	eligible []int
 	weights  []float64
@@ -24,15 +26,20 @@ type reading struct {
 	waiting  bool
 }
 
-// NewReadout executes a plan on a summary. Until a window has ended, it gives health checks and nothing else.
-func NewReadout(p *design.Plan, s *Summary, c Conditions) (*Readout, error) {
-	c.Method = cmp.Or(c.Method, design.LatestMethod)
+// NewReadout executes a protocol on a summary. Until a window has ended, it gives health checks and nothing else.
+func NewReadout(p *design.Protocol, s *Summary, c Conditions) (*Readout, error) {
 	r := newReading(p, s, c)
 	if err := r.refusal(); err != nil {
 		return nil, err
 	}
 	period := p.Period()
-	out := &Readout{Status: Waiting, WindowStart: period.Start, WindowEnd: period.End, Plan: p, Conditions: c}
+	out := &Readout{
+		Status: Waiting, WindowStart: period.Start, WindowEnd: period.End,
+		Plan: p.Plan, Method: p.Method, Remeasured: p.IsRollout(), Conditions: c,
+	}
+	if p.IsRollout() || p.Sends > 1 {
+		out.Sends = p.Sends
+	}
 	if s.log != nil {
 		out.Events = &s.log.Report
 	}
@@ -48,20 +55,20 @@ func NewReadout(p *design.Plan, s *Summary, c Conditions) (*Readout, error) {
 	return out, nil
 }
 
-func newReading(p *design.Plan, s *Summary, c Conditions) *reading {
+func newReading(p *design.Protocol, s *Summary, c Conditions) *reading {
 	r := &reading{
-		plan: p, Summary: s, Conditions: c, eligible: s.sizes(p),
+		plan: p, Summary: s, Conditions: c, eligible: s.sizes(p), comparisons: p.Comparisons(), variants: p.VariantCount(),
 		lastLook: make([]int, len(p.Segments)), waiting: p.LooksDone(c.Now) == 0,
 	}
 	r.weights = sharesOf(r.eligible)
 	economics := economicsOf(p, r.eligible)
 	for look := range p.Waves.Count {
-		at := &sample{look: look, cells: s.through(look), economics: economics, tolerated: c.Method.Tolerances()}
+		at := &sample{look: look, cells: s.through(look), economics: economics, tolerated: p.Method.Tolerances()}
 		if s.fits != nil {
 			at.fits = s.fits[look]
 		}
 		for segment := range at.cells {
-			for arm := range design.ArmCount {
+			for arm := range p.Actions {
 				at.total.merge(&at.cells[segment][arm])
 			}
 		}
@@ -77,8 +84,8 @@ func (r *reading) everyone() *sample { return r.samples[len(r.samples)-1] }
 func (r *reading) lastSample(segment int) *sample { return r.samples[r.lastLook[segment]] }
 
 // standing returns a segment's arms at its last look.
-func (r *reading) standing(segment int) *[design.ArmCount]Cell {
-	return &r.lastSample(segment).cells[segment]
+func (r *reading) standing(segment int) []Cell {
+	return r.lastSample(segment).cells[segment]
 }
 
 // refusal names what the plan needs and was not given.
@@ -91,94 +98,42 @@ func (r *reading) refusal() error {
 		}
 	}
 	total := r.everyone().total
-	if r.plan.Metric == design.Profit && !r.waiting && total.Converted > 0 && total.Revenue == (Moments{}) && !r.lacksRates() {
+	if r.plan.Metric.InMoney() && !r.waiting && total.Converted > 0 && total.Revenue == (Moments{}) && !r.lacksRates() {
 		faults = append(faults, problem.Fieldf("metric",
 			"profit needs order values, and the data has none; give events or per-customer results with a value column"))
 	}
 	return errors.Join(faults...)
 }
 
-// decide fills in the comparisons, and the checks that can overrule them.
-func (r *reading) decide(out *Readout) {
-	courses := make([][]*assessment, len(r.plan.Segments))
-	for segment := range courses {
-		courses[segment] = r.course(segment)
-		r.lastLook[segment] = len(courses[segment]) - 1
-	}
-	out.Checks = r.checks()
-	var spoiled []string
-	for _, check := range out.Checks {
-		if check.Status == Fail {
-			spoiled = append(spoiled, check.Segments...)
+// wavesFilled returns how many of a segment's waves, from the first, have customers in the deciding arms.
+func (r *reading) wavesFilled(segment int) int {
+	filled, deciding := 0, r.plan.Segments[segment].Deciding()
+	for wave, cells := range r.cells[segment] {
+		if slices.ContainsFunc(deciding, func(arm int) bool { return cells[arm].Assigned > 0 }) {
+			filled = wave + 1
 		}
 	}
-
-	var pooledCourse []*assessment
-	for _, at := range r.samples[:slices.Min(r.lastLook)+1] {
-		pooledCourse = append(pooledCourse, r.assess(at, pooled))
-	}
-	out.Pooled = r.comparison(pooledCourse, len(spoiled) > 0)
-	out.Status, out.Decision = Final, &Decision{Winners: []string{}}
-	for segment, course := range courses {
-		name := r.plan.Segments[segment].Name
-		c := r.comparison(course, slices.Contains(spoiled, name))
-		c.Continues = !course[len(course)-1].stops() && len(course) < r.wavesAllowed(segment)
-		if c.Continues {
-			next := r.plan.WindowOf(len(course)).End
-			if out.Status = Interim; out.NextLook == nil || next.Before(*out.NextLook) {
-				out.NextLook = &next
-			}
-		}
-		if c.Verdict == design.RollOut {
-			c.Notes = append(c.Notes, pooledBreaches(out.Pooled)...)
-			out.Decision.add(name, c)
-		}
-		out.Segments = append(out.Segments, r.segment(segment, c))
-	}
-	if len(spoiled) > 0 {
-		out.Status = Invalid
-	}
+	return filled
 }
 
-func (r *reading) wavesAllowed(segment int) int {
-	if stopped := r.Stopped[r.plan.Segments[segment].Name]; stopped > 0 {
-		return min(stopped, r.plan.Waves.Count)
-	}
-	return r.plan.Waves.Count
-}
-
-// course assesses a segment look by look, until one settles it or there are no more.
-func (r *reading) course(segment int) []*assessment {
-	looks := min(r.plan.LooksDone(r.Now), r.wavesAllowed(segment), max(r.wavesFilled(segment), 1))
-	var course []*assessment
-	for _, at := range r.samples[:looks] {
-		a := r.assess(at, scope(segment))
-		if course = append(course, a); a.stops() {
-			break
+// armsIn lists the arms that any of some segments uses.
+func (r *reading) armsIn(segments []int) (used []int) {
+	for arm := range r.plan.Actions {
+		if slices.ContainsFunc(segments, func(segment int) bool { return r.plan.Segments[segment].Uses(arm) }) {
+			used = append(used, arm)
 		}
 	}
-	return course
-}
-
-func (d *Decision) add(name string, winner *Comparison) {
-	if d.Profit == nil {
-		d.Profit = &Interval{}
-	}
-	d.Winners = append(d.Winners, name)
-	d.Customers += winner.Customers
-	d.Profit.Estimate += winner.TotalProfit.Estimate
-	d.Profit.Low += winner.TotalProfit.Low
-	d.Profit.High += winner.TotalProfit.High
+	return used
 }
 
 func (r *reading) segment(segment int, c *Comparison) Segment {
 	planned := &r.plan.Segments[segment]
-	out := Segment{Name: planned.Name, Exploratory: planned.Exploratory, Arms: map[design.Arm]Arm{}, Comparison: c}
+	out := Segment{Name: planned.Name, Exploratory: planned.Exploratory, Arms: map[design.Action]Arm{}, Comparison: c}
 	cells := r.standing(segment)
 	if r.waiting {
-		cells = &r.everyone().cells[segment]
+		cells = r.everyone().cells[segment]
 	}
-	for _, arm := range r.plan.ArmsInUse() {
+	for _, arm := range planned.ArmsInUse() {
 		cell := cells[arm]
 		counted := Arm{Assigned: cell.Assigned, Households: cell.Households}
 		if r.hasSends {
@@ -193,7 +148,7 @@ func (r *reading) segment(segment int, c *Comparison) Segment {
 				counted.Revenue = new(cell.Revenue.Sum)
 			}
 		}
-		out.Arms[arm] = counted
+		out.Arms[r.plan.Actions[arm]] = counted
 	}
 	return out
 }

@@ -1,6 +1,8 @@
 package analysis
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"seglift/analysis/reason"
@@ -37,26 +39,25 @@ type Readout struct {
 	// Events tells how many events were counted, and why the others were not. It is nil without an event log.
 	Events *table.Report `json:"events"`
 
-	Plan *design.Plan `json:"plan"`
+	// Plan is the test's, also when its roll-out is measured. Method is the version of the rules that were applied.
+	Plan   *design.Plan  `json:"plan"`
+	Method design.Method `json:"method"`
+	// Remeasured marks a later period of a roll-out.
+	Remeasured bool `json:"remeasured,omitempty"`
+	// Sends is how many sends the costs are those of. A test with one leaves it out.
+	Sends int `json:"sends,omitempty"`
 	Conditions
 }
 
-// Conditions are what a readout depends on, or reports, besides the plan and the data.
+// Conditions are what a readout depends on, or reports, besides the protocol and the data.
 // Only Now is required. [NewReadout] gives the same readout again from the same three.
 type Conditions struct {
 	Now time.Time `json:"read_at"`
-	// Method is the version of the rules to apply. Zero asks for the latest.
-	Method design.Method `json:"method"`
 	// ConfirmComplete is the user's word that no outcomes are missing.
 	ConfirmComplete bool `json:"confirm_complete"`
 	// Stopped holds, for each segment that was stopped early, how many waves it was sent.
 	// Its later waves never count, even if late events unsettle the look at which it stopped.
 	Stopped map[string]int `json:"stopped,omitempty"`
-	// Remeasured marks a later period of a roll-out. The groups were treated differently
-	// before that period too, so what they did then is no covariate and no test of balance.
-	Remeasured bool `json:"remeasured,omitempty"`
-	// Sends is how many sends such a period held, and the plan's costs are those of all of them.
-	Sends int `json:"sends,omitempty"`
 
 	Fingerprint string `json:"fingerprint,omitempty"`
 	// Retrospective is why the test carries that label, or empty if it does not.
@@ -78,12 +79,15 @@ type Predecessor struct {
 
 // Decision is what to do, over all segments.
 type Decision struct {
-	// Winners are the segments whose verdict is roll_out, and Customers their eligible customers.
+	// Winners are the segments in which a variant has the verdict roll_out and silence does not beat it.
+	// Customers are their eligible customers.
 	Winners   []string `json:"winners"`
 	Customers int      `json:"customers"`
 	// Profit is what tailoring to the winners adds per send, or nil without winners. Its ends are
 	// the sums of theirs: those intervals hold together, so picking the winners cannot spoil it.
 	Profit *Interval `json:"profit"`
+	// Silenced are the segments in which sending nothing is shown to earn more than the generic campaign, or the winner.
+	Silenced []string `json:"silenced,omitempty"`
 }
 
 // Interval is an estimate with its confidence interval.
@@ -97,10 +101,31 @@ type Interval struct {
 type Segment struct {
 	Name        string `json:"name"`
 	Exploratory bool   `json:"exploratory"`
-	// Arms holds the plan's arms. After a look it counts the waves up to that look.
-	Arms map[design.Arm]Arm `json:"arms"`
+	// Arms holds the segment's arms. After a look it counts the waves up to that look.
+	Arms map[design.Action]Arm `json:"arms"`
 	// Comparison is nil while waiting.
 	*Comparison
+
+	// Action is what the plan's rule says to send, and Proven what the rule "proven" says.
+	// Readouts of the first method, and those of a roll-out, choose no actions.
+	Action design.Action `json:"action,omitempty"`
+	Proven design.Action `json:"proven,omitempty"`
+	// Silence is what sending nothing earns for each customer over the best proven campaign. It is nil unless there is
+	// a holdout beside a generic arm.
+	Silence *Interval `json:"silence,omitempty"`
+}
+
+// Actions returns the action of each segment that should get something other than the control.
+func (r *Readout) Actions() map[string]design.Action {
+	actions := map[string]design.Action{}
+	for _, s := range r.Segments {
+		if s.Action != "" && s.Action != r.Plan.Control() {
+			actions[s.Name] = s.Action
+		} else if s.Action == "" && r.Decision != nil && slices.Contains(r.Decision.Winners, s.Name) {
+			actions[s.Name] = cmp.Or(s.Variant, design.Tailored)
+		}
+	}
+	return actions
 }
 
 // Arm counts one arm of one segment.
@@ -134,7 +159,13 @@ type Difference struct {
 	SmallCount bool `json:"small_count"`
 }
 
-// Comparison is tailored against generic, in one segment or pooled.
+// Result is one variant against the control, on the plan's metric, in one segment or pooled.
+type Result struct {
+	Name design.Action `json:"name"`
+	Comparison
+}
+
+// Comparison is the figures and the verdict of a [Result]. A segment has those of its most profitable variant, and so has the pool.
 type Comparison struct {
 	Verdict design.Verdict `json:"verdict"`
 	// Ground is why the verdict is what it is, and Reason its sentence. Notes must be read beside it.
@@ -143,9 +174,9 @@ type Comparison struct {
 	Notes  []reason.Reason `json:"notes"`
 
 	Difference
-	// PAdjusted is P times the number of confirmatory segments. It is nil with waves, where Bound decides.
+	// PAdjusted is P times the number of verdicts that share alpha. It is nil with waves, where Bound decides.
 	PAdjusted *float64 `json:"p_adjusted"`
-	// BreakEvenLift is the lift at which profit is zero, at the observed generic rate.
+	// BreakEvenLift is the lift at which profit is zero, at the control's observed rate.
 	// It is 0 under the profit metric, whose lift is already net of costs.
 	BreakEvenLift float64 `json:"break_even_lift"`
 
@@ -155,14 +186,14 @@ type Comparison struct {
 	// Margin is the assumed margin per conversion, or under the profit metric the margin rate.
 	// It is nil for pooled segments whose margins differ.
 	Margin *float64 `json:"margin"`
-	// Profit is what tailoring adds per customer. Its interval decides the verdict.
+	// Profit is what the variant adds per customer. Its interval decides the verdict.
 	// TotalProfit is that for all eligible customers, per send.
 	Profit      *Interval `json:"profit"`
 	TotalProfit *Interval `json:"total_profit"`
 
 	// Unadjusted is set when regression adjustment gave the figures above.
 	Unadjusted *Difference `json:"unadjusted,omitempty"`
-	// PerArmToSettle is set on an inconclusive result: the tailored arm of a new test that
+	// PerArmToSettle is set on an inconclusive result: the variant's arm in a new test that
 	// would settle it with the plan's power, if the observed profit is the true one.
 	PerArmToSettle *int `json:"per_arm_to_settle,omitempty"`
 	// Overstated marks a win that the test had little power to find. Notes explains it.
@@ -175,9 +206,13 @@ type Comparison struct {
 	// Continues says that the next wave is still needed.
 	Looks     []Look `json:"looks,omitempty"`
 	Continues bool   `json:"continues,omitempty"`
+
+	// For a segment or the pool, Variant says whose figures these are, and Variants has each one's. The first method sets neither.
+	Variant  design.Action `json:"variant,omitempty"`
+	Variants []Result      `json:"variants,omitempty"`
 }
 
-// Guardrail compares the share of customers with an unwanted event, tailored minus generic.
+// Guardrail compares the share of customers with an unwanted event, the variant's less the control's.
 // Its status is [Fail] when breached, and [Warn] when it would be at the plan's plain alpha.
 type Guardrail struct {
 	Event     string      `json:"event"`
@@ -189,8 +224,8 @@ type Guardrail struct {
 // Contrast is a comparison that informs and does not decide: a campaign against the holdout,
 // or tailored against mismatched.
 type Contrast struct {
-	Arm     design.Arm `json:"arm"`
-	Against design.Arm `json:"against"`
+	Arm     design.Action `json:"arm"`
+	Against design.Action `json:"against"`
 	Difference
 }
 

@@ -89,7 +89,7 @@ func TestMoney(t *testing.T) {
 
 func TestSampleNeedsItsSegmentsSize(t *testing.T) {
 	p := planOf(t, 1, func(p *design.Plan) { p.Segments[0].PerArm = 10000 })
-	_, err := analysis.NewReadout(p, summaryOf(p, workedTrial[0]), longPast)
+	_, err := analysis.NewReadout(p.Protocol(), summaryOf(p, workedTrial[0]), longPast)
 	if faults := problem.All(err); len(faults) != 1 || faults[0].Field != "segments[0].size" {
 		t.Errorf("got %v", err)
 	}
@@ -119,12 +119,12 @@ func TestOverstatedWins(t *testing.T) {
 func TestGuardrails(t *testing.T) {
 	read := func(tolerance float64, unsubscribes ...[2]int) *analysis.Readout {
 		p := planOf(t, len(unsubscribes), func(p *design.Plan) { p.Guardrails[0].Tolerance = tolerance })
-		s := analysis.NewSummary(p)
+		s := analysis.NewSummary(p.Protocol())
 		for segment, counts := range unsubscribes {
 			fill(s, segment, 0, workedTrial[3])
-			s.Cell(segment, 0, design.Tailored).Guardrails[0], s.Cell(segment, 0, design.Generic).Guardrails[0] = counts[0], counts[1]
+			s.Cell(segment, 0, tailoredArm).Guardrails[0], s.Cell(segment, 0, genericArm).Guardrails[0] = counts[0], counts[1]
 		}
-		return must(analysis.NewReadout(p, s, longPast))
+		return must(analysis.NewReadout(p.Protocol(), s, longPast))
 	}
 	wantVerdicts(t, read(0, [2]int{160, 100}, [2]int{40, 100}), "guardrail_breached roll_out roll_out")
 	wantVerdicts(t, read(0.01, [2]int{160, 100}), "roll_out roll_out")
@@ -146,15 +146,15 @@ func TestOtherComparisons(t *testing.T) {
 		p.Arms = design.Shares{Tailored: 1, Generic: 1, Holdout: 1, Mismatched: 1}
 		p.Segments[0].Mismatched, p.Segments[1].Mismatched = "s2", "s1"
 	})
-	s := analysis.NewSummary(p)
+	s := analysis.NewSummary(p.Protocol())
 	for segment := range 2 {
 		for arm, converted := range []int{900, 500, 300, 700} {
-			cell := s.Cell(segment, 0, design.Arm(arm))
+			cell := s.Cell(segment, 0, arm)
 			cell.Assigned, cell.Converted = 10000, converted
 		}
 	}
 	var got []string
-	for _, c := range must(analysis.NewReadout(p, s, longPast)).Pooled.Others {
+	for _, c := range must(analysis.NewReadout(p.Protocol(), s, longPast)).Pooled.Others {
 		got = append(got, fmt.Sprintf("%s-%s %.2f", c.Arm, c.Against, *c.Lift))
 	}
 	want := []string{"tailored-holdout 0.06", "generic-holdout 0.02", "mismatched-holdout 0.04", "tailored-mismatched 0.02"}
@@ -185,7 +185,7 @@ func TestProfitMetric(t *testing.T) {
 		wantVerdicts(t, analyzeResults(t, p, header+results("tailored", 60, losing(100))+results("generic", 60, few)), want)
 	}
 
-	_, err := analysis.NewReadout(p, summaryOf(p, workedTrial[0]), longPast)
+	_, err := analysis.NewReadout(p.Protocol(), summaryOf(p, workedTrial[0]), longPast)
 	if problem.KindOf(err) != problem.Invalid {
 		t.Errorf("without values: %v", err)
 	}
@@ -237,13 +237,13 @@ func TestWaitingRevealsNoComparison(t *testing.T) {
 
 func TestWaves(t *testing.T) {
 	p := planOf(t, 2, func(p *design.Plan) { p.Waves.Count = 4 })
-	s := analysis.NewSummary(p)
+	s := analysis.NewSummary(p.Protocol())
 	for wave := range 4 {
 		fill(s, 0, wave, split{400, 5000, 250, 5000}) // 4.5 standard errors over break-even in each wave
 		fill(s, 1, wave, split{290, 5000, 250, 5000})
 	}
 	after := func(days int, stopped map[string]int) *analysis.Readout {
-		return must(analysis.NewReadout(p, s, analysis.Conditions{Now: send.AddDate(0, 0, days), Stopped: stopped}))
+		return must(analysis.NewReadout(p.Protocol(), s, analysis.Conditions{Now: send.AddDate(0, 0, days), Stopped: stopped}))
 	}
 	if r := after(13, nil); r.Status != analysis.Waiting {
 		t.Errorf("before the first look: %s", r.Status)
@@ -323,7 +323,7 @@ func TestReadoutsHoldTogether(t *testing.T) {
 				continue
 			}
 			tailored, generic, _ := design.Rates(design.Count{Assigned: splits[i][1], Converted: splits[i][0]}, design.Count{Assigned: splits[i][3], Converted: splits[i][2]})
-			e := p.Economics(i, 0)
+			e := p.Protocol().Economics(i, tailoredArm, 0)
 			profit := e.Profit(tailored, generic)
 			reach := s.Bound
 			if margin, _ := r.Method.Tolerances().SkewMargins(s.Bound, e.ThirdMoment(tailored, generic), profit.Variance); offer > 0 {

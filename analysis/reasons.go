@@ -1,6 +1,8 @@
 package analysis
 
 import (
+	"slices"
+
 	"seglift/analysis/reason"
 	"seglift/design"
 )
@@ -26,7 +28,7 @@ func (r *reading) ground(c *Comparison, a *assessment) reason.Reason {
 		return reason.Of(reason.LossWithoutRepeats)
 	case a.evidence.High < 0:
 		return reason.Of(reason.LossDiluted)
-	case r.plan.Metric == design.Conversion && *c.Low > 0:
+	case !r.plan.Metric.InMoney() && *c.Low > 0:
 		return reason.Of(reason.LiftNotShownToPay)
 	default:
 		return reason.Of(reason.GainOrLoss)
@@ -42,10 +44,6 @@ func (r *reading) notes(c *Comparison, a *assessment) []reason.Reason {
 	notes = append(notes, guardrailNotes(reason.GuardrailWarning, c, Warn)...)
 	if !a.lift.empty {
 		notes = append(notes, guardrailNotes(reason.GuardrailNotChecked, c, NotChecked)...)
-	}
-	sent, planned := a.at.look+1, r.plan.Waves.Count
-	if a.scope != pooled && a.stops() && sent < planned && c.Verdict != design.Invalid {
-		notes = append(notes, reason.With(reason.StoppedEarly, reason.Figures{Count: sent, Of: planned}))
 	}
 	return notes
 }
@@ -68,9 +66,28 @@ func eventsWith(guardrails []Guardrail, status CheckStatus) (events []string) {
 	return events
 }
 
-// pooledBreaches is the note that a breach over all segments puts on every winner.
-func pooledBreaches(all *Comparison) []reason.Reason {
-	return guardrailNotes(reason.PooledGuardrailBreached, all, Fail)
+// pooledBreaches is the note that a variant's breach over all segments puts on it wherever it is chosen.
+func pooledBreaches(overall []Result, variant design.Action) []reason.Reason {
+	for i := range overall {
+		if overall[i].Name == variant {
+			return guardrailNotes(reason.PooledGuardrailBreached, &overall[i].Comparison, Fail)
+		}
+	}
+	return nil
+}
+
+// firstPooledBreach returns that note of the first segment that has it.
+func firstPooledBreach(segments []Segment) []reason.Reason {
+	for _, s := range segments {
+		notes := s.Notes
+		for _, variant := range s.Variants {
+			notes = slices.Concat(notes, variant.Notes)
+		}
+		if i := slices.IndexFunc(notes, func(note reason.Reason) bool { return note.Code == reason.PooledGuardrailBreached }); i >= 0 {
+			return notes[i : i+1]
+		}
+	}
+	return nil
 }
 
 // warnings qualify the readout as a whole.
@@ -85,7 +102,7 @@ func (r *reading) warnings(out *Readout) []reason.Reason {
 		warnings = append(warnings, reason.Of(reason.Retrospective))
 	}
 	if r.missesRepeatPurchases() {
-		warnings = append(warnings, reason.With(reason.SeveralSends, reason.Figures{Count: r.Sends}))
+		warnings = append(warnings, reason.With(reason.SeveralSends, reason.Figures{Count: r.plan.Sends}))
 	}
 	warnOfSegments(reason.SizeTooSmall, func(i int) bool { return r.eligible[i] < r.assigned(i) })
 	if r.log != nil {
@@ -97,12 +114,10 @@ func (r *reading) warnings(out *Readout) []reason.Reason {
 		return warnings
 	}
 	warnings = append(warnings, r.logGaps()...)
-	if len(out.Decision.Winners) > 0 {
-		warnings = append(warnings, pooledBreaches(out.Pooled)...)
-	}
+	warnings = append(warnings, firstPooledBreach(out.Segments)...)
 
-	warnOfSegments(reason.SmallCount, func(i int) bool { return r.plan.Metric == design.Conversion && out.Segments[i].SmallCount })
-	warnOfSegments(reason.NotAdjusted, func(i int) bool { return r.plan.Adjust && !r.Remeasured && out.Segments[i].Unadjusted == nil })
+	warnOfSegments(reason.SmallCount, func(i int) bool { return !r.plan.Metric.InMoney() && out.Segments[i].SmallCount })
+	warnOfSegments(reason.NotAdjusted, func(i int) bool { return r.plan.Adjust && out.Segments[i].Unadjusted == nil })
 	warnOfSegments(reason.SpendNotAdjusted, func(i int) bool {
 		at := r.lastSample(i)
 		return out.Segments[i].Unadjusted != nil && at.total.PreSpenders > 0 && !at.fits[metricOf(r.plan).withAdjustment()].covariates[i][1]

@@ -37,11 +37,11 @@ func TestProportionsMatchStatsmodels(t *testing.T) {
 	}
 	for _, want := range reference.Splits {
 		p := planOf(t, 1, withHoldout)
-		s := analysis.NewSummary(p)
+		s := analysis.NewSummary(p.Protocol())
 		for arm, assigned := range want.Counts {
-			s.Cell(0, 0, design.Arm(arm)).Assigned = assigned
+			s.Cell(0, 0, arm).Assigned = assigned
 		}
-		got := must(analysis.NewReadout(p, s, longPast)).Check(analysis.SampleRatioCheck)
+		got := must(analysis.NewReadout(p.Protocol(), s, longPast)).Check(analysis.SampleRatioCheck)
 		near(t, "chi-square", got.Statistic, want.Statistic, 1e-9)
 		near(t, "its p", got.P, want.P, 1e-9*want.P)
 	}

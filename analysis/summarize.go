@@ -11,7 +11,7 @@ import (
 )
 
 // Analyze gives the readout of per-customer outcomes. It is [Summarize] and then [NewReadout].
-func Analyze(ctx context.Context, p *design.Plan, r *outcome.Roster, o *outcome.Outcomes, c Conditions) (*Readout, error) {
+func Analyze(ctx context.Context, p *design.Protocol, r *outcome.Roster, o *outcome.Outcomes, c Conditions) (*Readout, error) {
 	summary, err := Summarize(ctx, p, r, o)
 	if err != nil {
 		return nil, err
@@ -20,7 +20,7 @@ func Analyze(ctx context.Context, p *design.Plan, r *outcome.Roster, o *outcome.
 }
 
 // Summarize reduces the outcomes of a roster's enrolled customers to a summary.
-func Summarize(ctx context.Context, p *design.Plan, r *outcome.Roster, o *outcome.Outcomes) (*Summary, error) {
+func Summarize(ctx context.Context, p *design.Protocol, r *outcome.Roster, o *outcome.Outcomes) (*Summary, error) {
 	if p.Household != "" && r.Households == nil {
 		return nil, problem.Fieldf("household",
 			"the plan randomizes households, but the data does not say who shares one; add a household column to it")
@@ -39,7 +39,7 @@ func Summarize(ctx context.Context, p *design.Plan, r *outcome.Roster, o *outcom
 	return s, err
 }
 
-func sumCells(ctx context.Context, p *design.Plan, r *outcome.Roster, o *outcome.Outcomes) (*Summary, error) {
+func sumCells(ctx context.Context, p *design.Protocol, r *outcome.Roster, o *outcome.Outcomes) (*Summary, error) {
 	const blockRows = 1 << 19
 	parts := make([]*Summary, parallel.BlockCount(r.Len(), blockRows))
 	err := parallel.Blocks(ctx, r.Len(), blockRows, func(block, lo, hi int) {
@@ -58,7 +58,7 @@ func sumCells(ctx context.Context, p *design.Plan, r *outcome.Roster, o *outcome
 	for _, part := range parts {
 		for segment := range part.cells {
 			for wave := range p.Waves.Count {
-				for arm := range design.NoArm {
+				for arm := range p.Actions {
 					s.Cell(segment, wave, arm).merge(part.Cell(segment, wave, arm))
 				}
 			}
@@ -114,7 +114,7 @@ func (s *Summary) countHouseholds(r *outcome.Roster) {
 }
 
 // sizes returns each segment's eligible customers: as the plan has them, or else those assigned.
-func (s *Summary) sizes(p *design.Plan) []int {
+func (s *Summary) sizes(p *design.Protocol) []int {
 	sizes := make([]int, len(p.Segments))
 	for segment := range sizes {
 		sizes[segment] = cmp.Or(p.Segments[segment].Size, s.assigned(segment))
@@ -124,18 +124,22 @@ func (s *Summary) sizes(p *design.Plan) []int {
 
 // assigned counts a segment's customers, over all waves and arms.
 func (s *Summary) assigned(segment int) (customers int) {
-	for wave := range s.cells[segment] {
-		for arm := range design.NoArm {
-			customers += s.Cell(segment, wave, arm).Assigned
+	for _, arms := range s.cells[segment] {
+		for arm := range arms {
+			customers += arms[arm].Assigned
 		}
 	}
 	return customers
 }
 
-func economicsOf(p *design.Plan, sizes []int) []design.Economics {
-	economics := make([]design.Economics, len(sizes))
+// economicsOf returns the economics of each segment's arms.
+func economicsOf(p *design.Protocol, sizes []int) [][]design.Economics {
+	economics := make([][]design.Economics, len(sizes))
 	for segment, size := range sizes {
-		economics[segment] = p.Economics(segment, size)
+		economics[segment] = make([]design.Economics, len(p.Actions))
+		for arm := range p.Actions {
+			economics[segment][arm] = p.Economics(segment, arm, size)
+		}
 	}
 	return economics
 }

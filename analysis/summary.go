@@ -7,7 +7,7 @@ import (
 
 // Summary is all that a readout needs of the data: a [Cell] for each segment, wave and arm.
 type Summary struct {
-	cells [][][design.ArmCount]Cell // by segment and wave
+	cells [][][]Cell // by segment, wave and arm
 
 	// log is nil unless the outcomes came from events.
 	log                  *outcome.Log
@@ -53,13 +53,14 @@ func (m Moments) variance(n int) float64 {
 	return max(m.Squares-m.Sum*m.Sum/float64(n), 0) / float64(max(n-1, 1))
 }
 
-// NewSummary returns an empty summary in the shape of a plan.
-func NewSummary(p *design.Plan) *Summary {
-	s := &Summary{cells: make([][][design.ArmCount]Cell, len(p.Segments))}
+// NewSummary returns an empty summary in the shape of a protocol.
+func NewSummary(p *design.Protocol) *Summary {
+	s := &Summary{cells: make([][][]Cell, len(p.Segments))}
 	for segment := range s.cells {
-		s.cells[segment] = make([][design.ArmCount]Cell, p.Waves.Count)
+		s.cells[segment] = make([][]Cell, p.Waves.Count)
 		for wave := range p.Waves.Count {
-			for arm := range design.ArmCount {
+			s.cells[segment][wave] = make([]Cell, len(p.Actions))
+			for arm := range p.Actions {
 				s.cells[segment][wave][arm].Guardrails = make([]int, len(p.Guardrails))
 			}
 		}
@@ -67,17 +68,18 @@ func NewSummary(p *design.Plan) *Summary {
 	return s
 }
 
-// Cell returns a cell to read or fill. Segments are in the plan's order, and waves count from 0.
-func (s *Summary) Cell(segment, wave int, arm design.Arm) *Cell {
+// Cell returns a cell to read or fill. Segments and arms are numbered as in the protocol, and waves count from 0.
+func (s *Summary) Cell(segment, wave, arm int) *Cell {
 	return &s.cells[segment][wave][arm]
 }
 
 // through merges each segment's waves, up to and including a look.
-func (s *Summary) through(look int) [][design.ArmCount]Cell {
-	merged := make([][design.ArmCount]Cell, len(s.cells))
+func (s *Summary) through(look int) [][]Cell {
+	merged := make([][]Cell, len(s.cells))
 	for segment, waves := range s.cells {
+		merged[segment] = make([]Cell, len(waves[0]))
 		for wave := range look + 1 {
-			for arm := range design.ArmCount {
+			for arm := range waves[wave] {
 				merged[segment][arm].merge(&waves[wave][arm])
 			}
 		}
@@ -103,15 +105,4 @@ func (c *Cell) merge(other *Cell) {
 	c.PreConverted += other.PreConverted
 	c.PreSpenders += other.PreSpenders
 	c.PreSpend.merge(other.PreSpend)
-}
-
-// wavesFilled returns how many of a segment's waves, from the first, have customers.
-func (s *Summary) wavesFilled(segment int) int {
-	filled := 0
-	for wave, arms := range s.cells[segment] {
-		if arms[design.Tailored].Assigned+arms[design.Generic].Assigned > 0 {
-			filled = wave + 1
-		}
-	}
-	return filled
 }

@@ -11,13 +11,17 @@ import (
 // errorSums adds up the variances and covariances of a fit, from customers who come household by household.
 type errorSums struct {
 	*fit
-	models      [][design.ArmCount]regression
+	models [][]regression
+	// deciding lists each segment's variants and control, and customers counts theirs.
+	deciding    [][]int
+	customers   []float64
+	control     int
 	covariances map[linkEnds]float64
 
 	last point
 	open cluster
 	// pull is how far the open cluster's covariates move each deciding arm's prediction.
-	pull [2]float64
+	pull [design.MaxArms]float64
 	// closed holds the influence of the present household on each segment before the present one.
 	closed []segmentInfluence
 }
@@ -35,9 +39,10 @@ func (e *errorSums) add(p point) {
 		e.closed = e.closed[:0]
 	}
 	e.open.add(&e.models[p.segment][p.arm], p.x, p.y)
-	if models := &e.models[p.segment]; e.drifts != nil && p.arm <= design.Generic {
-		for i, arm := range deciding {
-			e.pull[i] += (models[arm].basis(p.x).dot(models[arm].coefficients) - e.arms[p.segment][arm].Value) / (models[0].n + models[1].n)
+	if e.drifts != nil && slices.Contains(e.deciding[p.segment], p.arm) {
+		for _, arm := range e.deciding[p.segment] {
+			model := &e.models[p.segment][arm]
+			e.pull[arm] += (model.basis(p.x).dot(model.coefficients) - e.arms[p.segment][arm].Value) / e.customers[p.segment]
 		}
 	}
 	e.last = p
@@ -58,9 +63,12 @@ func (e *errorSums) close() {
 	}
 	e.closed = append(e.closed, segmentInfluence{segment, influence})
 	if e.drifts != nil {
-		e.drifts[segment].add(e.pull)
+		for _, variant := range e.deciding[segment] {
+			e.drifts[segment][variant].add([2]float64{e.pull[variant], e.pull[e.control]})
+		}
+		clear(e.pull[:])
 	}
-	e.open, e.pull = cluster{}, [2]float64{}
+	e.open = cluster{}
 }
 
 func (e *errorSums) finish() {
@@ -75,17 +83,17 @@ func (e *errorSums) finish() {
 	})
 }
 
-// drift is the covariance of the deciding arms' predictions that comes from the covariates' common mean, which
+// drift is the covariance of a variant's and the control's predictions that comes from the covariates' common mean, which
 // other customers would not share. Lin's errors leave it out, since it cancels when the arms' slopes are alike.
 // An offer cost sets them apart.
-type drift struct{ tailored, both, generic float64 }
+type drift struct{ variant, both, control float64 }
 
 // add takes in how far one household's covariates move each of the predictions.
 func (d *drift) add(pull [2]float64) {
-	*d = drift{d.tailored + pull[0]*pull[0], d.both + pull[0]*pull[1], d.generic + pull[1]*pull[1]}
+	*d = drift{d.variant + pull[0]*pull[0], d.both + pull[0]*pull[1], d.control + pull[1]*pull[1]}
 }
 
 // variance is that of the first prediction less the second, each times its worth.
 func (d drift) variance(worth [2]float64) float64 {
-	return worth[0]*worth[0]*d.tailored - 2*worth[0]*worth[1]*d.both + worth[1]*worth[1]*d.generic
+	return worth[0]*worth[0]*d.variant - 2*worth[0]*worth[1]*d.both + worth[1]*worth[1]*d.control
 }

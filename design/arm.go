@@ -10,127 +10,128 @@ import (
 	"seglift/base/problem"
 )
 
-// Arm is one of the groups that a segment is split into. Arms take their customers in this order.
-type Arm uint8
+// Action is the name of an arm: one of these, or a variant's.
+type Action string
 
 const (
-	Tailored   Arm = iota // sent the segment's own campaign
-	Generic               // sent the campaign that everyone gets today
-	Holdout               // sent nothing
-	Mismatched            // sent another segment's campaign
-	NoArm                 // not enrolled
+	Tailored   Action = "tailored"   // the segment's own campaign: the one variant of a plan that names none
+	Generic    Action = "generic"    // the campaign that everyone gets today
+	Holdout    Action = "holdout"    // nothing
+	Mismatched Action = "mismatched" // another segment's campaign
 )
 
-// ArmCount is the length of an array indexed by [Arm].
-const ArmCount = 4
+var usualActions = []Action{Tailored, Generic, Holdout, Mismatched}
 
-var armNames = [...]string{"tailored", "generic", "holdout", "mismatched", ""}
+func (a Action) String() string { return string(a) }
 
-// String returns the arm's name, which is empty for [NoArm].
-func (a Arm) String() string { return armNames[min(a, NoArm)] }
-
-// ParseArm returns the arm of that name, in any letter case.
-func ParseArm(name string) (Arm, bool) {
-	for arm := range NoArm {
-		if strings.EqualFold(name, armNames[arm]) {
-			return arm, true
-		}
+// ParseAction returns the action of that name, in any letter case, among those that need no variants.
+func ParseAction(name string) (Action, bool) {
+	if action := Action(strings.ToLower(name)); slices.Contains(usualActions, action) {
+		return action, true
 	}
-	return NoArm, false
+	return "", false
 }
 
-// MarshalText writes the arm's name.
-func (a Arm) MarshalText() ([]byte, error) { return []byte(a.String()), nil }
+// MaxArms is the most arms that a protocol has: its variants, and generic, holdout and mismatched.
+const MaxArms = MaxVariants + 3
 
-// UnmarshalText reads what MarshalText wrote.
-func (a *Arm) UnmarshalText(text []byte) error {
-	arm, ok := ParseArm(string(text))
-	if !ok && len(text) > 0 {
-		return problem.Invalid.Errorf("%q is not an arm; use %s", text, human.List(armNames[:ArmCount], "or"))
+// NoArm stands for the number of an arm where there is none.
+const NoArm = -1
+
+// Arm is one of the groups that a segment is split into.
+type Arm struct {
+	Name Action
+	Role Role
+	// Share is the arm's relative size, on the scale of the segment's other arms.
+	Share float64
+	// Campaign is what the arm is sent. It is empty for silence.
+	Campaign string
+	Costs    Costs
+	// ExpectedLift is over the control. Zero means that none is stated.
+	ExpectedLift float64
+}
+
+// Role is an arm's part in the analysis of a segment.
+type Role uint8
+
+const (
+	Unused    Role = iota // has no customers
+	Variant               // is compared with the control, and gets a verdict
+	Control               // is what the segment gets unless something is better
+	Reference             // informs: a holdout beside a generic arm, or a mismatched arm
+)
+
+// Costs are what an arm costs beyond the control. Silence can cost less than nothing, since it saves the generic campaign.
+type Costs struct {
+	Extra float64 // for each customer and send
+	Offer float64 // for each conversion
+	Fixed float64 // once, for the whole segment
+}
+
+// Shares returns the share of each of a segment's arms.
+func (s *SegmentProtocol) Shares() []float64 {
+	shares := make([]float64, len(s.Arms))
+	for i, arm := range s.Arms {
+		shares[i] = arm.Share
 	}
-	*a = arm
-	return nil
+	return shares
 }
 
-// Shares are the relative sizes of the arms, on any scale.
-type Shares struct {
-	Tailored   float64 `json:"tailored"`
-	Generic    float64 `json:"generic"`
-	Holdout    float64 `json:"holdout,omitzero"`
-	Mismatched float64 `json:"mismatched,omitzero"`
-}
-
-func (s Shares) byArm() []float64 { return []float64{s.Tailored, s.Generic, s.Holdout, s.Mismatched} }
-
-// Of returns an arm's fraction of the enrolled customers.
-func (s Shares) Of(arm Arm) float64 {
-	return s.byArm()[arm] / (s.Tailored + s.Generic + s.Holdout + s.Mismatched)
-}
-
-// ArmsInUse lists the arms that have a share, in order.
-func (p *Plan) ArmsInUse() []Arm {
-	var arms []Arm
-	for arm, share := range p.Arms.byArm() {
-		if share > 0 {
-			arms = append(arms, Arm(arm))
-		}
-	}
-	return arms
-}
+// Fraction returns an arm's fraction of the segment's enrolled customers.
+func (s *SegmentProtocol) Fraction(arm int) float64 { return s.Arms[arm].Share / sum(s.Shares()) }
 
 // RunLengths returns how many of a segment's units each arm takes. The units are households
 // holding that many customers, or else the customers themselves. It refuses a segment that
 // cannot give every arm its planned size and at least one unit in each wave.
-func (p *Plan) RunLengths(segment, units, customers int) ([ArmCount]int, error) {
+func (p *Protocol) RunLengths(segment, units, customers int) ([]int, error) {
 	s := &p.Segments[segment]
-	var runs [ArmCount]int
-	if s.PerArm == 0 || units == 0 {
-		runs = [ArmCount]int(Apportion(units, p.Arms.byArm()))
-	} else {
-		runs = p.Arms.following((s.PerArm*units + customers - 1) / customers)
+	runs := Apportion(units, s.Shares())
+	if s.PerArm > 0 && units > 0 {
+		runs = s.following(s.Variants()[0], (s.PerArm*units+customers-1)/customers)
 	}
 
 	noun := "eligible customer"
 	if units != customers {
 		noun = "eligible household"
 	}
-	if needed := total(runs); needed > units {
+	if needed := sum(runs); needed > units {
 		return runs, problem.Fieldf(segmentField(segment, "per_arm"),
 			"segment %q has %s, and %s per arm needs %s in all; lower per_arm, or remove it to enrol the whole segment",
 			s.Name, human.Quantity(units, noun), human.Count(s.PerArm), human.Count(needed))
 	}
-	for _, arm := range p.ArmsInUse() {
+	for _, arm := range s.ArmsInUse() {
 		if runs[arm] >= p.Waves.Count {
 			continue
 		}
 		if s.PerArm > 0 && units > 0 {
 			return runs, problem.Fieldf(segmentField(segment, "per_arm"),
-				"%s per arm is too few to fill the %s arm of segment %q; raise per_arm", human.Count(s.PerArm), arm, s.Name)
+				"%s per arm is too few to fill the %s arm of segment %q; raise per_arm", human.Count(s.PerArm), p.Actions[arm], s.Name)
 		}
 		return runs, problem.Fieldf(segmentField(segment, "name"),
 			"segment %q has %s, too few to fill its %s arm; merge it with another segment, or move it to untested",
-			s.Name, human.Quantity(units, noun), arm)
+			s.Name, human.Quantity(units, noun), p.Actions[arm])
 	}
 	return runs, nil
 }
 
-// following sizes every arm from the tailored one, each to the nearest whole number.
-func (s Shares) following(tailored int) (sizes [ArmCount]int) {
-	perShare := new(big.Rat).Quo(big.NewRat(int64(tailored), 1), decimal(s.Tailored))
-	for arm, share := range s.byArm() {
-		size := new(big.Rat).Mul(perShare, decimal(share))
-		sizes[arm] = floor(size.Add(size, big.NewRat(1, 2)))
+// following sizes every arm from the size of one, each to the nearest whole number.
+func (s *SegmentProtocol) following(leader, size int) []int {
+	perShare := new(big.Rat).Quo(big.NewRat(int64(size), 1), decimal(s.Arms[leader].Share))
+	sizes := make([]int, len(s.Arms))
+	for i, arm := range s.Arms {
+		exact := new(big.Rat).Mul(perShare, decimal(arm.Share))
+		sizes[i] = floor(exact.Add(exact, big.NewRat(1, 2)))
 	}
 	return sizes
 }
 
 // Apportion divides a total in proportion to shares by largest remainder, ties going to the earlier share.
 func Apportion(total int, shares []float64) []int {
-	sum := new(big.Rat)
+	whole := new(big.Rat)
 	for _, share := range shares {
-		sum.Add(sum, decimal(share))
+		whole.Add(whole, decimal(share))
 	}
-	perShare := new(big.Rat).Quo(big.NewRat(int64(total), 1), sum)
+	perShare := new(big.Rat).Quo(big.NewRat(int64(total), 1), whole)
 
 	parts := make([]int, len(shares))
 	remainders := make([]*big.Rat, len(shares))
@@ -157,6 +158,9 @@ func decimal(x float64) *big.Rat {
 
 func floor(x *big.Rat) int { return int(new(big.Int).Quo(x.Num(), x.Denom()).Int64()) }
 
-func total(sizes [ArmCount]int) int {
-	return sizes[Tailored] + sizes[Generic] + sizes[Holdout] + sizes[Mismatched]
+func sum[T int | float64](values []T) (total T) {
+	for _, value := range values {
+		total += value
+	}
+	return total
 }

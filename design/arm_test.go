@@ -26,10 +26,10 @@ func TestApportion(t *testing.T) {
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		n := rapid.IntRange(0, 20_000_000).Draw(t, "total")
-		shares := Shares{1, rapid.Float64Range(0.01, 100).Draw(t, "generic"), float64(rapid.IntRange(0, 3).Draw(t, "holdout")), 0}
-		parts := [ArmCount]int(Apportion(n, shares.byArm()))
+		shares := []float64{1, rapid.Float64Range(0.01, 100).Draw(t, "generic"), float64(rapid.IntRange(0, 3).Draw(t, "holdout")), 0}
+		parts := Apportion(n, shares)
 		for arm, part := range parts {
-			if total(parts) != n || math.Abs(float64(part)-float64(n)*shares.Of(Arm(arm))) >= 1 {
+			if sum(parts) != n || math.Abs(float64(part)-float64(n)*shares[arm]/sum(shares)) >= 1 {
 				t.Fatalf("%v", parts)
 			}
 		}
@@ -40,18 +40,18 @@ func TestRunLengths(t *testing.T) {
 	p := mustParse(t, head+"segments: [{name: whole}, {name: sampled, per_arm: 17340}]")
 	for _, c := range []struct {
 		segment, units, customers int
-		want                      [ArmCount]int
+		want                      []int
 		refusal                   string
 	}{
-		{0, 200, 200, [ArmCount]int{90, 90, 20}, ""},
-		{1, 50_000, 50_000, [ArmCount]int{17340, 17340, 3853}, ""},
-		{1, 25_000, 50_000, [ArmCount]int{8670, 8670, 1927}, ""},
-		{1, 38_532, 38_532, [ArmCount]int{}, `"sampled" has 38,532 eligible customers, and 17,340 per arm needs 38,533`},
-		{0, 4, 4, [ArmCount]int{}, `"whole" has 4 eligible customers, too few to fill its holdout arm`},
-		{1, 0, 0, [ArmCount]int{}, `"sampled" has 0 eligible customers`},
+		{0, 200, 200, []int{90, 90, 20, 0}, ""},
+		{1, 50_000, 50_000, []int{17340, 17340, 3853, 0}, ""},
+		{1, 25_000, 50_000, []int{8670, 8670, 1927, 0}, ""},
+		{1, 38_532, 38_532, nil, `"sampled" has 38,532 eligible customers, and 17,340 per arm needs 38,533`},
+		{0, 4, 4, nil, `"whole" has 4 eligible customers, too few to fill its holdout arm`},
+		{1, 0, 0, nil, `"sampled" has 0 eligible customers`},
 	} {
-		got, err := p.RunLengths(c.segment, c.units, c.customers)
-		if c.refusal == "" && (err != nil || got != c.want) || c.refusal != "" && (err == nil || !strings.Contains(err.Error(), c.refusal)) {
+		got, err := p.Protocol().RunLengths(c.segment, c.units, c.customers)
+		if c.refusal == "" && (err != nil || !slices.Equal(got, c.want)) || c.refusal != "" && (err == nil || !strings.Contains(err.Error(), c.refusal)) {
 			t.Errorf("%+v: %v, %v", c, got, err)
 		}
 	}
@@ -61,7 +61,7 @@ func TestTheMismatchedArmGetsTheNextCampaignByDefault(t *testing.T) {
 	p := mustParse(t, head+`arms: {tailored: 2, generic: 2, mismatched: 1}
 segments: [{name: a, campaign: x}, {name: b, campaign: x}, {name: c, mismatched: b}, {name: d}]`)
 	for segment, want := range []string{"c", "c", "x", "x"} {
-		if got := p.Campaign(segment, Mismatched); got != want {
+		if got := p.Protocol().Campaign(segment, 3); got != want {
 			t.Errorf("segment %d gets %q, want %q", segment, got, want)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 
 // Critical returns the multiple of the standard error that gives a two-sided interval at this
 // level, at a look counted from 0. Without waves it is z[1-level/2].
-func (p *Plan) Critical(level float64, look int) float64 {
+func (p *Protocol) Critical(level float64, look int) float64 {
 	return sequenceFor(level, p.Waves.Count).bounds[look]
 }
 
@@ -21,10 +21,10 @@ func Bounds(level float64, looks int) []float64 {
 	return slices.Clone(sequenceFor(level, looks).bounds)
 }
 
-// SampleFor returns the size of the tailored arm at which a true gap is told from zero at this
+// SampleFor returns the size of a variant's arm at which a true gap is told from zero at this
 // level with the plan's power, or nil if none suffices. variance is that of the gap's estimate
-// times the size of the tailored arm.
-func (p *Plan) SampleFor(gap, variance, level float64) *int {
+// times the size of that arm.
+func (p *Protocol) SampleFor(gap, variance, level float64) *int {
 	drift := sequenceFor(level, p.Waves.Count).driftFor(p.Power)
 	size := math.Ceil(drift * drift * variance / (gap * gap))
 	if !(size < 1e15) {

@@ -13,6 +13,12 @@ func (p Plan) MarshalJSON() ([]byte, error) {
 	type fields Plan // without this method
 	normal := p.Clone()
 	normal.SendAt = p.SendAt.UTC().Truncate(time.Microsecond) // as finely as it is read back
+	if p.Rule == Proven {
+		normal.Rule = ""
+	}
+	if p.Sends == 1 {
+		normal.Sends = 0
+	}
 	return json.Marshal((*fields)(normal))
 }
 

@@ -6,13 +6,24 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
-// outlook is the sampling model of one segment's comparison of tailored with generic.
+// outlook is the sampling model of one variant's comparison with the control, in one segment.
 type outlook struct {
-	plan      *Plan
-	baseline  float64
-	economics Economics
+	protocol     *Protocol
+	segment, arm int
+	baseline     float64
+	economics    Economics
+	sampling     sampling
+	level        float64
 	// designEffect multiplies the variance of a rate, and adjustment then removes the share gain.
 	designEffect, gain float64
+}
+
+func (p *Protocol) outlook(segment, arm int, counted Headcount) outlook {
+	return outlook{
+		protocol: p, segment: segment, arm: arm, baseline: p.Segments[segment].Baseline,
+		economics: p.Economics(segment, arm, counted.Customers), sampling: metrics[p.Metric].sampling, level: p.SegmentLevel(),
+		designEffect: 1 + (max(counted.Crowding, 1)-1)*p.Plan.HouseholdCorrelation, gain: p.Plan.AdjustGain,
+	}
 }
 
 // chances are those of the interval lying wholly above break-even, and wholly below it.
@@ -40,47 +51,40 @@ func (o outlook) unadjusted() outlook {
 }
 
 func (o outlook) sequence() *sequence {
-	return sequenceFor(o.plan.SegmentLevel(), o.plan.Waves.Count)
+	return sequenceFor(o.level, o.protocol.Waves.Count)
 }
 
-func (o outlook) genericPerTailored() float64 { return o.plan.Arms.Generic / o.plan.Arms.Tailored }
+func (o outlook) controlPerVariant() float64 {
+	arms := o.protocol.Segments[o.segment].Arms
+	return arms[o.protocol.Control].Share / arms[o.arm].Share
+}
 
 func (o outlook) inflation() float64 { return o.designEffect * (1 - o.gain) }
 
-// rates returns the true rates, with the variances of their estimates from a tailored arm of one.
-func (o outlook) rates(lift float64) (tailored, generic Mean) {
+// rates returns the true rates, with the variances of their estimates from arms as large as for one customer of the variant.
+func (o outlook) rates(lift float64) (variant, control Mean) {
 	t, g := o.baseline+lift, o.baseline
-	return Mean{t, o.inflation() * t * (1 - t)}, Mean{g, o.inflation() * g * (1 - g) / o.genericPerTailored()}
+	return Mean{t, o.inflation() * t * (1 - t)}, Mean{g, o.inflation() * g * (1 - g) / o.controlPerVariant()}
 }
 
-// profit returns the true profit per customer, with the variance of its estimate from a tailored arm of one.
+// profit returns the true profit per customer, with the variance of its estimate from arms as large as for one customer of the variant.
 func (o outlook) profit(lift float64) Mean {
-	tailored, generic := o.rates(lift)
-	profit := o.economics.Profit(tailored, generic)
-	if o.plan.Metric == Profit {
-		spread := o.economics.Margin * o.plan.SpendSpread
-		profit.Variance += (tailored.Value + generic.Value) * spread * spread
-	}
+	variant, control := o.rates(lift)
+	profit := o.economics.Profit(variant, control)
+	spread := o.sampling.spread(o)
+	profit.Variance += (variant.Value + control.Value) * spread * spread
 	return profit
 }
 
-// sampleFor returns the tailored arm's size that tells this lift from break-even, on either side, with the plan's power.
+// sampleFor returns the size of the variant's arm that tells this lift from break-even, on either side, with the plan's power.
 func (o outlook) sampleFor(lift float64) *int {
 	profit := o.profit(lift)
-	size := o.plan.SampleFor(profit.Value, profit.Variance, o.plan.SegmentLevel())
+	size := o.protocol.SampleFor(profit.Value, profit.Variance, o.level)
 	if size == nil || !o.small(lift, *size) {
 		return size
 	}
-	ample := int(min(math.Ceil(amplyMany*o.designEffect/o.baseline/min(o.genericPerTailored(), 1)), 1e15))
-	if o.plan.Metric == Profit { // too few would buy for any verdict
-		return new(max(*size, ample))
-	}
-	if o.gain > 0 { // too few would convert for adjustment
-		if plain := o.unadjusted().sampleFor(lift); plain != nil {
-			return new(min(*plain, max(*size, ample)))
-		}
-	}
-	return size
+	ample := int(min(math.Ceil(amplyMany*o.designEffect/o.baseline/min(o.controlPerVariant(), 1)), 1e15))
+	return new(o.sampling.smallSample(o, lift, *size, ample))
 }
 
 // An arm that expects this many conversions has under 30 once in a hundred thousand trials.
@@ -88,22 +92,16 @@ const amplyMany = 60
 
 // small reports whether the small-count rule might apply.
 func (o outlook) small(lift float64, perArm int) bool {
-	tailored, generic := o.arms(lift, perArm)
+	variant, control := o.arms(lift, perArm)
 	fewest := func(b distuv.Binomial) float64 { return b.N * min(b.P, 1-b.P) }
-	return min(fewest(tailored), fewest(generic)) < amplyMany
+	return min(fewest(variant), fewest(control)) < amplyMany
 }
 
 // arms returns the distributions of the two arms' conversions, among as many independent customers as the arms are worth.
-func (o outlook) arms(lift float64, perArm int) (tailored, generic distuv.Binomial) {
+func (o outlook) arms(lift float64, perArm int) (variant, control distuv.Binomial) {
 	worth := float64(perArm) / o.designEffect
 	return distuv.Binomial{N: max(math.Round(worth), 1), P: o.baseline + lift},
-		distuv.Binomial{N: max(math.Round(worth*o.genericPerTailored()), 1), P: o.baseline}
-}
-
-// nearlyNormal reports whether the normal approximation gives the chances to about a point.
-func (o outlook) nearlyNormal(lift float64, perArm int) bool {
-	const mostSkew = 0.12 // the standard error rises and falls with the estimate by the bound times the skewness
-	return o.plan.Metric == Conversion && !o.small(lift, perArm) && o.sequence().last()*math.Abs(o.skewness(lift, perArm)) <= mostSkew
+		distuv.Binomial{N: max(math.Round(worth*o.controlPerVariant()), 1), P: o.baseline}
 }
 
 func (o outlook) chances(lift float64, perArm int) chances {
@@ -111,87 +109,26 @@ func (o outlook) chances(lift float64, perArm int) chances {
 	last, drift := test.last(), profit.Value/math.Sqrt(profit.Variance/n)
 	margin, _ := o.margins(last, o.economics.ThirdMoment(o.rates(lift))/(n*n), profit.Variance/n)
 	c := chances{test.power(drift - margin), test.power(-drift)}
-	if o.nearlyNormal(lift, perArm) {
+	if o.sampling.nearlyNormal(o, lift, perArm) {
 		return c
 	}
 	// Earlier looks add to the last one what they would in the normal approximation.
 	early := chances{max(c.above-upperTail(last+margin-drift), 0), max(c.below-upperTail(last+drift), 0)}
-	if o.plan.Metric == Conversion {
-		return o.enumerate(lift, perArm, last).plus(early)
-	}
-	tailored, generic := enoughBuyers(n, o.baseline+lift), enoughBuyers(n, o.baseline)
-	before := math.Round(n * (1 - 1/float64(o.plan.Waves.Count)))
-	return o.spendChances(tailored, generic, n, last).times(tailored.chance * generic.chance).
-		plus(early.times(enoughBuyers(before, o.baseline+min(lift, 0)).chance))
+	return o.sampling.chances(o, lift, perArm, last, early)
 }
 
 // margins are the [Tolerances.SkewMargins] that the readout will apply.
 func (o outlook) margins(bound, thirdMoment, variance float64) (below, above float64) {
-	if !o.plan.AllowsForSkew(o.economics) {
+	if o.economics.OfferCost == 0 || !o.protocol.AllowsForSkew(o.segment, o.arm) {
 		return 0, 0
 	}
-	return LatestMethod.Tolerances().SkewMargins(bound, thirdMoment, variance)
+	return o.protocol.Method.Tolerances().SkewMargins(bound, thirdMoment, variance)
 }
 
 // skewness is that of the estimate of the profit.
 func (o outlook) skewness(lift float64, perArm int) float64 {
 	n := float64(perArm)
 	return skewness(o.economics.ThirdMoment(o.rates(lift))/(n*n), o.profit(lift).Variance/n)
-}
-
-// enumerate applies the decision rule to every likely pair of counts.
-func (o outlook) enumerate(lift float64, perArm int, critical float64) chances {
-	tailored, generic := o.arms(lift, perArm)
-	genericCounts := likelyCounts(generic)
-	plain := o.unadjusted().profit(lift)
-	scatter := math.Sqrt(o.gain * (1 - o.gain) * plain.Variance / float64(perArm))
-	var c chances
-	for _, t := range likelyCounts(tailored) {
-		for _, g := range genericCounts {
-			tailoredRate, genericRate, small := Rates(t.Count, g.Count)
-			profit := o.economics.Profit(tailoredRate, genericRate)
-			se := math.Sqrt(profit.Variance)
-			margin, _ := o.margins(critical, o.economics.ThirdMoment(tailoredRate, genericRate), profit.Variance)
-			down, up := se*(critical+margin), se*critical
-			if scatter > 0 && !small {
-				// Given the plain estimate, the adjusted one is normal, and nearer the truth.
-				centre, narrowing := profit.Value+o.gain*(plain.Value-profit.Value), math.Sqrt(1-o.gain)
-				c.above += t.probability * g.probability * upperTail((down*narrowing-centre)/scatter)
-				c.below += t.probability * g.probability * upperTail((up*narrowing+centre)/scatter)
-				continue
-			}
-			nothing := t.Converted+g.Converted == 0 && len(o.plan.Segments) == 1
-			switch Decide(Evidence{Low: profit.Value - down, High: profit.Value + up, TooFew: nothing}) {
-			case RollOut:
-				c.above += t.probability * g.probability
-			case KeepGeneric:
-				c.below += t.probability * g.probability
-			}
-		}
-	}
-	return c
-}
-
-type likelyCount struct {
-	Count
-	probability float64
-}
-
-// likelyCounts covers all but a millionth of a binomial distribution. Where that takes
-// hundreds of counts, evenly spaced ones stand for their neighbours.
-func likelyCounts(b distuv.Binomial) []likelyCount {
-	if b.P <= 0 || b.P >= 1 {
-		return []likelyCount{{Count{int(b.N), int(math.Round(b.Mean()))}, 1}}
-	}
-	const most = 300
-	reach := 5*b.StdDev() + 5
-	lo, hi := int(max(b.Mean()-reach, 0)), int(min(b.Mean()+reach, b.N))
-	stride := 1 + (hi-lo)/most
-	counts := make([]likelyCount, 0, (hi-lo)/stride+1)
-	for converted := lo; converted <= hi; converted += stride {
-		counts = append(counts, likelyCount{Count{int(b.N), converted}, b.Prob(float64(converted)) * float64(stride)})
-	}
-	return counts
 }
 
 // falseRollOut returns the chance of rolling out when the true lift is exactly break-even. So far
@@ -202,7 +139,7 @@ func (o outlook) falseRollOut(perArm int) float64 {
 		return 0
 	}
 	chance := o.chances(lift, perArm).above
-	if !o.nearlyNormal(lift, perArm) {
+	if !o.sampling.nearlyNormal(o, lift, perArm) {
 		return chance
 	}
 	z := upperQuantile(chance)

@@ -42,6 +42,7 @@ func decode(data []byte) (*decoder, error) {
 		}
 	}
 	d.plan.Metric = Metric(strings.ToLower(string(d.plan.Metric)))
+	d.plan.Rule = Rule(strings.ToLower(string(d.plan.Rule)))
 	d.plan.Currency = strings.ToUpper(d.plan.Currency)
 	return d, nil
 }
@@ -97,8 +98,7 @@ func (d *decoder) value(node ast.Node, target reflect.Value, path string, isRate
 	text, isScalar := scalarText(node)
 	switch value := target.Addr().Interface().(type) {
 	case *Shares:
-		*value = Shares{} // given shares replace the default ones whole
-		d.fields(node, target, path)
+		d.shares(node, value, path)
 	case *Waves:
 		if isScalar {
 			d.value(node, reflect.ValueOf(&value.Count).Elem(), path, false)
@@ -111,9 +111,15 @@ func (d *decoder) value(node ast.Node, target reflect.Value, path string, isRate
 		} else {
 			d.fields(node, target, path)
 		}
+	case *Offer:
+		if isScalar {
+			value.Name = Action(text)
+		} else {
+			d.fields(node, target, path)
+		}
 	case *Segment:
 		d.fields(node, target, path)
-	case *[]Segment, *[]Guardrail, *[]string:
+	case *[]Segment, *[]Guardrail, *[]Offer, *[]string:
 		d.list(node, target, path)
 	default:
 		if !isScalar {
@@ -121,6 +127,25 @@ func (d *decoder) value(node ast.Node, target reflect.Value, path string, isRate
 		} else if err := d.scalar(text, target, isRate); err != nil {
 			d.refuse(path, "%v", err)
 		}
+	}
+}
+
+// shares reads a mapping whose keys are the names of arms. It replaces the default shares whole.
+func (d *decoder) shares(node ast.Node, shares *Shares, path string) {
+	*shares = Shares{}
+	mapping, ok := node.(*ast.MappingNode)
+	if !ok {
+		d.refuse(path, "must be a set of fields, as in {tailored: …, generic: …}")
+		return
+	}
+	for _, entry := range mapping.Values {
+		key := entry.Key.GetToken()
+		field, share := fmt.Sprintf("%s.%.60s", path, key.Value), 0.0
+		d.lines[field] = key.Position.Line
+		if entry.Value.Type() != ast.NullType {
+			d.value(entry.Value, reflect.ValueOf(&share).Elem(), field, false)
+		}
+		shares.Set(Action(key.Value), share)
 	}
 }
 

@@ -3,6 +3,7 @@ package design
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -40,6 +41,11 @@ func (f *faults) require(ok bool, field, format string, args ...any) {
 	if !ok {
 		f.add(&problem.Error{Kind: problem.Invalid, Field: field, Message: fmt.Sprintf(format, args...)})
 	}
+}
+
+// touch reports whether a field, or anything within it, is at fault.
+func (f *faults) touch(field string) bool {
+	return slices.ContainsFunc(*f, func(fault *problem.Error) bool { return within(fault.Field, field) })
 }
 
 func (f *faults) err() error {

@@ -1,13 +1,15 @@
 package design
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"seglift/base/problem"
 )
 
-// Audience counts one segment's eligible customers.
-type Audience struct {
+// Headcount counts one segment's eligible customers.
+type Headcount struct {
 	Customers int `json:"customers"`
 	// Households is the number of households drawn in this segment, or 0 without households.
 	Households int `json:"households,omitzero"`
@@ -16,18 +18,18 @@ type Audience struct {
 }
 
 // Units returns the number of things that are randomized: households, or else customers.
-func (a Audience) Units() int {
-	if a.Crowding > 0 {
-		return a.Households
+func (h Headcount) Units() int {
+	if h.Crowding > 0 {
+		return h.Households
 	}
-	return a.Customers
+	return h.Customers
 }
 
 // Forecast says what a plan needs and what it can be expected to find.
 type Forecast struct {
 	Name     string `json:"name"`
 	Currency string `json:"currency"`
-	// Level is that of each segment's test.
+	// Level is that of each variant's test in each segment.
 	Level float64 `json:"level"`
 	// Bounds are the critical values of z at that level, one for each look.
 	Bounds []float64 `json:"bounds"`
@@ -37,7 +39,8 @@ type Forecast struct {
 	Warnings           []problem.Warning `json:"warnings"`
 }
 
-// SegmentForecast is one segment's part of a [Forecast]. Sizes per arm are those of the tailored arm, in customers.
+// SegmentForecast is one segment's part of a [Forecast]. Its figures are those of the variant that is expected
+// to earn most, and sizes per arm count the customers of that variant's arm.
 type SegmentForecast struct {
 	Name          string  `json:"name"`
 	Exploratory   bool    `json:"exploratory"`
@@ -75,6 +78,10 @@ type SegmentForecast struct {
 	Underpowered          bool         `json:"underpowered"`
 	Remedies              []Remedy     `json:"remedies"`
 	Curve                 []CurvePoint `json:"curve"`
+
+	// With several variants, Variant says whose figures those are, and Variants has each one's, under its name.
+	Variant  Action            `json:"variant,omitempty"`
+	Variants []SegmentForecast `json:"variants,omitempty"`
 }
 
 // CurvePoint gives the chances of the verdicts if this lift is the true one.
@@ -85,99 +92,141 @@ type CurvePoint struct {
 	Inconclusive float64 `json:"inconclusive"`
 }
 
-// NewForecast sizes a plan. audiences, if not nil, has an entry for each of its segments, and
+// NewForecast sizes a plan. headcounts, if not nil, has an entry for each of its segments, and
 // replaces their stated sizes. The chances assume that no check fails and no guardrail is breached.
-func NewForecast(p *Plan, audiences []Audience) (*Forecast, error) {
-	if err := p.checkForecastable(audiences != nil); err != nil {
+func NewForecast(plan *Plan, headcounts []Headcount) (*Forecast, error) {
+	if err := plan.Validate(); err != nil {
+		return nil, err
+	}
+	return plan.Protocol().Forecast(headcounts)
+}
+
+// Forecast is [NewForecast] for a plan that is already compiled.
+func (p *Protocol) Forecast(headcounts []Headcount) (*Forecast, error) {
+	if err := p.checkForecastable(headcounts != nil); err != nil {
 		return nil, err
 	}
 	f := &Forecast{
-		Name: p.Name, Currency: p.Currency, Level: p.SegmentLevel(), Bounds: Bounds(p.SegmentLevel(), p.Waves.Count),
+		Name: p.Plan.Name, Currency: p.Currency, Level: p.SegmentLevel(), Bounds: Bounds(p.SegmentLevel(), p.Waves.Count),
 		Warnings: []problem.Warning{},
 	}
+	var leading []outlook
 	for i := range p.Segments {
-		audience, known := p.statedAudience(i), p.Segments[i].Size > 0
-		if audiences != nil {
-			audience, known = audiences[i], true
+		counted, known := p.statedHeadcount(i), p.Segments[i].Size > 0
+		if headcounts != nil {
+			counted, known = headcounts[i], true
 		}
-		f.addSegment(p, i, audience, known)
+		leading = append(leading, f.addSegment(p, i, counted, known))
+	}
+	for i, o := range leading {
+		f.adviseOnSegment(o, &f.Segments[i])
 	}
 	f.adviseOnPlan(p)
 	return f, nil
 }
 
-func (p *Plan) checkForecastable(counted bool) error {
-	f := p.faults()
+func (p *Protocol) checkForecastable(counted bool) error {
+	var f faults
 	for i, s := range p.Segments {
 		f.require(s.Baseline >= 1e-9, segmentField(i, "baseline"),
 			"is needed to size the test: the share of segment %q that converts under the generic campaign, above 0", s.Name)
-		f.require(s.FixedCost == 0 || s.Size > 0 || counted, segmentField(i, "size"),
+		hasFixedCost := slices.ContainsFunc(s.Arms, func(arm Arm) bool { return arm.Costs.Fixed > 0 })
+		f.require(!hasFixedCost || s.Size > 0 || counted, segmentField(i, "size"),
 			"is needed to spread the fixed cost: the number of customers in segment %q", s.Name)
 	}
 	return f.err()
 }
 
-func (p *Plan) statedAudience(segment int) Audience {
-	audience := Audience{Customers: p.Segments[segment].Size}
+func (p *Protocol) statedHeadcount(segment int) Headcount {
+	counted := Headcount{Customers: p.Segments[segment].Size}
 	if p.Household != "" {
-		audience.Households = int(math.Round(float64(audience.Customers) / p.HouseholdSize))
-		audience.Crowding = p.HouseholdSize
+		counted.Households = int(math.Round(float64(counted.Customers) / p.Plan.HouseholdSize))
+		counted.Crowding = p.Plan.HouseholdSize
 	}
-	return audience
+	return counted
 }
 
-func (f *Forecast) addSegment(p *Plan, segment int, audience Audience, known bool) {
-	planned := &p.Segments[segment]
-	householdSize := max(audience.Crowding, 1)
-	designEffect := 1 + (householdSize-1)*p.HouseholdCorrelation
-	o := outlook{p, planned.Baseline, p.Economics(segment, audience.Customers), designEffect, p.AdjustGain}
-	s := SegmentForecast{
-		Name: planned.Name, Exploratory: planned.Exploratory, Baseline: planned.Baseline, ExpectedLift: planned.ExpectedLift,
-		BreakEvenLift: o.economics.BreakEven(planned.Baseline), ExpectedProfit: o.profit(planned.ExpectedLift).Value,
-		HouseholdSize: householdSize, DesignEffect: designEffect, Remedies: []Remedy{}, Curve: []CurvePoint{},
+// addSegment forecasts each of a segment's variants, and returns the outlook of the one that is expected to earn most.
+func (f *Forecast) addSegment(p *Protocol, segment int, counted Headcount, known bool) outlook {
+	var outlooks []outlook
+	var variants []SegmentForecast
+	best := 0
+	for i, arm := range p.Segments[segment].Variants() {
+		outlooks = append(outlooks, p.outlook(segment, arm, counted))
+		variants = append(variants, outlooks[i].needs(counted, known))
+		if variants[i].ExpectedProfit > variants[best].ExpectedProfit {
+			best = i
+		}
 	}
-	s.PerArmToDetect = o.costless().sampleFor(s.ExpectedLift)
-	if s.ExpectedProfit > 0 {
-		s.PerArmToClear = o.sampleFor(s.ExpectedLift)
-	}
-	s.CustomersToDetect, s.CustomersToClear = p.allArms(s.PerArmToDetect), p.allArms(s.PerArmToClear)
-
 	if known {
-		s.Available = &audience.Customers
-		if _, err := p.RunLengths(segment, audience.Units(), audience.Customers); err != nil {
+		if _, err := p.RunLengths(segment, counted.Units(), counted.Customers); err != nil {
 			f.warn("too_small", "%s.", capitalized(problem.All(err)[0].Message))
 		}
 	}
-	s.settleSize(p, planned.PerArm)
-	if s.PerArm != nil {
-		s.computeChances(o)
-		if !s.Exploratory {
-			f.ChanceFalseRollOut += (1 - f.ChanceFalseRollOut) * o.falseRollOut(*s.PerArm)
+
+	sizes := outlooks[best].plannedSizes(&variants[best])
+	for i, o := range outlooks {
+		if sizes == nil || sizes[o.arm] == 0 {
+			continue
+		}
+		v := &variants[i]
+		v.PerArm, v.Enrolled = &sizes[o.arm], new(sum(sizes))
+		v.computeChances(o)
+		if !v.Exploratory {
+			// Variants share their control, so their errors tend to come together, and this is a little too high.
+			f.ChanceFalseRollOut += (1 - f.ChanceFalseRollOut) * o.falseRollOut(*v.PerArm)
 		}
 	}
-	f.adviseOnSegment(o, &s)
+	s := variants[best]
+	s.Name = p.Segments[segment].Name
+	if p.HasVariants() {
+		s.Variant, s.Variants = p.Actions[outlooks[best].arm], variants
+	}
 	f.Segments = append(f.Segments, s)
+	return outlooks[best]
 }
 
-func (p *Plan) allArms(perArm *int) *int {
+// needs fills in the part of a variant's forecast that does not depend on the planned size.
+func (o outlook) needs(counted Headcount, known bool) SegmentForecast {
+	planned := &o.protocol.Segments[o.segment]
+	lift := planned.Arms[o.arm].ExpectedLift
+	s := SegmentForecast{
+		Name: string(planned.Arms[o.arm].Name), Exploratory: planned.Exploratory, Baseline: o.baseline, ExpectedLift: lift,
+		BreakEvenLift: o.economics.BreakEven(o.baseline), ExpectedProfit: o.profit(lift).Value,
+		HouseholdSize: max(counted.Crowding, 1), DesignEffect: o.designEffect, Remedies: []Remedy{}, Curve: []CurvePoint{},
+		PerArmToDetect: o.costless().sampleFor(lift),
+	}
+	if s.ExpectedProfit > 0 {
+		s.PerArmToClear = o.sampleFor(lift)
+	}
+	s.CustomersToDetect, s.CustomersToClear = o.allArms(s.PerArmToDetect), o.allArms(s.PerArmToClear)
+	if known {
+		s.Available = &counted.Customers
+	}
+	return s
+}
+
+// allArms returns how many customers the segment enrols when the variant's arm has so many.
+func (o outlook) allArms(perArm *int) *int {
 	if perArm == nil {
 		return nil
 	}
-	return new(total(p.Arms.following(*perArm)))
+	return new(sum(o.protocol.Segments[o.segment].following(o.arm, *perArm)))
 }
 
-func (s *SegmentForecast) settleSize(p *Plan, perArm int) {
+// plannedSizes returns the size of each arm, or nil if nothing settles it. See [SegmentForecast.PerArm].
+func (o outlook) plannedSizes(needs *SegmentForecast) []int {
+	planned := &o.protocol.Segments[o.segment]
+	stated, needed := planned.following(planned.Variants()[0], planned.PerArm), cmp.Or(needs.PerArmToClear, needs.PerArmToDetect)
 	switch {
-	case perArm > 0 && (s.Available == nil || *p.allArms(&perArm) <= *s.Available):
-		s.PerArm, s.Enrolled = &perArm, p.allArms(&perArm)
-	case s.Available != nil:
-		if whole := Apportion(*s.Available, p.Arms.byArm())[Tailored]; whole > 0 {
-			s.PerArm, s.Enrolled = &whole, s.Available
-		}
-	case s.PerArmToClear != nil:
-		s.PerArm, s.Enrolled = s.PerArmToClear, s.CustomersToClear
+	case planned.PerArm > 0 && (needs.Available == nil || sum(stated) <= *needs.Available):
+		return stated
+	case needs.Available != nil:
+		return Apportion(*needs.Available, planned.Shares())
+	case needed != nil:
+		return planned.following(o.arm, *needed)
 	default:
-		s.PerArm, s.Enrolled = s.PerArmToDetect, s.CustomersToDetect
+		return nil
 	}
 }
 
@@ -190,7 +239,7 @@ func (s *SegmentForecast) computeChances(o outlook) {
 	}
 
 	widest := max(s.ExpectedLift, s.BreakEvenLift)
-	if lift, ok := o.liftFor(o.plan.Power, *s.PerArm); ok {
+	if lift, ok := o.liftFor(o.protocol.Power, *s.PerArm); ok {
 		s.SmallestDecidableLift = &lift
 		widest = max(widest, lift)
 	}

@@ -60,7 +60,7 @@ segments:
 	for _, remedy := range s.Remedies {
 		kinds = append(kinds, remedy.Kind)
 	}
-	if !s.Underpowered || !warns(f, "underpowered") || !slices.Equal(kinds, []string{"larger_sample", "merge", "exploratory"}) {
+	if !s.Underpowered || !warns(f, "underpowered") || !slices.Equal(kinds, []string{"merge", "best_bet", "exploratory"}) {
 		t.Errorf("remedies %v, warnings %v", s.Remedies, f.Warnings)
 	}
 	if f.Segments[1].PerArmToClear != nil || f.Segments[2].PerArmToDetect != nil || !warns(f, "below_break_even") {
@@ -127,8 +127,8 @@ func TestASmallGenericArmErrsMore(t *testing.T) {
 func TestAnOfferDoesNotMakeFalseRollOutsCommon(t *testing.T) {
 	for _, offer := range []int{10, 20, 30} {
 		for _, perArm := range []int{150, 500, 1500, 2500, 10_000} {
-			p := mustParse(t, equalArms+fmt.Sprintf("offer_cost: %d\nsegments: [{name: a}, {name: b}, {name: c}, {name: d}]", offer))
-			if chance := 4 * (outlook{p, 0.03, p.Economics(0, 0), 1, 0}).falseRollOut(perArm); chance > 0.031 {
+			p := mustParse(t, equalArms+fmt.Sprintf("offer_cost: %d\nsegments: [{name: a, baseline: 0.03}, {name: b}, {name: c}, {name: d}]", offer))
+			if chance := 4 * p.Protocol().outlook(0, 0, Headcount{}).falseRollOut(perArm); chance > 0.031 {
 				t.Errorf("an offer of %d at %d per arm: %g", offer, perArm, chance)
 			}
 		}

@@ -25,6 +25,12 @@ func (m Method) ReadsLogClosely() bool { return m > FirstMethod }
 // MatchesAliases reports whether an event finds its customer by their address as well as by their id.
 func (m Method) MatchesAliases() bool { return m > FirstMethod }
 
+// ChoosesActions reports whether a readout says what to send to each segment, beside its verdict.
+func (m Method) ChoosesActions() bool { return m > FirstMethod }
+
+// AssumesALift reports whether a plan that states no expected lift counts as expecting one of zero.
+func (m Method) AssumesALift() bool { return m == FirstMethod }
+
 // Tolerances say how far a textbook interval may miss its error rate before the method widens it. They belong
 // to no published method: each is a chosen price in error rate, which method_test.go works out. Without them
 // every interval would differ slightly from the one that other tools give.

@@ -84,6 +84,8 @@ func (d *decoder) validate() {
 	found := d.plan.faults()
 	_, given := d.lines["extra_cost"]
 	found.require(given, "extra_cost", "is required: what tailoring adds to the cost of contacting one customer, which may be 0")
+	_, given = d.lines["sends"]
+	found.require(d.plan.Sends != 0 || !given, "sends", sendsRule)
 	for i, s := range d.plan.Segments {
 		_, given := d.lines[segmentField(i, "per_arm")]
 		found.require(s.PerArm != 0 || !given, segmentField(i, "per_arm"), "cannot be 0; remove it to enrol the whole segment, or move the segment to untested")
@@ -142,7 +144,7 @@ func syntaxTree(data []byte) (ast.Node, error) {
 	return documents[0].Body, nil
 }
 
-// Plans nest three deep, and the largest has some thousands of entries with short names. The
+// Plans nest five deep, and the largest has some thousands of entries with short names. The
 // parser's time and memory grow with the products of these, so far more is refused before it runs.
 const (
 	maxBrackets = 8

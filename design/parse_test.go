@@ -2,6 +2,7 @@ package design
 
 import (
 	"encoding/json"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -88,7 +89,7 @@ func TestOnePlanTypedManyWays(t *testing.T) {
 func TestGivenArmsAndGuardrailsReplaceTheDefaults(t *testing.T) {
 	p := mustParse(t, minimal+"arms: {tailored: 1, generic: 1}\nguardrails: []\n")
 	p = mustParse(t, string(p.Canonical()))
-	if p.Arms != (Shares{Tailored: 1, Generic: 1}) || len(p.Guardrails) != 0 {
+	if !maps.Equal(p.Arms.all(), map[Action]float64{Tailored: 1, Generic: 1}) || len(p.Guardrails) != 0 {
 		t.Errorf("arms %+v, guardrails %v", p.Arms, p.Guardrails)
 	}
 }
@@ -202,11 +203,11 @@ func TestLoadPlacesEveryFault(t *testing.T) {
 
 func TestCheckSegments(t *testing.T) {
 	p := mustParse(t, minimal+"untested: [s2]")
-	if err := p.CheckSegments([]string{"s2", "s1", "noise"}); err != nil {
+	if err := p.Protocol().CheckSegments([]string{"s2", "s1", "noise"}); err != nil {
 		t.Error(err)
 	}
 	var fields []string
-	for _, fault := range problem.All(p.CheckSegments([]string{"S1", "s3"})) {
+	for _, fault := range problem.All(p.Protocol().CheckSegments([]string{"S1", "s3"})) {
 		fields = append(fields, fault.Field)
 	}
 	if diff := cmp.Diff([]string{"segments[0].name", "untested[0]", "segments"}, fields); diff != "" {

@@ -3,7 +3,7 @@
 // of each verdict, and the decision rule that the readout later applies.
 //
 // Read a plan with [Load] or [Parse], or fill in [Defaults] and call [Plan.Validate].
-// The other functions take a valid plan. Rates and lifts are fractions throughout.
+// A valid plan compiles to a [Protocol], from which everything else works. Rates and lifts are fractions throughout.
 package design
 
 import (
@@ -65,15 +65,36 @@ type Plan struct {
 	Segments []Segment `json:"segments"`
 	// Untested names the segments that are left out on purpose, and get the generic campaign as usual.
 	Untested []string `json:"untested,omitempty"`
+
+	// Variants take the place of the one tailored campaign.
+	Variants []Offer `json:"variants,omitempty"`
+	// GenericCost is what the generic campaign costs for each customer, and so what sending nothing saves.
+	GenericCost float64 `json:"generic_cost,omitzero"`
+	// Sends is how often the campaigns go out within the window. Zero means once.
+	Sends int `json:"sends,omitzero"`
+	// Rule chooses each segment's action. Empty means [Proven].
+	Rule Rule `json:"rule,omitzero"`
+}
+
+// Offer is a variant as a plan states it. What it leaves out is the segment's, or else the plan's.
+type Offer struct {
+	Name Action `json:"name"`
+	// Campaign names what is sent. By default it is the variant's name.
+	Campaign             string   `json:"campaign,omitzero"`
+	ExtraCost            *float64 `json:"extra_cost,omitzero"`
+	OfferCost            *float64 `json:"offer_cost,omitzero"`
+	FixedCost            *float64 `json:"fixed_cost,omitzero"`
+	ExpectedLift         *float64 `json:"expected_lift,omitzero" plan:"rate"`
+	ExpectedRelativeLift *float64 `json:"expected_relative_lift,omitzero" plan:"rate"`
 }
 
 // Segment is the part of a plan that concerns one segment.
 type Segment struct {
 	Name string `json:"name"`
-	// Baseline is the expected generic rate. Zero means not given, which only sizing refuses.
+	// Baseline is the expected rate of the control. Zero means not given, which only sizing refuses.
 	Baseline     float64 `json:"baseline,omitzero" plan:"rate"`
 	ExpectedLift float64 `json:"expected_lift,omitzero" plan:"rate"`
-	// PerArm is the number of customers in the tailored arm. Zero enrols the whole segment.
+	// PerArm is the number of customers in the arm of the first variant. Zero enrols the whole segment.
 	PerArm int `json:"per_arm,omitzero"`
 	// Size is the number of eligible customers, or zero if unknown. See [Plan.WithSizes].
 	Size int `json:"size,omitzero"`
@@ -93,6 +114,12 @@ type Segment struct {
 	// Mismatched names the segment whose campaign this segment's mismatched arm is sent.
 	// By default it is the next one in the plan that has another campaign.
 	Mismatched string `json:"mismatched,omitzero"`
+
+	// ExpectedRelativeLift states the expected lift as a share of the baseline.
+	ExpectedRelativeLift float64 `json:"expected_relative_lift,omitzero" plan:"rate"`
+	// These two replace the plan's when they are set.
+	Variants []Offer `json:"variants,omitempty"`
+	Arms     *Shares `json:"arms,omitzero"`
 }
 
 // Guardrail is an event that the tailored campaign must not make more common by more than the tolerance.
@@ -108,14 +135,14 @@ type Waves struct {
 	Every Span `json:"every,omitzero"`
 }
 
-// Metric is what a test compares.
-type Metric string
+// Rule is how a segment's action is chosen.
+type Rule string
 
 const (
-	// Conversion compares the shares of customers who convert, each conversion worth the margin.
-	Conversion Metric = "conversion"
-	// Profit compares order value times the margin rate, less costs.
-	Profit Metric = "profit"
+	// Proven keeps the control unless another action is shown to earn more.
+	Proven Rule = "proven"
+	// BestBet takes the action that is expected to earn most.
+	BestBet Rule = "best_bet"
 )
 
 // Limits of a plan.
@@ -124,6 +151,7 @@ const (
 	MaxSegments   = 1000
 	MaxGuardrails = 20
 	MaxWaves      = 10
+	MaxVariants   = 8
 )
 
 const formatVersion = 1
@@ -158,15 +186,34 @@ func (p *Plan) Clone() *Plan {
 	clone.Guardrails = append([]Guardrail{}, p.Guardrails...)
 	clone.Segments = append([]Segment{}, p.Segments...)
 	clone.Untested = slices.Clone(p.Untested)
+	clone.Arms, clone.Variants = p.Arms.clone(), cloneOffers(p.Variants)
 	for i := range clone.Segments {
 		s := &clone.Segments[i]
-		for _, override := range []**float64{&s.Margin, &s.MarginRate, &s.ExtraCost, &s.OfferCost} {
-			if *override != nil {
-				*override = new(**override)
-			}
+		unshare(&s.Margin, &s.MarginRate, &s.ExtraCost, &s.OfferCost)
+		s.Variants = cloneOffers(s.Variants)
+		if s.Arms != nil {
+			s.Arms = new(s.Arms.clone())
 		}
 	}
 	return &clone
+}
+
+func cloneOffers(offers []Offer) []Offer {
+	offers = slices.Clone(offers)
+	for i := range offers {
+		v := &offers[i]
+		unshare(&v.ExtraCost, &v.OfferCost, &v.FixedCost, &v.ExpectedLift, &v.ExpectedRelativeLift)
+	}
+	return offers
+}
+
+// unshare points each optional number that is set at a copy of itself.
+func unshare(numbers ...**float64) {
+	for _, number := range numbers {
+		if *number != nil {
+			*number = new(**number)
+		}
+	}
 }
 
 // WithSizes returns a copy that records each segment's eligible customers. Registration
@@ -187,38 +234,4 @@ func (p *Plan) SegmentIndex(name string) int {
 		}
 	}
 	return -1
-}
-
-// Campaign names what an arm of a segment is sent. The holdout's is empty, and customers
-// in no arm get the generic campaign.
-func (p *Plan) Campaign(segment int, arm Arm) string {
-	switch arm {
-	case Tailored:
-		return p.Segments[segment].campaign()
-	case Mismatched:
-		return p.mismatchedCampaign(segment)
-	case Holdout:
-		return ""
-	default:
-		return p.GenericCampaign
-	}
-}
-
-// mismatchedCampaign is empty if the plan has no such campaign.
-func (p *Plan) mismatchedCampaign(segment int) string {
-	own := &p.Segments[segment]
-	for step := range p.Segments {
-		other := &p.Segments[(segment+step)%len(p.Segments)]
-		if other.Name == own.Mismatched || own.Mismatched == "" && other.campaign() != own.campaign() {
-			return other.campaign()
-		}
-	}
-	return ""
-}
-
-func (s *Segment) campaign() string {
-	if s.Campaign != "" {
-		return s.Campaign
-	}
-	return s.Name
 }

@@ -1,7 +1,7 @@
 package design
 
-// Confirmatory returns J, the number of segments that get a decision, and at least 1.
-func (p *Plan) Confirmatory() int {
+// Confirmatory returns the number of segments that get a verdict, and at least 1.
+func (p *Protocol) Confirmatory() int {
 	count := 0
 	for i := range p.Segments {
 		if !p.Segments[i].Exploratory {
@@ -11,8 +11,35 @@ func (p *Plan) Confirmatory() int {
 	return max(count, 1)
 }
 
-// SegmentLevel returns alpha/J, the level at which each segment is tested (Bonferroni).
-func (p *Plan) SegmentLevel() float64 { return p.Alpha / float64(p.Confirmatory()) }
+// Comparisons returns J, the number of variants in all the segments that get a verdict, and at least 1.
+func (p *Protocol) Comparisons() int {
+	count := 0
+	for i := range p.Segments {
+		for _, arm := range p.Segments[i].Arms {
+			if arm.Role == Variant && !p.Segments[i].Exploratory {
+				count++
+			}
+		}
+	}
+	return max(count, 1)
+}
+
+// SegmentLevel returns alpha/J, the level at which each variant is tested in each segment (Bonferroni).
+func (p *Protocol) SegmentLevel() float64 { return p.Alpha / float64(p.Comparisons()) }
+
+// VariantCount returns how many variants there are, and so how many pooled verdicts.
+func (p *Protocol) VariantCount() int {
+	count := 0
+	for _, contrast := range p.Contrasts {
+		if contrast.Decides {
+			count++
+		}
+	}
+	return count
+}
+
+// PooledLevel returns the level at which each variant is tested over all segments.
+func (p *Protocol) PooledLevel() float64 { return p.Alpha / float64(p.VariantCount()) }
 
 // Count is the outcome of one arm.
 type Count struct{ Assigned, Converted int }
@@ -42,53 +69,42 @@ func (c Count) rate(padded bool) Mean {
 	return Mean{rate, rate * (1 - rate) / assigned}
 }
 
-// Economics is what a segment's conversions earn and what tailoring costs there.
+// Economics is what a segment's conversions earn and what one arm costs there beyond the control.
 type Economics struct {
 	Margin     float64
 	MarginRate float64
-	// ExtraCost is per customer, and includes each customer's part of the fixed cost.
+	// ExtraCost is per customer over all sends, and includes each customer's part of the fixed cost.
 	ExtraCost float64
 	OfferCost float64
 }
 
-// Economics returns the figures of a segment that has this many eligible customers.
-func (p *Plan) Economics(segment, eligible int) Economics {
+// Economics returns the figures of an arm, in a segment that has this many eligible customers.
+func (p *Protocol) Economics(segment, arm, eligible int) Economics {
 	s := &p.Segments[segment]
-	e := Economics{
-		Margin:     overridden(p.Margin, s.Margin),
-		MarginRate: overridden(p.MarginRate, s.MarginRate),
-		ExtraCost:  overridden(p.ExtraCost, s.ExtraCost),
-		OfferCost:  overridden(p.OfferCost, s.OfferCost),
-	}
+	costs, sends := s.Arms[arm].Costs, float64(p.Sends)
+	e := Economics{Margin: s.Margin, MarginRate: s.MarginRate, ExtraCost: costs.Extra * sends, OfferCost: costs.Offer}
 	if eligible > 0 {
-		e.ExtraCost += s.FixedCost / (float64(eligible) * float64(p.PlannedSends))
+		e.ExtraCost += costs.Fixed * sends / (float64(eligible) * float64(p.Plan.PlannedSends))
 	}
 	return e
 }
 
-func overridden(value float64, override *float64) float64 {
-	if override != nil {
-		return *override
-	}
-	return value
-}
-
-// BreakEven returns the lift at which tailoring just pays. The baseline matters because
+// BreakEven returns the lift at which the arm just pays. The baseline matters because
 // an offer is also paid to those who would have bought anyway.
 func (e Economics) BreakEven(baseline float64) float64 {
 	return (e.ExtraCost + e.OfferCost*baseline) / (e.Margin - e.OfferCost)
 }
 
-// Profit returns what tailoring earns per customer over the generic campaign, from the two arms' independent rates.
-func (e Economics) Profit(tailored, generic Mean) Mean {
+// Profit returns what the arm earns per customer over the control, from the two arms' independent rates.
+func (e Economics) Profit(variant, control Mean) Mean {
 	net := e.Margin - e.OfferCost
 	return Mean{
-		Value:    tailored.Value*net - generic.Value*e.Margin - e.ExtraCost,
-		Variance: tailored.Variance*net*net + generic.Variance*e.Margin*e.Margin,
+		Value:    variant.Value*net - control.Value*e.Margin - e.ExtraCost,
+		Variance: variant.Variance*net*net + control.Variance*e.Margin*e.Margin,
 	}
 }
 
-// Verdict is the decision for one segment, or for all of them pooled.
+// Verdict is the decision on a variant in one segment, or in all of them pooled.
 type Verdict string
 
 // The verdicts, in the order in which [Decide] tries them.

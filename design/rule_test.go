@@ -52,7 +52,7 @@ segments:
   - {name: coupon, offer_cost: 10}
   - {name: creative, margin: 50, extra_cost: 0, fixed_cost: 2000}`)
 	for i, want := range []float64{0.0075, (0.3 + 10*0.08) / 30, 2000.0 / (10_000 * 4) / 50} {
-		e := p.Economics(i, 10_000)
+		e := p.Protocol().Economics(i, 0, 10_000)
 		near(t, p.Segments[i].Name, e.BreakEven(0.08), want, 1e-15)
 		near(t, "profit at break-even", e.Profit(Mean{Value: 0.08 + want}, Mean{Value: 0.08}).Value, 0, 1e-12)
 	}

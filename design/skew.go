@@ -11,9 +11,10 @@ import (
 // often as it claims or, when spend is uneven, keep the generic campaign falsely four times as often.
 
 // AllowsForSkew reports whether the profit's interval gets [Tolerances.SkewMargins]. Without an offer cost the lift's own
-// interval decides. The skew of a smaller generic arm is the plan's choice, which the forecast warns of.
-func (p *Plan) AllowsForSkew(e Economics) bool {
-	return e.OfferCost > 0 && p.Arms.Generic >= p.Arms.Tailored
+// interval decides. The skew of a smaller control is the plan's choice, which the forecast warns of.
+func (p *Protocol) AllowsForSkew(segment, variant int) bool {
+	arms := p.Segments[segment].Arms
+	return arms[variant].Costs.Offer > 0 && arms[p.Control].Share >= arms[variant].Share
 }
 
 // SkewMargins returns how many standard errors past its bound an interval must reach, below and above, given

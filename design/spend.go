@@ -12,6 +12,26 @@ func (p *Plan) SpendOf(mean float64) distuv.LogNormal {
 	return distuv.LogNormal{Mu: math.Log(mean) - logVariance/2, Sigma: math.Sqrt(logVariance)}
 }
 
+// spendSampling is the [sampling] of the profit metric.
+type spendSampling struct{}
+
+func (spendSampling) spread(o outlook) float64 {
+	return o.economics.Margin * o.protocol.Plan.SpendSpread
+}
+
+// smallSample allows for too few buying for any verdict.
+func (spendSampling) smallSample(_ outlook, _ float64, size, ample int) int { return max(size, ample) }
+
+func (spendSampling) nearlyNormal(outlook, float64, int) bool { return false }
+
+func (spendSampling) chances(o outlook, lift float64, perArm int, bound float64, early chances) chances {
+	n := float64(perArm)
+	variant, control := enoughBuyers(n, o.baseline+lift), enoughBuyers(n, o.baseline)
+	before := math.Round(n * (1 - 1/float64(o.protocol.Waves.Count)))
+	return o.spendChances(variant, control, n, bound).times(variant.chance * control.chance).
+		plus(early.times(enoughBuyers(before, o.baseline+min(lift, 0)).chance))
+}
+
 // buyers describes an arm in the trials in which it has enough buyers for a verdict.
 type buyers struct {
 	chance, rate float64
@@ -41,16 +61,16 @@ func enoughBuyers(customers, rate float64) buyers {
 //
 // Much of the variance of spend comes from orders too rare to be in a given test, so the normal
 // approximation can be off by 20 pt. It holds well for all but the largest order, which is averaged over.
-func (o outlook) spendChances(tailored, generic buyers, n, bound float64) (c chances) {
+func (o outlook) spendChances(variant, control buyers, n, bound float64) (c chances) {
 	const nodes = 32
-	e, spend, rates := o.economics, o.plan.SpendOf(o.economics.Margin), tailored.rate+generic.rate
+	e, spend, rates := o.economics, o.protocol.Plan.SpendOf(o.economics.Margin), variant.rate+control.rate
 	whoBuys := func(t, g float64) float64 { return e.Profit(Mean{Variance: t}, Mean{Variance: g}).Variance }
-	dependence := (o.inflation() - 1) * whoBuys(tailored.rate*(1-tailored.rate), generic.rate*(1-generic.rate)) / n
-	steadied := o.inflation() * whoBuys(tailored.steadied, generic.steadied)
+	dependence := (o.inflation() - 1) * whoBuys(variant.rate*(1-variant.rate), control.rate*(1-control.rate)) / n
+	steadied := o.inflation() * whoBuys(variant.steadied, control.steadied)
 	for node := range nodes {
 		largest := upperQuantile(min(-math.Log((float64(node)+0.5)/nodes)/(n*rates), 0.5))
-		t := customerMoments(spend, largest, tailored.rate, e.OfferCost)
-		g := customerMoments(spend, largest, generic.rate, 0)
+		t := customerMoments(spend, largest, variant.rate, e.OfferCost)
+		g := customerMoments(spend, largest, control.rate, 0)
 		profit, variance := t.mean-g.mean-e.ExtraCost, (t.variance+g.variance)/n+dependence
 		covariance, unsteadiness := (t.third-g.third)/(n*n), (t.fourth+g.fourth)/(n*n*n)
 		below, above := o.margins(bound, covariance, variance)
@@ -66,8 +86,8 @@ func (o outlook) spendChances(tailored, generic buyers, n, bound float64) (c cha
 			c.below += chance * (1 - exceeds(-bound-above))
 		}
 		order := math.Exp(spend.Mu + spend.Sigma*largest)
-		add((order-e.OfferCost)/n, tailored.rate/rates/nodes)
-		add(-order/n, generic.rate/rates/nodes)
+		add((order-e.OfferCost)/n, variant.rate/rates/nodes)
+		add(-order/n, control.rate/rates/nodes)
 	}
 	return c
 }

@@ -15,6 +15,11 @@ import (
 // SentEvent is the name of the events that make up the send log.
 const SentEvent = "sent"
 
+const (
+	maxSends  = 1000
+	sendsRule = "is how often the campaigns go out within the window, from 1 to 1,000"
+)
+
 // Validate reports every fault of the plan at once, each with its field: see [problem.All].
 func (p *Plan) Validate() error {
 	f := p.faults()
@@ -29,7 +34,7 @@ func (p *Plan) faults() faults {
 	p.checkTimes(&f)
 	p.checkLevels(&f)
 	p.checkMoney(&f)
-	p.checkArms(&f)
+	p.checkVariants(&f, "variants", p.Variants)
 	p.checkEvents(&f)
 	p.checkSizing(&f)
 
@@ -42,7 +47,16 @@ func (p *Plan) faults() faults {
 	for i := range p.Segments {
 		p.checkSegment(&f, i)
 		p.checkSegmentMoney(&f, i)
+		p.checkVariants(&f, segmentField(i, "variants"), p.Segments[i].Variants)
 		p.checkCampaigns(&f, i)
+	}
+	if len(p.Segments) > 0 && p.checkVariantNames(&f) {
+		compiled := p.Protocol()
+		p.checkShares(&f, "arms", p.Arms, p.variantNames())
+		for i := range p.Segments {
+			p.checkArms(&f, compiled, i)
+			p.checkOffers(&f, compiled, i)
+		}
 	}
 	for i, name := range p.Untested {
 		field := fmt.Sprintf("untested[%d]", i)
@@ -70,6 +84,7 @@ func (p *Plan) checkTimes(f *faults) {
 func (p *Plan) checkLevels(f *faults) {
 	f.fraction("alpha", p.Alpha)
 	f.require(p.Alpha >= 1e-6 && p.Alpha <= 0.5, "alpha", "is the accepted chance of a false finding, above 0%% and at most 50%%; 0.05 is usual")
+	f.require(p.Rule == "" || p.Rule == Proven || p.Rule == BestBet, "rule", "%.40q is not a rule; use proven or best_bet", p.Rule)
 	f.fraction("power", p.Power)
 	f.require(p.Power >= 0.5 && p.Power <= 0.9999, "power", "is the wanted chance of finding a real lift, from 50%% to 99.99%%; 0.8 is usual")
 }
@@ -80,10 +95,13 @@ func (p *Plan) checkMoney(f *faults) {
 	f.margin("margin", p.Margin)
 	f.amount("extra_cost", p.ExtraCost)
 	f.amount("offer_cost", p.OfferCost)
+	f.amount("generic_cost", p.GenericCost)
+	f.require(p.Sends >= 0 && p.Sends <= maxSends, "sends", sendsRule)
 	f.require(p.PlannedSends >= 1 && p.PlannedSends <= maxCount, "planned_sends", "must be at least 1")
 
-	f.require(p.Metric == Conversion || p.Metric == Profit, "metric", "%.40q is not a metric; use conversion or profit", p.Metric)
-	if p.Metric == Profit || p.MarginRate != 0 {
+	_, known := metrics[p.Metric]
+	f.require(known, "metric", "%.40q is not a metric; use conversion or profit", p.Metric)
+	if p.Metric.InMoney() || p.MarginRate != 0 {
 		f.marginRate("margin_rate", p.MarginRate, p.Metric)
 	}
 }
@@ -99,23 +117,6 @@ func (f *faults) marginRate(field string, value float64, metric Metric) {
 	if value != 1 {
 		f.fraction(field, value)
 	}
-}
-
-func (p *Plan) checkArms(f *faults) {
-	before := len(*f)
-	for arm, share := range p.Arms.byArm() {
-		field := "arms." + Arm(arm).String()
-		f.require(share > 0 || Arm(arm) > Generic, field, "needs a share above 0, since the test compares tailored with generic")
-		f.require(share >= 0 && share <= maxCount, field, "must be a share such as 10, or 0 for no such arm")
-	}
-	if len(*f) > before {
-		return
-	}
-	for _, arm := range p.ArmsInUse() {
-		f.require(p.Arms.Of(arm) >= 0.001, "arms."+arm.String(), "is under 0.1%% of the sample; write all shares on one scale, such as 45, 45 and 10")
-	}
-	f.require(p.Metric != Profit || p.Arms.Tailored == p.Arms.Generic, "arms.generic",
-		"must equal the tailored share under the profit metric: spend is so skewed that unequal arms give false wins")
 }
 
 func (p *Plan) checkEvents(f *faults) {
@@ -152,15 +153,7 @@ func (p *Plan) checkSegment(f *faults, i int) {
 	f.count(segmentField(i, "size"), s.Size)
 
 	f.fraction(segmentField(i, "baseline"), s.Baseline)
-	lift := segmentField(i, "expected_lift")
-	if s.ExpectedLift > 0 {
-		f.fraction(lift, s.ExpectedLift)
-	}
-	if s.Baseline >= 0 && s.Baseline < 1 {
-		rate := s.Baseline + s.ExpectedLift
-		f.require(rate >= 0 && rate <= 1, lift, "would take the rate from %s to %s; a lift is a difference of rates, so 2 pt is 0.02",
-			human.Percent(s.Baseline), human.Percent(rate))
-	}
+	f.require(s.ExpectedLift == 0 || s.ExpectedRelativeLift == 0, segmentField(i, "expected_relative_lift"), bothLifts)
 }
 
 func (p *Plan) checkSegmentMoney(f *faults, i int) {
@@ -175,41 +168,14 @@ func (p *Plan) checkSegmentMoney(f *faults, i int) {
 	if s.ExtraCost != nil {
 		f.amount(segmentField(i, "extra_cost"), *s.ExtraCost)
 	}
-	offerField := "offer_cost"
 	if s.OfferCost != nil {
-		offerField = segmentField(i, "offer_cost")
-		f.amount(offerField, *s.OfferCost)
+		f.amount(segmentField(i, "offer_cost"), *s.OfferCost)
 	}
-	if e := p.Economics(i, 0); e.Margin > 0 && e.OfferCost >= e.Margin {
-		f.require(false, offerField, "%s is the whole margin of %s in segment %q, so no lift could pay; make the offer smaller",
-			human.Money(e.OfferCost, p.Currency), human.Money(e.Margin, p.Currency), s.Name)
-	}
-}
-
-func (p *Plan) checkCampaigns(f *faults, i int) {
-	s := &p.Segments[i]
-	f.name("generic_campaign", p.GenericCampaign, "the name of the campaign that everyone gets today")
-	f.optionalName(segmentField(i, "campaign"), s.Campaign)
-	f.require(s.Name == "" || !strings.EqualFold(s.campaign(), p.GenericCampaign), segmentField(i, "campaign"),
-		"%q is the generic campaign's name too; give this segment's campaign another", s.campaign())
-
-	field := segmentField(i, "mismatched")
-	if p.Arms.Mismatched <= 0 {
-		f.require(s.Mismatched == "", field, "needs a mismatched arm; give it a share under arms, or remove this field")
-		return
-	}
-	sent := p.Campaign(i, Mismatched)
-	if s.Mismatched == "" {
-		f.require(sent != "", "arms.mismatched", "needs a second segment with another campaign, which it can be sent; remove this arm")
-		return
-	}
-	f.require(sent != "", field, "the plan has no segment %.60q; name one of its segments", s.Mismatched)
-	f.require(sent != s.campaign(), field, "is this segment's own campaign; name a segment with another")
 }
 
 // CheckSegments compares the plan with the names of a segmentation's segments. Each of those
 // must be tested or listed as untested, apart from noise, which is untested by default.
-func (p *Plan) CheckSegments(names []string) error {
+func (p *Protocol) CheckSegments(names []string) error {
 	var f faults
 	const absent = "the customers have no segment %q; theirs are %s"
 	for i, s := range p.Segments {
@@ -228,11 +194,6 @@ func (p *Plan) CheckSegments(names []string) error {
 			"the plan lacks the customers' segment %s; add each to segments, or to untested to leave it out", someOf(lacking))})
 	}
 	return f.err()
-}
-
-// LeavesOut reports whether the plan leaves the named segment untested on purpose.
-func (p *Plan) LeavesOut(name string) bool {
-	return slices.Contains(p.Untested, name) || name == noiseSegment && p.SegmentIndex(name) < 0
 }
 
 // someOf quotes the first few names.

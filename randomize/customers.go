@@ -26,8 +26,8 @@ type Customers struct {
 	OtherTest []bool
 }
 
-// planSegments returns each label's index in the plan's segments, or -1.
-func (c Customers) planSegments(p *design.Plan) []int {
+// SegmentsIn returns each label's index in the protocol's segments, or -1.
+func (c Customers) SegmentsIn(p *design.Protocol) []int {
 	segments := make([]int, len(c.Names))
 	for label, name := range c.Names {
 		segments[label] = p.SegmentIndex(name)
@@ -117,18 +117,18 @@ func (c Customers) leads(keys []int32, member func(row int) bool) []int32 {
 // pool is the customers on their way from eligibility to arms.
 type pool struct {
 	Customers
-	plan       *design.Plan
+	protocol   *design.Protocol
 	segments   []int // by label
 	placements []Placement
 	leadOf     []int32 // nil without households
 }
 
 // newPool leaves out those who may not be enrolled, with their whole households. The rest are not sampled yet.
-func newPool(p *design.Plan, c Customers) (*pool, error) {
+func newPool(p *design.Protocol, c Customers) (*pool, error) {
 	if err := p.CheckSegments(c.Names); err != nil {
 		return nil, err
 	}
-	pl := &pool{Customers: c, plan: p, segments: c.planSegments(p), placements: make([]Placement, len(c.Labels))}
+	pl := &pool{Customers: c, protocol: p, segments: c.SegmentsIn(p), placements: make([]Placement, len(c.Labels))}
 	for row := range pl.placements {
 		pl.placements[row] = c.standing(row)
 	}
@@ -164,27 +164,27 @@ func (pl *pool) isUnit(row int) bool {
 }
 
 // Count returns the eligible customers of each of the plan's segments, for [design.NewForecast].
-func Count(p *design.Plan, c Customers) ([]design.Audience, error) {
+func Count(p *design.Protocol, c Customers) ([]design.Headcount, error) {
 	pl, err := newPool(p, c)
 	if err != nil {
 		return nil, err
 	}
-	audiences := make([]design.Audience, len(p.Segments))
+	headcounts := make([]design.Headcount, len(p.Segments))
 	units, customers := pl.sizes()
 	crowding := pl.crowding()
-	for segment := range audiences {
-		audiences[segment].Customers = customers[segment]
+	for segment := range headcounts {
+		headcounts[segment].Customers = customers[segment]
 		if crowding != nil && customers[segment] > 0 {
-			audiences[segment].Households = units[segment]
-			audiences[segment].Crowding = float64(crowding[segment]) / float64(customers[segment])
+			headcounts[segment].Households = units[segment]
+			headcounts[segment].Crowding = float64(crowding[segment]) / float64(customers[segment])
 		}
 	}
-	return audiences, nil
+	return headcounts, nil
 }
 
 // sizes counts the eligible by segment.
 func (pl *pool) sizes() (units, customers []int) {
-	units, customers = make([]int, len(pl.plan.Segments)), make([]int, len(pl.plan.Segments))
+	units, customers = make([]int, len(pl.protocol.Segments)), make([]int, len(pl.protocol.Segments))
 	for row := range pl.placements {
 		if pl.eligible(row) {
 			customers[pl.segment(row)]++
@@ -208,7 +208,7 @@ func (pl *pool) crowding() []int {
 			next[row], next[lead] = next[lead], int32(row)+1
 		}
 	}
-	squares, members := make([]int, len(pl.plan.Segments)), make([]int, len(pl.plan.Segments))
+	squares, members := make([]int, len(pl.protocol.Segments)), make([]int, len(pl.protocol.Segments))
 	for lead := range pl.leadOf {
 		if !pl.isUnit(lead) {
 			continue

@@ -19,11 +19,11 @@ type run struct {
 }
 
 // runsOf cuts each arm's run into waves. Whoever comes after the last run is not sampled.
-func runsOf(lengths [design.ArmCount]int, waves int) []run {
+func runsOf(lengths []int, waves int) []run {
 	var runs []run
 	for arm, length := range lengths {
 		for wave, part := range design.Apportion(length, slices.Repeat([]float64{1}, waves)) {
-			runs = append(runs, run{Place(design.Arm(arm), wave), part})
+			runs = append(runs, run{Place(arm, wave), part})
 		}
 	}
 	return runs

@@ -7,6 +7,7 @@ import (
 
 	"seglift/design"
 	"seglift/randomize"
+	"seglift/randomize/listing"
 	"seglift/table"
 )
 
@@ -23,18 +24,19 @@ segments: [{name: loyal}]
 	if err != nil {
 		log.Fatal(err)
 	}
+	protocol := plan.Protocol()
 	customers := randomize.Customers{
 		IDs:        table.StringsOf("c1", "c2", "c3", "c4", "c5", "c6"),
 		Labels:     make([]int32, 6),
 		Names:      []string{"loyal"},
 		Suppressed: []bool{5: true},
 	}
-	assignments, err := randomize.Split(context.Background(), plan, customers, "k7")
+	assignments, err := randomize.Split(context.Background(), protocol, customers, "k7")
 	if err != nil {
 		log.Fatal(err)
 	}
 	stage := func(int) randomize.Stage { return randomize.Stage{} }
-	if err := randomize.WriteCSV(os.Stdout, plan, customers, assignments.Placements, stage); err != nil {
+	if err := listing.Write(os.Stdout, protocol, customers, assignments.Placements, stage); err != nil {
 		log.Fatal(err)
 	}
 	// Output:

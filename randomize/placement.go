@@ -12,14 +12,18 @@ const (
 	notSampled
 	suppressed
 	otherTest
-
-	// An enrolled placement has this bit, then three for the arm and four for the wave.
-	enrolledBit Placement = 0x80
 )
 
-// Place returns the placement in an arm and a wave, counted from 0.
-func Place(arm design.Arm, wave int) Placement {
-	return enrolledBit | Placement(arm)<<4 | Placement(wave)
+// An enrolled placement has its wave in the low four bits, and a code for its arm in the high four.
+var armOfCode = [16]int{design.NoArm, 8, 9, 10, 11, 12, 13, 14, 0, 1, 2, 3, 4, 5, 6, 7}
+
+// Place returns the placement in an arm and a wave, both counted from 0.
+func Place(arm, wave int) Placement {
+	code := arm + 8
+	if code > 15 {
+		code -= 15
+	}
+	return Placement(code<<4 | wave)
 }
 
 // LeftOut returns the placement of a customer who is in no arm for this reason.
@@ -37,14 +41,11 @@ func LeftOut(reason Reason) Placement {
 }
 
 // Enrolled reports whether the customer is in an arm, be it the holdout, and so is analysed.
-func (p Placement) Enrolled() bool { return p&enrolledBit != 0 }
+func (p Placement) Enrolled() bool { return p>>4 != 0 }
 
-// Arm returns the customer's arm, or [design.NoArm].
-func (p Placement) Arm() design.Arm {
-	if !p.Enrolled() {
-		return design.NoArm
-	}
-	return design.Arm(p >> 4 & 7)
+// Arm returns the number of the customer's arm, or [design.NoArm].
+func (p Placement) Arm() int {
+	return armOfCode[p>>4]
 }
 
 // Wave returns an enrolled customer's wave, counted from 0.
@@ -58,7 +59,7 @@ func (p Placement) Wave() int {
 // Reason says why a customer is, or is not, to be sent a campaign.
 type Reason string
 
-// Only the first two reasons come with a send.
+// Only the first two reasons can come with a send.
 const (
 	Enrolled   Reason = "enrolled"
 	NotSampled Reason = "not_sampled" // left over by per_arm, or in an untested segment
@@ -70,11 +71,9 @@ const (
 	Unknown    Reason = "unknown"
 )
 
-// Reason returns the reason that holds once the customer's wave has come, in a test that was not cancelled.
+// Reason returns why a customer is in no arm, or else [Enrolled].
 func (p Placement) Reason() Reason {
 	switch {
-	case p.Arm() == design.Holdout:
-		return Holdout
 	case p.Enrolled():
 		return Enrolled
 	case p == notSampled:
@@ -88,37 +87,10 @@ func (p Placement) Reason() Reason {
 	}
 }
 
-// Instruction is what a campaign tool is told about one customer.
-type Instruction struct {
-	Arm string `json:"arm"`
-	// Campaign is empty unless Send is true, so that a template which forgets to ask has nothing to send.
-	Campaign string `json:"campaign"`
-	Send     bool   `json:"send"`
-	Reason   Reason `json:"reason"`
-}
-
-// Stage is what has happened since the split.
-type Stage struct {
-	// OpenWaves is how many of the segment's waves have been released. The first always is.
-	OpenWaves int
-	Cancelled bool
-	// Suppressed says that the customer may no longer be contacted. They keep their arm, and are still analysed.
-	Suppressed bool
-}
-
-// Instruct returns what a customer with this placement is to be sent. segment indexes the plan's
-// segments, and is -1 for a customer who is in none of them.
-func Instruct(p *design.Plan, segment int, placement Placement, stage Stage) Instruction {
-	told := Instruction{Arm: placement.Arm().String(), Reason: placement.Reason()}
-	switch {
-	case stage.Cancelled && told.Reason != Unknown:
-		told.Reason = Cancelled
-	case stage.Suppressed:
-		told.Reason = Suppressed
-	case told.Reason == Enrolled && placement.Wave() >= max(stage.OpenWaves, 1):
-		told.Reason = LaterWave
-	case told.Reason == Enrolled || told.Reason == NotSampled:
-		told.Send, told.Campaign = true, p.Campaign(segment, placement.Arm())
+// ReasonIn is [Placement.Reason], but tells the holdout from the arms that are sent something.
+func (p Placement) ReasonIn(protocol *design.Protocol) Reason {
+	if protocol.Action(p.Arm()) == design.Holdout {
+		return Holdout
 	}
-	return told
+	return p.Reason()
 }

@@ -1,6 +1,7 @@
 // Package randomize turns frozen segments into arms.
 //
-// Within each segment, the eligible customers are ordered by the bytes of
+// There is a function for each [design.Assigner]: [Split], [Hash] and [Given]; [Assign] picks one. In a split,
+// within each segment, the eligible customers are ordered by the bytes of
 // SHA-256(seed + ":" + customer id), and the arms take consecutive runs of that order.
 // So the counts are exact, the order of the rows is irrelevant, and anyone who has the
 // seed can repeat the split. With households, the household is hashed by its own id,
@@ -40,6 +41,19 @@ type Tally struct {
 	Planned ArmCounts `json:"planned"`
 }
 
+// ArmCounts holds a number for each arm that has anyone.
+type ArmCounts map[design.Action]int
+
+func armCounts(p *design.Protocol, byArm []int) ArmCounts {
+	counts := ArmCounts{}
+	for arm, count := range byArm {
+		if count > 0 {
+			counts[p.Actions[arm]] = count
+		}
+	}
+	return counts
+}
+
 // Eligible returns each segment's eligible customers, for [design.Plan.WithSizes].
 func (a *Assignments) Eligible() []int {
 	eligible := make([]int, len(a.Segments))
@@ -52,9 +66,21 @@ func (a *Assignments) Eligible() []int {
 // NewSeed returns a seed that nobody could have chosen or foreseen.
 func NewSeed() string { return strings.ToLower(rand.Text()) }
 
+// Assign places customers as the protocol's assigner does.
+func Assign(ctx context.Context, p *design.Protocol, c Customers, seed string) (*Assignments, error) {
+	switch p.Assigner {
+	case design.Ranked:
+		return Split(ctx, p, c, seed)
+	case design.Hashed:
+		return Hash(ctx, p, c, seed)
+	default:
+		return nil, problem.Conflict.Errorf("%q was randomized elsewhere, so nobody can be added to it", p.Plan.Name)
+	}
+}
+
 // Split assigns the customers to the plan's arms and waves. It refuses segments that the plan
 // and the customers do not share, and those too small to fill their arms.
-func Split(ctx context.Context, p *design.Plan, c Customers, seed string) (*Assignments, error) {
+func Split(ctx context.Context, p *design.Protocol, c Customers, seed string) (*Assignments, error) {
 	pl, err := newPool(p, c)
 	if err != nil {
 		return nil, err
@@ -65,7 +91,7 @@ func Split(ctx context.Context, p *design.Plan, c Customers, seed string) (*Assi
 // Resplit repeats the split that gave the recorded assignments, after some customers may have
 // been erased. Without an id there is nothing to hash, so an erased customer, and a household
 // that they led, keeps its recorded place; everyone else is drawn again for the places that remain.
-func Resplit(ctx context.Context, p *design.Plan, c Customers, seed string, recorded *Assignments) (*Assignments, error) {
+func Resplit(ctx context.Context, p *design.Protocol, c Customers, seed string, recorded *Assignments) (*Assignments, error) {
 	pl, err := newPool(p, c)
 	if err != nil {
 		return nil, err
@@ -94,10 +120,10 @@ func (pl *pool) split(ctx context.Context, seed string) (*Assignments, error) {
 	runs := make([][]run, len(units))
 	var tooSmall []error
 	for segment := range tallies {
-		lengths, err := pl.plan.RunLengths(segment, units[segment], customers[segment])
+		lengths, err := pl.protocol.RunLengths(segment, units[segment], customers[segment])
 		tooSmall = append(tooSmall, err)
-		tallies[segment] = Tally{Name: pl.plan.Segments[segment].Name, Eligible: customers[segment], Planned: lengths}
-		runs[segment] = runsOf(lengths, pl.plan.Waves.Count)
+		tallies[segment] = Tally{Name: pl.protocol.Segments[segment].Name, Eligible: customers[segment], Planned: armCounts(pl.protocol, lengths)}
+		runs[segment] = runsOf(lengths, pl.protocol.Waves.Count)
 	}
 	if err := errors.Join(tooSmall...); err != nil {
 		return nil, errors.Join(err, pl.explainLeftOut())
@@ -114,7 +140,7 @@ func (pl *pool) split(ctx context.Context, seed string) (*Assignments, error) {
 
 // explainLeftOut says why segments are smaller than the file has them, or returns nil if they are not.
 func (pl *pool) explainLeftOut() error {
-	tallies := make([]Tally, len(pl.plan.Segments))
+	tallies := make([]Tally, len(pl.protocol.Segments))
 	pl.tally(tallies)
 	var all Tally
 	for _, t := range tallies {
@@ -127,12 +153,13 @@ func (pl *pool) explainLeftOut() error {
 }
 
 func (pl *pool) tally(tallies []Tally) {
+	enrolled := make([][design.MaxArms]int, len(tallies))
 	for row, placement := range pl.placements {
 		segment := pl.segment(row)
 		switch {
 		case segment < 0:
 		case placement.Enrolled():
-			tallies[segment].Arms[placement.Arm()]++
+			enrolled[segment][placement.Arm()]++
 		case placement == notSampled:
 			tallies[segment].NotSampled++
 		case placement == suppressed:
@@ -140,5 +167,8 @@ func (pl *pool) tally(tallies []Tally) {
 		case placement == otherTest:
 			tallies[segment].OtherTest++
 		}
+	}
+	for segment := range tallies {
+		tallies[segment].Arms = armCounts(pl.protocol, enrolled[segment][:])
 	}
 }

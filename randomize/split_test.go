@@ -28,6 +28,15 @@ func planOf(segments ...string) *design.Plan {
 	return &p
 }
 
+// withVariants gives a plan variants v1, v2 and so on, and a generic arm and a holdout, all of one size.
+func withVariants(p *design.Plan, variants int) {
+	p.Arms = design.Shares{Generic: 1, Holdout: 1}
+	for i := range variants {
+		p.Variants = append(p.Variants, design.Offer{Name: design.Action(fmt.Sprint("v", i+1))})
+		p.Arms.Set(p.Variants[i].Name, 1)
+	}
+}
+
 func numbered(prefix string, n int, number func(row int) int) *table.Strings {
 	ids := &table.Strings{}
 	for row := range n {
@@ -47,7 +56,7 @@ func customersOf(n int, names ...string) Customers {
 
 func mustSplit(t rapid.TB, p *design.Plan, c Customers, seed string) *Assignments {
 	t.Helper()
-	a, err := Split(context.Background(), p, c, seed)
+	a, err := Split(context.Background(), p.Protocol(), c, seed)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -86,7 +95,7 @@ func byThePublishedRule(t rapid.TB, p *design.Plan, c Customers, seed string) []
 			byDigest[fmt.Sprintf("%x", sha256.Sum256([]byte(seed+":"+id)))] = id
 		}
 		order := slices.Sorted(maps.Keys(byDigest))
-		lengths, err := p.RunLengths(segment, len(order), customers[s.Name])
+		lengths, err := p.Protocol().RunLengths(segment, len(order), customers[s.Name])
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -94,7 +103,7 @@ func byThePublishedRule(t rapid.TB, p *design.Plan, c Customers, seed string) []
 			for wave := range p.Waves.Count {
 				for range (length + p.Waves.Count - 1 - wave) / p.Waves.Count {
 					for _, row := range households[byDigest[order[0]]] {
-						want[row] = Place(design.Arm(arm), wave)
+						want[row] = Place(arm, wave)
 					}
 					order = order[1:]
 				}
@@ -105,11 +114,14 @@ func byThePublishedRule(t rapid.TB, p *design.Plan, c Customers, seed string) []
 }
 
 func anyTest(t *rapid.T) (*design.Plan, Customers, string) {
-	n := rapid.IntRange(1500, 4000).Draw(t, "customers")
+	n := rapid.IntRange(2000, 4000).Draw(t, "customers")
 	p, c := planOf("b", "a"), customersOf(n, "a", "b", "noise")
 	p.Arms.Mismatched = float64(rapid.SampledFrom([]int{0, 20}).Draw(t, "mismatched"))
+	if variants := rapid.SampledFrom([]int{0, 2, design.MaxVariants}).Draw(t, "variants"); variants > 0 {
+		withVariants(p, variants)
+	}
 	p.Waves.Count = rapid.IntRange(1, 4).Draw(t, "waves")
-	p.Segments[0].PerArm = rapid.SampledFrom([]int{0, 90}).Draw(t, "per arm")
+	p.Segments[0].PerArm = rapid.SampledFrom([]int{0, 50}).Draw(t, "per arm")
 	if rapid.Bool().Draw(t, "households") {
 		c.Households = &table.Strings{}
 		for row := range n {
@@ -164,7 +176,7 @@ func TestResplitAfterErasures(t *testing.T) {
 		for row, placement := range recorded.Placements {
 			c.Suppressed[row] = placement.Reason() == Suppressed
 		}
-		again, err := Resplit(t.Context(), p, c, seed, recorded)
+		again, err := Resplit(t.Context(), p.Protocol(), c, seed, recorded)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -200,17 +212,18 @@ func TestHouseholdsAreLeftOutWholeAndCounted(t *testing.T) {
 		Suppressed: []bool{7: true, 11: false},
 		OtherTest:  []bool{10: true, 11: false},
 	}
-	audiences, err := Count(p, c)
+	headcounts, err := Count(p.Protocol(), c)
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := []design.Audience{{Customers: 3, Households: 2, Crowding: 5.0 / 3}, {Customers: 4, Households: 2, Crowding: 6.0 / 4}}
-	if diff := cmp.Diff(want, audiences); diff != "" {
+	want := []design.Headcount{{Customers: 3, Households: 2, Crowding: 5.0 / 3}, {Customers: 4, Households: 2, Crowding: 6.0 / 4}}
+	if diff := cmp.Diff(want, headcounts); diff != "" {
 		t.Error(diff)
 	}
 	a := mustSplit(t, p, c, "seed")
 	for _, tally := range a.Segments {
-		if tally.Suppressed != 1 || tally.OtherTest != 1 || tally.Planned != [4]int{1, 1} || tally.Arms[0]+tally.Arms[1] != tally.Eligible {
+		if tally.Suppressed != 1 || tally.OtherTest != 1 || !maps.Equal(tally.Planned, ArmCounts{"tailored": 1, "generic": 1}) ||
+			tally.Arms["tailored"]+tally.Arms["generic"] != tally.Eligible {
 			t.Errorf("%+v", tally)
 		}
 	}
@@ -228,7 +241,7 @@ func TestSplitRefusals(t *testing.T) {
 		`the plan lacks the customers' segment "c"`: customersOf(900, "a", "b", "c"),
 		`the customers have no segment "b"`:         customersOf(900, "a"),
 	} {
-		if _, err := Split(t.Context(), planOf("a", "b"), c, "seed"); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Split(t.Context(), planOf("a", "b").Protocol(), c, "seed"); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
@@ -236,6 +249,7 @@ func TestSplitRefusals(t *testing.T) {
 
 func TestInstruct(t *testing.T) {
 	p := planOf("a", "b")
+	p.Arms.Mismatched = 10
 	p.Segments[0].Mismatched, p.Segments[1].Campaign = "b", "win-back"
 	for _, c := range []struct {
 		placement Placement
@@ -243,22 +257,52 @@ func TestInstruct(t *testing.T) {
 		stage     Stage
 		want      Instruction
 	}{
-		{Place(design.Tailored, 0), 0x80, Stage{}, Instruction{"tailored", "a", true, Enrolled}},
-		{Place(design.Generic, 1), 0x91, Stage{OpenWaves: 2}, Instruction{"generic", "generic", true, Enrolled}},
-		{Place(design.Generic, 9), 0x99, Stage{OpenWaves: 9}, Instruction{"generic", "", false, LaterWave}},
-		{Place(design.Holdout, 1), 0xa1, Stage{}, Instruction{"holdout", "", false, Holdout}},
-		{Place(design.Mismatched, 0), 0xb0, Stage{}, Instruction{"mismatched", "win-back", true, Enrolled}},
-		{Place(design.Tailored, 0), 0x80, Stage{Cancelled: true}, Instruction{"tailored", "", false, Cancelled}},
-		{Place(design.Tailored, 0), 0x80, Stage{Suppressed: true}, Instruction{"tailored", "", false, Suppressed}},
+		{Place(0, 0), 0x80, Stage{}, Instruction{"tailored", "a", true, Enrolled}},
+		{Place(1, 1), 0x91, Stage{OpenWaves: 2}, Instruction{"generic", "generic", true, Enrolled}},
+		{Place(1, 9), 0x99, Stage{OpenWaves: 9}, Instruction{"generic", "", false, LaterWave}},
+		{Place(2, 1), 0xa1, Stage{}, Instruction{"holdout", "", false, Holdout}},
+		{Place(3, 0), 0xb0, Stage{}, Instruction{"mismatched", "win-back", true, Enrolled}},
+		{Place(0, 0), 0x80, Stage{Cancelled: true}, Instruction{"tailored", "", false, Cancelled}},
+		{Place(0, 0), 0x80, Stage{Suppressed: true}, Instruction{"tailored", "", false, Suppressed}},
 		{LeftOut(NotSampled), 1, Stage{}, Instruction{"", "generic", true, NotSampled}},
 		{LeftOut(NotSampled), 1, Stage{Cancelled: true}, Instruction{"", "", false, Cancelled}},
 		{LeftOut(Suppressed), 2, Stage{}, Instruction{"", "", false, Suppressed}},
 		{LeftOut(OtherTest), 3, Stage{}, Instruction{"", "", false, OtherTest}},
 		{Absent, 0, Stage{Cancelled: true}, Instruction{"", "", false, Unknown}},
 	} {
-		if got := Instruct(p, 0, c.placement, c.stage); got != c.want || uint8(c.placement) != c.stored {
+		if got := Instruct(p.Protocol(), 0, c.placement, c.stage); got != c.want || uint8(c.placement) != c.stored {
 			t.Errorf("%#x: %+v, want %#x: %+v", c.placement, got, c.stored, c.want)
 		}
+	}
+}
+
+func TestEveryArmAndWaveHasItsOwnPlacement(t *testing.T) {
+	for arm := range design.MaxArms {
+		for wave := range design.MaxWaves {
+			if p := Place(arm, wave); !p.Enrolled() || p.Arm() != arm || p.Wave() != wave {
+				t.Errorf("arm %d and wave %d are stored as %#x, which is arm %d and wave %d", arm, wave, p, p.Arm(), p.Wave())
+			}
+		}
+	}
+}
+
+func TestASegmentGetsOnlyItsOwnVariants(t *testing.T) {
+	p := planOf("a", "b")
+	withVariants(p, 2)
+	p.Segments[1].Variants = []design.Offer{{Name: "gift"}}
+	p.Arms.Set("gift", 2)
+	tallies := mustSplit(t, p, customersOf(800, "a", "b"), "seed").Segments
+	want := []ArmCounts{{"v1": 100, "v2": 100, "generic": 100, "holdout": 100}, {"gift": 200, "generic": 100, "holdout": 100}}
+	if diff := cmp.Diff(want, []ArmCounts{tallies[0].Arms, tallies[1].Arms}); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestWithNoGenericArmThoseLeftOverAreSentNothing(t *testing.T) {
+	p := planOf("a")
+	p.Arms.Generic = 0
+	if got := Instruct(p.Protocol(), 0, LeftOut(NotSampled), Stage{}); got != (Instruction{Reason: NotSampled}) {
+		t.Errorf("%+v", got)
 	}
 }
 

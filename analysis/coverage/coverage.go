@@ -42,7 +42,7 @@ type Finding struct {
 }
 
 // Judge reads a log's days up to the end of a look's window. Planned is how many conversions the plan expects in one window, or 0.
-func Judge(p *design.Plan, look int, log *outcome.Log, planned float64) Finding {
+func Judge(p *design.Protocol, look int, log *outcome.Log, planned float64) Finding {
 	window, days := p.WindowOf(look), daysOf(p, look, log.Days)
 	closed := closedWeekdays(days)
 	open := without(days, closed)

@@ -27,7 +27,7 @@ const (
 )
 
 // daysOf lists the days of the windows up to a look, after those of the pre-period that the log covers.
-func daysOf(p *design.Plan, look int, counted []outcome.Day) []day {
+func daysOf(p *design.Protocol, look int, counted []outcome.Day) []day {
 	buyers := map[string]int{}
 	for _, d := range counted {
 		buyers[d.Date] = d.Buyers
@@ -63,7 +63,7 @@ func daysOf(p *design.Plan, look int, counted []outcome.Day) []day {
 }
 
 // timeInWindows returns how much of [from, to) lies in the windows up to a look.
-func timeInWindows(p *design.Plan, look int, from, to time.Time) (inside time.Duration) {
+func timeInWindows(p *design.Protocol, look int, from, to time.Time) (inside time.Duration) {
 	for wave := range look + 1 {
 		window := p.WindowOf(wave)
 		start := slices.MaxFunc([]time.Time{from, window.Start}, time.Time.Compare)

@@ -113,7 +113,7 @@ func (s shop) judge(random *rand.Rand, kept func(at float64) float64) coverage.F
 			log.Latest, log.LastConversion = &at, &at
 		}
 	}
-	return coverage.Judge(&p, s.waves-1, log, s.perDay*float64(s.days))
+	return coverage.Judge(p.Protocol(), s.waves-1, log, s.perDay*float64(s.days))
 }
 
 // failing returns the share of a kind's logs that are found to lack conversions.

@@ -27,7 +27,7 @@ const mostGroups = 12
 func (pl *placer) plannedArms() string {
 	var names []string
 	for _, arm := range pl.plan.ArmsInUse() {
-		names = append(names, arm.String())
+		names = append(names, pl.plan.Actions[arm].String())
 	}
 	return human.List(names, "and")
 }

@@ -22,21 +22,24 @@ type Columns struct {
 	Assigned string `json:"assigned,omitempty"`
 	// Rates convert the values of a results file that has a column of currencies.
 	Rates event.Rates `json:"-"`
-	// ArmNames maps the file's names for arms to ours. Those mapped to [design.NoArm] are left out.
-	ArmNames map[string]design.Arm `json:"arm_names,omitempty"`
+	// ArmNames maps the file's names for arms to ours. Those mapped to "" are left out.
+	ArmNames map[string]design.Action `json:"arm_names,omitempty"`
 }
 
 // ParseArmNames reads a list such as "Promo=tailored,Control=generic". The arm "none" leaves a group out.
-func ParseArmNames(text string) (map[string]design.Arm, error) {
-	names := map[string]design.Arm{}
+func ParseArmNames(text string) (map[string]design.Action, error) {
+	names := map[string]design.Action{}
 	for rest := strings.TrimSpace(text); rest != ""; {
 		// A name ends at the equals sign, so it may hold commas.
 		theirs, after, paired := strings.Cut(rest, "=")
 		ours, after, _ := strings.Cut(after, ",")
 		theirs, ours = strings.TrimSpace(theirs), strings.TrimSpace(ours)
-		arm, known := design.ParseArm(ours)
-		if !paired || !known && !strings.EqualFold(ours, "none") {
-			return nil, problem.Fieldf("arm_names", "%.60q does not pair a name with tailored, generic, holdout, mismatched or none; "+
+		arm := design.Action(ours)
+		if strings.EqualFold(ours, "none") {
+			arm = ""
+		}
+		if !paired || ours == "" {
+			return nil, problem.Fieldf("arm_names", "%.60q does not pair a name with one of the plan's arms, or none; "+
 				"write it as Promo=tailored,Control=generic", rest)
 		}
 		if earlier, seen := names[theirs]; seen && earlier != arm {

@@ -24,8 +24,8 @@ type Counts struct {
 
 // ReadCounts reads a file of segment, arm, assigned and converted. It may also have
 // a wave column, and one for each guardrail with the number of customers who had that event.
-func ReadCounts(ctx context.Context, f *tablefile.File, p *design.Plan, c Columns) (*Counts, error) {
-	if p.Household != "" || p.Metric == design.Profit {
+func ReadCounts(ctx context.Context, f *tablefile.File, p *design.Protocol, c Columns) (*Counts, error) {
+	if p.Household != "" || p.Metric.InMoney() {
 		return nil, problem.Invalid.Errorf("%s has only counts, which cannot give the errors of a test by household or on profit; "+
 			"give results with one row for each customer", f.Name)
 	}
@@ -51,10 +51,13 @@ func ReadCounts(ctx context.Context, f *tablefile.File, p *design.Plan, c Column
 		if !row.placement.Enrolled() {
 			continue
 		}
+		if err := strayArm(f, i, p, row.segment, row.placement); err != nil {
+			return nil, err
+		}
 		cell := s.Cell(int(row.segment), row.placement.Wave(), row.placement.Arm())
 		if first, repeated := seen[cell]; repeated {
 			return nil, f.Errorf(nil, i, "the %s arm of %q is repeated from line %d; give each arm of a segment one row",
-				row.placement.Arm(), p.Segments[row.segment].Name, f.Line(first))
+				p.Action(row.placement.Arm()), p.Segments[row.segment].Name, f.Line(first))
 		}
 		*cell, seen[cell] = row.Cell, i
 	}
@@ -77,7 +80,7 @@ type countsRow struct {
 	analysis.Cell
 }
 
-func newCountsReader(f *tablefile.File, p *design.Plan, c Columns) (r countsReader, err error) {
+func newCountsReader(f *tablefile.File, p *design.Protocol, c Columns) (r countsReader, err error) {
 	if r.placer, err = newPlacer(f, p, c, true); err != nil {
 		return r, err
 	}

@@ -13,19 +13,23 @@ import (
 
 // placer reads the segment, arm and wave of a file's rows, and refuses those that the plan lacks.
 type placer struct {
-	plan               *design.Plan
+	plan               *design.Protocol
 	file               *tablefile.File
 	segment, arm, wave *tablefile.Field
-	armNames           map[string]design.Arm // by [nameKey]
+	armNames           map[string]int // the arms' numbers, by [nameKey]
 }
 
 // newPlacer finds the columns. Without withSegments, the rows' segments come from elsewhere.
-func newPlacer(f *tablefile.File, p *design.Plan, c Columns, withSegments bool) (*placer, error) {
-	pl := &placer{plan: p, file: f, wave: f.Find("wave"), armNames: map[string]design.Arm{}}
-	for arm := range design.NoArm {
-		pl.armNames[arm.String()] = arm
+func newPlacer(f *tablefile.File, p *design.Protocol, c Columns, withSegments bool) (*placer, error) {
+	pl := &placer{plan: p, file: f, wave: f.Find("wave"), armNames: map[string]int{}}
+	for arm, action := range p.Actions {
+		pl.armNames[nameKey(string(action))] = arm
 	}
-	for name, arm := range c.ArmNames {
+	for name, action := range c.ArmNames {
+		arm := slices.IndexFunc(p.Actions, func(ours design.Action) bool { return nameKey(string(ours)) == nameKey(string(action)) })
+		if arm == design.NoArm && action != "" {
+			return nil, problem.Fieldf("arm_names", "%.60q is paired with %.60q, which is not an arm; use %s, or none", name, action, pl.plannedArms())
+		}
 		pl.armNames[nameKey(name)] = arm
 	}
 	var err error
@@ -129,10 +133,20 @@ func (pl *placer) placementOf(b *tablefile.Block, row int) (randomize.Placement,
 		return noArm, errUnknownArm.Mark(b.Errorf(pl.arm, row, "%.60q is not an arm; the plan has %s", name, pl.plannedArms()))
 	case arm == design.NoArm:
 		return notSampled, nil
-	case pl.plan.Arms.Of(arm) == 0:
-		return notSampled, b.Errorf(pl.arm, row, "the plan has no %s arm, only %s; give it its share under arms in the plan", arm, pl.plannedArms())
+	case !pl.plan.Uses(arm):
+		return notSampled, b.Errorf(pl.arm, row, "the plan has no %s arm, only %s; give it its share under arms in the plan",
+			pl.plan.Actions[arm], pl.plannedArms())
 	}
 	return randomize.Place(arm, 0), nil
+}
+
+// strayArm refuses a row in a variant that only other segments have.
+func strayArm(f *tablefile.File, row int, p *design.Protocol, segment int32, placement randomize.Placement) error {
+	if s := &p.Segments[segment]; !s.Uses(placement.Arm()) {
+		return f.Errorf(nil, row, "segment %q has no %s arm in the plan; correct the row, or add that variant to the segment",
+			s.Name, p.Actions[placement.Arm()])
+	}
+	return nil
 }
 
 func (pl *placer) segmentOf(b *tablefile.Block, row int) (int32, error) {

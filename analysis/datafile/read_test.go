@@ -35,17 +35,17 @@ func TestBadResultsAreRefusedWithTheirPlace(t *testing.T) {
 		{"waves: {count: 2}", header + "a,s1,generic,1", `no column "wave"`},
 		{"waves: {count: 2}", "segment,arm,wave,converted|s1,generic,0,1", "from 1 to 2"},
 	} {
-		_, _, err := datafile.ReadResults(t.Context(), fileOf(t, tc.rows), planOf(tc.plan), datafile.Columns{}, nil)
+		_, _, err := datafile.ReadResults(t.Context(), fileOf(t, tc.rows), planOf(tc.plan).Protocol(), datafile.Columns{}, nil)
 		wantRefusal(t, err, tc.says)
 	}
 }
 
 func TestResultsWithOtherNamesJoinTheirSegments(t *testing.T) {
 	p := planOf()
-	segments := must(datafile.ReadSegments(t.Context(), fileOf(t, "customer_id,segment|a,s2|b,S1|c,noise|d,s1|e,s1"), p))
+	segments := must(datafile.ReadSegments(t.Context(), fileOf(t, "customer_id,segment|a,s2|b,S1|c,noise|d,s1|e,s1"), p.Protocol()))
 	columns := datafile.Columns{Arm: "segment", Outcome: "Bought?", ArmNames: must(datafile.ParseArmNames("Promo, big=tailored, plain=Generic,Other=none"))}
 	read := func(rows string) (*outcome.Roster, *outcome.Outcomes, error) {
-		return datafile.ReadResults(t.Context(), fileOf(t, rows), p, columns, segments)
+		return datafile.ReadResults(t.Context(), fileOf(t, rows), p.Protocol(), columns, segments)
 	}
 
 	roster, o, err := read(`ID,segment,Bought?|b,"promo, big",yes|a,Plain,no|c,plain,yes|e,other,`)
@@ -54,7 +54,7 @@ func TestResultsWithOtherNamesJoinTheirSegments(t *testing.T) {
 	}
 	var arms []string
 	for _, placement := range roster.Placements {
-		arms = append(arms, placement.Arm().String())
+		arms = append(arms, planOf().Protocol().Action(placement.Arm()).String())
 	}
 	if !slices.Equal(arms, []string{"generic", "tailored", "", "", ""}) || !slices.Equal(roster.Segments, []int32{1, 0, -1, 0, 0}) || o.Converted[0] || !o.Converted[1] {
 		t.Errorf("arms %q, segments %v, converted %v", arms, roster.Segments, o.Converted)
@@ -66,8 +66,11 @@ func TestResultsWithOtherNamesJoinTheirSegments(t *testing.T) {
 	wantRefusal(t, err, "matches no customer")
 	_, _, err = read("segment,Bought?|plain,yes")
 	wantRefusal(t, err, "by position")
-	_, err = datafile.ParseArmNames("Promo=treated")
+	_, err = datafile.ParseArmNames("Promo")
 	wantRefusal(t, err, "Promo=tailored")
+	misnamed := datafile.Columns{ArmNames: map[string]design.Action{"Promo": "treated"}}
+	_, err = datafile.ReadRoster(t.Context(), fileOf(t, "id,segment,arm|a,s1,Promo"), planOf().Protocol(), misnamed)
+	wantRefusal(t, err, `"treated", which is not an arm; use tailored, generic`)
 }
 
 func TestOutcomesReadBackFromTheirOwnColumns(t *testing.T) {
@@ -77,14 +80,14 @@ func TestOutcomesReadBackFromTheirOwnColumns(t *testing.T) {
 		PreConverted: []bool{false, false, true, false}, PreSpend: []float64{0, 0, 7, 0},
 		Sends: []outcome.Send{outcome.NotSent, outcome.SentUnnamed, outcome.SentRight, outcome.SentWrong},
 	}
-	columns := append(want.Columns(p),
+	columns := append(want.Columns(p.Protocol()),
 		table.TextColumn("segment", slices.Repeat([]string{"s1"}, 4)), table.TextColumn("arm", slices.Repeat([]string{"generic"}, 4)))
 	var text strings.Builder
 	if err := (&table.Table{IDColumn: "customer_id", IDs: table.RowNumbers(4), Columns: columns}).WriteCSV(&text); err != nil {
 		t.Fatal(err)
 	}
-	roster, got, err := datafile.ReadResults(t.Context(), fileOf(t, text.String()), p, datafile.Columns{}, nil)
-	if diff := cmp.Diff(want, got); err != nil || diff != "" || roster.Placements[3] != randomize.Place(design.Generic, 0) {
+	roster, got, err := datafile.ReadResults(t.Context(), fileOf(t, text.String()), p.Protocol(), datafile.Columns{}, nil)
+	if diff := cmp.Diff(want, got); err != nil || diff != "" || roster.Placements[3] != randomize.Place(1, 0) {
 		t.Errorf("%v\n%s", err, diff)
 	}
 }
@@ -97,27 +100,27 @@ func TestAPlainABFileIsRead(t *testing.T) {
 		"customer_id,arm,converted|a,1.0,1|blank,,|,,0|b,0,0",
 		"customer_id,segment,arm,converted|a,s1,1.0,1|blank,,,|,,,0|b,s1,0,0",
 	} {
-		roster, o, err := datafile.ReadResults(t.Context(), fileOf(t, rows), p, columns, nil)
+		roster, o, err := datafile.ReadResults(t.Context(), fileOf(t, rows), p.Protocol(), columns, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
 		if want := "data.csv: 4 rows read, 2 used; set aside: 2 with a blank arm"; roster.Report.String() != want || roster.Sizes != nil {
 			t.Errorf("%v, with the sizes %v", roster.Report, roster.Sizes)
 		}
-		if roster.IDs.At(2) != "b" || roster.Placements[2].Arm() != design.Generic || !slices.Equal(o.Converted, []bool{true, false, false}) {
+		if roster.IDs.At(2) != "b" || roster.Placements[2].Arm() != 1 || !slices.Equal(o.Converted, []bool{true, false, false}) {
 			t.Errorf("placements %v, converted %v", roster.Placements, o.Converted)
 		}
 	}
-	_, _, err := datafile.ReadResults(t.Context(), fileOf(t, "arm,converted|1,1"), planOf(), columns, nil)
+	_, _, err := datafile.ReadResults(t.Context(), fileOf(t, "arm,converted|1,1"), planOf().Protocol(), columns, nil)
 	wantRefusal(t, err, `no column "segment"`)
-	_, _, err = datafile.ReadResults(t.Context(), fileOf(t, "id,arm,converted|,,0|a,1,1|a,1,0"), p, columns, nil)
+	_, _, err = datafile.ReadResults(t.Context(), fileOf(t, "id,arm,converted|,,0|a,1,1|a,1,0"), p.Protocol(), columns, nil)
 	wantRefusal(t, err, `line 4, column "id": customer "a" is repeated from line 3`)
 }
 
 func TestTheHintNamesEveryUnknownArm(t *testing.T) {
 	const rows = "segment,arm,converted,assigned|s1,$multiple,1,9|s1,control,0,9|s1,test,1,9|s2,Control,1,9"
-	_, _, inResults := datafile.ReadResults(t.Context(), fileOf(t, rows), planOf(), datafile.Columns{}, nil)
-	_, inCounts := datafile.ReadCounts(t.Context(), fileOf(t, rows), planOf(), datafile.Columns{})
+	_, _, inResults := datafile.ReadResults(t.Context(), fileOf(t, rows), planOf().Protocol(), datafile.Columns{}, nil)
+	_, inCounts := datafile.ReadCounts(t.Context(), fileOf(t, rows), planOf().Protocol(), datafile.Columns{})
 	for _, err := range []error{inResults, inCounts} {
 		wantRefusal(t, err, `"$multiple", "control" and "test" stand for in the arm names, as in "$multiple=none,control=generic,test=tailored"`)
 	}
@@ -126,13 +129,13 @@ func TestTheHintNamesEveryUnknownArm(t *testing.T) {
 func TestAGroupThatIsLeftOutStillCountsInItsSegment(t *testing.T) {
 	columns := datafile.Columns{ArmNames: must(datafile.ParseArmNames("A=generic,B=tailored,C=none"))}
 	const counts = "Segment,Variation,Recipients,Conversions|s1,A,100,5|s1,B,100,9|s1,C,100,7|s2,A,50,1|s2,B,50,2"
-	if sizes := must(datafile.ReadCounts(t.Context(), fileOf(t, counts), planOf(), columns)).Sizes; !slices.Equal(sizes, []int{300, 100}) {
+	if sizes := must(datafile.ReadCounts(t.Context(), fileOf(t, counts), planOf().Protocol(), columns)).Sizes; !slices.Equal(sizes, []int{300, 100}) {
 		t.Errorf("from counts: %v", sizes)
 	}
 
 	p := planOf()
 	p.Segments[1].Size = 40
-	roster := must(datafile.ReadRoster(t.Context(), fileOf(t, "id,segment,arm|a,s1,A|b,s1,B|c,s1,C|d,s1,|e,s2,C"), p, columns))
+	roster := must(datafile.ReadRoster(t.Context(), fileOf(t, "id,segment,arm|a,s1,A|b,s1,B|c,s1,C|d,s1,|e,s2,C"), p.Protocol(), columns))
 	if datafile.FillSizes(p, roster.Sizes); p.Segments[0].Size != 3 || p.Segments[1].Size != 40 {
 		t.Errorf("from a roster: %+v", p.Segments)
 	}
@@ -140,7 +143,7 @@ func TestAGroupThatIsLeftOutStillCountsInItsSegment(t *testing.T) {
 
 func TestAddressesBecomeAliases(t *testing.T) {
 	read := func(rows string) *outcome.Roster {
-		return must(datafile.ReadRoster(t.Context(), fileOf(t, rows), planOf(), datafile.Columns{}))
+		return must(datafile.ReadRoster(t.Context(), fileOf(t, rows), planOf().Protocol(), datafile.Columns{}))
 	}
 	roster := read("customer_id,segment,arm,Email|a,s1,tailored,Ann@example.com|b,s1,generic,home@example.com|c,s1,generic,")
 	customers := "id,email|a,ann@example.com|c,cat@example.com|outsider,home@example.com"
@@ -162,9 +165,9 @@ func TestAddressesBecomeAliases(t *testing.T) {
 
 func TestResultsInAnotherCurrencyNeedARate(t *testing.T) {
 	const rows = "segment,arm,converted,value,currency|s1,generic,1,10,usd|s1,generic,0,0,EUR|s1,tailored,1,6400,JPY"
-	_, _, err := datafile.ReadResults(t.Context(), fileOf(t, rows), planOf(), datafile.Columns{}, nil)
+	_, _, err := datafile.ReadResults(t.Context(), fileOf(t, rows), planOf().Protocol(), datafile.Columns{}, nil)
 	wantRefusal(t, err, `line 4, column "currency": this amount is in "JPY", and the plan is in USD`)
-	_, o, err := datafile.ReadResults(t.Context(), fileOf(t, rows), planOf(), datafile.Columns{Rates: event.Rates{"USD/JPY": 128}}, nil)
+	_, o, err := datafile.ReadResults(t.Context(), fileOf(t, rows), planOf().Protocol(), datafile.Columns{Rates: event.Rates{"USD/JPY": 128}}, nil)
 	if err != nil || !slices.Equal(o.Revenue, []float64{10, 0, 50}) {
 		t.Errorf("%v, %v", o, err)
 	}

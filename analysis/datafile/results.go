@@ -19,7 +19,7 @@ import (
 // customer_id, value, household, wave, pre_converted, pre_spend, sent, wrong_campaign and a column for each guardrail.
 //
 // If segments is not nil, it supplies each customer's segment, and the rows returned are its rows.
-func ReadResults(ctx context.Context, f *tablefile.File, p *design.Plan, c Columns, segments *randomize.Customers) (*outcome.Roster, *outcome.Outcomes, error) {
+func ReadResults(ctx context.Context, f *tablefile.File, p *design.Protocol, c Columns, segments *randomize.Customers) (*outcome.Roster, *outcome.Outcomes, error) {
 	wanted, err := resultColumns(f, p, c)
 	if err != nil {
 		return nil, nil, err
@@ -58,13 +58,13 @@ type resultColumn struct {
 type cellReader func(b *tablefile.Block, field *tablefile.Field, row int) (float64, error)
 
 // resultColumns finds the outcomes that a file has. The first is whether the customer converted, and under the profit metric the second is the value.
-func resultColumns(f *tablefile.File, p *design.Plan, c Columns) ([]resultColumn, error) {
+func resultColumns(f *tablefile.File, p *design.Protocol, c Columns) ([]resultColumn, error) {
 	converted, err := f.Choose("outcome_column", c.Outcome, testnames.Converted...)
 	if err != nil {
 		return nil, err
 	}
 	value := f.Find(testnames.Value...)
-	if c.Value != "" || p.Metric == design.Profit && value == nil {
+	if c.Value != "" || p.Metric.InMoney() && value == nil {
 		if value, err = f.Choose("value_column", c.Value, outcome.RevenueHeader); err != nil {
 			return nil, err
 		}
@@ -84,7 +84,7 @@ func resultColumns(f *tablefile.File, p *design.Plan, c Columns) ([]resultColumn
 func currencyField(f *tablefile.File) *tablefile.Field { return f.Find("currency", "currency_code") }
 
 // amountReader reads amounts into the plan's currency, and refuses one that has no rate.
-func amountReader(f *tablefile.File, p *design.Plan, rates event.Rates) cellReader {
+func amountReader(f *tablefile.File, p *design.Protocol, rates event.Rates) cellReader {
 	currency := currencyField(f)
 	if currency == nil {
 		return (*tablefile.Block).Number
@@ -109,7 +109,7 @@ func guardrailField(f *tablefile.File, g design.Guardrail) *tablefile.Field {
 	return f.Find(outcome.GuardrailPrefix+g.Event, g.Event, g.Event+"d", g.Event+"s")
 }
 
-func (l *listing) readOutcomes(ctx context.Context, p *design.Plan, wanted []resultColumn) (*outcome.Outcomes, error) {
+func (l *listing) readOutcomes(ctx context.Context, p *design.Protocol, wanted []resultColumn) (*outcome.Outcomes, error) {
 	var fields []*tablefile.Field
 	for _, column := range wanted {
 		fields = append(fields, column.field)
@@ -142,7 +142,7 @@ func (l *listing) readOutcomes(ctx context.Context, p *design.Plan, wanted []res
 		case !l.Placements[row].Enrolled():
 		case math.IsNaN(converted):
 			return nil, l.file.Errorf(fields[0], l.fileRow(row), "the outcome is missing; write 1 if the customer converted, and 0 if not")
-		case p.Metric == design.Profit && converted > 0 && math.IsNaN(columns[1].Numbers[row]):
+		case p.Metric.InMoney() && converted > 0 && math.IsNaN(columns[1].Numbers[row]):
 			return nil, l.file.Errorf(fields[1], l.fileRow(row), "the customer converted, but the value that profit needs is missing; fill it in, with 0 if nothing was paid")
 		}
 	}
@@ -151,7 +151,7 @@ func (l *listing) readOutcomes(ctx context.Context, p *design.Plan, wanted []res
 		return nil, err
 	}
 	for row, send := range o.Sends {
-		if send != outcome.NotSent && l.Placements[row].Arm() == design.Holdout {
+		if send != outcome.NotSent && p.Action(l.Placements[row].Arm()) == design.Holdout {
 			o.Sends[row] = outcome.SentWrong
 		}
 	}

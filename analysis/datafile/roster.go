@@ -16,7 +16,7 @@ import (
 
 // ReadRoster reads a file of assignments: customer_id, segment and arm, and wave and household where the test has them.
 // A column of e-mail addresses gives the roster its aliases.
-func ReadRoster(ctx context.Context, f *tablefile.File, p *design.Plan, c Columns) (*outcome.Roster, error) {
+func ReadRoster(ctx context.Context, f *tablefile.File, p *design.Protocol, c Columns) (*outcome.Roster, error) {
 	l, err := readListing(ctx, f, p, c, true)
 	if err != nil {
 		return nil, err
@@ -46,7 +46,7 @@ type listedBlock struct {
 	ids, households table.Strings
 }
 
-func readListing(ctx context.Context, f *tablefile.File, p *design.Plan, c Columns, withSegments bool) (*listing, error) {
+func readListing(ctx context.Context, f *tablefile.File, p *design.Protocol, c Columns, withSegments bool) (*listing, error) {
 	placer, err := newPlacer(f, p, c, withSegments)
 	if err != nil {
 		return nil, err
@@ -84,7 +84,7 @@ func readListing(ctx context.Context, f *tablefile.File, p *design.Plan, c Colum
 	}
 	l.dropNameless()
 	l.Index = table.NewIndex(l.IDs)
-	return l, l.refuseRepeats()
+	return l, l.refuseRepeats(p)
 }
 
 func (l *listing) extend(part *listedBlock, done float64) error {
@@ -140,7 +140,7 @@ func count(placements []randomize.Placement, wanted randomize.Placement) (rows i
 	return rows
 }
 
-func (l *listing) refuseRepeats() error {
+func (l *listing) refuseRepeats(p *design.Protocol) error {
 	repeats := l.Index.Repeats()
 	if len(repeats) == 0 {
 		return nil
@@ -150,28 +150,31 @@ func (l *listing) refuseRepeats() error {
 	id, firstLine := l.IDs.At(repeat.Row), l.file.Line(l.fileRow(repeat.First))
 	if crossed >= 0 {
 		return l.file.Errorf(l.id, l.fileRow(repeat.Row), "customer %q is in two arms: %s here and %s on line %d; keep only the arm that they were assigned to",
-			id, armOrNone(l.Placements[repeat.Row]), armOrNone(l.Placements[repeat.First]), firstLine)
+			id, armOrNone(p, l.Placements[repeat.Row]), armOrNone(p, l.Placements[repeat.First]), firstLine)
 	}
 	return l.file.Errorf(l.id, l.fileRow(repeat.Row), "customer %q is repeated from line %d; give each customer one row", id, firstLine)
 }
 
-func armOrNone(placement randomize.Placement) string {
+func armOrNone(p *design.Protocol, placement randomize.Placement) string {
 	if !placement.Enrolled() {
 		return "none"
 	}
-	return placement.Arm().String()
+	return p.Action(placement.Arm()).String()
 }
 
 // finish counts those left out, and joins the households.
-func (l *listing) finish(p *design.Plan) error {
+func (l *listing) finish(p *design.Protocol) error {
 	enrolled, sizes := 0, newSizes(p)
 	for row, placement := range l.Placements {
 		sizes.add(l.Segments[row], placement, 1)
-		if placement.Enrolled() {
-			enrolled++
-		} else {
+		if !placement.Enrolled() {
 			l.Placements[row] = notSampled
+			continue
 		}
+		if err := strayArm(l.file, l.fileRow(row), p, l.Segments[row], placement); err != nil {
+			return err
+		}
+		enrolled++
 	}
 	l.Sizes = sizes.beyondEnrolled()
 	l.Report.Skip("in no arm of a tested segment", l.Report.Used-enrolled)

@@ -9,12 +9,13 @@ import (
 	"seglift/base/problem"
 	"seglift/design"
 	"seglift/randomize"
+	segmentfile "seglift/randomize/listing"
 	"seglift/table"
 	"seglift/table/tablefile"
 )
 
 // joinSegments moves the listing onto the rows of a segmentation.
-func (l *listing) joinSegments(p *design.Plan, c *randomize.Customers) error {
+func (l *listing) joinSegments(p *design.Protocol, c *randomize.Customers) error {
 	if err := p.CheckSegments(c.Names); err != nil {
 		return err
 	}
@@ -52,12 +53,12 @@ func (l *listing) joinSegments(p *design.Plan, c *randomize.Customers) error {
 }
 
 // ReadSegments reads a file of customer_id and segment, for [ReadResults].
-func ReadSegments(ctx context.Context, f *tablefile.File, p *design.Plan) (*randomize.Customers, error) {
+func ReadSegments(ctx context.Context, f *tablefile.File, p *design.Protocol) (*randomize.Customers, error) {
 	p = p.Clone()
 	if f.Find(p.Household) == nil {
 		p.Household = "" // the results may have them
 	}
-	segments, err := randomize.ReadListing(ctx, p, f, nil, "")
+	segments, err := segmentfile.Read(ctx, p, f, nil, "")
 	if err != nil {
 		return nil, err
 	}

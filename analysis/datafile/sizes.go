@@ -21,7 +21,7 @@ type sizes struct {
 	someLeftOut bool
 }
 
-func newSizes(p *design.Plan) *sizes { return &sizes{customers: make([]int, len(p.Segments))} }
+func newSizes(p *design.Protocol) *sizes { return &sizes{customers: make([]int, len(p.Segments))} }
 
 func (s *sizes) add(segment int32, placement randomize.Placement, customers int) {
 	if segment >= 0 && placement != noArm {

@@ -103,7 +103,7 @@ type Translator struct {
 }
 
 // Translator prepares the mapping for use. A name that one of the plans counts is never taken for another word for a purchase.
-func (m Mapping) Translator(plans ...*design.Plan) Translator {
+func (m Mapping) Translator(plans ...*design.Protocol) Translator {
 	t := Translator{maps.Clone(usualMeanings), map[string]Campaign{}}
 	for name, meaning := range m.Events {
 		if usual, ok := usualMeanings[plain(meaning)]; ok {

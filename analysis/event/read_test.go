@@ -91,7 +91,7 @@ func TestAFilesPaymentsArePurchases(t *testing.T) {
 		want  string
 	}{
 		{event.Mapping{}.Translator(), payment, "purchase"},
-		{event.Mapping{}.Translator(&design.Plan{Event: "payment"}), payment, "payment"},
+		{event.Mapping{}.Translator((&design.Plan{Event: "payment"}).Protocol()), payment, "payment"},
 		{event.Mapping{Events: map[string]string{"payment": event.Ignore}}.Translator(), payment, event.Ignore},
 		{event.Mapping{}.Translator(), event.Label{Name: "Payment", Route: event.ViaUnknown}, "payment"},
 	} {

@@ -14,13 +14,13 @@ import (
 const margin = 48 * time.Hour
 
 // Reach returns the span of the events that can concern a test: its windows, the one before them, and a margin.
-func Reach(p *design.Plan) event.Span {
+func Reach(p *design.Protocol) event.Span {
 	return event.Span{From: p.PrePeriod().Start.Add(-margin).UnixMicro(), To: p.Period().End.Add(margin).UnixMicro()}
 }
 
 // Horizon returns the latest time that an event can have when a test is read. One after it has a mistyped
 // date, and must not make the log look complete. A day's grace covers a time written in any zone.
-func Horizon(p *design.Plan, now time.Time) time.Time {
+func Horizon(p *design.Protocol, now time.Time) time.Time {
 	return time.UnixMicro(max(Reach(p).To, now.Add(24*time.Hour).UnixMicro()))
 }
 
@@ -43,7 +43,7 @@ type calendar struct {
 	midnights []int64
 }
 
-func newCalendar(p *design.Plan) calendar {
+func newCalendar(p *design.Protocol) calendar {
 	c := calendar{zone: p.Location(), before: windowOf(p.PrePeriod())}
 	for wave := range p.Waves.Count {
 		period := p.WindowOf(wave)

@@ -13,7 +13,7 @@ import (
 // Collector reduces events to a roster's outcomes. It is safe for concurrent use,
 // and its result does not depend on the order in which batches come.
 type Collector struct {
-	plan   *design.Plan
+	plan   *design.Protocol
 	roster *Roster
 	index  *table.Index
 	calendar
@@ -29,7 +29,7 @@ type Collector struct {
 }
 
 // NewCollector returns a collector for a plan, as amended.
-func NewCollector(p *design.Plan, r *Roster, rules Rules) *Collector {
+func NewCollector(p *design.Protocol, r *Roster, rules Rules) *Collector {
 	c := &Collector{
 		plan: p, roster: r, index: r.Index, calendar: newCalendar(p), casting: newCasting(p, rules),
 		reach: Reach(p), orders: newLedger(r.Len()),

@@ -6,7 +6,7 @@ import (
 )
 
 // Concerns returns a test of whether events of a name, as their source wrote it, can count in a plan's outcomes.
-func Concerns(p *design.Plan, rules Rules) func(name string) bool {
+func Concerns(p *design.Protocol, rules Rules) func(name string) bool {
 	c := newCasting(p, rules)
 	// A sender's own name for a send means one only together with a mapped campaign, and any of those will do.
 	var campaign string

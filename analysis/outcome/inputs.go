@@ -60,7 +60,7 @@ func (c *Collector) appendMarkInputs(numbers []int64) []int64 {
 }
 
 // SuppliedInputs returns the inputs of outcomes that were counted elsewhere, where each value that is not zero stands for an event.
-func SuppliedInputs(p *design.Plan, o *Outcomes) Inputs {
+func SuppliedInputs(p *design.Protocol, o *Outcomes) Inputs {
 	const precision = 1e4 // a warehouse may add amounts in any order, which changes their last digits
 	var numbers []int64
 	for _, column := range o.Columns(p) {

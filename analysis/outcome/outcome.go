@@ -51,7 +51,7 @@ const (
 )
 
 // Columns returns the outcomes as number columns, under the headers of a results file.
-func (o *Outcomes) Columns(p *design.Plan) []*table.Column {
+func (o *Outcomes) Columns(p *design.Protocol) []*table.Column {
 	var columns []*table.Column
 	numbers := func(name string, values []float64) {
 		if values != nil {
@@ -77,7 +77,7 @@ func (o *Outcomes) Columns(p *design.Plan) []*table.Column {
 }
 
 // FromColumns is the inverse of [Outcomes.Columns]. A missing number counts as zero.
-func FromColumns(p *design.Plan, columns []*table.Column, log *Log) (*Outcomes, error) {
+func FromColumns(p *design.Protocol, columns []*table.Column, log *Log) (*Outcomes, error) {
 	byName := map[string][]float64{}
 	for _, column := range columns {
 		byName[column.Name] = column.Numbers

@@ -189,7 +189,7 @@ func (c *Collector) timeSends(firstSent []int64, log *Log) {
 	sends := noExtent
 	for row, micros := range firstSent {
 		placement := c.roster.Placements[row]
-		if micros == math.MaxInt64 || placement.Arm() == design.Holdout {
+		if micros == math.MaxInt64 || c.plan.Action(placement.Arm()) == design.Holdout {
 			continue
 		}
 		sends.add(micros)

@@ -49,21 +49,29 @@ type casting struct {
 	currency   string
 	guardrails map[string]int
 	// campaigns holds, for each segment and arm, the folded name of its campaign, and known all that a send may name.
-	campaigns [][design.ArmCount]string
-	known     map[string]bool
+	campaigns [][design.MaxArms]string
+	// arms holds the arms' folded names, and holdout is the number of the one that is sent nothing.
+	arms    []string
+	holdout int
+	known   map[string]bool
 }
 
-func newCasting(p *design.Plan, rules Rules) casting {
+func newCasting(p *design.Protocol, rules Rules) casting {
 	c := casting{Translator: rules.Mapping.Translator(p), experiment: rules.Experiment, recurring: rules.Recurring, guardrails: map[string]int{}, known: map[string]bool{}}
 	c.conversion, c.rates, c.currency = c.Meaning(p.Event), rules.Mapping.Rates, p.Currency
 	for i, guardrail := range p.Guardrails {
 		c.guardrails[c.Meaning(guardrail.Event)] = i
 	}
-	c.campaigns = make([][design.ArmCount]string, len(p.Segments))
-	for segment := range p.Segments {
-		for _, arm := range []design.Arm{design.Tailored, design.Generic, design.Mismatched} {
+	c.campaigns, c.holdout = make([][design.MaxArms]string, len(p.Segments)), p.ArmNamed(design.Holdout)
+	for arm, action := range p.Actions {
+		c.arms = append(c.arms, table.Fold(string(action)))
+		if arm == c.holdout {
+			continue
+		}
+		c.known[c.arms[arm]] = true
+		for segment := range p.Segments {
 			c.campaigns[segment][arm] = table.Fold(p.Campaign(segment, arm))
-			c.known[c.campaigns[segment][arm]], c.known[arm.String()] = true, true
+			c.known[c.campaigns[segment][arm]] = true
 		}
 	}
 	return c
@@ -109,13 +117,13 @@ func (c *casting) sendRole(label event.Label) role {
 }
 
 // judge says whether a campaign, by its own name or by its arm's, is the one for a segment's arm.
-func (c *casting) judge(campaign string, segment int32, arm design.Arm) Send {
+func (c *casting) judge(campaign string, segment int32, arm int) Send {
 	switch {
-	case arm == design.Holdout:
+	case arm == c.holdout:
 		return SentWrong
 	case campaign == "":
 		return SentUnnamed
-	case campaign == c.campaigns[segment][arm] || campaign == arm.String():
+	case campaign == c.campaigns[segment][arm] || campaign == c.arms[arm]:
 		return SentRight
 	default:
 		return SentWrong

@@ -33,12 +33,12 @@ type Roster struct {
 }
 
 // NewRoster returns the roster of a split.
-func NewRoster(p *design.Plan, c randomize.Customers, a *randomize.Assignments) *Roster {
+func NewRoster(p *design.Protocol, c randomize.Customers, a *randomize.Assignments) *Roster {
 	return &Roster{IDs: c.IDs, Segments: PlanSegments(p, c), Placements: a.Placements, Households: a.Households}
 }
 
 // PlanSegments returns the position in the plan of each customer's segment, or -1.
-func PlanSegments(p *design.Plan, c randomize.Customers) []int32 {
+func PlanSegments(p *design.Protocol, c randomize.Customers) []int32 {
 	byLabel := mapped(c.Names, func(name string) int32 { return int32(p.SegmentIndex(name)) })
 	return mapped(c.Labels, func(label int32) int32 { return byLabel[label] })
 }

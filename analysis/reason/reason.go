@@ -36,9 +36,9 @@ type Figures struct {
 
 // ArmFigure is what was found in one arm and, where a check has one, what it expected there.
 type ArmFigure struct {
-	Arm      design.Arm `json:"arm"`
-	Found    float64    `json:"found"`
-	Expected float64    `json:"expected,omitempty"`
+	Arm      design.Action `json:"arm"`
+	Found    float64       `json:"found"`
+	Expected float64       `json:"expected,omitempty"`
 }
 
 // Of returns a reason that needs no figures.

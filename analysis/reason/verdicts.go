@@ -26,6 +26,7 @@ const (
 	GuardrailNotChecked     = "guardrail_not_checked"     // Names: the events
 	PooledGuardrailBreached = "pooled_guardrail_breached" // Names: the events
 	StoppedEarly            = "stopped_early"             // Count: the waves sent; Of: those planned
+	SilenceWins             = "silence_wins"              // Names: the campaign that it beats
 )
 
 // Warnings on a readout as a whole.

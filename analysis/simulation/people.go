@@ -24,11 +24,11 @@ func newPeople(w *world, hasHouseholds bool) *people {
 	p := &people{roster: &outcome.Roster{}}
 	random := rand.New(rand.NewPCG(w.Seed, math.MaxUint64))
 	for first := 0; first < len(w.segments); first += 2 {
-		for arm := range design.NoArm {
-			for wave := range w.plan.Waves.Count {
+		for arm := range w.protocol.Actions {
+			for wave := range w.protocol.Waves.Count {
 				var sizes [2][]int
 				for side := range min(2, len(w.segments)-first) {
-					sizes[side] = householdSizes(random, w.segments[first+side].sizes[arm][wave], w.forecast.Segments[first+side].HouseholdSize)
+					sizes[side] = householdSizes(random, w.segments[first+side].arms[arm].sizes[wave], w.forecast.Segments[first+side].HouseholdSize)
 				}
 				p.enrol(first, randomize.Place(arm, wave), sizes)
 			}
@@ -38,7 +38,7 @@ func newPeople(w *world, hasHouseholds bool) *people {
 		p.roster.Households = nil
 	}
 	for i := range w.segments {
-		p.persistence = append(p.persistence, persistence(w.plan, &w.segments[i]))
+		p.persistence = append(p.persistence, persistence(w.protocol, i, &w.segments[i]))
 	}
 	return p
 }
@@ -78,17 +78,18 @@ func (p *people) enrol(first int, placement randomize.Placement, sizes [2][]int)
 }
 
 // persistence is set so that adjustment removes the share of the variance that the plan expects.
-// Pre-period conversion then has slope r on the generic arm's outcome, and r(1-p1)/(1-p0) on the tailored arm's.
-func persistence(p *design.Plan, s *segment) float64 {
-	p1, p0 := s.rates[design.Tailored], s.rates[design.Generic]
-	variance := func(tailored, generic float64) float64 {
-		return s.economics.Profit(design.Mean{Variance: tailored / p.Arms.Tailored}, design.Mean{Variance: generic / p.Arms.Generic}).Variance
+// Pre-period conversion then has slope r on the control's outcome, and r(1-p1)/(1-p0) on the leading variant's.
+func persistence(p *design.Protocol, i int, s *segment) float64 {
+	p1, p0, economics := s.arms[s.leading].rate, s.arms[p.Control].rate, s.arms[s.leading].economics
+	share1, share0 := p.Segments[i].Arms[s.leading].Share, p.Segments[i].Arms[p.Control].Share
+	variance := func(variant, control float64) float64 {
+		return economics.Profit(design.Mean{Variance: variant / share1}, design.Mean{Variance: control / share0}).Variance
 	}
 	slope := (1 - p1) / (1 - p0)
 	// Where the slopes differ in money, the customers' common past moves the profit, and that cannot be removed.
-	gap := s.economics.Profit(design.Mean{Value: slope}, design.Mean{Value: 1}).Value + s.economics.ExtraCost
-	removable := p0 * (1 - p0) * (variance(slope*slope, 1) - gap*gap/(p.Arms.Tailored+p.Arms.Generic))
-	return math.Sqrt(min(p.AdjustGain*variance(p1*(1-p1), p0*(1-p0))/removable, 1))
+	gap := economics.Profit(design.Mean{Value: slope}, design.Mean{Value: 1}).Value + economics.ExtraCost
+	removable := p0 * (1 - p0) * (variance(slope*slope, 1) - gap*gap/(share1+share0))
+	return math.Sqrt(min(p.Plan.AdjustGain*variance(p1*(1-p1), p0*(1-p0))/removable, 1))
 }
 
 // fate holds the uniform numbers that decide what a customer does.
@@ -96,11 +97,11 @@ type fate struct{ conversion, before, persists, guardrail float64 }
 
 func (p *people) sampler(w *world) sampler {
 	n := len(p.roster.Placements)
-	o := &outcome.Outcomes{Converted: make([]bool, n), Guardrails: make([][]bool, len(w.plan.Guardrails))}
-	if w.plan.Metric == design.Profit {
+	o := &outcome.Outcomes{Converted: make([]bool, n), Guardrails: make([][]bool, len(w.protocol.Guardrails))}
+	if w.protocol.Metric.InMoney() {
 		o.Revenue = make([]float64, n)
 	}
-	if w.plan.Adjust {
+	if w.protocol.Adjust {
 		o.PreConverted, o.PreSpend = make([]bool, n), make([]float64, n)
 	}
 	if w.GuardrailRate > 0 {
@@ -109,7 +110,7 @@ func (p *people) sampler(w *world) sampler {
 		}
 	}
 	// Two members who each share their household's fate with this chance have the plan's correlation.
-	conformity := math.Sqrt(w.plan.HouseholdCorrelation)
+	conformity := math.Sqrt(w.protocol.Plan.HouseholdCorrelation)
 
 	return func(ctx context.Context, random *rand.Rand) (*analysis.Summary, error) {
 		newFate := func() fate { return fate{random.Float64(), random.Float64(), random.Float64(), random.Float64()} }
@@ -124,7 +125,7 @@ func (p *people) sampler(w *world) sampler {
 			}
 			p.live(w, o, row, own, random)
 		}
-		return analysis.Summarize(ctx, w.plan, p.roster, o)
+		return analysis.Summarize(ctx, w.protocol, p.roster, o)
 	}
 }
 
@@ -138,7 +139,7 @@ func (p *people) live(w *world, o *outcome.Outcomes, row int, f fate, random *ra
 		}
 		return 0
 	}
-	o.Converted[row] = f.conversion < s.rates[p.roster.Placements[row].Arm()]
+	o.Converted[row] = f.conversion < s.arms[p.roster.Placements[row].Arm()].rate
 	if o.Revenue != nil {
 		o.Revenue[row] = spendIf(o.Converted[row])
 	}
@@ -146,7 +147,7 @@ func (p *people) live(w *world, o *outcome.Outcomes, row int, f fate, random *ra
 		if f.persists < p.persistence[segment] {
 			f.before = f.conversion
 		}
-		o.PreConverted[row] = f.before < s.rates[design.Generic]
+		o.PreConverted[row] = f.before < s.arms[w.protocol.Control].rate
 		o.PreSpend[row] = spendIf(o.PreConverted[row])
 	}
 	for g, had := range o.Guardrails {

@@ -1,6 +1,8 @@
 package simulation
 
 import (
+	"slices"
+
 	"seglift/analysis"
 	"seglift/base/problem"
 	"seglift/design"
@@ -10,7 +12,7 @@ import (
 type Result struct {
 	Name string `json:"name"`
 	Config
-	// FalseRollOut is how often some segment was rolled out whose true lift does not exceed break-even.
+	// FalseRollOut is how often some variant was rolled out in a segment where its true lift does not exceed break-even.
 	FalseRollOut float64 `json:"false_roll_out"`
 	// AnyGuardrailBreached is how often some segment was vetoed.
 	AnyGuardrailBreached float64           `json:"any_guardrail_breached"`
@@ -19,7 +21,7 @@ type Result struct {
 	Warnings             []problem.Warning `json:"warnings"`
 }
 
-// SegmentResult is one segment's part of a [Result].
+// SegmentResult is one segment's part of a [Result]. Its figures, like the pooled ones, are those of the variant that truly earns most.
 type SegmentResult struct {
 	Name   string `json:"name"`
 	PerArm int    `json:"per_arm"`
@@ -28,6 +30,8 @@ type SegmentResult struct {
 	// ForecastRollOut is the chance that [design.NewForecast] gives at that lift. It is nil for an exploratory segment.
 	ForecastRollOut *float64 `json:"forecast_roll_out"`
 	Frequencies
+	// If the plan names its variants, Variants has each one's figures, under its name.
+	Variants []SegmentResult `json:"variants,omitempty"`
 }
 
 // Frequencies describe one comparison over all trials.
@@ -45,7 +49,7 @@ type Frequencies struct {
 
 type tally struct {
 	falseRollOuts, vetoes int
-	comparisons           []counts // the segments, then pooled
+	comparisons           [][]counts // by arm, for each segment and then pooled
 }
 
 type counts struct {
@@ -53,10 +57,12 @@ type counts struct {
 	significant, liftHeld, profitHeld, waves int
 }
 
-func newTally(segments int) *tally {
-	t := &tally{comparisons: make([]counts, segments+1)}
+func newTally(w *world) *tally {
+	t := &tally{comparisons: make([][]counts, len(w.segments)+1)}
 	for i := range t.comparisons {
-		t.comparisons[i].verdicts = map[design.Verdict]int{}
+		for range w.protocol.Actions {
+			t.comparisons[i] = append(t.comparisons[i], counts{verdicts: map[design.Verdict]int{}})
+		}
 	}
 	return t
 }
@@ -64,12 +70,17 @@ func newTally(segments int) *tally {
 func (t *tally) add(w *world, readout *analysis.Readout) {
 	falseRollOut, veto := false, false
 	for i, s := range readout.Segments {
-		t.comparisons[i].add(s.Comparison, w.segments[i].truth)
-		pays := w.segments[i].profit > 1e-12*w.segments[i].economics.Margin // at break-even it is zero but for rounding
-		falseRollOut = falseRollOut || s.Verdict == design.RollOut && !pays
-		veto = veto || s.Verdict == design.GuardrailBreached
+		for _, found := range s.Variants {
+			arm := w.protocol.ArmNamed(found.Name)
+			t.comparisons[i][arm].add(&found.Comparison, w.segments[i].arms[arm].truth)
+			falseRollOut = falseRollOut || found.Verdict == design.RollOut && !w.segments[i].pays(arm, 0)
+			veto = veto || found.Verdict == design.GuardrailBreached
+		}
 	}
-	t.comparisons[len(readout.Segments)].add(readout.Pooled, w.pooled)
+	for _, found := range readout.Pooled.Variants {
+		arm := w.protocol.ArmNamed(found.Name)
+		t.comparisons[len(readout.Segments)][arm].add(&found.Comparison, w.pooled[arm])
+	}
 	t.falseRollOuts += one(falseRollOut)
 	t.vetoes += one(veto)
 }
@@ -96,15 +107,17 @@ func one(counted bool) int {
 func (t *tally) merge(other *tally) {
 	t.falseRollOuts += other.falseRollOuts
 	t.vetoes += other.vetoes
-	for i, more := range other.comparisons {
-		c := &t.comparisons[i]
-		for verdict, count := range more.verdicts {
-			c.verdicts[verdict] += count
+	for i := range other.comparisons {
+		for arm, more := range other.comparisons[i] {
+			c := &t.comparisons[i][arm]
+			for verdict, count := range more.verdicts {
+				c.verdicts[verdict] += count
+			}
+			c.significant += more.significant
+			c.liftHeld += more.liftHeld
+			c.profitHeld += more.profitHeld
+			c.waves += more.waves
 		}
-		c.significant += more.significant
-		c.liftHeld += more.liftHeld
-		c.profitHeld += more.profitHeld
-		c.waves += more.waves
 	}
 }
 
@@ -122,14 +135,31 @@ func (t *tally) result(w *world) *Result {
 		}
 		return f
 	}
+	p, leading := w.protocol, 0
+	for arm := range p.VariantCount() {
+		if w.pooled[arm].profit > w.pooled[leading].profit+1e-12 {
+			leading = arm
+		}
+	}
 	r := &Result{
-		Name: w.plan.Name, Config: w.Config, FalseRollOut: share(t.falseRollOuts), AnyGuardrailBreached: share(t.vetoes),
-		Pooled: frequencies(t.comparisons[len(w.segments)], w.plan.Alpha), Warnings: w.warnings,
+		Name: p.Plan.Name, Config: w.Config, FalseRollOut: share(t.falseRollOuts), AnyGuardrailBreached: share(t.vetoes),
+		Pooled: frequencies(t.comparisons[len(w.segments)][leading], p.PooledLevel()), Warnings: w.warnings,
 	}
 	for i, s := range w.forecast.Segments {
-		r.Segments = append(r.Segments, SegmentResult{
-			s.Name, *s.PerArm, s.ExpectedLift, s.ChanceRollOut, frequencies(t.comparisons[i], w.plan.SegmentLevel()),
-		})
+		var variants []SegmentResult
+		arms := p.Segments[i].Variants()
+		for n, v := range forecastsOf(s) {
+			variants = append(variants, SegmentResult{
+				Name: v.Name, PerArm: *v.PerArm, TrueLift: v.ExpectedLift, ForecastRollOut: v.ChanceRollOut,
+				Frequencies: frequencies(t.comparisons[i][arms[n]], p.SegmentLevel()),
+			})
+		}
+		result := variants[slices.Index(arms, w.segments[i].leading)]
+		result.Name = s.Name
+		if p.HasVariants() {
+			result.Variants = variants
+		}
+		r.Segments = append(r.Segments, result)
 	}
 	return r
 }

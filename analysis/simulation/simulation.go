@@ -52,12 +52,12 @@ func (c Config) validate() error {
 	return nil
 }
 
-// Run simulates a plan at the sizes that [design.NewForecast] gives for it and these audiences, which may be nil.
-func Run(ctx context.Context, p *design.Plan, audiences []design.Audience, c Config) (*Result, error) {
+// Run simulates a plan at the sizes that [design.NewForecast] gives for it and these headcounts, which may be nil.
+func Run(ctx context.Context, p *design.Plan, headcounts []design.Headcount, c Config) (*Result, error) {
 	if err := c.validate(); err != nil {
 		return nil, err
 	}
-	w, err := newWorld(p, audiences, c)
+	w, err := newWorld(p, headcounts, c)
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +65,7 @@ func Run(ctx context.Context, p *design.Plan, audiences []design.Audience, c Con
 	var done atomic.Int64
 	parts := make([]*tally, parallel.BlockCount(c.Trials, blockTrials))
 	err = parallel.Each(ctx, len(parts), func(block int) error {
-		parts[block] = newTally(len(p.Segments))
+		parts[block] = newTally(w)
 		draw := w.sampler()
 		for trial := block * blockTrials; trial < min((block+1)*blockTrials, c.Trials); trial++ {
 			if err := ctx.Err(); err != nil {
@@ -75,7 +75,7 @@ func Run(ctx context.Context, p *design.Plan, audiences []design.Audience, c Con
 			if err != nil {
 				return err
 			}
-			readout, err := analysis.NewReadout(w.plan, summary, analysis.Conditions{Now: w.plan.Period().End, ConfirmComplete: true})
+			readout, err := analysis.NewReadout(w.protocol, summary, analysis.Conditions{Now: w.protocol.Period().End, ConfirmComplete: true})
 			if err != nil {
 				return err
 			}

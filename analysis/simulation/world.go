@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -19,23 +20,30 @@ import (
 // world is the truth from which trials are drawn.
 type world struct {
 	Config
-	// plan expects the true lifts, and states every segment's size.
-	plan     *design.Plan
+	// protocol expects the true lifts, and states every segment's size.
+	protocol *design.Protocol
 	forecast *design.Forecast
 	// warnings are those of the plan as it was given.
 	warnings []problem.Warning
 	segments []segment
-	pooled   truth
+	// pooled is by arm.
+	pooled []truth
 	// people is set when the analysis needs each customer, and counts will not do.
 	people *people
 }
 
 type segment struct {
+	arms  []arm
+	spend distuv.LogNormal
+	// leading is the variant that truly earns most.
+	leading int
+}
+
+type arm struct {
 	truth
 	economics design.Economics
-	rates     [design.ArmCount]float64
-	sizes     [design.ArmCount][]int // by wave
-	spend     distuv.LogNormal
+	rate      float64
+	sizes     []int // by wave
 }
 
 // truth is what a comparison estimates: the lift in the metric's units, and the profit per customer.
@@ -51,31 +59,31 @@ func (w *world) sampler() sampler {
 	return w.drawCounts
 }
 
-func newWorld(p *design.Plan, audiences []design.Audience, c Config) (*world, error) {
-	sized, err := design.NewForecast(p, audiences)
+func newWorld(plan *design.Plan, headcounts []design.Headcount, c Config) (*world, error) {
+	sized, err := design.NewForecast(plan, headcounts)
 	if err != nil {
 		return nil, err
 	}
-	w := &world{Config: c, plan: p.Clone(), warnings: sized.Warnings}
-	eligible, enrolled := 0, 0
+	p := plan.Protocol()
+	w := &world{Config: c, protocol: p, warnings: sized.Warnings}
+	enrolled := 0
 	for i, s := range sized.Segments {
 		if err := w.settle(i, s); err != nil {
 			return nil, err
 		}
-		eligible, enrolled = eligible+w.plan.Segments[i].Size, enrolled+*s.Enrolled
+		w.segments = append(w.segments, newSegment(p, i, *s.Enrolled))
+		enrolled += *s.Enrolled
 	}
-	if w.forecast, err = design.NewForecast(w.plan, audiences); err != nil {
+	if w.forecast, err = p.Forecast(headcounts); err != nil {
 		return nil, err
 	}
-	for i, s := range w.forecast.Segments {
-		w.segments = append(w.segments, newSegment(w.plan, i, *sized.Segments[i].Enrolled))
-		weight := float64(w.plan.Segments[i].Size) / float64(eligible)
-		w.pooled.lift += weight * w.segments[i].lift
-		w.pooled.profit += weight * s.ExpectedProfit
+	for arm := range p.Actions {
+		w.pooled = append(w.pooled, w.pool(arm))
 	}
 
-	hasHouseholds := slices.ContainsFunc(sized.Segments, func(s design.SegmentForecast) bool { return s.HouseholdSize > 1 }) || p.Household != ""
-	if (hasHouseholds || p.Adjust || p.Metric == design.Profit) && enrolled > table.MaxCustomers {
+	crowded := slices.ContainsFunc(sized.Segments, func(s design.SegmentForecast) bool { return s.HouseholdSize > 1 })
+	hasHouseholds := crowded || p.Household != ""
+	if (hasHouseholds || p.Adjust || p.Metric.InMoney()) && enrolled > table.MaxCustomers {
 		return nil, problem.TooLarge.Errorf("each trial would draw %s one by one, over the limit of %s; set a smaller per_arm",
 			human.Quantity(enrolled, "customer"), human.Count(table.MaxCustomers))
 	}
@@ -85,49 +93,79 @@ func newWorld(p *design.Plan, audiences []design.Audience, c Config) (*world, er
 	return w, nil
 }
 
-// settle writes a segment's size and true lift into the plan.
+// forecastsOf returns the forecast of each of a segment's variants.
+func forecastsOf(s design.SegmentForecast) []design.SegmentForecast {
+	if s.Variants == nil {
+		return []design.SegmentForecast{s}
+	}
+	return s.Variants
+}
+
+// settle writes a segment's size and true lifts into the protocol.
 func (w *world) settle(i int, sized design.SegmentForecast) error {
-	s := &w.plan.Segments[i]
-	if sized.PerArm == nil || *sized.Enrolled > 1e9 {
-		return problem.Fieldf(fmt.Sprintf("segments[%d].per_arm", i), "is needed to simulate %q, whose size does not follow from its expected lift", s.Name)
+	s, forecasts := &w.protocol.Segments[i], forecastsOf(sized)
+	if slices.ContainsFunc(forecasts, func(v design.SegmentForecast) bool { return v.PerArm == nil }) || *sized.Enrolled > 1e9 {
+		return problem.Fieldf(fmt.Sprintf("segments[%d].per_arm", i),
+			"is needed to simulate %q, whose size does not follow from its expected lift", s.Name)
 	}
-	s.PerArm, s.Size = *sized.PerArm, *sized.Enrolled
-	if sized.Available != nil {
-		s.Size = *sized.Available
-	}
-	switch w.Truth {
-	case BreakEven:
-		s.ExpectedLift = sized.BreakEvenLift
-	case None:
-		s.ExpectedLift = 0
-	}
-	if s.Baseline+s.ExpectedLift > 1 {
-		return problem.Fieldf(fmt.Sprintf("segments[%d]", i), "cannot break even, even if everyone converts; lower the costs of %q", s.Name)
+	s.PerArm, s.Size = *forecasts[0].PerArm, *cmp.Or(sized.Available, sized.Enrolled)
+	for n, variant := range s.Variants() {
+		lift := &s.Arms[variant].ExpectedLift
+		switch w.Truth {
+		case BreakEven:
+			*lift = forecasts[n].BreakEvenLift
+		case None:
+			*lift = 0
+		}
+		if s.Baseline+*lift > 1 {
+			return problem.Fieldf(fmt.Sprintf("segments[%d]", i), "cannot break even, even if everyone converts; lower the costs of %q", s.Name)
+		}
 	}
 	return nil
 }
 
-func newSegment(p *design.Plan, i, enrolled int) segment {
+// newSegment gives the arms that are no variants the baseline.
+func newSegment(p *design.Protocol, i, enrolled int) segment {
 	planned := &p.Segments[i]
-	s := segment{economics: p.Economics(i, planned.Size)}
-	var shares []float64
-	for arm := range design.NoArm {
-		s.rates[arm] = planned.Baseline // the holdout and the mismatched arm decide nothing
-		shares = append(shares, p.Arms.Of(arm))
+	s := segment{leading: planned.Variants()[0]}
+	for number, size := range design.Apportion(enrolled, planned.Shares()) {
+		lift := planned.Arms[number].ExpectedLift
+		a := arm{economics: p.Economics(i, number, planned.Size), rate: planned.Baseline + lift}
+		a.sizes = design.Apportion(size, slices.Repeat([]float64{1}, p.Waves.Count))
+		a.truth = truth{lift, a.economics.Profit(design.Mean{Value: a.rate}, design.Mean{Value: planned.Baseline}).Value}
+		if p.Metric.InMoney() {
+			a.lift = a.profit
+		}
+		s.arms = append(s.arms, a)
 	}
-	s.rates[design.Tailored] += planned.ExpectedLift
-	for arm, size := range design.Apportion(enrolled, shares) {
-		s.sizes[arm] = design.Apportion(size, slices.Repeat([]float64{1}, p.Waves.Count))
+	for _, variant := range planned.Variants() {
+		if s.pays(variant, s.arms[s.leading].profit) {
+			s.leading = variant
+		}
 	}
-
-	s.lift = planned.ExpectedLift
-	s.profit = s.economics.Profit(design.Mean{Value: s.rates[design.Tailored]}, design.Mean{Value: planned.Baseline}).Value
-	meanSpend := s.economics.Margin
-	if p.Metric == design.Profit {
-		s.lift, meanSpend = s.profit, meanSpend/s.economics.MarginRate
+	meanSpend := planned.Margin
+	if p.Metric.InMoney() {
+		meanSpend /= planned.MarginRate
 	}
-	s.spend = p.SpendOf(meanSpend)
+	s.spend = p.Plan.SpendOf(meanSpend)
 	return s
+}
+
+// pays reports whether an arm truly earns more than some profit. At break-even its own is zero but for rounding.
+func (s *segment) pays(arm int, over float64) bool {
+	return s.arms[arm].profit > over+1e-12*s.arms[arm].economics.Margin
+}
+
+// pool weighs an arm's truth over the segments that have it.
+func (w *world) pool(arm int) (pooled truth) {
+	customers := 0.0
+	for i, planned := range w.protocol.Segments {
+		if planned.Uses(arm) {
+			size, own := float64(planned.Size), w.segments[i].arms[arm]
+			pooled, customers = truth{pooled.lift + size*own.lift, pooled.profit + size*own.profit}, customers+size
+		}
+	}
+	return truth{pooled.lift / customers, pooled.profit / customers}
 }
 
 func (s *segment) drawSpend(random *rand.Rand) float64 {
@@ -136,17 +174,17 @@ func (s *segment) drawSpend(random *rand.Rand) float64 {
 
 // drawCounts draws each cell's totals directly.
 func (w *world) drawCounts(_ context.Context, random *rand.Rand) (*analysis.Summary, error) {
-	summary := analysis.NewSummary(w.plan)
+	summary := analysis.NewSummary(w.protocol)
 	for i := range w.segments {
 		s := &w.segments[i]
-		for arm := range design.NoArm {
-			for wave, size := range s.sizes[arm] {
+		for arm := range s.arms {
+			for wave, size := range s.arms[arm].sizes {
 				cell := summary.Cell(i, wave, arm)
-				cell.Assigned, cell.Converted = size, binomial(random, size, s.rates[arm])
+				cell.Assigned, cell.Converted = size, binomial(random, size, s.arms[arm].rate)
 				for g := range cell.Guardrails {
 					cell.Guardrails[g] = binomial(random, size, w.GuardrailRate)
 				}
-				if w.plan.Metric == design.Profit {
+				if w.protocol.Metric.InMoney() {
 					for range cell.Converted {
 						cell.Revenue.Add(s.drawSpend(random))
 					}

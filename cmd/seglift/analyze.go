@@ -72,7 +72,7 @@ An invalid readout is a result, so it exits 0.`,
 		if f.armNames != "" || f.segments != "" {
 			conditions.Retrospective = plan.Retrospective(time.Time{}, true, nil)
 		}
-		readout, err := analysis.NewReadout(plan, summary, conditions)
+		readout, err := analysis.NewReadout(plan.Protocol(), summary, conditions)
 		if err != nil {
 			return fmt.Errorf("%s: %w", args[0], err)
 		}

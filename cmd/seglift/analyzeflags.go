@@ -104,7 +104,7 @@ func (f *analyzeFlags) summarize(cmd *cobra.Command, plan *design.Plan) (summary
 	}
 	if f.counts != "" {
 		err = f.withFile(f.counts, func(file *tablefile.File) error {
-			counts, err := datafile.ReadCounts(cmd.Context(), file, plan, f.columns)
+			counts, err := datafile.ReadCounts(cmd.Context(), file, plan.Protocol(), f.columns)
 			if err == nil {
 				printReport(cmd, counts.Report)
 				datafile.FillSizes(plan, counts.Sizes)
@@ -118,15 +118,15 @@ func (f *analyzeFlags) summarize(cmd *cobra.Command, plan *design.Plan) (summary
 	if f.results != "" {
 		read = f.readResults
 	}
-	roster, outcomes, err := read(cmd, plan)
+	roster, outcomes, err := read(cmd, plan.Protocol())
 	if err != nil {
 		return nil, err
 	}
 	datafile.FillSizes(plan, roster.Sizes)
-	return analysis.Summarize(cmd.Context(), plan, roster, outcomes)
+	return analysis.Summarize(cmd.Context(), plan.Protocol(), roster, outcomes)
 }
 
-func (f *analyzeFlags) readResults(cmd *cobra.Command, plan *design.Plan) (roster *outcome.Roster, outcomes *outcome.Outcomes, err error) {
+func (f *analyzeFlags) readResults(cmd *cobra.Command, plan *design.Protocol) (roster *outcome.Roster, outcomes *outcome.Outcomes, err error) {
 	var segments *randomize.Customers
 	if f.segments != "" {
 		err = f.withFile(f.segments, func(file *tablefile.File) error {
@@ -146,7 +146,7 @@ func (f *analyzeFlags) readResults(cmd *cobra.Command, plan *design.Plan) (roste
 	return roster, outcomes, err
 }
 
-func (f *analyzeFlags) readEvents(cmd *cobra.Command, plan *design.Plan) (roster *outcome.Roster, outcomes *outcome.Outcomes, err error) {
+func (f *analyzeFlags) readEvents(cmd *cobra.Command, plan *design.Protocol) (roster *outcome.Roster, outcomes *outcome.Outcomes, err error) {
 	err = f.withFile(f.assignments, func(file *tablefile.File) error {
 		columns := f.columns
 		columns.ID = ifPresent(file, columns.ID)

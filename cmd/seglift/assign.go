@@ -14,6 +14,7 @@ import (
 	"seglift/internal/report/terminal"
 	"seglift/internal/sendlist"
 	"seglift/randomize"
+	"seglift/randomize/listing"
 	"seglift/table"
 )
 
@@ -57,31 +58,27 @@ A Mailchimp or Klaviyo list needs e-mail addresses: as the ids, or in an email c
 		if wave < 1 || wave > plan.Waves.Count {
 			return problem.Invalid.Errorf("--wave must be between 1 and the plan's number of waves, which is %d", plan.Waves.Count)
 		}
-		listing, err := source.read(cmd, plan, args[1])
+		protocol := plan.Protocol()
+		listed, err := source.read(cmd, protocol, args[1])
 		if err != nil {
 			return err
 		}
-		assignments, err := randomize.Split(cmd.Context(), plan, listing.Customers, seed)
+		assignments, err := randomize.Split(cmd.Context(), protocol, listed.Customers, seed)
 		if err != nil {
 			return fmt.Errorf("%s and %s: %w", args[0], args[1], err)
 		}
 		stage := func(int) randomize.Stage { return randomize.Stage{OpenWaves: wave} }
 		if listFolder != "" {
-			instruct := randomize.Instructor(plan, listing.Customers, assignments.Placements, stage)
-			audience := sendlist.Audience{IDs: listing.IDs, Emails: listing.Emails, Campaign: func(row int) string {
-				if assignments.Placements[row].Wave() != wave-1 {
-					return ""
-				}
-				return instruct(row).Campaign
-			}}
+			campaigns := randomize.Campaigns(protocol, listed.Customers, assignments.Placements, stage, wave-1)
+			audience := sendlist.Audience{IDs: listed.IDs, Emails: listed.Emails, Campaign: campaigns}
 			if err := writeSendLists(cmd, audience, sendlist.Format(listFormat), waveName(plan, wave), listFolder); err != nil {
 				return err
 			}
 		}
-		if armsSuffice(plan, assignments) {
+		if armsSuffice(protocol, assignments) {
 			stage = nil
 		}
-		if err := randomize.WriteCSV(stdout(cmd), plan, listing.Customers, assignments.Placements, stage); err != nil {
+		if err := listing.Write(stdout(cmd), protocol, listed.Customers, assignments.Placements, stage); err != nil {
 			return err
 		}
 		return terminal.Tallies(cmd.ErrOrStderr(), plan, assignments.Segments)
@@ -116,7 +113,7 @@ func writeSendLists(cmd *cobra.Command, audience sendlist.Audience, format sendl
 }
 
 // armsSuffice reports whether segment and arm alone tell what to send to everyone.
-func armsSuffice(plan *design.Plan, assignments *randomize.Assignments) bool {
-	return plan.Waves.Count == 1 && plan.Arms.Mismatched == 0 &&
+func armsSuffice(p *design.Protocol, assignments *randomize.Assignments) bool {
+	return p.Waves.Count == 1 && !p.Uses(p.ArmNamed(design.Mismatched)) &&
 		!slices.ContainsFunc(assignments.Placements, func(p randomize.Placement) bool { return !p.Enrolled() })
 }

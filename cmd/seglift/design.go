@@ -37,14 +37,14 @@ The smallest plan:
 	}
 	cmd.Flags().StringVar(&segments, "segments", "", "count the eligible customers in this `file` of customer_id,segment")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
-	listing := addListingFlags(cmd)
+	source := addListingFlags(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		plan, audiences, err := listing.planAndAudiences(cmd, args[0], segments)
+		plan, headcounts, err := source.planAndHeadcounts(cmd, args[0], segments)
 		if err != nil {
 			return err
 		}
-		forecast, err := design.NewForecast(plan, audiences)
+		forecast, err := design.NewForecast(plan, headcounts)
 		if err != nil {
 			return fmt.Errorf("%s: %w", args[0], err)
 		}
@@ -57,8 +57,8 @@ The smallest plan:
 	return cmd
 }
 
-// planAndAudiences loads a plan and, given a segments file, counts who is eligible for it.
-func (f *listingFlags) planAndAudiences(cmd *cobra.Command, planPath, segments string) (*design.Plan, []design.Audience, error) {
+// planAndHeadcounts loads a plan and, given a segments file, counts who is eligible for it.
+func (f *listingFlags) planAndHeadcounts(cmd *cobra.Command, planPath, segments string) (*design.Plan, []design.Headcount, error) {
 	if segments == "" && (f.customers != "" || len(f.suppress)+len(f.exclude) > 0) {
 		return nil, nil, problem.Invalid.Errorf("--customers, --suppress and --exclude need --segments")
 	}
@@ -66,13 +66,14 @@ func (f *listingFlags) planAndAudiences(cmd *cobra.Command, planPath, segments s
 	if err != nil || segments == "" {
 		return plan, nil, err
 	}
-	listing, err := f.read(cmd, plan, segments)
+	protocol := plan.Protocol()
+	listed, err := f.read(cmd, protocol, segments)
 	if err != nil {
 		return nil, nil, err
 	}
-	audiences, err := randomize.Count(plan, listing.Customers)
+	headcounts, err := randomize.Count(protocol, listed.Customers)
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s and %s: %w", planPath, segments, err)
 	}
-	return plan, audiences, nil
+	return plan, headcounts, nil
 }

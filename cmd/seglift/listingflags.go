@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"seglift/design"
-	"seglift/randomize"
+	"seglift/randomize/listing"
 	"seglift/table/tablefile"
 )
 
@@ -26,7 +26,7 @@ func addListingFlags(cmd *cobra.Command) *listingFlags {
 	return f
 }
 
-func (f *listingFlags) read(cmd *cobra.Command, plan *design.Plan, path string) (*randomize.Listing, error) {
+func (f *listingFlags) read(cmd *cobra.Command, plan *design.Protocol, path string) (*listing.Listing, error) {
 	options := *f.options
 	if f.customers != "" {
 		options = options.WithoutLayout()
@@ -43,20 +43,20 @@ func (f *listingFlags) read(cmd *cobra.Command, plan *design.Plan, path string) 
 		}
 		defer details.Close()
 	}
-	listing, err := randomize.ReadListing(cmd.Context(), plan, segments, details, f.id)
+	listed, err := listing.Read(cmd.Context(), plan, segments, details, f.id)
 	if err != nil {
 		return nil, err
 	}
-	if err := f.readLists(cmd.Context(), f.suppress, listing.Suppress); err != nil {
+	if err := f.readLists(cmd.Context(), f.suppress, listed.Suppress); err != nil {
 		return nil, err
 	}
-	if err := f.readLists(cmd.Context(), f.exclude, listing.Exclude); err != nil {
+	if err := f.readLists(cmd.Context(), f.exclude, listed.Exclude); err != nil {
 		return nil, err
 	}
-	for _, report := range listing.Reports {
+	for _, report := range listed.Reports {
 		printReport(cmd, report)
 	}
-	return listing, nil
+	return listed, nil
 }
 
 func (f *listingFlags) readLists(ctx context.Context, paths []string, read func(context.Context, *tablefile.File) error) error {

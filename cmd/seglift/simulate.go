@@ -34,15 +34,15 @@ roll-out is a false one.`,
 	flags.Float64Var(&config.GuardrailRate, "guardrail-rate", 0, "give every arm each guardrail event at this `rate`, to count false vetoes")
 	flags.StringVar(&segments, "segments", "", "count the eligible customers in this `file` of customer_id,segment")
 	flags.BoolVar(&asJSON, "json", false, "print one JSON object")
-	listing := addListingFlags(cmd)
+	source := addListingFlags(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		plan, audiences, err := listing.planAndAudiences(cmd, args[0], segments)
+		plan, headcounts, err := source.planAndHeadcounts(cmd, args[0], segments)
 		if err != nil {
 			return err
 		}
 		config.Truth = simulation.Truth(strings.ReplaceAll(truth, "-", "_"))
-		result, err := simulation.Run(cmd.Context(), plan, audiences, config)
+		result, err := simulation.Run(cmd.Context(), plan, headcounts, config)
 		if err != nil {
 			return err
 		}

@@ -14,7 +14,6 @@ import (
 	"seglift/handlers/upload"
 	"seglift/internal/auth"
 	"seglift/internal/experiments"
-	"seglift/randomize"
 )
 
 type experimentPath struct {
@@ -49,7 +48,7 @@ func experimentOperation(tag, id, method, path, summary string) huma.Operation {
 
 func (s *server) experimentRoutes() {
 	const tag = "Experiments"
-	s.huma.OpenAPI().Components.Schemas.RegisterTypeAlias(reflect.TypeFor[randomize.ArmCounts](), reflect.TypeFor[map[string]int]())
+	s.huma.OpenAPI().Components.Schemas.RegisterTypeAlias(reflect.TypeFor[design.Shares](), reflect.TypeFor[map[string]float64]())
 	handle(s, auth.Read, experimentOperation(tag, "preview-experiment", http.MethodPost, "/preview", "Forecast a plan against its segments' real sizes, storing nothing"),
 		func(ctx context.Context, in *struct{ Body draftRequest }) (*reply[*experiments.Preview], error) {
 			draft, err := s.draftOf(ctx, in.Body)

@@ -36,9 +36,9 @@ func BenchmarkLookup(b *testing.B) {
 		b.Fatal(err)
 	}
 
-	arms := make(map[string]design.Arm, customers)
+	arms := make(map[string]design.Action, customers)
 	for i, id := range customerIDs(customers) {
-		arms[id] = design.Arm(i % 2)
+		arms[id] = []design.Action{design.Tailored, design.Generic}[i%2]
 	}
 	bare := gin.New()
 	bare.GET("/api/v1/experiments/:id/assignment", func(c *gin.Context) {

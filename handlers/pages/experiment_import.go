@@ -102,12 +102,12 @@ func (p *Pages) readImport(ctx context.Context, files *upload.Form, form web.For
 }
 
 // readSplit has no default, since a test that departs from its planned split is stored as invalid.
-func readSplit(form web.Form, arms map[string]design.Arm, plan *design.Plan) error {
+func readSplit(form web.Form, arms map[string]design.Action, plan *design.Plan) error {
 	switch form.Get("split") {
 	case "":
 		return problem.Fieldf("split", "say how the customers were meant to be split")
 	case "equal":
-		groups := map[design.Arm]float64{}
+		groups := map[design.Action]float64{}
 		for _, arm := range arms {
 			groups[arm]++
 		}

@@ -220,7 +220,7 @@ func TestNoPageComparesArmsBeforeTheWindowEnds(t *testing.T) {
 func TestLookBetweenWavesCanStopTheTest(t *testing.T) {
 	v := newMarketer(t)
 	test := v.register(3000, "waves.count", "2")
-	end := v.experiment(test).Plan.WindowOf(0).End
+	end := v.experiment(test).Plan.Schedule().WindowOf(0).End
 	v.moveTo(end.Add(time.Minute))
 	orders := "customer_id,timestamp,event\n"
 	for i := range 750 {

@@ -63,7 +63,7 @@ func (o outline) suggest(form web.Form) {
 	for i, column := range o {
 		for j, group := range column.Groups {
 			form.Values.Del(o.ArmField(i, j))
-			if arm, known := design.ParseArm(group.Name); known {
+			if arm, known := design.ParseAction(group.Name); known {
 				form.Values.Set("arm", strconv.Itoa(i))
 				form.Values.Set("segment_column", "segment")
 				form.Values.Set(o.ArmField(i, j), arm.String())
@@ -73,19 +73,17 @@ func (o outline) suggest(form web.Form) {
 }
 
 // readArms returns the column of arms, and the arm of each of its groups.
-func (o outline) readArms(form web.Form) (string, map[string]design.Arm, error) {
+func (o outline) readArms(form web.Form) (string, map[string]design.Action, error) {
 	i, err := strconv.Atoi(form.Get("arm"))
 	if err != nil || !o.CouldHoldArms(i) {
 		return "", nil, problem.Fieldf("arm", "choose the column that says which campaign each customer got")
 	}
-	arms := map[string]design.Arm{}
+	arms := map[string]design.Action{}
 	for j, group := range o[i].Groups {
 		choice := form.Get(o.ArmField(i, j))
-		arm, known := design.ParseArm(choice)
+		arm, _ := design.ParseAction(choice) // any other choice leaves the group out
 		if choice == "" {
 			return "", nil, problem.Fieldf("arm", "say what the group %q got", group.Name)
-		} else if !known {
-			arm = design.NoArm
 		}
 		arms[group.Name] = arm
 	}

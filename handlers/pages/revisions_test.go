@@ -21,7 +21,7 @@ func TestAStopIsShownUntilItsFileIsTakenBack(t *testing.T) {
 	v := newMarketer(t)
 	test := v.register(3000, "waves.count", "2", "waves.every", "30")
 	e := v.experiment(test)
-	window := e.Plan.WindowOf(0)
+	window := e.Plan.Schedule().WindowOf(0)
 	v.moveTo(window.End.Add(time.Minute))
 	orders := "customer_id,timestamp,event\n"
 	for i := range 600 {

@@ -44,7 +44,7 @@ func (a *App) AmendExperiment(ctx context.Context, id, sendAt, reason string) (*
 		if err != nil {
 			return err
 		}
-		amendment, err := r.Current.Amend(to, reason, a.Now(), firstSent)
+		amendment, err := r.Current.Plan.Amend(to, reason, a.Now(), firstSent)
 		if err != nil {
 			return err
 		}
@@ -52,7 +52,7 @@ func (a *App) AmendExperiment(ctx context.Context, id, sendAt, reason string) (*
 		return a.Experiments.Commit(ctx, r, "experiment.amend", r.Plan.Name+": send moved to "+human.Time(amendment.To), func(ctx context.Context) error {
 			// What the send log shows has happened, overlap or not, and the window must follow it.
 			if logged := !firstSent.IsZero() && !amendment.Retrospective; !logged {
-				if err := a.Experiments.CheckMove(ctx, r, r.Current.Amended([]design.Amendment{amendment}).Period()); err != nil {
+				if err := a.Experiments.CheckMove(ctx, r, r.SentAt([]design.Amendment{amendment}).Period()); err != nil {
 					return err
 				}
 			}

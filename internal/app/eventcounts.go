@@ -97,7 +97,7 @@ func (a *App) newRunCounter(ctx context.Context, run *experiments.Run, chosen bo
 	r := run.Test
 	plan, name, readFrom := r.Current, r.Plan.Name, r.Supplied
 	if run.IsRollout() {
-		plan, name = r.Rollout.Rule.Remeasure(plan, design.Period{Start: r.Rollout.At, End: a.Now().AddDate(0, 0, 1)}), name+", rolled out"
+		plan, name = run.Protocol.Over(design.Period{Start: r.Rollout.At, End: a.Now().AddDate(0, 0, 1)}, 1), name+", rolled out"
 		if readFrom != nil && readFrom.SourceID == "" { // a file of outcomes stands in for the test's events alone
 			readFrom = nil
 		}

@@ -30,7 +30,7 @@ func resultsCSV(n int) string {
 func importOf(text string) experiments.Import {
 	return experiments.Import{
 		Plan: shopPlan(func(p *design.Plan) { p.Arms = design.Shares{Tailored: 1, Generic: 1} }), File: apptest.CSV(text),
-		Columns: datafile.Columns{ArmNames: map[string]design.Arm{"Promo": design.Tailored, "Control": design.Generic}},
+		Columns: datafile.Columns{ArmNames: map[string]design.Action{"Promo": design.Tailored, "Control": design.Generic}},
 	}
 }
 
@@ -47,7 +47,7 @@ func TestImportingATestRunElsewhere(t *testing.T) {
 		e, err := s.ImportExperiment(ctx, request)
 		noError(t, err)
 		readout := s.readout(e.ID, 0)
-		same(t, "the import", []any{e.State, readout.Retrospective, *readout.Segments[0].Lift, e.Segments[0].Arms[0]}, []any{experiments.Closed, "it was randomized elsewhere", 0.4, 500})
+		same(t, "the import", []any{e.State, readout.Retrospective, *readout.Segments[0].Lift, e.Segments[0].Arms[design.Tailored]}, []any{experiments.Closed, "it was randomized elsewhere", 0.4, 500})
 		s.verify(e.ID, 0)
 		_, err = s.Experiments.RollOut(ctx, e.ID, 0)
 		noError(t, err)

@@ -26,7 +26,7 @@ func (a *App) UploadRecipients(ctx context.Context, upload EventUpload, campaign
 	if untimed != nil && upload.SentAt != "" { // without one, the file may still have the times
 		return nil, untimed
 	}
-	campaigns := experiments.CampaignsOf(run.Test.Current)
+	campaigns := run.Test.Current.Campaigns()
 	known := slices.IndexFunc(campaigns, func(name string) bool { return table.Fold(name) == table.Fold(campaign) })
 	if known < 0 {
 		return nil, problem.Fieldf("campaign", "name the campaign that these customers were sent: %s", human.List(campaigns, "or"))

@@ -60,7 +60,7 @@ func TestRegistrationIsForGood(t *testing.T) {
 	s, ctx := newShop(t, 2000), t.Context()
 	id := s.won()
 	e, before := s.experiment(id), s.assignments(id)
-	same(t, "arms", e.Segments[0].Arms, randomize.ArmCounts{450, 450, 100, 0})
+	same(t, "arms", e.Segments[0].Arms, randomize.ArmCounts{"tailored": 450, "generic": 450, "holdout": 100})
 
 	s.Clock.Advance(7 * day)
 	again, err := s.replica().Experiments.Register(ctx, id)

@@ -55,7 +55,7 @@ segments: [{name: "=top, \"5%\"", baseline: 0.2}, {name: NA, baseline: 0.2, per_
 		c.Suppressed[row], c.OtherTest[row] = row%97 == 96, row%101 == 100
 	}
 	b := &Bundle{Method: design.LatestMethod, Seed: "k7", RegisteredAt: p.SendAt.Add(-time.Hour), Customers: c, Seal: must(randomize.NewSeal(t.Context(), c))}
-	b.Assignments = must(randomize.Split(t.Context(), p, c, b.Seed))
+	b.Assignments = must(randomize.Split(t.Context(), p.Protocol(), c, b.Seed))
 	b.Plan = p.WithSizes(b.Assignments.Eligible())
 	b.Fingerprint = b.Plan.Fingerprint(b.Seal.Digest())
 	b.Amendments = []design.Amendment{must(p.Amend(p.SendAt.AddDate(0, 0, 1), "late creative", b.RegisteredAt, time.Time{}))}
@@ -71,7 +71,7 @@ segments: [{name: "=top, \"5%\"", baseline: 0.2}, {name: NA, baseline: 0.2, per_
 	}
 	amended := b.Plan.Amended(b.Amendments)
 	b.Outcomes = o
-	b.Readout = must(analysis.Analyze(t.Context(), amended, outcome.NewRoster(amended, c, b.Assignments), o,
+	b.Readout = must(analysis.Analyze(t.Context(), amended.Protocol(), outcome.NewRoster(amended.Protocol(), c, b.Assignments), o,
 		analysis.Conditions{Now: amended.Period().End, Fingerprint: b.Fingerprint, Amendments: b.Amendments, Revision: 1}))
 	return b
 }
@@ -196,7 +196,7 @@ func TestErasureIsNoAlteration(t *testing.T) {
 	if !report.Intact || report.Erased != 3 || !strings.HasPrefix(findings, "segments erased: 3 customers erased") {
 		t.Error(findings)
 	}
-	b.Assignments.Placements[11+30] ^= 0x10
+	b.Assignments.Placements[11+30] = randomize.Place((b.Assignments.Placements[11+30].Arm()+1)%2, 0)
 	if report, _ := verified(t, unpacked(t, b), ""); report.Intact {
 		t.Error("an erasure hid an alteration")
 	}

@@ -157,19 +157,19 @@ func (b *Bundle) writeSegments(w io.Writer) error {
 }
 
 func (b *Bundle) writeAssignments(w io.Writer) error {
-	a, columns := b.Assignments, []string{"arm", "wave", "reason"}
+	a, protocol, columns := b.Assignments, b.Plan.Protocol(), []string{"arm", "wave", "reason"}
 	if a.Households != nil {
 		columns = append(columns, "household_lead_row")
 	}
 	return b.writeRows(w, columns, func(out *table.Writer, row int) {
 		placement := a.Placements[row]
-		out.Text(placement.Arm().String())
+		out.Text(protocol.Action(placement.Arm()).String())
 		if placement.Enrolled() {
 			out.Int(placement.Wave() + 1)
 		} else {
 			out.Text("")
 		}
-		out.Text(string(placement.Reason()))
+		out.Text(string(placement.ReasonIn(protocol)))
 		if a.Households != nil {
 			out.Int(int(a.Households[row]) + 1)
 		}
@@ -177,7 +177,7 @@ func (b *Bundle) writeAssignments(w io.Writer) error {
 }
 
 func (b *Bundle) writeOutcomes(w io.Writer) error {
-	columns := b.Outcomes.Columns(b.Plan)
+	columns := b.Outcomes.Columns(b.Plan.Protocol())
 	var names []string
 	for _, column := range columns {
 		names = append(names, column.Name)

@@ -67,9 +67,9 @@ func (v *verifier) describe(placement randomize.Placement) string {
 	case !placement.Enrolled():
 		return string(placement.Reason())
 	case v.plan.Waves.Count > 1:
-		return fmt.Sprintf("%s in wave %d", placement.Arm(), placement.Wave()+1)
+		return fmt.Sprintf("%s in wave %d", v.plan.Protocol().Action(placement.Arm()), placement.Wave()+1)
 	default:
-		return placement.Arm().String()
+		return v.plan.Protocol().Action(placement.Arm()).String()
 	}
 }
 

@@ -169,15 +169,12 @@ func readJoined(ctx context.Context, files fs.FS, ids *table.Strings, name strin
 	return s, nil
 }
 
-func readAssignments(ctx context.Context, files fs.FS, p *design.Plan, c randomize.Customers) (*randomize.Assignments, error) {
+func readAssignments(ctx context.Context, files fs.FS, p *design.Protocol, c randomize.Customers) (*randomize.Assignments, error) {
 	s, err := readJoined(ctx, files, c.IDs, assignmentsFile, "arm", "wave", "reason")
 	if err != nil {
 		return nil, err
 	}
-	tested := make([]bool, len(c.Names))
-	for label, name := range c.Names {
-		tested[label] = p.SegmentIndex(name) >= 0
-	}
+	segments := c.SegmentsIn(p)
 	a := &randomize.Assignments{Placements: make([]randomize.Placement, len(c.Labels))}
 	arms, reasons := s.text["arm"], s.text["reason"]
 	for row, wave := range s.column("wave") {
@@ -185,8 +182,8 @@ func readAssignments(ctx context.Context, files fs.FS, p *design.Plan, c randomi
 		if arms.At(row) == "" {
 			continue
 		}
-		arm, ok := design.ParseArm(arms.At(row))
-		if !ok || !isOrdinal(wave, p.Waves.Count) || !tested[c.Labels[row]] {
+		arm, segment := p.ArmNamed(design.Action(arms.At(row))), segments[c.Labels[row]]
+		if segment < 0 || !p.Segments[segment].Uses(arm) || !isOrdinal(wave, p.Waves.Count) {
 			return nil, problem.Invalid.Errorf("row %d of %s has an arm, a wave or a segment that the plan lacks", row+1, assignmentsFile)
 		}
 		a.Placements[row] = randomize.Place(arm, int(wave)-1)
@@ -202,7 +199,7 @@ func readAssignments(ctx context.Context, files fs.FS, p *design.Plan, c randomi
 
 func isOrdinal(x float64, most int) bool { return x >= 1 && x <= float64(most) && x == math.Trunc(x) }
 
-func readOutcomes(ctx context.Context, files fs.FS, p *design.Plan, ids *table.Strings) (*outcome.Outcomes, error) {
+func readOutcomes(ctx context.Context, files fs.FS, p *design.Protocol, ids *table.Strings) (*outcome.Outcomes, error) {
 	var log *outcome.Log
 	if err := readJSON(files, eventLogFile, &log); err != nil {
 		return nil, err

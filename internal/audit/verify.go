@@ -233,13 +233,13 @@ func (v *verifier) checkAssignments(ctx context.Context) (Status, string, error)
 		return NotChecked, needsEarlier, nil
 	}
 	var err error
-	if v.assignments, err = readAssignments(ctx, v.files, v.plan, *v.customers); err != nil {
+	if v.assignments, err = readAssignments(ctx, v.files, v.plan.Protocol(), *v.customers); err != nil {
 		return "", "", err
 	}
 	if v.manifest.Imported {
 		return NotChecked, "the test was randomized elsewhere, so there is no seed to recompute them from", nil
 	}
-	again, err := randomize.Resplit(ctx, v.plan, *v.customers, v.manifest.Seed, v.assignments)
+	again, err := randomize.Resplit(ctx, v.plan.Protocol(), *v.customers, v.manifest.Seed, v.assignments)
 	if err != nil {
 		return "", "", err
 	}
@@ -264,12 +264,12 @@ func (v *verifier) checkReadout(ctx context.Context) (Status, string, error) {
 	if err := readJSON(v.files, readoutFile, &conditions); err != nil {
 		return "", "", err
 	}
-	plan := v.plan.Amended(v.amendments)
+	plan := v.plan.Amended(v.amendments).Protocol().WithMethod(v.manifest.Method)
 	outcomes, err := readOutcomes(ctx, v.files, plan, v.customers.IDs)
 	if err != nil {
 		return "", "", err
 	}
-	conditions.Method, conditions.Fingerprint, conditions.Amendments = v.manifest.Method, v.manifest.Fingerprint, v.amendments
+	conditions.Fingerprint, conditions.Amendments = v.manifest.Fingerprint, v.amendments
 	conditions.Retrospective = v.plan.Retrospective(v.manifest.RegisteredAt, v.manifest.Imported, v.amendments)
 	again, err := analysis.Analyze(ctx, plan, outcome.NewRoster(plan, *v.customers, v.assignments), outcomes, conditions)
 	if err != nil {

@@ -5,7 +5,6 @@ import (
 
 	"seglift/base/human"
 	"seglift/base/problem"
-	"seglift/design"
 	"seglift/internal/serving"
 	"seglift/storage"
 )
@@ -72,16 +71,13 @@ func (s *Service) sheet(ctx context.Context, r *release) (*serving.Sheet, error)
 		return nil, err
 	}
 	sheet := &serving.Sheet{
-		Plan: r.Test.Current, Customers: enrolment.Customers, Index: enrolment.Index, Placements: enrolment.Placements,
+		Plan: r.Protocol, Customers: enrolment.Customers, Index: enrolment.Index, Placements: enrolment.Placements,
 		Suppressed: list, OpenWaves: r.waves, Stopped: r.Test.Stopped(), Cancelled: r.Test.Cancellation != nil,
 	}
 	if r.IsRollout() {
-		sheet.Plan, sheet.Stopped = r.Test.Current.Clone(), nil
-		sheet.Plan.Waves = design.Waves{Count: 1}
+		sheet.Stopped = nil
 	}
-	for _, name := range enrolment.Names {
-		sheet.Segments = append(sheet.Segments, r.Test.Current.SegmentIndex(name))
-	}
+	sheet.Segments = enrolment.SegmentsIn(r.Protocol)
 	if list.MayHaveAddresses() {
 		sheet.Emails, err = s.experiments.UsualEmails(ctx, r.Run)
 	}

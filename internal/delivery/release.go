@@ -66,7 +66,7 @@ var takersMemo = snapshot.NewMemo[string, takersVersion](func(rivals []*experime
 
 func (s *Service) takersOfLeftovers(ctx context.Context, r *experiments.Record) ([]*experiments.Run, error) {
 	plan := r.Current
-	if len(plan.Untested) == 0 && !slices.ContainsFunc(plan.Segments, func(s design.Segment) bool { return s.PerArm > 0 }) {
+	if len(plan.Untested) == 0 && !slices.ContainsFunc(plan.Segments, func(s design.SegmentProtocol) bool { return s.PerArm > 0 }) {
 		return nil, nil
 	}
 	epoch, err := s.db.Epoch(ctx, storage.ServingEpoch)

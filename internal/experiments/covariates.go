@@ -28,7 +28,7 @@ func (s *Service) putPast(ctx context.Context, w *storage.BlobWriter, frozen *se
 	if err != nil || log == nil {
 		return err
 	}
-	period := plan.PrePeriod()
+	period := plan.Schedule().PrePeriod()
 	converted, spend := log.Activity(frozen.IDs, period.Start, period.End)
 	if !slices.Contains(converted, true) {
 		return nil // the log ends too early; events may tell more

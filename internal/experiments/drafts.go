@@ -131,7 +131,7 @@ func (s *Service) Copy(ctx context.Context, id string) (*Experiment, error) {
 		return nil, problem.Conflict.Errorf("%q was imported with its own segments, which no other test can use; plan a new test", r.Plan.Name)
 	}
 	draft := r.draft()
-	draft.Plan = r.Current.WithSizes(make([]int, len(r.Plan.Segments)))
+	draft.Plan = r.Current.Plan.WithSizes(make([]int, len(r.Plan.Segments)))
 	draft.Plan.Name = strings.TrimSpace("Copy of " + r.Plan.Name)
 	// The same weekday and time of day, in the first week that is still to come.
 	sendAt := draft.Plan.SendAt.In(draft.Plan.Location())
@@ -182,7 +182,7 @@ func (s *Service) checkDraft(ctx context.Context, draft Draft) (*segments.Frozen
 		return nil, err
 	}
 	plan := draft.Plan
-	faults := []error{plan.Validate(), plan.CheckSegments(segments.Names)}
+	faults := []error{plan.Validate(), plan.Protocol().CheckSegments(segments.Names)}
 	if !plan.SendAt.IsZero() {
 		faults = append(faults, CheckSendFollows(plan.SendAt, segments.AsOf))
 	}

@@ -33,7 +33,7 @@ func (e Enrolment) Assignments() *randomize.Assignments {
 }
 
 // Roster returns the enrolment as the analysis of a plan takes it.
-func (e Enrolment) Roster(plan *design.Plan) *outcome.Roster {
+func (e Enrolment) Roster(plan *design.Protocol) *outcome.Roster {
 	roster := outcome.NewRoster(plan, e.Customers, e.Assignments())
 	roster.Index = e.Index
 	return roster

@@ -54,7 +54,7 @@ type importedTest struct {
 }
 
 func (s *Service) readImport(ctx context.Context, request Import, file *tablefile.File) (test *importedTest, err error) {
-	plan := request.Plan
+	plan, protocol := request.Plan, request.Plan.Protocol()
 	test = &importedTest{Experiment: storage.Experiment{Plan: plan, Imported: true}}
 	var known *randomize.Customers
 	if request.SegmentationID != "" {
@@ -70,11 +70,11 @@ func (s *Service) readImport(ctx context.Context, request Import, file *tablefil
 	}
 	switch {
 	case datafile.HasResults(file, request.Columns):
-		test.roster, test.outcomes, err = datafile.ReadResults(ctx, file, plan, request.Columns, known)
+		test.roster, test.outcomes, err = datafile.ReadResults(ctx, file, protocol, request.Columns, known)
 	case known != nil:
 		return nil, problem.Fieldf("outcome_column", "%s has no column of outcomes; name it, or leave out the segmentation and give each customer's segment in the file", file.Name)
 	default:
-		test.roster, err = datafile.ReadRoster(ctx, file, plan, request.Columns)
+		test.roster, err = datafile.ReadRoster(ctx, file, protocol, request.Columns)
 	}
 	if err != nil {
 		return nil, err
@@ -82,7 +82,7 @@ func (s *Service) readImport(ctx context.Context, request Import, file *tablefil
 	datafile.FillSizes(plan, test.roster.Sizes)
 	// What could never be read out must not be stored, since it could never be changed.
 	outcomes := cmp.Or(test.outcomes, &outcome.Outcomes{Converted: make([]bool, test.roster.Len())})
-	_, err = analysis.Analyze(ctx, plan, test.roster, outcomes, analysis.Conditions{Now: plan.Period().End})
+	_, err = analysis.Analyze(ctx, plan.Protocol(), test.roster, outcomes, analysis.Conditions{Now: plan.Period().End})
 	return test, err
 }
 
@@ -109,26 +109,11 @@ func (t *importedTest) customers() randomize.Customers {
 	return c
 }
 
-func (t *importedTest) tallies() []randomize.Tally {
-	tallies := make([]randomize.Tally, len(t.Plan.Segments))
-	for row, placement := range t.roster.Placements {
-		if placement.Enrolled() {
-			tallies[t.roster.Segments[row]].Arms[placement.Arm()]++
-			tallies[t.roster.Segments[row]].Eligible++
-		}
-	}
-	for i, segment := range t.Plan.Segments {
-		tally := &tallies[i]
-		tally.Name, tally.NotSampled = segment.Name, max(segment.Size-tally.Eligible, 0)
-		tally.Eligible += tally.NotSampled
-	}
-	return tallies
-}
-
 func (s *Service) storeImport(ctx context.Context, test *importedTest, fileName string) (err error) {
 	e := &test.Experiment
-	assignments := &randomize.Assignments{Placements: test.roster.Placements, Households: test.roster.Households}
-	e.Tallies = test.tallies()
+	protocol := e.Plan.Protocol()
+	assignments := randomize.Given(protocol, test.roster.Segments, test.roster.Placements, test.roster.Households)
+	e.Tallies = assignments.Segments
 	e.BlobID, err = s.db.PutBlob(ctx, func(w *storage.BlobWriter) error {
 		if err := putAssignments(ctx, w, assignments); err != nil || e.SegmentationID != nil {
 			return err
@@ -155,7 +140,7 @@ func (s *Service) storeImport(ctx context.Context, test *importedTest, fileName 
 	defer s.db.Discard(ctx, e.BlobID)
 	supplied := storage.SuppliedOutcome{ExperimentID: e.ID, At: s.db.Now(), Source: fileName}
 	if test.outcomes != nil {
-		if supplied.BlobID, err = s.db.PutBlob(ctx, func(w *storage.BlobWriter) error { return PutOutcomes(ctx, w, e.Plan, test.outcomes) }); err != nil {
+		if supplied.BlobID, err = s.db.PutBlob(ctx, func(w *storage.BlobWriter) error { return PutOutcomes(ctx, w, protocol, test.outcomes) }); err != nil {
 			return err
 		}
 		defer s.db.Discard(ctx, supplied.BlobID)

@@ -97,7 +97,7 @@ func unmatchedRows(index *table.Index, ids *table.Strings) []int32 {
 }
 
 func (s *Service) addCohort(ctx context.Context, r *Record, earlier Enrolment, c randomize.Customers, emails *table.Strings) error {
-	assignments, err := r.Rollout.Rule.Place(ctx, c)
+	assignments, err := randomize.Assign(ctx, r.rolloutRun().Protocol, c, r.Rollout.Rule.Seed)
 	if err != nil {
 		return err
 	}

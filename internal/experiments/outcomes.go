@@ -23,12 +23,12 @@ var (
 )
 
 // PutOutcomes stores a test's outcomes in a blob that is being written.
-func PutOutcomes(ctx context.Context, w *storage.BlobWriter, plan *design.Plan, outcomes *outcome.Outcomes) error {
+func PutOutcomes(ctx context.Context, w *storage.BlobWriter, plan *design.Protocol, outcomes *outcome.Outcomes) error {
 	return errors.Join(outcomesPart.Put(ctx, w, outcomes.Columns(plan)), logPart.Put(ctx, w, outcomes.Log))
 }
 
 // ReadOutcomes returns what [PutOutcomes] stored.
-func (s *Service) ReadOutcomes(ctx context.Context, plan *design.Plan, blob storage.Blob) (*outcome.Outcomes, error) {
+func (s *Service) ReadOutcomes(ctx context.Context, plan *design.Protocol, blob storage.Blob) (*outcome.Outcomes, error) {
 	columns, columnsErr := outcomesPart.Get(ctx, s.db, blob)
 	log, logErr := logPart.Get(ctx, s.db, blob)
 	if err := cmp.Or(columnsErr, logErr); err != nil {

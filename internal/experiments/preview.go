@@ -22,14 +22,14 @@ type Preview struct {
 
 // eligibility counts who could be enrolled.
 type eligibility struct {
-	audiences             []design.Audience
+	headcounts            []design.Headcount
 	suppressed, otherTest int
 }
 
 // eligibilityKey is all that eligibility depends on, but for the suppression list, which is its version.
 type eligibilityKey struct{ segmentationID, householdColumn, testedSegments, rivals string }
 
-var eligibilityMemo = snapshot.NewMemo[eligibilityKey, storage.Blob](func(e *eligibility) int { return 32 * len(e.audiences) })
+var eligibilityMemo = snapshot.NewMemo[eligibilityKey, storage.Blob](func(e *eligibility) int { return 32 * len(e.headcounts) })
 
 // Preview forecasts a draft against the real sizes of its segments. It is quick enough for every keystroke.
 func (s *Service) Preview(ctx context.Context, draft Draft) (*Preview, error) {
@@ -41,7 +41,7 @@ func (s *Service) Preview(ctx context.Context, draft Draft) (*Preview, error) {
 	if err != nil {
 		return nil, err
 	}
-	forecast, err := design.NewForecast(draft.Plan, slices.Clone(counts.audiences))
+	forecast, err := design.NewForecast(draft.Plan, slices.Clone(counts.headcounts))
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +76,7 @@ func (s *Service) countEligible(ctx context.Context, draft Draft, segments *segm
 				counts.otherTest++
 			}
 		}
-		counts.audiences, err = randomize.Count(draft.Plan, customers)
+		counts.headcounts, err = randomize.Count(draft.Plan.Protocol(), customers)
 		return counts, err
 	})
 }

@@ -40,8 +40,8 @@ func (r *Record) Revision(number int) (storage.Readout, error) {
 // Record is an experiment as it was stored at one instant.
 type Record struct {
 	*storage.Experiment
-	// Current has the latest send time, where Plan has the registered one.
-	Current *design.Plan
+	// Current is the plan compiled, under the test's method. It has the latest send time, where Plan has the registered one.
+	Current *design.Protocol
 	// Moves are the changes of the send time, oldest first.
 	Moves []design.Amendment
 }
@@ -51,8 +51,17 @@ func newRecord(e *storage.Experiment) *Record {
 	for _, stored := range e.Amendments {
 		r.Moves = append(r.Moves, stored.Amendment)
 	}
-	r.Current = e.Plan.Amended(r.Moves)
+	r.Current = r.SentAt(r.Moves)
 	return r
+}
+
+// SentAt returns the test's protocol as it is after some changes of the send time.
+func (r *Record) SentAt(moves []design.Amendment) *design.Protocol {
+	protocol := r.Plan.Amended(moves).Protocol().WithMethod(r.Method())
+	if r.Imported {
+		protocol.Assigner = design.Given
+	}
+	return protocol
 }
 
 // Record returns one experiment as it is stored now.
@@ -139,7 +148,7 @@ func (r *Record) retrospective() string {
 // Conditions returns what a readout must know of the experiment's history.
 func (s *Service) Conditions(r *Record) analysis.Conditions {
 	return analysis.Conditions{
-		Now: s.db.Now(), Method: r.Method(), Stopped: r.Stopped(), Fingerprint: r.Fingerprint,
+		Now: s.db.Now(), Stopped: r.Stopped(), Fingerprint: r.Fingerprint,
 		Retrospective: r.retrospective(), Amendments: r.Moves, Predecessors: r.Predecessors,
 	}
 }

@@ -52,7 +52,7 @@ func (s *Service) register(ctx context.Context, r *Record) error {
 	}
 	registered := *r.Experiment
 	registered.Seed = cmp.Or(drawnIn.seed, randomize.NewSeed())
-	assignments, err := randomize.Split(ctx, r.Plan, customers, registered.Seed)
+	assignments, err := randomize.Assign(ctx, r.Current, customers, registered.Seed)
 	if err != nil {
 		return drawnIn.explain(err)
 	}

@@ -7,7 +7,6 @@ import (
 
 	"seglift/base/human"
 	"seglift/base/problem"
-	"seglift/design"
 	"seglift/randomize"
 	"seglift/storage"
 )
@@ -71,7 +70,7 @@ func (s *Service) rollOut(ctx context.Context, r *Record, comparisonShare float6
 	if err != nil {
 		return err
 	}
-	assignments, err := rule.Place(ctx, customers)
+	assignments, err := randomize.Assign(ctx, rule.Protocol(r.Current), customers, rule.Seed)
 	if err != nil {
 		return err
 	}
@@ -114,10 +113,10 @@ func newCohort(r *Record, placements []randomize.Placement) storage.Cohort {
 	cohort := storage.Cohort{ExperimentID: r.ID, Number: len(r.Cohorts), Customers: len(placements)}
 	for _, placement := range placements {
 		switch {
-		case placement.Arm() == design.Tailored:
-			cohort.Tailored++
-		case placement.Arm() == design.Generic:
+		case placement.Arm() == r.Current.Control:
 			cohort.Comparison++
+		case placement.Enrolled():
+			cohort.Tailored++
 		case placement.Reason() == randomize.NotSampled:
 			cohort.Generic++
 		}

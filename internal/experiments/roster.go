@@ -9,7 +9,7 @@ import (
 )
 
 // Roster returns a run's customers as events are counted for them: with their aliases and, for a test, their past.
-func (s *Service) Roster(ctx context.Context, run *Run, plan *design.Plan) (*outcome.Roster, error) {
+func (s *Service) Roster(ctx context.Context, run *Run, plan *design.Protocol) (*outcome.Roster, error) {
 	enrolment, err := s.Enrolment(ctx, run)
 	if err != nil {
 		return nil, err

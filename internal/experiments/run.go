@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"seglift/base/problem"
+	"seglift/design"
 )
 
 // Run is a registered test, or its roll-out: whatever puts customers into arms.
@@ -14,7 +15,8 @@ type Run struct {
 	// ID is what lookups ask for, and what the run's sent events carry as their experiment_id.
 	ID string
 	// Test is the test itself, or the one that was rolled out.
-	Test *Record
+	Test     *Record
+	Protocol *design.Protocol
 	// Cohorts are those enrolled so far, oldest first. One is never changed or removed.
 	Cohorts []Cohort
 }
@@ -45,12 +47,13 @@ func (s *Service) Run(ctx context.Context, id string) (*Run, error) {
 
 // Run returns a registered test as a run of one cohort. Its placements say who is in which wave.
 func (r *Record) Run() *Run {
-	return &Run{ID: r.ID, Test: r, Cohorts: []Cohort{{At: *r.RegisteredAt, assignments: r.BlobID, customers: r.origin()}}}
+	cohort := Cohort{At: *r.RegisteredAt, assignments: r.BlobID, customers: r.origin()}
+	return &Run{ID: r.ID, Test: r, Protocol: r.Current, Cohorts: []Cohort{cohort}}
 }
 
 // rolloutRun begins with the test's customers. Each later cohort brings its own.
 func (r *Record) rolloutRun() *Run {
-	run := &Run{ID: RolloutID(r.ID), Test: r}
+	run := &Run{ID: RolloutID(r.ID), Test: r, Protocol: r.Rollout.Rule.Protocol(r.Current)}
 	for _, stored := range r.Cohorts {
 		cohort := Cohort{At: stored.At, assignments: stored.BlobID, customers: origin{blob: stored.BlobID}}
 		if stored.Number == 0 {
@@ -81,7 +84,7 @@ func (r *Record) origin() origin {
 }
 
 // IsRollout reports whether the run has a parent.
-func (r *Run) IsRollout() bool { return r.ID != r.Test.ID }
+func (r *Run) IsRollout() bool { return r.Protocol.IsRollout() }
 
 // String names the run's customers, which change with each cohort.
 func (r *Run) String() string { return fmt.Sprint(r.ID, "+", len(r.Cohorts)) }

@@ -3,7 +3,6 @@ package experiments
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"seglift/analysis"
@@ -94,17 +93,7 @@ type Revision struct {
 }
 
 // Campaigns lists the campaigns that the test sends, the generic one first.
-func (e *Experiment) Campaigns() []string { return CampaignsOf(e.Plan) }
-
-func CampaignsOf(plan *design.Plan) []string {
-	campaigns := []string{plan.Campaign(-1, design.NoArm)}
-	for segment := range plan.Segments {
-		if campaign := plan.Campaign(segment, design.Tailored); !slices.Contains(campaigns, campaign) {
-			campaigns = append(campaigns, campaign)
-		}
-	}
-	return campaigns
-}
+func (e *Experiment) Campaigns() []string { return e.Plan.Protocol().Campaigns() }
 
 // List lists every experiment, newest first.
 func (s *Service) List(ctx context.Context) ([]*Experiment, error) {
@@ -135,7 +124,7 @@ func (s *Service) Changed(ctx context.Context, id string, work func(ctx context.
 
 func (r *Record) view(now time.Time) *Experiment {
 	e := &Experiment{
-		ID: r.ID, Name: r.Plan.Name, State: r.State(), Plan: r.Current, ExcludeRollouts: r.ExcludeRollouts,
+		ID: r.ID, Name: r.Plan.Name, State: r.State(), Plan: r.Current.Plan, ExcludeRollouts: r.ExcludeRollouts,
 		CreatedAt: r.CreatedAt, Warnings: []problem.Warning{},
 	}
 	e.Stage, e.Next = r.stage(now)

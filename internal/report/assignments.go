@@ -15,8 +15,8 @@ func Assignments(plan *design.Plan, tallies []randomize.Tally) Table {
 		count func(randomize.Tally) int
 	}
 	var columns []column
-	for _, arm := range plan.ArmsInUse() {
-		columns = append(columns, column{ArmTitles[arm], func(t randomize.Tally) int { return t.Arms[arm] }})
+	for _, arm := range plan.Protocol().ActionsInUse() {
+		columns = append(columns, column{ArmTitle(arm), func(t randomize.Tally) int { return t.Arms[arm] }})
 	}
 	for _, c := range []column{
 		{"Not sampled", func(t randomize.Tally) int { return t.NotSampled }},

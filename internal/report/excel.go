@@ -8,7 +8,6 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"seglift/analysis"
-	"seglift/design"
 )
 
 // ReadoutExcel writes a readout as a workbook whose figures are numbers, not text.
@@ -73,10 +72,13 @@ func (r Readout) resultsSheet() sheet {
 func (r Readout) armsSheet() sheet {
 	s := sheet{header: []string{"Segment", "Arm", "Assigned", "Sent", "Converted", "Rate", "Revenue (" + r.Plan.Currency + ")"}}
 	for _, segment := range r.Segments {
-		for _, arm := range r.Plan.ArmsInUse() {
-			counts := segment.Arms[arm]
+		for _, arm := range r.arms() {
+			counts, used := segment.Arms[arm]
+			if !used {
+				continue
+			}
 			s.rows = append(s.rows, []cell{
-				text(segment.Name), text(ArmTitles[arm]), count(counts.Assigned), optionalCount(counts.Sent), optionalCount(counts.Converted),
+				text(segment.Name), text(ArmTitle(arm)), count(counts.Assigned), optionalCount(counts.Sent), optionalCount(counts.Converted),
 				{number: counts.Rate, unit: rate}, {number: counts.Revenue, unit: amount},
 			})
 		}
@@ -103,11 +105,11 @@ func (r Readout) planSheet() sheet {
 
 func (r Readout) planSegmentsSheet() sheet {
 	s := sheet{header: []string{"Segment", "Campaign", "Exploratory", "Baseline", "Expected lift", "Margin", "Margin rate", "Extra cost", "Discount"}}
-	for i, segment := range r.Plan.Segments {
-		economics := r.Plan.Economics(i, segment.Size)
+	for _, v := range plannedVariants(r.Plan) {
+		segment, economics := v.segment, v.economics
 		s.rows = append(s.rows, []cell{
-			text(segment.Name), text(r.Plan.Campaign(i, design.Tailored)), text(choose(segment.Exploratory, "yes", "no")),
-			{number: &segment.Baseline, unit: rate}, {number: &segment.ExpectedLift, unit: rate},
+			text(v.title), text(v.Campaign), text(choose(segment.Exploratory, "yes", "no")),
+			{number: &segment.Baseline, unit: rate}, {number: &v.ExpectedLift, unit: rate},
 			{number: &economics.Margin, unit: amount}, {number: &economics.MarginRate, unit: rate},
 			{number: &economics.ExtraCost, unit: amount}, {number: &economics.OfferCost, unit: amount},
 		})

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -47,7 +46,7 @@ func (p Plan) waves() string {
 	if p.Plan.Waves.Count < 2 {
 		return ""
 	}
-	return fmt.Sprintf("(the first of %d waves; the second goes on %s)", p.Plan.Waves.Count, p.when(p.Plan.WindowOf(1).Start))
+	return fmt.Sprintf("(the first of %d waves; the second goes on %s)", p.Plan.Waves.Count, p.when(p.Plan.Schedule().WindowOf(1).Start))
 }
 
 func (p Plan) measure() string {
@@ -55,22 +54,28 @@ func (p Plan) measure() string {
 	if days := p.Plan.Window.Days; days > 0 {
 		window = human.Quantity(days, "day")
 	}
-	return fmt.Sprintf(choose(p.Plan.Metric == design.Profit, "Profit from “%s” events within %s of the send", "Customers with a “%s” event within %s of the send"),
+	return fmt.Sprintf(choose(p.Plan.Metric.InMoney(), "Profit from “%s” events within %s of the send", "Customers with a “%s” event within %s of the send"),
 		p.Plan.Event, window)
 }
 
 func (p Plan) split() string {
-	var shares []string
-	for _, arm := range p.Plan.ArmsInUse() {
-		shares = append(shares, human.Percent(p.Plan.Arms.Of(arm))+" "+arm.String())
+	var splits []string
+	for _, segment := range p.Plan.Protocol().Segments {
+		var shares []string
+		for _, arm := range segment.ArmsInUse() {
+			shares = append(shares, human.Percent(segment.Fraction(arm))+" "+segment.Arms[arm].Name.String())
+		}
+		if split := human.List(shares, "and"); !slices.Contains(splits, split) {
+			splits = append(splits, split)
+		}
 	}
-	return human.List(shares, "and") + ", at random within each segment"
+	return strings.Join(splits, "; or ") + ", at random within each segment"
 }
 
 func (p Plan) economics() string {
 	plan := p.Plan
 	parts := []string{p.money(plan.Margin) + " margin per conversion", p.money(plan.ExtraCost) + " extra cost per tailored customer"}
-	if plan.Metric == design.Profit {
+	if plan.Metric.InMoney() {
 		parts[0] = human.Percent(plan.MarginRate) + " of each order is margin"
 	}
 	if plan.OfferCost > 0 {
@@ -84,7 +89,7 @@ func (p Plan) economics() string {
 
 func (p Plan) errorRates() string {
 	return fmt.Sprintf("(risk of a false alarm %s, shared by %s; power %s)",
-		human.Percent(p.Plan.Alpha), human.Quantity(p.Plan.Confirmatory(), "segment"), human.Percent(p.Plan.Power))
+		human.Percent(p.Plan.Alpha), human.Quantity(p.Plan.Protocol().Confirmatory(), "segment"), human.Percent(p.Plan.Power))
 }
 
 func (p Plan) guardrails() string {
@@ -101,12 +106,13 @@ func (p Plan) guardrails() string {
 // Segments lists what the plan fixes for each segment, without the columns that say nothing.
 func (p Plan) Segments() Table {
 	table := newTable("Segment", "Campaign", "Baseline", "Expected lift", "Margin", "Extra cost", "Discount", "Break-even", "Sample per arm")
-	for i, segment := range p.Plan.Segments {
-		economics := p.Plan.Economics(i, segment.Size)
-		table.add(segment.Name+choose(segment.Exploratory, " (exploratory)", ""), cmp.Or(segment.Campaign, undefined),
+	for _, v := range plannedVariants(p.Plan) {
+		segment, economics := v.segment, v.economics
+		campaign := choose(v.Campaign == segment.Name || v.Campaign == v.Name.String(), undefined, v.Campaign)
+		table.add(v.title+choose(segment.Exploratory, " (exploratory)", ""), campaign,
 			choose(segment.Baseline > 0, human.Percent(segment.Baseline), undefined),
-			choose(segment.ExpectedLift != 0, human.Points(segment.ExpectedLift), undefined),
-			choose(p.Plan.Metric == design.Profit, human.Percent(economics.MarginRate), p.money(economics.Margin)),
+			choose(v.ExpectedLift != 0, human.Points(v.ExpectedLift), undefined),
+			choose(p.Plan.Metric.InMoney(), human.Percent(economics.MarginRate), p.money(economics.Margin)),
 			p.money(economics.ExtraCost), choose(economics.OfferCost > 0, p.money(economics.OfferCost), undefined),
 			choose(economics.OfferCost == 0 || segment.Baseline > 0, human.Points(economics.BreakEven(segment.Baseline)), undefined),
 			choose(segment.PerArm > 0, human.Count(segment.PerArm), undefined))
@@ -133,11 +139,25 @@ func (p Plan) Record() []Figure {
 	return record
 }
 
-func hasOffer(plan *design.Plan) bool {
-	for i, segment := range plan.Segments {
-		if plan.Economics(i, segment.Size).OfferCost > 0 {
-			return true
+// plannedVariant is one variant in one segment, as a plan has it.
+type plannedVariant struct {
+	design.Arm
+	title     string
+	segment   design.SegmentProtocol
+	economics design.Economics
+}
+
+func plannedVariants(plan *design.Plan) (variants []plannedVariant) {
+	protocol := plan.Protocol()
+	for i, segment := range protocol.Segments {
+		for _, arm := range segment.Variants() {
+			title := segment.Name + choose(protocol.HasVariants(), ": "+protocol.Actions[arm].String(), "")
+			variants = append(variants, plannedVariant{segment.Arms[arm], title, segment, protocol.Economics(i, arm, segment.Size)})
 		}
 	}
-	return false
+	return variants
+}
+
+func hasOffer(plan *design.Plan) bool {
+	return slices.ContainsFunc(plannedVariants(plan), func(v plannedVariant) bool { return v.economics.OfferCost > 0 })
 }

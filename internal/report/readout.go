@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math"
@@ -66,7 +67,7 @@ type Row struct {
 	*analysis.Comparison
 	Name   string
 	Pooled bool
-	Arms   map[design.Arm]analysis.Arm // nil when pooled: raw counts are never added up across segments
+	Arms   map[design.Action]analysis.Arm // nil when pooled: raw counts are never added up across segments
 }
 
 // distinctRows leave out a pooled row that only repeats the one segment.
@@ -127,7 +128,7 @@ func (r Readout) Results() []Result {
 		result := Result{
 			Name: row.Name, Pooled: row.Pooled, Invalid: row.Verdict == design.Invalid,
 			Customers: human.Quantity(row.Customers, "customer"), Reason: r.reason(row), Verdict: r.badge(row.Verdict, row.Pooled),
-			Tailored: r.armFigure(row, design.Tailored, row.Treated), Generic: r.armFigure(row, design.Generic, row.Control),
+			Tailored: r.armFigure(row, row.variant(), row.Treated), Generic: r.armFigure(row, r.Plan.Control(), row.Control),
 			Lift: optional(row.Lift, r.lift), Range: span(row.Difference, r.lift), BreakEven: r.lift(row.BreakEvenLift),
 			P: optional(row.P, pValue), Profit: undefined,
 			Notes: slices.DeleteFunc(messagesOf(row.Notes), func(note problem.Warning) bool { return slices.ContainsFunc(shared, note.Equal) }),
@@ -146,12 +147,23 @@ func (r Readout) reason(row Row) string {
 	if row.PerArmToSettle == nil || r.Remeasured {
 		return text
 	}
-	needed := int(math.Ceil(float64(*row.PerArmToSettle) / r.Plan.Arms.Of(design.Tailored)))
+	needed := int(math.Ceil(float64(*row.PerArmToSettle) / r.fraction(row)))
 	text += " If the lift is as measured, settling it would take a test of " + human.Quantity(needed, "customer")
 	return text + choose(needed > row.Customers, ", and there are only "+human.Count(row.Customers)+".", ".")
 }
 
-func (r Readout) armFigure(row Row, arm design.Arm, mean *float64) Figure {
+// variant is the one whose figures a row has.
+func (row Row) variant() design.Action { return cmp.Or(row.Variant, design.Tailored) }
+
+// fraction is the share of a row's customers who are in its variant's arm, in the first of its segments that has one.
+func (r Readout) fraction(row Row) float64 {
+	protocol := r.Plan.Protocol()
+	arm := protocol.ArmNamed(row.variant())
+	i := slices.IndexFunc(protocol.Segments, func(s design.SegmentProtocol) bool { return s.Uses(arm) && (row.Pooled || s.Name == row.Name) })
+	return protocol.Segments[i].Fraction(arm)
+}
+
+func (r Readout) armFigure(row Row, arm design.Action, mean *float64) Figure {
 	figure := Figure{Value: optional(mean, r.mean)}
 	if counts := row.Arms[arm]; counts.Converted != nil {
 		figure.Note = human.Count(*counts.Converted) + " of " + human.Count(counts.Assigned)
@@ -225,7 +237,7 @@ func (r Readout) money(amount float64) string { return human.Money(amount, r.Pla
 
 func (r Readout) gain(amount float64) string { return choose(amount > 0, "+", "") + r.money(amount) }
 
-func (r Readout) inMoney() bool { return r.Plan.Metric == design.Profit }
+func (r Readout) inMoney() bool { return r.Plan.Metric.InMoney() }
 
 // mean writes an arm's result, and lift the difference of two, in the unit of the plan's metric.
 func (r Readout) mean(value float64) string {

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"seglift/analysis"
 	"seglift/base/human"
@@ -107,9 +108,24 @@ func guardrailResult(segment string, guardrail analysis.Guardrail) GuardrailResu
 	}
 }
 
-// ArmTitles are the arms as people read them.
-var ArmTitles = map[design.Arm]string{
-	design.Tailored: "Tailored", design.Generic: "Generic", design.Holdout: "Holdout", design.Mismatched: "Mismatched",
+// ArmTitle is an arm as people read it. A variant keeps the name that it was given.
+func ArmTitle(arm design.Action) string {
+	if _, usual := design.ParseAction(string(arm)); !usual {
+		return string(arm)
+	}
+	return strings.ToUpper(string(arm[:1])) + string(arm[1:])
+}
+
+// arms lists the arms that any segment has.
+func (r Readout) arms() []design.Action {
+	return slices.DeleteFunc(r.Plan.Protocol().Actions, func(arm design.Action) bool {
+		return !slices.ContainsFunc(r.Segments, func(s analysis.Segment) bool { return hasArm(s, arm) })
+	})
+}
+
+func hasArm(s analysis.Segment, arm design.Action) bool {
+	_, has := s.Arms[arm]
+	return has
 }
 
 // A Contrast is one comparison that informs and does not decide, by segment.
@@ -122,7 +138,7 @@ type Contrast struct {
 func (r Readout) Contrasts() []Contrast {
 	var contrasts []Contrast
 	for _, kind := range r.Pooled.Others {
-		table := newTable("Segment", "Answer", ArmTitles[kind.Arm], ArmTitles[kind.Against], "Difference", "Range")
+		table := newTable("Segment", "Answer", ArmTitle(kind.Arm), ArmTitle(kind.Against), "Difference", "Range")
 		for _, row := range r.distinctRows() {
 			for _, other := range row.Others {
 				if other.Arm == kind.Arm && other.Against == kind.Against {
@@ -155,7 +171,7 @@ func (r Readout) answer(row Row, d analysis.Difference) string {
 }
 
 func (r Readout) fewBuyers(row Row) bool {
-	return slices.ContainsFunc(r.Plan.ArmsInUse(), func(arm design.Arm) bool {
+	return slices.ContainsFunc(r.arms(), func(arm design.Action) bool {
 		buyers := 0
 		for _, segment := range r.Segments {
 			if converted := segment.Arms[arm].Converted; converted != nil && (row.Pooled || segment.Name == row.Name) {
@@ -200,10 +216,10 @@ func (r Readout) Looks() Table {
 
 // ArmSizes counts the customers assigned to each arm of each segment. It is safe to show while waiting.
 func (r Readout) ArmSizes() Table {
-	arms := r.Plan.ArmsInUse()
+	arms := r.arms()
 	table := newTable("Segment")
 	for _, arm := range arms {
-		table.Header = append(table.Header, ArmTitles[arm])
+		table.Header = append(table.Header, ArmTitle(arm))
 	}
 	for _, segment := range r.Segments {
 		cells := []string{segment.Name}

@@ -49,20 +49,20 @@ func (tr trial) readout(t testing.TB) *analysis.Readout {
 	if err != nil {
 		t.Fatal(err)
 	}
-	summary := analysis.NewSummary(plan)
+	summary := analysis.NewSummary(plan.Protocol())
 	for i := range tr.names {
-		for arm, converted := range map[design.Arm]int{design.Tailored: tr.tailored[i], design.Generic: tr.generic[i]} {
+		for arm, converted := range []int{tr.tailored[i], tr.generic[i]} {
 			cell := summary.Cell(i, 0, arm)
 			cell.Assigned, cell.Converted = 10000, converted
 		}
 	}
-	summary.Cell(0, 0, design.Generic).Assigned -= tr.lost
-	summary.Cell(0, 0, design.Tailored).Guardrails[0] = tr.unsubscribed
+	summary.Cell(0, 0, 1).Assigned -= tr.lost
+	summary.Cell(0, 0, 0).Guardrails[0] = tr.unsubscribed
 	now := plan.SendAt.AddDate(0, 0, 20)
 	if tr.waiting {
 		now = plan.SendAt.Add(72 * time.Hour)
 	}
-	readout, err := analysis.NewReadout(plan, summary, analysis.Conditions{Now: now, ConfirmComplete: true})
+	readout, err := analysis.NewReadout(plan.Protocol(), summary, analysis.Conditions{Now: now, ConfirmComplete: true})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -24,7 +24,7 @@ func Stops(plan *design.Plan, stopped map[string]int, now time.Time) string {
 		}
 		settled := fmt.Sprintf("The look after wave %d settled %s, so later waves are not sent there.", waves, some(names))
 		sentences = append(sentences, settled)
-		if next := plan.WindowOf(waves).Start; now.Before(next) {
+		if next := plan.Schedule().WindowOf(waves).Start; now.Before(next) {
 			sentences = append(sentences, fmt.Sprintf("Until %s, correcting the events can undo that.", human.Time(next)))
 		}
 	}

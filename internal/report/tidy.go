@@ -47,7 +47,7 @@ type sheet struct {
 type comparison struct {
 	row           Row
 	kind, measure string
-	arm, against  design.Arm
+	arm, against  design.Action
 	result        string
 	unit          unit
 	analysis.Difference
@@ -64,19 +64,24 @@ func (r Readout) comparisons() []comparison {
 		metricUnit = amount
 	}
 	var all []comparison
+	control := r.Plan.Control()
 	for _, segment := range r.Segments {
 		if segment.Comparison == nil {
 			row := Row{Name: segment.Name, Arms: segment.Arms}
-			all = append(all, comparison{row: row, kind: deciding, measure: metric, arm: design.Tailored, against: design.Generic})
+			for _, arm := range r.arms() {
+				if hasArm(segment, arm) && arm != control && arm != design.Holdout && arm != design.Mismatched {
+					all = append(all, comparison{row: row, kind: deciding, measure: metric, arm: arm, against: control})
+				}
+			}
 		}
 	}
 	for _, row := range r.Rows() {
-		all = append(all, comparison{row, deciding, metric, design.Tailored, design.Generic, string(row.Verdict), metricUnit, row.Difference})
+		all = append(all, comparison{row, deciding, metric, row.variant(), control, string(row.Verdict), metricUnit, row.Difference})
 		if row.Unadjusted != nil {
-			all = append(all, comparison{row, "unadjusted", metric, design.Tailored, design.Generic, "", metricUnit, *row.Unadjusted})
+			all = append(all, comparison{row, "unadjusted", metric, row.variant(), control, "", metricUnit, *row.Unadjusted})
 		}
 		for _, guardrail := range row.Guardrails {
-			all = append(all, comparison{row, "guardrail", guardrail.Event, design.Tailored, design.Generic, string(guardrail.Status), rate, guardrail.Difference})
+			all = append(all, comparison{row, "guardrail", guardrail.Event, row.variant(), control, string(guardrail.Status), rate, guardrail.Difference})
 		}
 		for _, other := range row.Others {
 			all = append(all, comparison{row, informing, metric, other.Arm, other.Against, "", metricUnit, other.Difference})
@@ -107,7 +112,7 @@ func (r Readout) tidy() sheet {
 	return tidy
 }
 
-func (c comparison) counts(arm design.Arm) []cell {
+func (c comparison) counts(arm design.Action) []cell {
 	counts, ok := c.row.Arms[arm]
 	switch {
 	case !ok:

@@ -24,14 +24,21 @@ func Word(readout *analysis.Readout) *analysis.Readout {
 		}
 	}
 	for _, row := range view.Rows() {
-		view.word(row.Notes)
-		if row.Reason == "" {
-			row.Ground.Warning = view.sentence(row.Ground)
-			row.Reason = row.Ground.Message
+		view.wordComparison(row.Comparison)
+		for i := range row.Variants {
+			view.wordComparison(&row.Variants[i].Comparison)
 		}
 	}
 	view.word(readout.Warnings)
 	return readout
+}
+
+func (r Readout) wordComparison(c *analysis.Comparison) {
+	r.word(c.Notes)
+	if c.Reason == "" {
+		c.Ground.Warning = r.sentence(c.Ground)
+		c.Reason = c.Ground.Message
+	}
 }
 
 func (r Readout) word(reasons []reason.Reason) {
@@ -149,6 +156,8 @@ func (w wording) note(code string) string {
 	case reason.PooledGuardrailBreached:
 		return fmt.Sprintf("Over all segments, tailoring raised the rate of %s by more than the plan tolerates. "+
 			"Find out why before rolling out anywhere.", human.List(w.Names, "and"))
+	case reason.SilenceWins:
+		return fmt.Sprintf("Sending nothing is shown to earn more here than the %s campaign does.", w.Names[0])
 	case reason.StoppedEarly:
 		return fmt.Sprintf("This was settled after wave %d of %d. Later waves are not needed, and are not counted.", w.Count, w.Of)
 	}

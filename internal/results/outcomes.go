@@ -47,7 +47,7 @@ func (s *Service) recount(ctx context.Context, r *experiments.Record) (*recount,
 }
 
 // collect counts the event log for a roster.
-func (s *Service) collect(ctx context.Context, plan *design.Plan, roster *outcome.Roster, runID string) (*outcome.Outcomes, error) {
+func (s *Service) collect(ctx context.Context, plan *design.Protocol, roster *outcome.Roster, runID string) (*outcome.Outcomes, error) {
 	collector, err := s.scan(ctx, plan, roster, runID)
 	if err != nil {
 		return nil, err
@@ -56,7 +56,7 @@ func (s *Service) collect(ctx context.Context, plan *design.Plan, roster *outcom
 }
 
 // scan returns a collector that has been given the event log.
-func (s *Service) scan(ctx context.Context, plan *design.Plan, roster *outcome.Roster, runID string) (*outcome.Collector, error) {
+func (s *Service) scan(ctx context.Context, plan *design.Protocol, roster *outcome.Roster, runID string) (*outcome.Collector, error) {
 	collector, err := s.NewCollector(ctx, plan, roster, runID)
 	if err != nil {
 		return nil, err
@@ -65,7 +65,7 @@ func (s *Service) scan(ctx context.Context, plan *design.Plan, roster *outcome.R
 }
 
 // NewCollector returns a collector that reads events as they concern a run.
-func (s *Service) NewCollector(ctx context.Context, plan *design.Plan, roster *outcome.Roster, runID string) (*outcome.Collector, error) {
+func (s *Service) NewCollector(ctx context.Context, plan *design.Protocol, roster *outcome.Roster, runID string) (*outcome.Collector, error) {
 	rules, err := s.rules(ctx, runID)
 	if err != nil {
 		return nil, err

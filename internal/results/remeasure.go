@@ -43,7 +43,8 @@ func (s *Service) Remeasure(ctx context.Context, id string, request Remeasuremen
 		return nil, problem.Fieldf("sends", "is required for a period longer than the test's window: say how many times the campaigns were sent in it, since each send has its cost")
 	}
 	var measured *remeasured
-	if plan := r.Rollout.Rule.Remeasure(r.Current, period); r.Supplied != nil && r.Supplied.SourceID != "" {
+	plan := run.Protocol.Over(period, request.Sends)
+	if r.Supplied != nil && r.Supplied.SourceID != "" {
 		measured, err = s.remeasureInSource(ctx, run, plan, request.ConfirmComplete)
 	} else {
 		measured, err = s.remeasureInLog(ctx, run, plan)
@@ -51,31 +52,18 @@ func (s *Service) Remeasure(ctx context.Context, id string, request Remeasuremen
 	if err != nil {
 		return nil, err
 	}
-	conditions := analysis.Conditions{Now: s.db.Now(), ConfirmComplete: request.ConfirmComplete, Remeasured: true, Sends: max(request.Sends, 1)}
-	return worded(analysis.NewReadout(chargedFor(measured.plan, conditions.Sends), measured.summary, conditions))
-}
-
-// chargedFor returns a plan whose costs for each customer are those of several sends.
-func chargedFor(plan *design.Plan, sends int) *design.Plan {
-	plan, times := plan.Clone(), float64(sends)
-	plan.ExtraCost *= times
-	for i := range plan.Segments {
-		segment := &plan.Segments[i]
-		if segment.FixedCost *= times; segment.ExtraCost != nil {
-			*segment.ExtraCost *= times
-		}
-	}
-	return plan
+	conditions := analysis.Conditions{Now: s.db.Now(), ConfirmComplete: request.ConfirmComplete}
+	return worded(analysis.NewReadout(measured.plan, measured.summary, conditions))
 }
 
 // remeasured is a later period's outcomes, summed up.
 type remeasured struct {
-	plan    *design.Plan
+	plan    *design.Protocol
 	summary *analysis.Summary
 	at      time.Time
 }
 
-func (s *Service) remeasureInLog(ctx context.Context, run *experiments.Run, plan *design.Plan) (*remeasured, error) {
+func (s *Service) remeasureInLog(ctx context.Context, run *experiments.Run, plan *design.Protocol) (*remeasured, error) {
 	return s.sumUpPeriod(ctx, run, plan, func(ctx context.Context, roster *outcome.Roster) (*outcome.Outcomes, error) {
 		return s.collect(ctx, plan, roster, run.ID)
 	})
@@ -94,12 +82,13 @@ type periodKey struct {
 type answerVersion struct {
 	source           events.Source
 	rules            string
+	sends            int
 	ended, confirmed bool
 }
 
 var answerMemo = snapshot.NewMemo[periodKey, answerVersion](func(m *remeasured) int { return 1024 * len(m.plan.Segments) })
 
-func (s *Service) remeasureInSource(ctx context.Context, run *experiments.Run, plan *design.Plan, confirmed bool) (*remeasured, error) {
+func (s *Service) remeasureInSource(ctx context.Context, run *experiments.Run, plan *design.Protocol, confirmed bool) (*remeasured, error) {
 	r := run.Test
 	source, err := s.events.Source(ctx, r.Supplied.SourceID)
 	if problem.KindOf(err) == problem.NotFound {
@@ -125,7 +114,7 @@ func (s *Service) remeasureInSource(ctx context.Context, run *experiments.Run, p
 	// An answer from before the period ended, or before the user vouched for its orders, may lack some.
 	ended := !s.db.Now().Before(plan.Period().End)
 	key := periodKey{run.ID, plan.Period().Start.UnixMicro(), plan.Period().End.UnixMicro()}
-	version := answerVersion{*source, fmt.Sprint(rules), ended, confirmed}
+	version := answerVersion{*source, fmt.Sprint(rules), plan.Sends, ended, confirmed}
 	measured, err := answerMemo.Get(ctx, s.store, key, version, ask)
 	if err != nil || s.db.Now().Sub(measured.at) < sourceAnswerLife {
 		return measured, err
@@ -134,7 +123,7 @@ func (s *Service) remeasureInSource(ctx context.Context, run *experiments.Run, p
 	return answerMemo.Get(ctx, s.store, key, version, ask)
 }
 
-func (s *Service) sumUpPeriod(ctx context.Context, run *experiments.Run, plan *design.Plan, count func(context.Context, *outcome.Roster) (*outcome.Outcomes, error)) (*remeasured, error) {
+func (s *Service) sumUpPeriod(ctx context.Context, run *experiments.Run, plan *design.Protocol, count func(context.Context, *outcome.Roster) (*outcome.Outcomes, error)) (*remeasured, error) {
 	measured := &remeasured{plan: plan}
 	return measured, s.store.Bulk(ctx, func(ctx context.Context) error {
 		placed, err := s.experiments.EnrolledBy(ctx, run, plan.SendAt)
@@ -142,9 +131,9 @@ func (s *Service) sumUpPeriod(ctx context.Context, run *experiments.Run, plan *d
 			return err
 		}
 		roster := placed.Roster(plan)
-		if plan.Metric == design.Profit {
+		if plan.Metric.NeedsEqualArms() {
 			measured.plan = plan.WithSizes(enrolledBySegment(plan, roster))
-			run.Test.Rollout.Rule.Even(placed.Assignments())
+			run.Test.Rollout.Rule.Even(plan, placed.Assignments())
 			roster = placed.Roster(plan)
 		}
 		if roster.Aliases, err = s.experiments.EventAliases(ctx, run); err != nil {
@@ -160,7 +149,7 @@ func (s *Service) sumUpPeriod(ctx context.Context, run *experiments.Run, plan *d
 	})
 }
 
-func enrolledBySegment(plan *design.Plan, roster *outcome.Roster) []int {
+func enrolledBySegment(plan *design.Protocol, roster *outcome.Roster) []int {
 	enrolled := make([]int, len(plan.Segments))
 	for row, placement := range roster.Placements {
 		if placement.Enrolled() {

@@ -23,7 +23,7 @@ func (s *Service) FirstSent(ctx context.Context, r *experiments.Record) (time.Ti
 
 // FirstSentNear looks around another send time, for a send so late that it missed the test's window.
 func (s *Service) FirstSentNear(ctx context.Context, r *experiments.Record, sendAt time.Time) (time.Time, error) {
-	moved := r.Current.Amended([]design.Amendment{{To: sendAt}})
+	moved := r.SentAt([]design.Amendment{{To: sendAt}})
 	roster, err := s.experiments.Roster(ctx, r.Run(), moved)
 	if err != nil {
 		return time.Time{}, err

@@ -6,13 +6,14 @@ import (
 
 	"seglift/design"
 	"seglift/randomize"
+	"seglift/randomize/listing"
 	"seglift/table"
 )
 
 // Sheet is the assignments of a test or a roll-out, with what has happened since they were made.
 // It never changes, so any number of requests can share it without a lock.
 type Sheet struct {
-	Plan       *design.Plan
+	Plan       *design.Protocol
 	Customers  randomize.Customers // only IDs, Labels and Names
 	Index      *table.Index
 	Placements []randomize.Placement
@@ -71,19 +72,13 @@ func (s *Sheet) stage(segment int) randomize.Stage {
 func (s *Sheet) WriteCSV(w io.Writer, households *table.Strings) error {
 	customers := s.withSuppressed()
 	customers.Households = households
-	return randomize.WriteCSV(w, s.Plan, customers, s.Placements, s.stage)
+	return listing.Write(w, s.Plan, customers, s.Placements, s.stage)
 }
 
 // Campaigns returns what each row is to be sent with one wave, counted from 0: "" for nothing.
 // Those in no arm go with the first.
 func (s *Sheet) Campaigns(wave int) func(row int) string {
-	instruct := randomize.Instructor(s.Plan, s.withSuppressed(), s.Placements, s.stage)
-	return func(row int) string {
-		if s.Placements[row].Wave() != wave {
-			return ""
-		}
-		return instruct(row).Campaign
-	}
+	return randomize.Campaigns(s.Plan, s.withSuppressed(), s.Placements, s.stage, wave)
 }
 
 func (s *Sheet) withSuppressed() randomize.Customers {

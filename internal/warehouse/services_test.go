@@ -57,7 +57,7 @@ func createTable(tb testing.TB, c *Connection, query string) string {
 	return name
 }
 
-func rosterOf(p *design.Plan, ids *table.Strings) *outcome.Roster {
+func rosterOf(p *design.Protocol, ids *table.Strings) *outcome.Roster {
 	customers := randomize.Customers{IDs: ids, Labels: make([]int32, ids.Len()), Names: []string{"s1", "s2"}}
 	for row := range customers.Labels {
 		customers.Labels[row] = int32(row % 2)
@@ -68,7 +68,7 @@ func rosterOf(p *design.Plan, ids *table.Strings) *outcome.Roster {
 var logColumns = []string{"customer_id", "timestamp", "event", "value", "event_id", "order_id", "refunded", "cancelled", "campaign", "experiment_id"}
 
 // messyLog crowds few customers, times and ids, so that every kind of repeat occurs many times over.
-func messyLog(p *design.Plan, customers int, layout string) (rows [][]string) {
+func messyLog(p *design.Protocol, customers int, layout string) (rows [][]string) {
 	random := mathrand.New(mathrand.NewPCG(1, 2))
 	pick := func(options ...string) string { return options[random.IntN(len(options))] }
 	edges := []time.Time{p.PrePeriod().Start, p.WindowOf(0).Start, p.WindowOf(0).End, p.Period().End}
@@ -137,7 +137,7 @@ func TestReadoutEqualsTheOneFromAFile(t *testing.T) {
 			{"TIMESTAMP", time.DateTime, "guardrails: [refund, unsubscribe]", [][]string{logColumns}, false},
 			{"DATE", time.DateOnly, "waves: {count: 2}", [][]string{logColumns}, false},
 		} {
-			test := Test{planOf("time_zone: America/New_York", tc.plan), rules, time.Date(2026, 9, 1, 0, 0, 0, 0, time.UTC)}
+			test := Test{planOf("time_zone: America/New_York", tc.plan).Protocol(), rules, time.Date(2026, 9, 1, 0, 0, 0, 0, time.UTC)}
 			test.Rules.Recurring = tc.recurring
 			roster, rows := rosterOf(test.Plan, ids), messyLog(test.Plan, customers, tc.layout)
 			name := createTable(t, c, valuesOf(rows, tc.timeType))
@@ -165,7 +165,7 @@ func TestReadoutEqualsTheOneFromAFile(t *testing.T) {
 func TestExampleRunsOnceItsTableIsNamed(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, c *Connection) {
 		name := createTable(t, c, "SELECT 7 AS customer_id, TIMESTAMP '2026-03-05 12:00:00' AS occurred_at, 30.5 AS total, 1001 AS order_id")
-		test := Test{Plan: planOf()}
+		test := Test{Plan: planOf().Protocol()}
 		f, err := c.download(t.Context(), "result", "", strings.Replace(must(test.SQL(ExampleEvents(event.Local))), "my_orders", name, 1))
 		if err != nil {
 			t.Fatal(err)
@@ -207,7 +207,7 @@ func TestBadQueriesAreRefused(t *testing.T) {
 			`SELECT 7 AS customer_id, 'monday' AS "timestamp"`:    "cast it to a timestamp",
 			"SELECT *, 'a' || current_user AS value FROM " + name: "a…",
 		} {
-			_, err := c.Totals(t.Context(), "shop", Test{Plan: planOf()}, query)
+			_, err := c.Totals(t.Context(), "shop", Test{Plan: planOf().Protocol()}, query)
 			if problem.KindOf(err) != problem.Invalid || !strings.Contains(err.Error(), says) {
 				t.Errorf("%s: %v", query, err)
 			}
@@ -245,7 +245,7 @@ func BenchmarkOutcomes(b *testing.B) {
 		"POSTGRES": fmt.Sprintf("generate_series(0, %d::bigint) AS n (i)", events-1),
 		"TRINO":    fmt.Sprintf("(SELECT a * 10000 + b AS i FROM UNNEST(sequence(0, %d)) AS x (a) CROSS JOIN UNNEST(sequence(0, 9999)) AS y (b))", events/10000-1),
 	}
-	test := Test{Plan: planOf()}
+	test := Test{Plan: planOf().Protocol()}
 	roster := rosterOf(test.Plan, table.RowNumbers(1_000_000))
 	for _, engine := range []string{"POSTGRES", "TRINO"} {
 		b.Run(engine, func(b *testing.B) {

@@ -24,7 +24,7 @@ import (
 
 // Test is a plan, as amended, with the rules by which its events are understood.
 type Test struct {
-	Plan  *design.Plan
+	Plan  *design.Protocol
 	Rules outcome.Rules
 	// Now is when the events are counted. No count can hold what happens after it.
 	Now time.Time
@@ -213,6 +213,6 @@ func timeLiteral(t time.Time, kind event.TimeKind) string {
 // stamp is a digest of all that the SQL takes from the test.
 func (t Test) stamp() string {
 	p := t.Plan
-	text, _ := json.Marshal([]any{p.SendAt.UTC(), p.Window, p.Waves, p.TimeZone, p.Event, p.Guardrails, t.Rules.Experiment, t.Rules.Mapping})
+	text, _ := json.Marshal([]any{p.SendAt.UTC(), p.Window, p.Waves, p.Plan.TimeZone, p.Event, p.Guardrails, t.Rules.Experiment, t.Rules.Mapping})
 	return fmt.Sprintf("test-%.6x", sha256.Sum256(text))
 }

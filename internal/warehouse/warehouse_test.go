@@ -34,11 +34,11 @@ func fileOf(t *testing.T, text string) *tablefile.File {
 }
 
 func oneCustomer(id string) *outcome.Roster {
-	return &outcome.Roster{IDs: table.StringsOf(id), Segments: []int32{0}, Placements: []randomize.Placement{randomize.Place(design.Tailored, 0)}}
+	return &outcome.Roster{IDs: table.StringsOf(id), Segments: []int32{0}, Placements: []randomize.Placement{randomize.Place(0, 0)}}
 }
 
 func TestImportedResult(t *testing.T) {
-	test := Test{Plan: planOf(), Now: time.Date(2026, 4, 1, 0, 0, 0, 0, time.UTC)}
+	test := Test{Plan: planOf().Protocol(), Now: time.Date(2026, 4, 1, 0, 0, 0, 0, time.UTC)}
 	const (
 		header = "CUSTOMER_ID,EVENT,CAMPAIGN,EVENTS_BEFORE,VALUED_BEFORE,VALUE_BEFORE,EVENTS_1,VALUED_1,VALUE_1,FIRST_AT,LAST_AT,RESULT_ROWS,STAMP\n"
 		order  = "7,order,NULL,0,0,-5,2,1,-1.5,2026-03-03 10:00:00 UTC,2026-03-04 10:00:00 UTC,2,STAMP\n"
@@ -60,7 +60,7 @@ func TestImportedResult(t *testing.T) {
 	for _, tc := range []struct{ customer, rows, says string }{
 		{"7", order, "has 1 row, but the query returned 2"},
 		{"7", order + latest + order + latest, "has 4 rows"},
-		{"7", strings.ReplaceAll(order+latest, "STAMP", Test{Plan: planOf("event: signup")}.stamp()), "of another test"},
+		{"7", strings.ReplaceAll(order+latest, "STAMP", Test{Plan: planOf("event: signup").Protocol()}.stamp()), "of another test"},
 		{"8", order + latest, "matches no customer"},
 	} {
 		if _, err := read(tc.customer, tc.rows); problem.KindOf(err) != problem.Invalid || !strings.Contains(err.Error(), tc.says) {

@@ -1,4 +1,5 @@
-package randomize
+// Package listing reads the customers of a test from files, and writes their assignments to one.
+package listing
 
 import (
 	"context"
@@ -7,6 +8,7 @@ import (
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/design"
+	"seglift/randomize"
 	"seglift/table"
 	"seglift/table/tablefile"
 	"seglift/table/vocabulary"
@@ -14,17 +16,17 @@ import (
 
 // Listing is the customers of a segments file, with what their files say about contacting them.
 type Listing struct {
-	Customers
+	randomize.Customers
 	// Emails is nil unless a column other than the id holds e-mail addresses.
 	Emails *table.Strings
 	// Reports has one entry for each file read.
 	Reports []table.Report
 }
 
-// ReadListing reads a file of customer_id and segment. Households, consent and e-mail addresses come
+// Read reads a file of customer_id and segment. Households, consent and e-mail addresses come
 // from that file and, if it is not nil, from details, which must hold all the same customers.
 // id names the id column of details, or without details that of segments; it may be empty.
-func ReadListing(ctx context.Context, p *design.Plan, segments, details *tablefile.File, id string) (*Listing, error) {
+func Read(ctx context.Context, p *design.Protocol, segments, details *tablefile.File, id string) (*Listing, error) {
 	field, err := segments.Require("", "segment")
 	if err != nil {
 		return nil, err
@@ -41,7 +43,7 @@ func ReadListing(ctx context.Context, p *design.Plan, segments, details *tablefi
 	if row := slices.Index(column.Codes, -1); row >= 0 {
 		return nil, segments.Errorf(field, row, "the customer has no segment; give one, or remove the row")
 	}
-	l := &Listing{Customers: Customers{IDs: t.IDs, Labels: column.Codes, Names: spelledAsIn(p, column.Levels)}}
+	l := &Listing{Customers: randomize.Customers{IDs: t.IDs, Labels: column.Codes, Names: spelledAsIn(p, column.Levels)}}
 	l.absorb(p, t)
 
 	if details != nil {
@@ -65,7 +67,7 @@ func ReadListing(ctx context.Context, p *design.Plan, segments, details *tablefi
 	return l, nil
 }
 
-func householdNames(p *design.Plan) []string {
+func householdNames(p *design.Protocol) []string {
 	if p.Household != "" {
 		return []string{p.Household}
 	}
@@ -73,7 +75,7 @@ func householdNames(p *design.Plan) []string {
 }
 
 // readContactColumns reads the named columns, households, addresses and consent, all as text.
-func readContactColumns(ctx context.Context, p *design.Plan, f *tablefile.File, id string, names ...string) (*table.Table, error) {
+func readContactColumns(ctx context.Context, p *design.Protocol, f *tablefile.File, id string, names ...string) (*table.Table, error) {
 	want := tablefile.Want{ID: id, Columns: append(f.ConsentColumns(), names...), Kinds: map[string]table.Kind{}}
 	for _, field := range []*tablefile.Field{f.Find(householdNames(p)...), f.Find(vocabulary.EmailNames...)} {
 		if field != nil {
@@ -87,7 +89,7 @@ func readContactColumns(ctx context.Context, p *design.Plan, f *tablefile.File, 
 }
 
 // spelledAsIn takes a segment's name in another letter case for the plan's.
-func spelledAsIn(p *design.Plan, levels *table.Strings) []string {
+func spelledAsIn(p *design.Protocol, levels *table.Strings) []string {
 	spelling := map[string]string{}
 	for _, name := range p.Untested {
 		spelling[table.Fold(name)] = name
@@ -106,7 +108,7 @@ func spelledAsIn(p *design.Plan, levels *table.Strings) []string {
 }
 
 // absorb takes what a table of the listing's own rows says about contacting them.
-func (l *Listing) absorb(p *design.Plan, t *table.Table) {
+func (l *Listing) absorb(p *design.Protocol, t *table.Table) {
 	report := t.Report
 	if column := t.Find(householdNames(p)...); column != nil {
 		l.Households = column.IDs()

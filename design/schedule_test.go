@@ -21,23 +21,23 @@ func TestWindowsAreCalendarDaysOfThePlansZone(t *testing.T) {
 		got        Period
 		start, end string
 	}{
-		"first wave":  {p.WindowOf(0), "2026-03-02T14:00:00Z", "2026-03-16T13:00:00Z"},
-		"second wave": {p.WindowOf(1), "2026-03-23T13:00:00Z", "2026-04-06T13:00:00Z"},
+		"first wave":  {p.Schedule().WindowOf(0), "2026-03-02T14:00:00Z", "2026-03-16T13:00:00Z"},
+		"second wave": {p.Schedule().WindowOf(1), "2026-03-23T13:00:00Z", "2026-04-06T13:00:00Z"},
 		"whole test":  {p.Period(), "2026-03-02T14:00:00Z", "2026-04-06T13:00:00Z"},
-		"pre-period":  {p.PrePeriod(), "2026-02-16T14:00:00Z", "2026-03-02T14:00:00Z"},
+		"pre-period":  {p.Schedule().PrePeriod(), "2026-02-16T14:00:00Z", "2026-03-02T14:00:00Z"},
 	} {
 		if !c.got.Start.Equal(instant(t, c.start)) || !c.got.End.Equal(instant(t, c.end)) {
 			t.Errorf("%s: %v", name, c.got)
 		}
 	}
-	first := p.WindowOf(0)
+	first := p.Schedule().WindowOf(0)
 	if !first.Contains(first.Start) || first.Contains(first.End) || first.Overlaps(Period{first.End, p.Period().End}) || !first.Overlaps(p.Period()) {
 		t.Error("a window includes its start and excludes its end")
 	}
 	for now, want := range map[time.Time][2]int{
-		first.Start.Add(-1): {0, 0}, first.Start: {1, 0}, first.End: {1, 1}, p.WindowOf(1).Start: {2, 1}, p.Period().End: {2, 2},
+		first.Start.Add(-1): {0, 0}, first.Start: {1, 0}, first.End: {1, 1}, p.Schedule().WindowOf(1).Start: {2, 1}, p.Period().End: {2, 2},
 	} {
-		if got := [2]int{p.WavesSent(now), p.LooksDone(now)}; got != want {
+		if got := [2]int{p.Schedule().WavesSent(now), p.Schedule().LooksDone(now)}; got != want {
 			t.Errorf("at %v: sent and looked at %v, want %v", now, got, want)
 		}
 	}
@@ -46,7 +46,7 @@ func TestWindowsAreCalendarDaysOfThePlansZone(t *testing.T) {
 func TestASkippedMidnightStaysInItsDay(t *testing.T) {
 	// Santiago's clocks go from midnight to one on 8 September 2024.
 	from := func(day string) Period {
-		return mustParse(t, edited("2026-03-02T09:00:00Z", day)+"time_zone: America/Santiago").WindowOf(0)
+		return mustParse(t, edited("2026-03-02T09:00:00Z", day)+"time_zone: America/Santiago").Schedule().WindowOf(0)
 	}
 	want := instant(t, "2024-09-08T04:00:00Z")
 	if end, start := from("2024-08-25").End, from("2024-09-08").Start; !end.Equal(want) || !start.Equal(want) {
@@ -56,7 +56,7 @@ func TestASkippedMidnightStaysInItsDay(t *testing.T) {
 
 func TestSendInTheRepeatedHour(t *testing.T) {
 	p := mustParse(t, edited("2026-03-02T09:00:00Z", "2026-11-01T06:30:00Z")+"time_zone: America/New_York")
-	if got := p.WindowOf(0).Start; !got.Equal(p.SendAt) {
+	if got := p.Schedule().WindowOf(0).Start; !got.Equal(p.SendAt) {
 		t.Errorf("the window starts at %v", got)
 	}
 }

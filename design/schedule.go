@@ -115,49 +115,66 @@ func loadZone(name string) (*time.Location, bool) {
 	return zone, true
 }
 
+// Schedule says when each wave is sent, and for how long its outcomes count.
+type Schedule struct {
+	SendAt time.Time
+	Window Span
+	Waves  Waves
+	zone   *time.Location
+}
+
+// Schedule returns the plan's times.
+func (p *Plan) Schedule() Schedule { return Schedule{p.SendAt, p.Window, p.Waves, p.Location()} }
+
+// Period is that of the plan's schedule.
+func (p *Plan) Period() Period { return p.Schedule().Period() }
+
 // Location returns the plan's time zone.
 func (p *Plan) Location() *time.Location {
 	zone, _ := loadZone(p.TimeZone)
 	return zone
 }
 
+// Location returns the zone in which days are counted.
+func (s Schedule) Location() *time.Location { return s.zone }
+
 // WindowOf returns the window of a wave. Waves count from 0, and a plan without waves has one.
-func (p *Plan) WindowOf(wave int) Period {
-	send := p.waveInterval().times(wave, p.SendAt.In(p.Location()))
-	return Period{send, p.Window.After(send)}
+func (s Schedule) WindowOf(wave int) Period {
+	send := s.waveInterval().times(wave, s.SendAt.In(s.zone))
+	return Period{send, s.Window.After(send)}
 }
 
-func (p *Plan) waveInterval() Span {
-	if p.Waves.Every == (Span{}) {
-		return p.Window
+func (s Schedule) waveInterval() Span {
+	if s.Waves.Every == (Span{}) {
+		return s.Window
 	}
-	return p.Waves.Every
+	return s.Waves.Every
 }
 
 // Period returns the time from the first send to the end of the last window.
-func (p *Plan) Period() Period {
-	return Period{p.WindowOf(0).Start, p.WindowOf(p.Waves.Count - 1).End}
+func (s Schedule) Period() Period {
+	return Period{s.WindowOf(0).Start, s.WindowOf(s.Waves.Count - 1).End}
 }
 
 // PrePeriod returns the one window before the first send, from which covariates are taken.
-func (p *Plan) PrePeriod() Period {
-	send := p.WindowOf(0).Start
-	return Period{p.Window.Before(send), send}
+func (s Schedule) PrePeriod() Period {
+	send := s.WindowOf(0).Start
+	return Period{s.Window.Before(send), send}
 }
 
 // WavesSent returns how many waves' send times have come.
-func (p *Plan) WavesSent(now time.Time) int {
+func (s Schedule) WavesSent(now time.Time) int {
 	sent := 0
-	for sent < p.Waves.Count && !now.Before(p.WindowOf(sent).Start) {
+	for sent < s.Waves.Count && !now.Before(s.WindowOf(sent).Start) {
 		sent++
 	}
 	return sent
 }
 
 // LooksDone returns how many waves' windows have ended.
-func (p *Plan) LooksDone(now time.Time) int {
+func (s Schedule) LooksDone(now time.Time) int {
 	done := 0
-	for done < p.Waves.Count && !now.Before(p.WindowOf(done).End) {
+	for done < s.Waves.Count && !now.Before(s.WindowOf(done).End) {
 		done++
 	}
 	return done

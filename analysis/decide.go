@@ -1,0 +1,165 @@
+package analysis
+
+import (
+	"slices"
+	"time"
+
+	"seglift/analysis/reason"
+	"seglift/design"
+)
+
+// course holds a scope's assessments look by look, and at each look one for each variant.
+type course [][]*assessment
+
+func (c course) last() []*assessment { return c[len(c)-1] }
+
+// stops reports whether the last look ends the test of a segment: every variant is settled, or one does harm
+// and must not be sent again.
+func (c course) stops() bool {
+	harms := slices.ContainsFunc(c.last(), func(a *assessment) bool { return a.evidence.GuardrailBreached })
+	return harms || !slices.ContainsFunc(c.last(), func(a *assessment) bool { return !a.settled() })
+}
+
+// of returns the assessments of one variant, by its place among the scope's.
+func (c course) of(variant int) []*assessment {
+	looks := make([]*assessment, len(c))
+	for look := range c {
+		looks[look] = c[look][variant]
+	}
+	return looks
+}
+
+// course assesses a scope look by look, until one stops a segment or there are no more.
+func (r *reading) course(sc scope, looks int) (c course) {
+	for _, at := range r.samples[:looks] {
+		var variants []*assessment
+		for _, contrast := range r.contrastsIn(sc) {
+			if contrast.Decides {
+				variants = append(variants, r.assess(at, sc, armsOf(contrast)))
+			}
+		}
+		c = append(c, variants)
+		if sc != pooled && c.stops() {
+			break
+		}
+	}
+	return c
+}
+
+func (r *reading) wavesAllowed(segment int) int {
+	if stopped := r.Stopped[r.plan.Segments[segment].Name]; stopped > 0 {
+		return min(stopped, r.plan.Waves.Count)
+	}
+	return r.plan.Waves.Count
+}
+
+// decide fills in the comparisons, the checks that can overrule them, and the actions that follow.
+func (r *reading) decide(out *Readout) {
+	courses := make([]course, len(r.plan.Segments))
+	for segment := range courses {
+		looks := min(r.plan.LooksDone(r.Now), r.wavesAllowed(segment), max(r.wavesFilled(segment), 1))
+		courses[segment] = r.course(scope(segment), looks)
+		r.lastLook[segment] = len(courses[segment]) - 1
+	}
+	out.Checks = r.checks()
+	var spoiled []string
+	for _, check := range out.Checks {
+		if check.Status == Fail {
+			spoiled = append(spoiled, check.Segments...)
+		}
+	}
+
+	pooledCourse := r.course(pooled, slices.Min(r.lastLook)+1)
+	overall := r.results(pooledCourse, len(spoiled) > 0)
+	out.Pooled = r.summarize(pooledCourse, overall)
+	out.Status, out.Decision = Final, &Decision{Winners: []string{}}
+	for segment, c := range courses {
+		results := r.results(c, slices.Contains(spoiled, r.plan.Segments[segment].Name))
+		for i := range results {
+			if results[i].Verdict == design.RollOut {
+				results[i].Notes = append(results[i].Notes, pooledBreaches(overall, results[i].Name)...)
+			}
+		}
+		s := r.segment(segment, r.summarize(c, results))
+		s.Continues = !c.stops() && len(c) < r.wavesAllowed(segment)
+		if s.Continues {
+			out.awaitLook(r.plan.WindowOf(len(c)).End)
+		}
+		r.prove(segment, &s, results, out.Decision)
+		out.Segments = append(out.Segments, s)
+	}
+	if len(spoiled) > 0 {
+		out.Status = Invalid
+	}
+}
+
+func (r *Readout) awaitLook(at time.Time) {
+	r.Status = Interim
+	if r.NextLook == nil || at.Before(*r.NextLook) {
+		r.NextLook = &at
+	}
+}
+
+// choosesActions reports whether the readout says what to send. A roll-out has been told already.
+func (r *reading) choosesActions() bool { return r.plan.Method.ChoosesActions() && !r.plan.IsRollout() }
+
+// mostProfitable returns the result that earns most among those that are eligible, or nil if none is.
+func mostProfitable(results []Result, eligible func(*Result) bool) (best *Result) {
+	for i := range results {
+		result := &results[i]
+		if eligible(result) && (best == nil || result.Profit != nil && (best.Profit == nil || result.Profit.Estimate > best.Profit.Estimate)) {
+			best = result
+		}
+	}
+	return best
+}
+
+// prove applies the rule [design.Proven] to a segment, and adds the outcome to the decision.
+func (r *reading) prove(segment int, s *Segment, results []Result, decision *Decision) {
+	winner := mostProfitable(results, func(result *Result) bool { return result.Verdict == design.RollOut })
+	if r.choosesActions() {
+		s.Proven = r.plan.Actions[r.plan.Control]
+		if winner != nil {
+			s.Proven = winner.Name
+		}
+		if s.Verdict != design.Invalid {
+			r.priceSilence(segment, s)
+		}
+		s.Action = s.Proven
+	}
+	switch {
+	case s.Silence != nil && s.Proven == design.Holdout:
+		decision.Silenced = append(decision.Silenced, s.Name)
+	case winner != nil:
+		decision.add(s.Name, &winner.Comparison)
+	}
+}
+
+// priceSilence compares a holdout that is not the control with the proven action, and takes its place if it is shown to earn more.
+func (r *reading) priceSilence(segment int, s *Segment) {
+	holdout := r.plan.ArmNamed(design.Holdout)
+	if r.plan.Segments[segment].Arms[holdout].Role != design.Reference {
+		return
+	}
+	a := r.weigh(r.lastSample(segment), scope(segment), arms{r.plan.ArmNamed(s.Proven), holdout})
+	if a.profit.empty {
+		return
+	}
+	sending := a.profit.interval(a.bound)
+	s.Silence = &Interval{-sending.Estimate, -sending.High, -sending.Low}
+	if design.Decide(a.evidence) == design.KeepGeneric { // sending loses to the arm that it is set against
+		s.Notes = append(s.Notes, reason.With(reason.SilenceWins, reason.Figures{Names: []string{string(s.Proven)}}))
+		s.Proven = design.Holdout
+	}
+}
+
+func (d *Decision) add(name string, winner *Comparison) {
+	if d.Profit == nil {
+		d.Profit = &Interval{}
+	}
+	d.Winners = append(d.Winners, name)
+	d.Customers += winner.Customers
+	d.Profit.Estimate += winner.TotalProfit.Estimate
+	d.Profit.Low += winner.TotalProfit.Low
+	d.Profit.High += winner.TotalProfit.High
+}
