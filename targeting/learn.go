@@ -8,7 +8,7 @@
 //   - decide: give each customer their most profitable action, by short rules if those keep nearly all of the gain.
 //   - value: repeat all that without each fold, and measure on that fold what the result earns.
 //
-// The segments are a hypothesis. [Confirm] drafts the test that would prove it.
+// The segments are a hypothesis. Package learn also drafts the test that would prove it.
 package targeting
 
 import (
@@ -38,7 +38,7 @@ func Learn(ctx context.Context, customers *table.Table, test *Test, c Config) (*
 		return nil, err
 	}
 	progress.Report(ctx, "Preparing the features", 0)
-	test, warnings, err := test.withEnoughConversions()
+	test, err := test.withEnoughConversions()
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +63,7 @@ func Learn(ctx context.Context, customers *table.Table, test *Test, c Config) (*
 	if err != nil {
 		return nil, err
 	}
-	placed, err := cluster.Adopt(ctx, customers, settings, features, learnt, warnings)
+	placed, err := cluster.Adopt(ctx, customers, settings, features, learnt, test.Warnings)
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +87,7 @@ func fitFeatures(ctx context.Context, customers *table.Table, rows []int32, c cl
 }
 
 // withEnoughConversions returns the test without the arms that are too small to learn from, or refuses it.
-func (t *Test) withEnoughConversions() (*Test, []problem.Warning, error) {
+func (t *Test) withEnoughConversions() (*Test, error) {
 	sizes, customers, conversions := make([]int, len(t.Actions)), 0, 0
 	for row, arm := range t.Arm {
 		if arm == NoArm {
@@ -101,12 +101,11 @@ func (t *Test) withEnoughConversions() (*Test, []problem.Warning, error) {
 	}
 	const remedy = "run a larger test, or count a commoner event such as a visit"
 	if conversions < MinConversions {
-		return nil, nil, ErrTooFewConversions.Mark(problem.Invalid.Errorf("the test has %s, and learning who responds needs at least %d; %s",
+		return nil, ErrTooFewConversions.Mark(problem.Invalid.Errorf("the test has %s, and learning who responds needs at least %d; %s",
 			human.Quantity(conversions, "conversion"), MinConversions, remedy))
 	}
 	// Going by an arm's own conversions would drop the arms that did badly.
 	small := func(action int) bool { return sizes[action]*conversions < MinArmConversions*customers }
-	var warnings []problem.Warning
 	for action := len(t.Actions) - 1; action >= 0; action-- {
 		if !small(action) {
 			continue
@@ -114,11 +113,12 @@ func (t *Test) withEnoughConversions() (*Test, []problem.Warning, error) {
 		cause := fmt.Sprintf("the %s arm has %s, too few to expect %d conversions",
 			t.Actions[action].Name, human.Quantity(sizes[action], "customer"), MinArmConversions)
 		if action == 0 || len(t.Actions) == 2 {
-			return nil, nil, ErrTooFewConversions.Mark(problem.Invalid.Errorf("%s; %s", cause, remedy))
+			return nil, ErrTooFewConversions.Mark(problem.Invalid.Errorf("%s; %s", cause, remedy))
 		}
-		t, warnings = t.without(action), append(warnings, problem.Warningf("small_arm", "One action was not considered: %s.", cause))
+		t = t.without(action)
+		t.Warnings = append(slices.Clone(t.Warnings), problem.Warningf("small_arm", "One action was not considered: %s.", cause))
 	}
-	return t, warnings, nil
+	return t, nil
 }
 
 func (t *Test) without(action int) *Test {

@@ -21,6 +21,9 @@ type Test struct {
 	// If it is zero, as when customers enter one by one, they count back from the latest.
 	SentAt time.Time
 
+	// Warnings qualify the test, and are kept with the result.
+	Warnings []problem.Warning
+
 	// The rest hold an entry for each row of the customers' table.
 	Segment   []int32 // an index into Segments
 	Arm       []int8  // an index into Actions, or NoArm
