@@ -121,7 +121,7 @@ func Load(r io.Reader) (*Model, error) {
 	err := json.NewDecoder(r).Decode(&m.modelFile)
 	switch {
 	case m.Format != modelFormat:
-		return nil, problem.Invalid.Errorf("this is not a whole seglift model; use the model.json that \"seglift segment\" wrote")
+		return nil, problem.Invalid.Errorf("this is not a whole seglift model; use the model.json that \"seglift segment\" or \"seglift learn\" wrote")
 	case m.Version > modelVersion:
 		return nil, problem.Invalid.Errorf("the model has format version %d, and this seglift reads up to %d; upgrade seglift", m.Version, modelVersion)
 	case err != nil:

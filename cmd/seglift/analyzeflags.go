@@ -114,16 +114,24 @@ func (f *analyzeFlags) summarize(cmd *cobra.Command, plan *design.Plan) (summary
 		})
 		return summary, err
 	}
+	roster, outcomes, err := f.readOutcomes(cmd, plan)
+	if err != nil {
+		return nil, err
+	}
+	return analysis.Summarize(cmd.Context(), plan.Protocol(), roster, outcomes)
+}
+
+// readOutcomes reads what each customer did, and gives the plan the segments' sizes where the file tells them.
+func (f *analyzeFlags) readOutcomes(cmd *cobra.Command, plan *design.Plan) (*outcome.Roster, *outcome.Outcomes, error) {
 	read := f.readEvents
 	if f.results != "" {
 		read = f.readResults
 	}
 	roster, outcomes, err := read(cmd, plan.Protocol())
-	if err != nil {
-		return nil, err
+	if err == nil {
+		datafile.FillSizes(plan, roster.Sizes)
 	}
-	datafile.FillSizes(plan, roster.Sizes)
-	return analysis.Summarize(cmd.Context(), plan.Protocol(), roster, outcomes)
+	return roster, outcomes, err
 }
 
 func (f *analyzeFlags) readResults(cmd *cobra.Command, plan *design.Protocol) (roster *outcome.Roster, outcomes *outcome.Outcomes, err error) {

@@ -46,7 +46,7 @@ To look around first, run "seglift demo".`,
 	addGroup(root, "Find segments in a file:",
 		featuresCommand(), segmentCommand(), reviseCommand(), scoreCommand())
 	addGroup(root, "Plan and read out a test from files:",
-		designCommand(), simulateCommand(), assignCommand(), analyzeCommand(), verifyCommand())
+		designCommand(), simulateCommand(), assignCommand(), analyzeCommand(), learnCommand(), verifyCommand())
 	addGroup(root, "Run the service:",
 		demoCommand(), serveCommand(), keyCommand(), userCommand(), backupCommand(), moveCommand(), forgetCommand())
 	refuseRepeats(root)

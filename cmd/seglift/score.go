@@ -64,7 +64,7 @@ level that the model has not seen is scored and reported.`,
 func readModel(path string) (*cluster.Model, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, fmt.Errorf("cannot open %s: %w; name the model.json that \"seglift segment\" wrote", path, errors.Unwrap(err))
+		return nil, fmt.Errorf("cannot open %s: %w; name the model.json that \"seglift segment\" or \"seglift learn\" wrote", path, errors.Unwrap(err))
 	}
 	defer file.Close()
 	model, err := cluster.Load(file)

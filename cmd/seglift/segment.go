@@ -201,7 +201,6 @@ func (in *customerInput) parseAsOf(text string) (time.Time, error) {
 	return asOf.Time(), nil
 }
 
-// read reads the wanted columns, and those that say who may be contacted and who never ordered.
 func (in *customerInput) read(cmd *cobra.Command, path string, want tablefile.Want) (*table.Table, error) {
 	file, err := tablefile.Open(path, *in.options)
 	if err != nil {
@@ -209,16 +208,20 @@ func (in *customerInput) read(cmd *cobra.Command, path string, want tablefile.Wa
 	}
 	defer file.Close()
 	want.ID = in.id
+	customers, err := readCustomers(cmd, file, want)
+	if err == nil {
+		printReport(cmd, customers.Report)
+	}
+	return customers, err
+}
+
+// readCustomers reads the wanted columns, and those that say who may be contacted and who never ordered.
+func readCustomers(cmd *cobra.Command, file *tablefile.File, want tablefile.Want) (*table.Table, error) {
 	if want.Columns != nil {
 		want.Columns = append(want.Columns, file.ConsentColumns()...)
 		if file.Find(table.NeverOrdered) != nil {
 			want.Columns = append(want.Columns, table.NeverOrdered)
 		}
 	}
-	customers, err := file.Read(cmd.Context(), want)
-	if err != nil {
-		return nil, err
-	}
-	printReport(cmd, customers.Report)
-	return customers, nil
+	return file.Read(cmd.Context(), want)
 }

@@ -55,12 +55,15 @@ func (o *segmentOutput) check(inputPath string) error {
 
 func (o *segmentOutput) write(cmd *cobra.Command, customers *table.Table, s *segmentation.Segmentation) error {
 	progress.Report(cmd.Context(), "Writing "+o.dir, 0)
-	names := s.Result.Names()
+	names, title := s.Result.Names(), "Segments of "+filepath.Base(customers.Name)
+	if s.Result.Learning != nil {
+		title = "Who responds in “" + s.Result.Test + "”"
+	}
 	files := map[string]func(io.Writer) error{
 		"segments.csv": func(w io.Writer) error { return cluster.WriteSegments(w, customers, names, s.Labels, nil) },
 		"model.json":   s.Model.Save,
 		"report.html": func(w io.Writer) error {
-			return report.SegmentationHTML(w, s.Result, "Segments of "+filepath.Base(customers.Name))
+			return report.SegmentationHTML(w, s.Result, title)
 		},
 	}
 	if s.Result.Tree != nil {

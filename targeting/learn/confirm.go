@@ -1,5 +1,16 @@
 package learn
 
+import (
+	"fmt"
+	"strconv"
+	"time"
+
+	"seglift/base/problem"
+	"seglift/cluster/policy"
+	"seglift/cluster/segmentation"
+	"seglift/design"
+)
+
 // Confirm drafts the test that would prove segments learnt from an earlier one. Each segment that has an offer is split evenly
 // between it and the control, with its baseline and a cautious lift filled in. The others are untested, and get the control.
 // The window, the guardrails and the economics are the earlier test's. The draft is valid once it is given a SendAt.

@@ -2,6 +2,23 @@
 // [Confirm] drafts the test that would prove them. It reads plans and readouts, and leaves the statistics to package targeting.
 package learn
 
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"seglift/analysis"
+	"seglift/analysis/outcome"
+	"seglift/base/human"
+	"seglift/base/problem"
+	"seglift/cluster/segmentation"
+	"seglift/cluster/space"
+	"seglift/design"
+	"seglift/table"
+	"seglift/targeting"
+)
+
 // Finished is a test whose readout has been made. Learning changes none of it.
 type Finished struct {
 	Protocol *design.Protocol
