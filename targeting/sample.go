@@ -97,7 +97,10 @@ func (s *sample) shuffle(ctx context.Context, rows []int32, seed uint64) error {
 	for i, row := range rows {
 		keys[i] = feature.Mix(feature.Mix(keys[i], float64(s.test.Segment[row])), float64(s.test.Arm[row]))
 		if s.test.Converted[row] {
-			keys[i] = feature.Mix(keys[i], s.test.earnedBy(row))
+			keys[i] = feature.Mix(keys[i], 1)
+		}
+		if s.test.Revenue != nil {
+			keys[i] = feature.Mix(keys[i], s.test.Revenue[row])
 		}
 	}
 	random := rand.New(rand.NewPCG(seed, 0))

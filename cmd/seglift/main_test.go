@@ -21,6 +21,7 @@ func TestScripts(t *testing.T) {
 	}
 	testscript.Run(t, testscript.Params{
 		Dir:           "testdata",
+		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"write-test": writeTest},
 		UpdateScripts: os.Getenv("UPDATE_SCRIPTS") != "",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("TESTDATA", fixtures)

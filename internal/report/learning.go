@@ -59,7 +59,9 @@ func (l Learning) Action(name string) string {
 func (l Learning) Headline() Headline {
 	r := l.Result
 	single := "sending everyone " + l.Action(r.BestForAll)
-	if r.Limited && r.BestForAll != r.Control {
+	if r.BestForAll == design.Holdout.String() {
+		single = "sending nothing"
+	} else if r.Limited && r.BestForAll != r.Control {
 		single = "sending " + l.Action(r.BestForAll) + " at random within the limit"
 	}
 	more := fmt.Sprintf("%s for each 1,000 customers over %s", l.Gain(r.GainOverBestForAll.Estimate), single)
@@ -71,7 +73,7 @@ func (l Learning) Headline() Headline {
 	case policy.Rationed:
 		return Headline{web.Status{Tone: web.Neutral, Text: "The limit forces a choice"}, "these are the likeliest customers, but they did no better than " + single}
 	}
-	return Headline{web.Status{Tone: web.Neutral, Text: "Targeting adds nothing"}, "no way of dividing the customers beat " + single}
+	return Headline{web.Status{Tone: web.Neutral, Text: "Targeting adds nothing"}, "no way was found to beat " + single}
 }
 
 // Advice says where the figures come from, and what to do next.
