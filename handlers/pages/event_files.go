@@ -44,12 +44,12 @@ func rowsOf(file events.File, test string) string {
 	var parts []string
 	others := file.Events
 	for _, name := range file.Names[:min(len(file.Names), listed)] {
-		parts, others = append(parts, human.Count(name.Events)+" "+cmp.Or(name.Name, "unnamed")), others-name.Events
+		parts, others = append(parts, cmp.Or(name.Name, "No name")+": "+human.Count(name.Events)), others-name.Events
 	}
 	if others > 0 {
-		parts = append(parts, human.Quantity(others, "other"))
+		parts = append(parts, "others: "+human.Count(others))
 	}
-	return cmp.Or(strings.Join(parts, ", "), "none")
+	return cmp.Or(strings.Join(parts, "; "), "none")
 }
 
 func datesOf(file events.File) string {

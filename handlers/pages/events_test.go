@@ -16,7 +16,7 @@ func TestThePageAsksWhatBareRowsAreAndTakesThemBack(t *testing.T) {
 	}
 	v.upload(test+"/events", rows, "id", "person", "event", "purchase").shows(ok, "1 event loaded", "1 customer converted", "Take it back")
 
-	v.get("/events").shows(ok, "1 purchase", "Take back")
+	v.get("/events").shows(ok, "purchase: 1", "Take back")
 	files, err := v.server.Events.Files(t.Context())
 	if err != nil || len(files) != 1 {
 		t.Fatalf("got %d files, want 1 (%v)", len(files), err)

@@ -228,6 +228,15 @@ func (m *marketer) rollOut() {
 	m.sees("events loaded", "april.csv")
 	m.inspect("events")
 
+	m.attach("export.csv", "customer_id,timestamp\nc1,2020-03-05\nc2,2020-04-01")
+	m.click("Upload")
+	m.sees("could be orders, sends, unsubscribes")
+	m.inspect("events-asked")
+	m.pick("Kind of event", "purchase")
+	m.click("Upload")
+	m.sees("2 events stored, but not counted")
+	m.inspect("events-idle")
+
 	m.later(7*24*time.Hour, "/rollout")
 	m.fill("Sends in this period", "1")
 	m.click("No orders of this period are missing")
