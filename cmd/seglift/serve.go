@@ -85,7 +85,9 @@ func (s *service) run(cmd *cobra.Command, listener *handlers.Listener, database 
 			return err
 		}
 		// Background work outlasts the interrupt, so that requests still draining can count on it.
-		a.Start(progress.Listen(context.WithoutCancel(cmd.Context()), nil))
+		if err := a.Start(progress.Listen(context.WithoutCancel(cmd.Context()), nil)); err != nil {
+			return err
+		}
 		defer a.Close()
 		switch err := greet(ctx, accounts); {
 		case problem.KindOf(err) == problem.Unavailable: // as on a full disk, where lookups still work

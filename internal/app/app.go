@@ -7,7 +7,6 @@ import (
 	"context"
 	"log/slog"
 	"slices"
-	"sync"
 	"time"
 
 	"seglift/internal/customers"
@@ -45,9 +44,6 @@ type App struct {
 
 	db    *storage.DB
 	store *snapshot.Store
-
-	starting     sync.WaitGroup
-	stopStarting context.CancelFunc
 }
 
 // New returns an App, which takes its clock from the database. Background work waits for [App.Start].
@@ -66,6 +62,12 @@ func New(db *storage.DB, options Options) (_ *App, err error) {
 	store.Jobs, err = jobs.New(db, log, slices.Concat([]jobs.Kind{sweep}, a.Events.Jobs(), a.Segments.Jobs(), a.Results.Jobs())...)
 	return a, err
 }
+
+// Start begins the background work, which goes on until [App.Close].
+func (a *App) Start(ctx context.Context) error { return a.store.Jobs.Start(ctx) }
+
+// Close hands unfinished background work to the next start or replica. The database stays open.
+func (a *App) Close() { a.store.Jobs.Stop() }
 
 // Now reads the App's clock, in UTC.
 func (a *App) Now() time.Time { return a.db.Now() }

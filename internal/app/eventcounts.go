@@ -23,7 +23,7 @@ type TestCount struct {
 	ExperimentID string `json:"experiment_id" doc:"Followed by /rollout for a roll-out."`
 	Name         string `json:"name"`
 	Event        string `json:"event" doc:"The event that the test counts as a conversion."`
-	Events       int    `json:"events" doc:"The conversions, refunds, sends and guardrail events that it uses, those of the window before the send included."`
+	Events       int    `json:"events" doc:"How many it uses, those of the window before the send included."`
 	Converted    int    `json:"converted" doc:"The customers who convert by these events."`
 }
 
@@ -159,7 +159,8 @@ func (c *runCounter) report(ctx context.Context, load *EventLoad) error {
 	log, count := outcomes.Log, c.TestCount
 	if c.readFrom != nil {
 		load.warnf("read_from_elsewhere",
-			"This test is read from %s, so these events do not count in it. Add them there, or go back to the event log.", c.readFrom.Source)
+			"This test is read from %s, so these events do not count in it. Add them there, or go back to the event log.",
+			c.readFrom.Source)
 	} else {
 		count.Events = log.Report.Used
 		for _, converted := range outcomes.Converted {

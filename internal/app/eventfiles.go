@@ -78,7 +78,9 @@ func (a *App) followUpload(ctx context.Context, testID string, load *EventLoad) 
 	return err
 }
 
-func (a *App) storeEvents(ctx context.Context, upload EventUpload, file *tablefile.File, sendLogOf string, read eventReader) (*EventLoad, error) {
+func (a *App) storeEvents(ctx context.Context, upload EventUpload, file *tablefile.File, sendLogOf string,
+	read eventReader,
+) (*EventLoad, error) {
 	sends, err := a.newSendCheck(ctx)
 	if err != nil {
 		return nil, err
@@ -89,7 +91,8 @@ func (a *App) storeEvents(ctx context.Context, upload EventUpload, file *tablefi
 	}
 	namer, load := &events.FileNamer{Translator: sends.translator}, &EventLoad{}
 	source := event.Source{
-		Columns: upload.Columns, Load: a.Events.Log.NewLoads(1), Now: a.Now(), Name: strings.TrimSpace(upload.Event), Experiment: upload.ExperimentID,
+		Columns: upload.Columns, Load: a.Events.Log.NewLoads(1), Now: a.Now(),
+		Name: strings.TrimSpace(upload.Event), Experiment: upload.ExperimentID,
 	}
 	fill := func(add func(*event.Batch) error) (err error) {
 		load.Report, err = read(ctx, file, source, func(batch *event.Batch) error {

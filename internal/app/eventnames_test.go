@@ -12,6 +12,7 @@ import (
 	"seglift/internal/app"
 	"seglift/internal/app/apptest"
 	"seglift/internal/tracking"
+	"seglift/storage/storagetest"
 )
 
 func countsSignUps(p *design.Plan) { p.Name, p.Event = "sign-ups", "signup" }
@@ -40,7 +41,8 @@ func TestAFileMeansTheSameToEveryTest(t *testing.T) {
 	same(t, "the orders are idle for their test", orders.Idle(), true)
 	noError(t, s.TakeBackEvents(t.Context(), orders.ID))
 
-	named, err := s.UploadEvents(t.Context(), app.EventUpload{Event: "signup", File: apptest.CSV(everyone("customer_id,timestamp", ",2026-03-15"))})
+	bare := apptest.CSV(everyone("customer_id,timestamp", ",2026-03-15"))
+	named, err := s.UploadEvents(t.Context(), app.EventUpload{Event: "signup", File: bare})
 	noError(t, err)
 	same(t, "signed up, and bought", []int{s.converted(signups), s.converted(purchases)}, []int{200, 0})
 	same(t, "the sign-ups are idle", named.Idle(), false)
@@ -125,4 +127,20 @@ func TestSegmentsRefundsTakeBackNoMoreThanTheyShould(t *testing.T) {
 	noError(t, err)
 	_, revenue := totals(s.readout(id, 0))
 	same(t, "revenue", revenue, 81)
+}
+
+func TestUnnamedEventsOfTheFirstReleaseCountOnlyForItsTests(t *testing.T) {
+	s := newShop(t, 1000)
+	earlier := s.register(perArm(45), countsSignUps).ID
+	later := s.register().ID
+	// The first release stored events so, and the upgrade lists the tests that it found.
+	var unnamed []event.Event
+	for _, id := range idsWhere(s.assignments(earlier)) {
+		unnamed = append(unnamed, event.Event{Customer: id, Time: event.At(sendAt.Add(day)), Value: event.NoValue()})
+	}
+	noError(t, s.Events.Log.Append(t.Context(), unnamed))
+	_, err := storagetest.SQL(t, s.Location).ExecContext(t.Context(), "INSERT INTO tests_of_unnamed_events VALUES ($1)", earlier)
+	noError(t, err)
+	s.Clock.Set(windowEnd)
+	same(t, "converted in the earlier test, and in the later", []int{s.converted(earlier), s.converted(later)}, []int{200, 0})
 }

@@ -38,7 +38,9 @@ func Fill(ctx context.Context, location string) error {
 		return err
 	}
 	quiet := progress.Listen(storage.WithActor(ctx, Visitor), nil)
-	s.app.Start(quiet)
+	if err := s.app.Start(quiet); err != nil {
+		return err
+	}
 	defer s.app.Close()
 
 	chapters := []func(context.Context) error{s.segment, s.finishedTest, s.runningTest, s.draftTest}

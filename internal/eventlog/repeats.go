@@ -21,7 +21,9 @@ func (r repeats) has(fp fingerprint) bool {
 }
 
 // findRepeats reads the fingerprints, and no events, of the chunks that overlap a new file in time.
-func (l *Log) findRepeats(ctx context.Context, file *storage.EventLoad, prints [][]fingerprint, earlier []storage.EventLoad) (repeats, error) {
+func (l *Log) findRepeats(ctx context.Context, file *storage.EventLoad, prints [][]fingerprint,
+	earlier []storage.EventLoad,
+) (repeats, error) {
 	var found repeats
 	for position, source := range earlier {
 		if prints == nil || source.Upload == nil || !source.Upload.Fingerprinted {

@@ -57,7 +57,8 @@ func upload(t failer, log *Log, events []event.Event) (id string, stored []event
 	}
 	file := &storage.EventLoad{File: "orders.csv"}
 	noError(t, log.db.Derive(context.Background(), func(ctx context.Context) error {
-		return log.Store(ctx, file, func(add func(*event.Batch) error) error { return add(batch) }, func(context.Context) error { return nil })
+		fill := func(add func(*event.Batch) error) error { return add(batch) }
+		return log.Store(ctx, file, fill, func(context.Context) error { return nil })
 	}))
 	return file.ID, stored
 }
@@ -129,6 +130,7 @@ func (p *plainLog) events() []event.Event {
 func TestSharingRowsCountsAsStoringEveryFileWhole(t *testing.T) {
 	location := storagetest.Location(t)
 	replicas := []*Log{newLog(storagetest.Open(t, location, storage.Options{})), newLog(storagetest.Open(t, location, storage.Options{}))}
+	middleDays := event.Span{From: start.AddDate(0, 0, 1).UnixMicro(), To: start.AddDate(0, 0, 2).UnixMicro()}
 	rapid.Check(t, func(t *rapid.T) {
 		plain := &plainLog{files: map[string][]event.Event{}}
 		defer func() {
@@ -140,7 +142,7 @@ func TestSharingRowsCountsAsStoringEveryFileWhole(t *testing.T) {
 		pool := rapid.SliceOfN(someRow, 2, 8).Draw(t, "the shop's rows")
 		for range rapid.IntRange(2, 10).Draw(t, "steps") {
 			plain.step(t, rapid.SampledFrom(replicas).Draw(t, "replica"), pool)
-			for _, span := range []event.Span{event.AllTime(), {From: start.AddDate(0, 0, 1).UnixMicro(), To: start.AddDate(0, 0, 2).UnixMicro()}} {
+			for _, span := range []event.Span{event.AllTime(), middleDays} {
 				if diff := gocmp.Diff(settled(plain.events(), span), settled(gather(t, replicas[0], span), span)); diff != "" {
 					t.Fatalf("(-whole +shared)\n%s\n%+v", diff, plain.events())
 				}
@@ -229,7 +231,8 @@ func yearToDate(weeklyOrders, week int) []event.Event {
 	for i := range orders {
 		at := start.Add(time.Duration(i) * (7 * 24 * time.Hour / time.Duration(weeklyOrders)))
 		orders[i] = event.Event{
-			Customer: fmt.Sprint("c", i*7919%50_000), Name: Purchase, Time: event.At(at), OrderID: fmt.Sprint("o", i), Value: float64(i%9973) / 100,
+			Customer: fmt.Sprint("c", i*7919%50_000), Name: Purchase, Time: event.At(at),
+			OrderID: fmt.Sprint("o", i), Value: float64(i%9973) / 100,
 		}
 		if i%2600 < week {
 			orders[i].Refunded = 1

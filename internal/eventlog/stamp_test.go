@@ -9,7 +9,9 @@ import (
 
 func TestAStampChangesOnlyWithTheEventsOfItsInterest(t *testing.T) {
 	log := newLog(storagetest.New(t))
-	interest := Interest{Experiment: "test", Horizon: start.AddDate(1, 0, 0), Span: february, Concerns: func(name string) bool { return name == Purchase }}
+	interest := Interest{
+		Experiment: "test", Horizon: start.AddDate(1, 0, 0), Span: february, Concerns: func(name string) bool { return name == Purchase },
+	}
 	on := func(name string, day int) []event.Event {
 		return []event.Event{{Customer: "ann", Name: name, Time: event.At(start.AddDate(0, 0, day))}}
 	}

@@ -20,7 +20,7 @@ type File struct {
 	// First and Last are nil for a list of recipients that has no times.
 	First        *time.Time `json:"first,omitempty" doc:"The time of its earliest event."`
 	Last         *time.Time `json:"last,omitempty" doc:"The time of its latest event."`
-	RecipientsOf string     `json:"recipients_of,omitempty" doc:"Of a list of recipients: the experiment, followed by /rollout for its roll-out."`
+	RecipientsOf string     `json:"recipients_of,omitempty" doc:"Of a list of recipients: its experiment_id."`
 	Campaign     string     `json:"campaign,omitempty" doc:"Of a list of recipients."`
 }
 
@@ -28,7 +28,8 @@ type File struct {
 func FileOf(load storage.EventLoad, translator event.Translator) File {
 	contents := eventlog.ContentsOf(load)
 	file := File{
-		ID: load.ID, Name: load.File, At: load.At, Events: load.Events, Names: namesOf(contents.Names, translator), RecipientsOf: load.SendLogOf,
+		ID: load.ID, Name: load.File, At: load.At, Events: load.Events,
+		Names: namesOf(contents.Names, translator), RecipientsOf: load.SendLogOf,
 	}
 	if span := contents.Span; span != event.AllTime() && span.From <= span.To {
 		file.First, file.Last = new(eventlog.Writable(span.From)), new(eventlog.Writable(span.To))

@@ -12,7 +12,7 @@ import (
 type Message struct {
 	Type              Call       `json:"type,omitempty" doc:"Only track and identify calls are kept."`
 	MessageID         Text       `json:"messageId,omitempty" doc:"A message with an id that was seen before is a repeat."`
-	UserID            Text       `json:"userId,omitempty" doc:"The customer. Without it, an e-mail address in the traits or properties is used."`
+	UserID            Text       `json:"userId,omitempty" doc:"The customer. The default is an address in the traits or properties."`
 	Event             string     `json:"event,omitempty" doc:"Required of a track call."`
 	Timestamp         string     `json:"timestamp,omitempty" doc:"The default is originalTimestamp, or else the time of arrival."`
 	OriginalTimestamp string     `json:"originalTimestamp,omitempty"`
@@ -48,7 +48,7 @@ func (l *Library) UnmarshalJSON(data []byte) error {
 
 // Properties are those of Segment's e-commerce and e-mail events that a readout uses.
 type Properties struct {
-	Revenue      loose    `json:"revenue,omitempty" doc:"The order's value. Without it, total is used, then value, subtotal and the products."`
+	Revenue      loose    `json:"revenue,omitempty" doc:"The order's value. Or else total, value, subtotal or the products' sum."`
 	Total        loose    `json:"total,omitempty"`
 	Value        loose    `json:"value,omitempty"`
 	Subtotal     loose    `json:"subtotal,omitempty"`

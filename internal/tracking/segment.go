@@ -159,6 +159,7 @@ func (r *Received) warnOfUnpricedProducts() {
 	r.Faulty++
 	if len(r.Report.Warnings) == 0 {
 		r.Report.Warnings = append(r.Report.Warnings, problem.Warningf("unpriced_products",
-			"An order or a refund has no amount and lists products without a price, which count as 0. Send its total, or each product's price."))
+			"An order or a refund has no amount and lists products without a price, which count as 0. "+
+				"Send its total, or each product's price."))
 	}
 }

@@ -23,8 +23,9 @@ func receive(t *testing.T, call Call, body string, now time.Time) *Received {
 
 func TestTheWebhookDestinationMayPostAnyShapeToOneAddress(t *testing.T) {
 	const message = `{"type": "track", "userId": "c1", "event": "Viewed"}`
+	bodies := map[string]int{message: 1, ` [` + message + `,` + message + `]`: 2, `{"batch": [` + message + `]}`: 1, `[]`: 0}
 	for _, call := range Calls() {
-		for body, want := range map[string]int{message: 1, ` [` + message + `,` + message + `]`: 2, `{"batch": [` + message + `]}`: 1, `[]`: 0} {
+		for body, want := range bodies {
 			if got := len(receive(t, call, body, noon).Events); got != want {
 				t.Errorf("%s of %s: got %d events, want %d", call, body, got, want)
 			}

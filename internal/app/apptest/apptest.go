@@ -52,7 +52,9 @@ func Open(t testing.TB, location string, clock *Clock) *Service {
 	if err != nil {
 		t.Fatal(err)
 	}
-	a.Start(t.Context())
+	if err := a.Start(t.Context()); err != nil {
+		t.Fatal(err)
+	}
 	t.Cleanup(a.Close)
 	return &Service{App: a, DB: db, Clock: clock, Location: location}
 }
