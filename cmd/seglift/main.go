@@ -17,6 +17,7 @@ import (
 )
 
 func main() {
+	limitMemory()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second interrupt ends the process at once
 	cmd, err := rootCommand().ExecuteContextC(progress.Listen(ctx, statusLine.show))

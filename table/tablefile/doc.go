@@ -11,8 +11,7 @@ package tablefile
 
 // These limits keep a table within the memory of a machine that has 4 GB. Package table has those of a file.
 const (
-	maxCells      = 250_000_000 // rows times the columns read into one table, at up to eight bytes each
-	maxTableBytes = 3_000_000_000
-	maxRowBytes   = 4 << 20
-	maxIDBytes    = 1000
+	maxCells    = 250_000_000 // rows times the columns read into one table, at up to eight bytes each
+	maxRowBytes = 4 << 20
+	maxIDBytes  = 1000
 )

@@ -48,7 +48,7 @@ func TestOpenLeavesNoCopyBehind(t *testing.T) {
 }
 
 func TestLongTextCountsAgainstMemory(t *testing.T) {
-	held := memoryUse{bytes: maxTableBytes - 25}
+	held := memoryUse{limit: 35}
 	part := &blockAndIDs{ids: *table.StringsOf("12345")}
 	part.columns = []loadedCells{{}, {levels: table.StringsOf("0123456789")}}
 	if !held.add(part) || held.add(part) {

@@ -129,24 +129,10 @@ type blockAndIDs struct {
 	ids table.Strings
 }
 
-// memoryUse counts what a table takes while it is read, since rows and columns do not say how long its text is.
-type memoryUse struct{ bytes int }
-
-// add reports whether there is still room with a block's text. That of levels is copied while the blocks are joined.
-func (m *memoryUse) add(part *blockAndIDs) bool {
-	m.bytes += part.ids.TextBytes()
-	for _, cells := range part.columns {
-		if cells.levels != nil {
-			m.bytes += 2 * cells.levels.TextBytes()
-		}
-	}
-	return m.bytes <= maxTableBytes
-}
-
 // load fills the loaders' columns and returns the ids. One pass is the rule: the file
 // is read again only for the columns that turn out not to be of the kind that their top suggested.
 func (f *File) load(ctx context.Context, idField *Field, pending []*loader, room int) (ids *table.Strings, err error) {
-	held := new(memoryUse)
+	held := newMemoryUse()
 	for ids == nil || len(pending) > 0 {
 		blocks, read, err := f.loadOnce(ctx, idField, pending, room, held)
 		if err != nil {
@@ -193,8 +179,7 @@ func (f *File) loadOnce(
 	err = Gather(ctx, f, fields, load, func(part *blockAndIDs, done float64) error {
 		blocks = append(blocks, part.loadedBlock)
 		if !held.add(part) {
-			return problem.TooLarge.Errorf("%s needs more than the limit of %s GB of memory; leave out long text and columns that are not needed",
-				f.Name, human.Number(maxTableBytes/1e9))
+			return held.refusal(f.Name)
 		}
 		ids.Extend(&part.ids, done)
 		return nil
