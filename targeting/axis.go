@@ -33,7 +33,7 @@ func edges(sorted []float64) []float64 {
 	var edges []float64
 	for slot := 1.0; slot <= most; slot++ {
 		edge := roundest(at(slot-0.5), at(slot+0.5))
-		if slot > 1 && edge == edges[len(edges)-1] {
+		if slot > 1 && at(slot-1) == at(slot) {
 			// A value that fills a whole bin, as 0 often does, is also parted from those below it.
 			place, _ := slices.BinarySearch(distinct, edge)
 			edges[len(edges)-1] = distinct[max(place-1, 0)]

@@ -14,8 +14,7 @@ const smallestShare = 0.01
 // decide turns a forecast into a policy whose parts have only their actions so far.
 func (s *sample) decide(forecast *policy.Forecast, typical policy.Grid, limit limit) *policy.Policy {
 	prospects := forecast.Predict(typical)
-	bands := &policy.Bands{Forecast: *forecast}
-	chooseActions(bands, &prospects)
+	bands := usefulBands(forecast, &prospects)
 	p := &policy.Policy{Axes: s.axes}
 	p.Rules = findRules(s.axes, typical, &prospects, bands)
 	if p.Rules != nil {
@@ -30,24 +29,37 @@ func (s *sample) decide(forecast *policy.Forecast, typical policy.Grid, limit li
 	if limit.allows(forecast, &prospects, p.Act(limit.everyone)) {
 		return p
 	}
-	limit.setPrices(bands, &prospects)
+	bands = limit.ration(forecast, &prospects)
 	return &policy.Policy{Axes: s.axes, Bands: bands, Parts: cutBands(bands, &prospects), Learning: policy.Learning{Limited: true}}
 }
 
-// chooseActions gives a band to each action that is the best for enough customers.
-func chooseActions(bands *policy.Bands, p *policy.Prospects) {
-	bands.Bands = nil
-	for action := range p.Profit {
+func allBands(f *policy.Forecast) *policy.Bands {
+	bands := &policy.Bands{Forecast: *f}
+	for action := range f.Responses {
 		bands.Bands = append(bands.Bands, policy.Band{Action: action})
 	}
+	return bands
+}
+
+// usefulBands gives a band to each action that is the best for enough customers.
+func usefulBands(f *policy.Forecast, p *policy.Prospects) *policy.Bands {
+	bands := allBands(f)
 	for {
 		sizes := actionSizes(bands, p)
-		rarest := slices.MinFunc(bands.Bands, func(a, b policy.Band) int { return sizes[a.Action] - sizes[b.Action] })
-		if len(bands.Bands) <= policy.MaxParts && float64(sizes[rarest.Action]) >= smallestShare*float64(p.Len()) {
-			return
+		action := rarest(bands.Bands, sizes)
+		if len(bands.Bands) <= policy.MaxParts && float64(sizes[action]) >= smallestShare*float64(p.Len()) {
+			return bands
 		}
-		bands.Bands = slices.DeleteFunc(bands.Bands, func(b policy.Band) bool { return b == rarest })
+		drop(bands, action)
 	}
+}
+
+func rarest(bands []policy.Band, sizes []int) (action int) {
+	return slices.MinFunc(bands, func(a, b policy.Band) int { return sizes[a.Action] - sizes[b.Action] }).Action
+}
+
+func drop(bands *policy.Bands, action int) {
+	bands.Bands = slices.DeleteFunc(bands.Bands, func(b policy.Band) bool { return b.Action == action })
 }
 
 func bestActions(bands *policy.Bands, p *policy.Prospects) []int32 {
@@ -74,7 +86,7 @@ func cutBands(bands *policy.Bands, p *policy.Prospects) (parts []policy.Part) {
 		}
 		middle := quality.Median(profits)
 		if profits[len(profits)/4] < middle { // or most of them are alike
-			bands.Bands = slices.Insert(bands.Bands, 0, policy.Band{Action: band.Action, From: &middle})
+			bands.Bands = slices.Insert(bands.Bands, slices.Index(bands.Bands, band), policy.Band{Action: band.Action, From: &middle})
 		}
 	}
 	for _, band := range bands.Bands {

@@ -57,23 +57,33 @@ func (l limit) reach(offer bool, spend float64) float64 {
 	return share
 }
 
+// ration returns the bands that earn most within the limit. Every action is considered afresh, since a cheap one may now be the best.
+func (l limit) ration(f *policy.Forecast, p *policy.Prospects) *policy.Bands {
+	bands := allBands(f)
+	for {
+		l.setPrices(bands, p)
+		sizes := actionSizes(bands, p)
+		used := slices.DeleteFunc(slices.Clone(bands.Bands), func(b policy.Band) bool { return sizes[b.Action] == 0 })
+		if len(used) <= policy.MaxParts {
+			bands.Bands = used
+			return bands
+		}
+		drop(bands, rarest(bands.Bands[1:], sizes)) // never the control, which keeps within any limit
+	}
+}
+
 // setPrices makes offers and spending just dear enough that the best actions keep within the limit. Ranking customers by
 // profit less such prices gives the most profit that the limit allows: they are its Lagrange multipliers.
 func (l limit) setPrices(bands *policy.Bands, p *policy.Prospects) {
-	if !slices.Contains(bands.Bands, policy.Band{}) {
-		bands.Bands = append(bands.Bands[:min(len(bands.Bands), policy.MaxParts-1)], policy.Band{}) // the control
-	}
 	within := func(part limit) func() bool {
 		return func() bool { return part.allows(&bands.Forecast, p, bestActions(bands, p)) }
 	}
-	capOnly := limit{spend: math.Inf(1), offers: l.offers}
+	bands.OfferPrice = 0
 	raise(&bands.SpendPrice, within(limit{spend: l.spend, offers: math.Inf(1)}))
-	raise(&bands.OfferPrice, within(capOnly))
+	raise(&bands.OfferPrice, within(limit{spend: math.Inf(1), offers: l.offers}))
 	if bands.OfferPrice > 0 { // the cap has taken over some of the budget's work
 		raise(&bands.SpendPrice, within(l))
 	}
-	sizes := actionSizes(bands, p)
-	bands.Bands = slices.DeleteFunc(bands.Bands, func(b policy.Band) bool { return sizes[b.Action] == 0 })
 }
 
 // raise sets a price to the lowest that is enough. Positive floats rise with their bits, which are therefore searched.

@@ -3,6 +3,7 @@ package segmentation
 import "strings"
 
 // describeActions adds what was learnt from a test. Where short rules make a segment, they are its description.
+// A band has no rule, and is described by its profile.
 func (s *study) describeActions() {
 	p, r := s.Policy, s.result
 	r.Learning = new(p.Learning)
@@ -20,6 +21,8 @@ func (s *study) describeActions() {
 		}
 		if len(rules) > 0 {
 			segment.Description = strings.Join(rules, "; or ")
+		} else if len(g.Parts) == 1 {
+			segment.Description = p.Bands.Words(g.Parts[0]) + ": " + segment.Description
 		}
 	}
 	if changed {

@@ -168,12 +168,13 @@ func writeDraft(cmd *cobra.Command, path string, earlier *design.Protocol, learn
 	if err != nil {
 		return err
 	}
+	draft.SendAt = time.Now().AddDate(0, 0, 7).Truncate(time.Hour)
 	text, err := yaml.JSONToYAML(draft.Canonical())
 	if err != nil {
 		return err
 	}
 	return table.WriteFile(path, func(w io.Writer) error {
-		_, err := fmt.Fprintf(w, "# Add the time of the send, as in\n# send_at: %sT09:00:00Z\n%s", time.Now().AddDate(0, 0, 7).Format(time.DateOnly), text)
+		_, err := fmt.Fprintf(w, "# A draft. Set send_at to the time of your send, and check the costs.\n%s", text)
 		return err
 	})
 }

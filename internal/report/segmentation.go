@@ -62,8 +62,7 @@ type SegmentCard struct {
 	ShareText string
 	Stability *web.Status
 	// Send and Profit are set for a segment that was learnt from a test.
-	Send   *web.Status
-	Profit string
+	Send, Profit string
 }
 
 // Cards returns a card for each segment.
@@ -72,9 +71,9 @@ func (s Segmentation) Cards() []SegmentCard {
 	for i, segment := range s.Result.Segments {
 		cards[i] = SegmentCard{Segment: segment, Series: s.series(i), ShareText: human.Share(segment.Share), Stability: stability(segment)}
 		if l := s.Learning(); l != nil {
-			cards[i].Send = &web.Status{Tone: web.Neutral, Text: "Send " + l.Action(segment.Action)}
+			cards[i].Send = l.Action(segment.Action)
 			if segment.Action != s.Result.Control {
-				cards[i].Send.Tone, cards[i].Profit = web.Info, optional(segment.ExpectedProfit, l.Gain)
+				cards[i].Profit = optional(segment.ExpectedProfit, l.Gain)
 			}
 		}
 	}

@@ -3,9 +3,11 @@ package effect
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"seglift/cluster/policy"
+	"seglift/cluster/quality"
 )
 
 const maxBins = policy.MaxBins
@@ -124,6 +126,8 @@ func (a *Axis) shapeNumber(shares, sums vector) {
 		a.Trend[bin], rank[bin], linear[bin] = z, middle-0.5, sums[bin]/shares[bin]-sums.dot(&all)/filled
 		curve[bin], twist[bin] = math.Cos(2*math.Pi*middle), math.Cos(3*math.Pi*middle)
 	}
+
+	floats.Scale(quality.OrZero(1/floats.Norm(linear[:], math.Inf(1))), linear[:]) // whatever the feature's units
 
 	var steps, bends []vector
 	for from := 1; from < end; from++ {

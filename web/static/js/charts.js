@@ -122,7 +122,7 @@
           axes("Share of customers given an offer", label, { ticks: ticksFor(width) + 2, tickFormat: ".0%" }, { tickFormat: "~s" }),
           Plot.ruleY([0], { stroke: "var(--line-strong)" }),
           Plot.ruleX([share], { stroke: "var(--line-strong)" }),
-          Plot.text([share], { x: (x) => x, frameAnchor: "bottom", dy: -4, dx: share > 0.5 ? -6 : 6, textAnchor: share > 0.5 ? "end" : "start", text: () => "These segments", ...halo }),
+          Plot.text([share], { x: (x) => x, frameAnchor: "bottom", dy: -4, dx: share > 0.5 ? -6 : 6, textAnchor: share > 0.5 ? "end" : "start", text: () => "These segments", fill: "var(--muted)", ...halo }),
           Plot.areaY(points, { x: "0", y1: "2", y2: "3", fill: "var(--accent)", fillOpacity: 0.12 }),
           Plot.line([points[0], points.at(-1)], { x: "0", y: "1", ...dashed, strokeWidth: 1 }),
           Plot.line(points, { x: "0", y: "1", stroke: "var(--accent)", strokeWidth: 2 }),
