@@ -88,6 +88,9 @@ func (r *reading) decide(out *Readout) {
 		r.prove(segment, &s, results, out.Decision)
 		out.Segments = append(out.Segments, s)
 	}
+	if r.choosesActions() {
+		r.placeBets(out, overall)
+	}
 	if len(spoiled) > 0 {
 		out.Status = Invalid
 	}

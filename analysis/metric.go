@@ -8,6 +8,8 @@ type metric interface {
 	measure() measure
 	// worth turns an arm's mean into what it earns for each customer: the mean times scale, plus offset.
 	worth(e design.Economics) (scale, offset float64)
+	// netOf is the cost for each customer that an arm's mean has had taken off already.
+	netOf(e design.Economics) float64
 	// margin is the figure that the profit assumes.
 	margin(e design.Economics) float64
 	// thirdMoment is that of the profit of the first arm, which has these economics, over the second.
@@ -27,6 +29,8 @@ func (conversionMetric) worth(e design.Economics) (scale, offset float64) {
 	return e.Margin - e.OfferCost, -e.ExtraCost
 }
 
+func (conversionMetric) netOf(design.Economics) float64 { return 0 }
+
 func (conversionMetric) margin(e design.Economics) float64 { return e.Margin }
 
 // thirdMoment allows only for the skew that lowers the interval: the high end of rates holds its level as it is.
@@ -40,6 +44,8 @@ func (profitMetric) measure() measure { return measure{kind: netProfit} }
 
 // worth changes nothing, since the measure is net of costs already.
 func (profitMetric) worth(design.Economics) (scale, offset float64) { return 1, 0 }
+
+func (profitMetric) netOf(e design.Economics) float64 { return e.ExtraCost }
 
 func (profitMetric) margin(e design.Economics) float64 { return e.MarginRate }
 

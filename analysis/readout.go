@@ -58,6 +58,8 @@ type Conditions struct {
 	// Stopped holds, for each segment that was stopped early, how many waves it was sent.
 	// Its later waves never count, even if late events unsettle the look at which it stopped.
 	Stopped map[string]int `json:"stopped,omitempty"`
+	// BuildsOn holds the earlier tests that inform the bets. See [Conditions.BuildOn].
+	BuildsOn []EarlierTest `json:"builds_on,omitempty"`
 
 	Fingerprint string `json:"fingerprint,omitempty"`
 	// Retrospective is why the test carries that label, or empty if it does not.
@@ -88,6 +90,11 @@ type Decision struct {
 	Profit *Interval `json:"profit"`
 	// Silenced are the segments in which sending nothing is shown to earn more than the generic campaign, or the winner.
 	Silenced []string `json:"silenced,omitempty"`
+
+	// Rule is the one that chose the segments' actions. All of the above is what is proven, under either.
+	Rule design.Rule `json:"rule,omitempty"`
+	// BetProfit is what the best bets are expected to add, as Profit counts it.
+	BetProfit float64 `json:"bet_profit,omitempty"`
 }
 
 // Interval is an estimate with its confidence interval.
@@ -113,6 +120,9 @@ type Segment struct {
 	// Silence is what sending nothing earns for each customer over the best proven campaign. It is nil unless there is
 	// a holdout beside a generic arm.
 	Silence *Interval `json:"silence,omitempty"`
+	// BestBet is the one of Bets that is expected to earn most. A segment whose figures cannot be trusted has neither.
+	BestBet design.Action `json:"best_bet,omitempty"`
+	Bets    []Bet         `json:"bets,omitempty"`
 }
 
 // Actions returns the action of each segment that should get something other than the control.

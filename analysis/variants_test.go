@@ -2,7 +2,10 @@ package analysis_test
 
 import (
 	"maps"
+	"os"
+	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"seglift/analysis"
@@ -59,6 +62,25 @@ func TestEachVariantHasItsOwnCostAndVerdict(t *testing.T) {
 		t.Errorf("the gift is %s, and the winners are %v", first.Variants[1].Verdict, r.Decision.Winners)
 	}
 	near(t, "profit of the winners", &r.Decision.Profit.Estimate, 60000*(0.02*40-0.3), 1e-6)
+}
+
+func TestVariantsMatchEstimatr(t *testing.T) {
+	text := string(must(os.ReadFile("testdata/customers.csv")))
+	text = regexp.MustCompile(`(h\d*[13579],s\d),tailored`).ReplaceAllString(text, "$1,gift")
+	text = strings.ReplaceAll(text, "tailored", "shipping")
+	for name, segments := range fixture[map[string][][]figures]("variants.json") {
+		results := text
+		if !strings.Contains(name, "clustered") {
+			results = strings.Replace(text, "household", "unused", 1)
+		}
+		p := planOf(t, 3, withOffers(design.Generic), func(p *design.Plan) { p.Adjust, p.Arms.Generic = strings.Contains(name, "lin"), 2 })
+		for i, s := range analyzeResults(t, p, results).Segments {
+			for n, want := range segments[i] {
+				near(t, name+" lift", s.Variants[n].Lift, want.Lift, 1e-9)
+				near(t, name+" se", s.Variants[n].SE, want.SE, 1e-9)
+			}
+		}
+	}
 }
 
 func TestAVariantIsPooledOverTheSegmentsThatHaveIt(t *testing.T) {

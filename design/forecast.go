@@ -36,7 +36,12 @@ type Forecast struct {
 	// ChanceFalseRollOut is the chance that some segment is rolled out when every true lift is exactly break-even.
 	ChanceFalseRollOut float64           `json:"chance_false_roll_out"`
 	Segments           []SegmentForecast `json:"segments"`
-	Warnings           []problem.Warning `json:"warnings"`
+	// Prospects is nil unless every segment has a size.
+	Prospects *Prospects        `json:"prospects"`
+	Warnings  []problem.Warning `json:"warnings"`
+
+	// sized collects the variants that have a size.
+	sized []sizedVariant
 }
 
 // SegmentForecast is one segment's part of a [Forecast]. Its figures are those of the variant that is expected
@@ -122,6 +127,13 @@ func (p *Protocol) Forecast(headcounts []Headcount) (*Forecast, error) {
 		f.adviseOnSegment(o, &f.Segments[i])
 	}
 	f.adviseOnPlan(p)
+	planned := 0
+	for _, s := range p.Segments {
+		planned += len(s.Variants())
+	}
+	if len(f.sized) == planned {
+		f.Prospects = p.prospects(f.sized)
+	}
 	return f, nil
 }
 
@@ -172,6 +184,7 @@ func (f *Forecast) addSegment(p *Protocol, segment int, counted Headcount, known
 		v := &variants[i]
 		v.PerArm, v.Enrolled = &sizes[o.arm], new(sum(sizes))
 		v.computeChances(o)
+		f.sized = append(f.sized, o.sized(v))
 		if !v.Exploratory {
 			// Variants share their control, so their errors tend to come together, and this is a little too high.
 			f.ChanceFalseRollOut += (1 - f.ChanceFalseRollOut) * o.falseRollOut(*v.PerArm)

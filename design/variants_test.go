@@ -2,6 +2,7 @@ package design
 
 import (
 	"bytes"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -117,6 +118,20 @@ func TestEachVariantIsSizedAtItsOwnCost(t *testing.T) {
 	}
 	near(t, "size to clear", float64(*s.PerArmToClear), float64(*alone.Segments[0].PerArmToClear), 0)
 	near(t, "chance of a roll-out", *s.ChanceRollOut, *alone.Segments[0].ChanceRollOut, 1e-12)
+}
+
+func TestProspectsOfOneSegmentHaveAClosedForm(t *testing.T) {
+	f := forecastOf(t, equalArms+"segments: [{name: a, baseline: 0.05, expected_lift: 0.015, size: 8000}]")
+	proven, bestBet, pooled := f.Prospects.Rules[0], f.Prospects.Rules[1], f.Prospects.Pooled[0]
+	near(t, "possible", f.Prospects.Possible, 8000*0.3, 1e-9)
+	near(t, "what proof earns", proven.Earns/2400, *f.Segments[0].ChanceRollOut, 0.025)
+	near(t, "what the bet earns", bestBet.Earns/2400, upperTail(-0.0075/math.Sqrt((0.065*0.935+0.05*0.95)/4000)), 0.015)
+	near(t, "what the bet risks", bestBet.Risks/2400, upperTail(0.0075/math.Sqrt(2*0.05*0.95/4000)), 0.015)
+	near(t, "pooled power", pooled.ChanceRollOut, *f.Segments[0].ChanceRollOut, 1e-9)
+	near(t, "pooled chance to detect", pooled.ChanceDetect, *f.Segments[0].ChanceDetect, 1e-9)
+	if forecastOf(t, equalArms+"segments: [{name: a, baseline: 0.05}]").Prospects != nil {
+		t.Error("a test of no known size has prospects")
+	}
 }
 
 func TestAdviceOnLifts(t *testing.T) {

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"cmp"
 	"slices"
 
 	"seglift/analysis"
@@ -10,15 +11,25 @@ import (
 
 // Result says how a plan's trials ended. Every frequency is a share of the trials.
 type Result struct {
-	Name string `json:"name"`
+	Name     string `json:"name"`
+	Currency string `json:"currency"`
 	Config
 	// FalseRollOut is how often some variant was rolled out in a segment where its true lift does not exceed break-even.
 	FalseRollOut float64 `json:"false_roll_out"`
 	// AnyGuardrailBreached is how often some segment was vetoed.
 	AnyGuardrailBreached float64           `json:"any_guardrail_breached"`
+	Earned               Earnings          `json:"earned"`
 	Segments             []SegmentResult   `json:"segments"`
 	Pooled               Frequencies       `json:"pooled"`
 	Warnings             []problem.Warning `json:"warnings"`
+}
+
+// Earnings are what the actions of each rule truly earn, on average, and what the best actions do. They are for all eligible
+// customers in one window, over giving everyone the control. In the trials silence loses no conversions.
+type Earnings struct {
+	Proven   float64 `json:"proven"`
+	BestBet  float64 `json:"best_bet"`
+	Possible float64 `json:"possible"`
 }
 
 // SegmentResult is one segment's part of a [Result]. Its figures, like the pooled ones, are those of the variant that truly earns most.
@@ -48,8 +59,9 @@ type Frequencies struct {
 }
 
 type tally struct {
-	falseRollOuts, vetoes int
-	comparisons           [][]counts // by arm, for each segment and then pooled
+	falseRollOuts, vetoes    int
+	provenEarned, betsEarned float64
+	comparisons              [][]counts // by arm, for each segment and then pooled
 }
 
 type counts struct {
@@ -70,6 +82,8 @@ func newTally(w *world) *tally {
 func (t *tally) add(w *world, readout *analysis.Readout) {
 	falseRollOut, veto := false, false
 	for i, s := range readout.Segments {
+		t.provenEarned += w.earns(i, s.Proven)
+		t.betsEarned += w.earns(i, cmp.Or(s.BestBet, s.Proven))
 		for _, found := range s.Variants {
 			arm := w.protocol.ArmNamed(found.Name)
 			t.comparisons[i][arm].add(&found.Comparison, w.segments[i].arms[arm].truth)
@@ -107,6 +121,8 @@ func one(counted bool) int {
 func (t *tally) merge(other *tally) {
 	t.falseRollOuts += other.falseRollOuts
 	t.vetoes += other.vetoes
+	t.provenEarned += other.provenEarned
+	t.betsEarned += other.betsEarned
 	for i := range other.comparisons {
 		for arm, more := range other.comparisons[i] {
 			c := &t.comparisons[i][arm]
@@ -142,7 +158,9 @@ func (t *tally) result(w *world) *Result {
 		}
 	}
 	r := &Result{
-		Name: p.Plan.Name, Config: w.Config, FalseRollOut: share(t.falseRollOuts), AnyGuardrailBreached: share(t.vetoes),
+		Name: p.Plan.Name, Currency: p.Currency, Config: w.Config,
+		Earned:       Earnings{t.provenEarned / float64(w.Trials), t.betsEarned / float64(w.Trials), w.possible()},
+		FalseRollOut: share(t.falseRollOuts), AnyGuardrailBreached: share(t.vetoes),
 		Pooled: frequencies(t.comparisons[len(w.segments)][leading], p.PooledLevel()), Warnings: w.warnings,
 	}
 	for i, s := range w.forecast.Segments {

@@ -156,6 +156,23 @@ func (s *segment) pays(arm int, over float64) bool {
 	return s.arms[arm].profit > over+1e-12*s.arms[arm].economics.Margin
 }
 
+// earns returns what an action truly earns for all of a segment's eligible customers.
+func (w *world) earns(segment int, action design.Action) float64 {
+	return w.segments[segment].arms[w.protocol.ArmNamed(action)].profit * float64(w.protocol.Segments[segment].Size)
+}
+
+// possible returns what the best action of every segment earns.
+func (w *world) possible() (total float64) {
+	for i, planned := range w.protocol.Segments {
+		most := 0.0
+		for _, arm := range planned.ArmsInUse() {
+			most = max(most, w.earns(i, w.protocol.Actions[arm]))
+		}
+		total += most
+	}
+	return total
+}
+
 // pool weighs an arm's truth over the segments that have it.
 func (w *world) pool(arm int) (pooled truth) {
 	customers := 0.0

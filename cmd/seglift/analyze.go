@@ -21,10 +21,10 @@ import (
 
 func analyzeCommand() *cobra.Command {
 	var (
-		f          analyzeFlags
-		conditions analysis.Conditions
-		out        []string
-		asJSON     bool
+		f            analyzeFlags
+		conditions   analysis.Conditions
+		out, earlier []string
+		asJSON       bool
 	)
 	cmd := &cobra.Command{
 		Use:   "analyze PLAN (--assignments FILE --events FILE | --results FILE | --counts FILE)",
@@ -50,6 +50,7 @@ An invalid readout is a result, so it exits 0.`,
 	f.register(cmd)
 	cmd.Flags().BoolVar(&conditions.ConfirmComplete, "confirm-complete", false, "confirm that no outcomes are missing, although the outcomes check suspects it")
 	cmd.Flags().StringArrayVar(&out, "out", nil, "also write the readout to this .html, .xlsx, .csv or .json `file`, or all four to this folder")
+	cmd.Flags().StringArrayVar(&earlier, "builds-on", nil, "let the best bets draw on this JSON `readout` of an earlier test; may be repeated")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -62,6 +63,9 @@ An invalid readout is a result, so it exits 0.`,
 		}
 		plan, err := design.Load(args[0])
 		if err != nil {
+			return err
+		}
+		if err := buildOn(&conditions, plan.Protocol(), earlier); err != nil {
 			return err
 		}
 		summary, err := f.summarize(cmd, plan)

@@ -24,6 +24,7 @@ func Readout(w io.Writer, readout *analysis.Readout) error {
 		p.reportTable(view.ArmSizes())
 	} else {
 		p.results(view)
+		p.bets(readout)
 	}
 	p.line("")
 	for _, check := range view.HealthChecks() {

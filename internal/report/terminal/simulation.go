@@ -3,6 +3,7 @@ package terminal
 import (
 	"fmt"
 	"io"
+	"math"
 	"slices"
 
 	"seglift/analysis/simulation"
@@ -38,7 +39,12 @@ func Simulation(w io.Writer, r *simulation.Result) error {
 		if s.ForecastRollOut == nil {
 			name += " (exploratory)"
 		}
-		add(name, human.Count(s.PerArm), human.Points(s.TrueLift), optional(s.ForecastRollOut, chance), s.Frequencies)
+		if s.Variants == nil {
+			add(name, human.Count(s.PerArm), human.Points(s.TrueLift), optional(s.ForecastRollOut, chance), s.Frequencies)
+		}
+		for _, v := range s.Variants {
+			add(name+": "+v.Name, human.Count(v.PerArm), human.Points(v.TrueLift), optional(v.ForecastRollOut, chance), v.Frequencies)
+		}
 	}
 	add("pooled", "", "", "", r.Pooled)
 
@@ -47,6 +53,9 @@ func Simulation(w io.Writer, r *simulation.Result) error {
 	p.table(rows)
 	p.line("")
 	p.line("A segment that does not pay was rolled out in %s of the trials.", chance(r.FalseRollOut))
+	p.line("Acting on what was proven earned %s on average, and on the best bets %s, of a possible %s.",
+		human.Money(math.Round(r.Earned.Proven), r.Currency), human.Money(math.Round(r.Earned.BestBet), r.Currency),
+		human.Money(math.Round(r.Earned.Possible), r.Currency))
 	if r.GuardrailRate > 0 {
 		p.line("A harmless campaign was vetoed by a guardrail in %s.", chance(r.AnyGuardrailBreached))
 	}
