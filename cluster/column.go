@@ -100,7 +100,7 @@ func (m *Model) broughtParts(t *table.Table) ([]int32, []problem.Warning, error)
 	if unknown == 0 {
 		return parts, nil, nil
 	}
-	return parts, []problem.Warning{problem.Warningf("unseen_level",
+	return parts, []problem.Warning{problem.Warningf(feature.UnseenLevel,
 		"%q names no segment of the model for %s, as with %q, so they are unassigned. Segment again to include them.",
 		column.Name, human.Quantity(unknown, "customer"), example)}, nil
 }

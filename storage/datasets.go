@@ -21,11 +21,20 @@ type Dataset struct {
 	Choices   []feature.Choice `gorm:"serializer:json"` // corrections of the suggested roles
 	BlobID    Blob
 
+	// Its place in its list of customers:
+	ListID      string // the id of the list's first version
+	Version     int    // from 1
+	TakenBackAt *time.Time
+	Reading     Reading `gorm:"serializer:json"`
+
 	Segmentations int `gorm:"->"`
 }
 
-// CreateDataset stores a dataset and publishes its blob.
+// CreateDataset stores a dataset and publishes its blob. Without a list, it begins one.
 func (db *DB) CreateDataset(ctx context.Context, dataset *Dataset) error {
+	if dataset.ListID == "" {
+		dataset.ListID, dataset.Version = dataset.ID, 1
+	}
 	return db.createPublishing(ctx, dataset.BlobID, dataset)
 }
 
@@ -51,9 +60,9 @@ func (db *DB) UpdateDataset(ctx context.Context, dataset *Dataset, old Blob) err
 	})
 }
 
-// RenameDataset stores a dataset's new name.
+// RenameDataset stores the new name of a dataset, and of the other versions of its list.
 func (db *DB) RenameDataset(ctx context.Context, id, name string) error {
-	return db.write(ctx).Model(&Dataset{ID: id}).Update("name", name).Error
+	return db.write(ctx).Model(&Dataset{}).Where("list_id = (SELECT list_id FROM datasets WHERE id = ?)", id).Update("name", name).Error
 }
 
 // ErrChanged refuses an update of a row that someone else changed after it was read.
@@ -78,7 +87,10 @@ func (db *DB) swapBlob(ctx context.Context, update *gorm.DB, old, next Blob) err
 // DeleteDataset deletes a dataset with its segmentations, frozen ones too.
 // It fails with [ErrReference] while anything else refers to them.
 func (db *DB) DeleteDataset(ctx context.Context, dataset *Dataset) error {
-	return db.Write(ctx, func(ctx context.Context) error {
+	return db.WriteLocked(ctx, VersionsLock, func(ctx context.Context) error {
+		if err := db.releaseVersion(ctx, dataset); err != nil {
+			return err
+		}
 		segmentations, err := db.Segmentations(ctx, dataset.ID)
 		if err != nil {
 			return err

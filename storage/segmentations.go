@@ -50,8 +50,24 @@ type Segmentation struct {
 	Digest   string
 	SealID   Blob
 
-	DatasetName string `gorm:"->"`
-	Customers   int    `gorm:"->"`
+	// RefreshOf is the segmentation whose frozen model made this one, of another version of its list.
+	RefreshOf *string
+	// LeftBehind is set on a frozen segmentation whose model no longer scores its list's new versions.
+	LeftBehind bool
+
+	// Of its dataset:
+	DatasetName string     `gorm:"->"`
+	Customers   int        `gorm:"->"`
+	Version     int        `gorm:"->"`
+	TakenBackAt *time.Time `gorm:"->"`
+}
+
+// OriginalID returns the id of the segmentation that holds s's model.
+func (s *Segmentation) OriginalID() string {
+	if s.RefreshOf != nil {
+		return *s.RefreshOf
+	}
+	return s.ID
 }
 
 // Value stores no blob as NULL, which a foreign key accepts.
@@ -68,9 +84,8 @@ func (db *DB) CreateSegmentation(ctx context.Context, s *Segmentation) error {
 }
 
 func (db *DB) segmentations(ctx context.Context) *gorm.DB {
-	return db.read(ctx).Select(`*,
-		(SELECT name FROM datasets WHERE id = dataset_id) AS dataset_name,
-		(SELECT customers FROM datasets WHERE id = dataset_id) AS customers`)
+	return db.read(ctx).Select("segmentations.*, dataset_name, customers, version, taken_back_at").
+		Joins("JOIN (SELECT id AS own_id, name AS dataset_name, customers, version, taken_back_at FROM datasets) own ON own_id = dataset_id")
 }
 
 // Segmentation returns one segmentation.

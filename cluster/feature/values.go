@@ -135,8 +135,11 @@ func countCodes(codes []int32, levels int, rows []int32) []int {
 	return counts
 }
 
-// MissingValues is the code of the notice that numbers are blank.
-const MissingValues = "missing_values"
+// The codes of the notices that numbers are blank, and that a level is new.
+const (
+	MissingValues = "missing_values"
+	UnseenLevel   = "unseen_level"
+)
 
 // Notices tells what the rows hold that the encoder had to make do with: levels that it has never seen, and missing numbers.
 func (b *Bound) Notices(rows []int32) []problem.Warning {
@@ -144,7 +147,7 @@ func (b *Bound) Notices(rows []int32) []problem.Warning {
 	for i, v := range b.Values {
 		f := &b.Features[i]
 		if count, examples := v.unseenLevels(rows); count > 0 {
-			notices = append(notices, problem.Warningf("unseen_level",
+			notices = append(notices, problem.Warningf(UnseenLevel,
 				"%q is %s for %s, which the model has not seen. They were scored on their other features; segment again if such customers become common.",
 				f.Column, human.List(examples, "or"), human.Quantity(count, "customer")))
 		}

@@ -6,6 +6,7 @@ import (
 
 	"seglift/base/problem"
 	"seglift/cluster"
+	"seglift/cluster/feature"
 	"seglift/table"
 )
 
@@ -69,5 +70,7 @@ func (s *Segmentation) Erase(rows []int) {
 	if r.Projection != nil {
 		r.Projection.Points = slices.DeleteFunc(r.Projection.Points, func(p Point) bool { return erased[p.Row] })
 	}
-	r.Warnings = slices.DeleteFunc(r.Warnings, func(w problem.Warning) bool { return w.Code == unreadableColumn }) // it quotes a cell
+	r.Warnings = slices.DeleteFunc(r.Warnings, func(w problem.Warning) bool {
+		return w.Code == unreadableColumn || w.Code == feature.UnseenLevel // they quote cells
+	})
 }

@@ -99,6 +99,8 @@ func inTableOrder[T any](s *study, items []T) []T {
 // nonNil returns a copy that JSON writes as a list even when it is empty.
 func nonNil[T any](list []T) []T { return append([]T{}, list...) }
 
+const inNoSegment = "in no segment"
+
 // profile compares the segments on each feature, and describes them in words.
 func (s *study) profile(ctx context.Context) error {
 	members := profile.Members{Labels: s.labels, Segments: len(s.Groups), Rows: s.rows, Ordinary: s.ordinary}
@@ -113,7 +115,7 @@ func (s *study) profile(ctx context.Context) error {
 		case g.IsNeverOrdered():
 			*description = "subscribed, but never ordered"
 		case g.IsNoise():
-			*description = "in no segment"
+			*description = inNoSegment
 		default:
 			*description = features.Describe(label)
 		}

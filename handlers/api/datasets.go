@@ -63,13 +63,15 @@ func (s *server) datasetRoutes() {
 		{name: "file", doc: "CSV or TSV, plain or compressed, an Excel workbook, or Parquet.", required: true, file: true},
 		{name: "audience", doc: "A subscriber export. Only those subscribed are kept.", file: true},
 		{name: "name", doc: "By default, the file's."},
+		{name: "replaces", doc: "Any version of a list of customers. The file becomes its next version, and its frozen segmentations score it."},
+		{name: "confirm", doc: "true accepts a new version that was questioned, such as one that lacks many customers."},
 		{name: "kind", doc: "customers or orders. By default, recognised from the header."},
 		{name: "as_of", doc: "The time that the data describes. By default, now."},
 		{name: "rate", doc: "For an order log in several currencies, the worth of all but one of them: JPY=0.0067,EUR=1.08."},
 	}, orderColumnFields, fileOptionFields)...)
 	s.handleUpload(auth.Manage, create, s.uploadDataset)
 
-	handle(s, auth.Read, datasetOperation("list-datasets", http.MethodGet, "", "List the datasets, newest first"),
+	handle(s, auth.Read, datasetOperation("list-datasets", http.MethodGet, "", "List the current version of each list of customers, newest first"),
 		func(ctx context.Context, _ *struct{}) (*reply[datasetList], error) {
 			datasets, err := s.app.Customers.Datasets(ctx)
 			return replyWith(datasetList{datasets}, err)
@@ -90,6 +92,7 @@ func (s *server) datasetRoutes() {
 		func(ctx context.Context, in *datasetPath) (*struct{}, error) {
 			return nil, s.app.Customers.Delete(ctx, in.ID)
 		})
+	s.versionRoutes()
 }
 
 // toID is a request with a body, for the thing that its path names.

@@ -118,7 +118,7 @@ func TestMistakesAreNamed(t *testing.T) {
 	s.call("POST", "/segmentations", `{"dataset_id": "x", "k": "4"}`, 422, `"detail":"k: expected integer","errors":[{"message":"expected integer","location":"k"}]`)
 	s.send("POST", "/segmentations", "application/x-www-form-urlencoded", `{"dataset_id": "x"}`, 415, "Content-Type: application/json")
 	mediaType, form := uploadForm(apptest.CustomersCSV(10), "asof", "2026-03-01")
-	s.send("POST", "/datasets", mediaType, form, 422, "asof: is not a field of this form; choose among as_of,")
+	s.send("POST", "/datasets", mediaType, form, 422, "asof: is not a field of this form; choose among amounts, as_of,")
 }
 
 func TestAPlaceholderDateLeavesTheSummaryReadable(t *testing.T) {

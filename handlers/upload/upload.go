@@ -174,11 +174,26 @@ func (f *Form) Dataset() (upload customers.DatasetUpload, err error) {
 	if upload.File, err = f.File("file"); err != nil {
 		return upload, err
 	}
+	upload.Replaces = f.Value("replaces")
+	if upload.Confirmed, err = f.flag(customers.ConfirmField); err != nil {
+		return upload, err
+	}
 	if audience, ok := f.files["audience"]; ok {
 		upload.Audience = &audience
 	}
 	upload.AsOf, err = f.asOf()
 	return upload, err
+}
+
+// flag reads a checkbox, or true or false.
+func (f *Form) flag(name string) (bool, error) {
+	switch strings.ToLower(f.Value(name)) {
+	case "true", "on":
+		return true, nil
+	case "false", "":
+		return false, nil
+	}
+	return false, problem.Fieldf(name, "must be true or false")
 }
 
 func (f *Form) asOf() (time.Time, error) {

@@ -27,6 +27,10 @@ type Dataset struct {
 	Customers     int       `json:"customers"`
 	Orders        int       `json:"orders" doc:"Orders in the log that it was made from; 0 without one."`
 	Segmentations int       `json:"segmentations"`
+
+	ListID      string     `json:"list_id" doc:"Shared by the versions of one list of customers."`
+	Version     int        `json:"version" doc:"From 1."`
+	TakenBackAt *time.Time `json:"taken_back_at,omitempty"`
 }
 
 // DatasetDetail is a dataset with what was found in it.
@@ -59,17 +63,21 @@ type DatasetColumn struct {
 }
 
 func datasetView(d *storage.Dataset) Dataset {
-	return Dataset{d.ID, d.Name, d.CreatedAt, d.AsOf, d.Customers, d.Orders, d.Segmentations}
+	return Dataset{d.ID, d.Name, d.CreatedAt, d.AsOf, d.Customers, d.Orders, d.Segmentations, d.ListID, d.Version, d.TakenBackAt}
 }
 
-// Datasets returns every dataset, newest first.
+// Datasets returns the current version of every list of customers, newest first.
 func (s *Service) Datasets(ctx context.Context) ([]Dataset, error) {
-	rows, err := s.db.Datasets(ctx)
+	rows, err := s.db.CurrentVersions(ctx)
+	return datasetViews(rows), err
+}
+
+func datasetViews(rows []storage.Dataset) []Dataset {
 	views := make([]Dataset, len(rows))
 	for i := range rows {
 		views[i] = datasetView(&rows[i])
 	}
-	return views, err
+	return views
 }
 
 // Dataset returns one dataset.
@@ -135,10 +143,7 @@ func (s *Service) saveDataset(ctx context.Context, content *datasetContent) (*Da
 	if content.orders != nil {
 		dataset.Orders = content.orders.OrderCount()
 	}
-	err = s.db.Write(ctx, func(ctx context.Context) error {
-		if err := s.db.CreateDataset(ctx, dataset); err != nil {
-			return err
-		}
+	err = s.create(ctx, dataset, content, func(ctx context.Context) error {
 		return s.db.Audit(ctx, "dataset.upload", dataset.ID, dataset.Name+", "+human.Quantity(dataset.Customers, "customer"))
 	})
 	if err != nil {

@@ -14,6 +14,8 @@ type Service struct {
 	store  *snapshot.Store
 	people *people.Service
 	events *events.Service
+
+	follower Follower
 }
 
 // New returns the service of a store.

@@ -10,6 +10,7 @@ import (
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/internal/intake"
+	"seglift/storage"
 	"seglift/table"
 	"seglift/table/orders"
 	"seglift/table/tablefile"
@@ -33,6 +34,11 @@ type DatasetUpload struct {
 	Mapping  orders.Columns // its ID also names the id column of a customer table
 	Audience *intake.File   // a subscriber export: only those subscribed are kept
 	AsOf     time.Time      // by default, now
+
+	// Replaces is any version of the list whose next version this is. What the upload leaves unsaid is then as in the current one.
+	Replaces string
+	// Confirmed accepts a version that would be questioned.
+	Confirmed bool
 }
 
 // Upload reads a table of customers, or makes one from an order log, and stores it.
@@ -45,6 +51,11 @@ func (s *Service) Upload(ctx context.Context, upload DatasetUpload) (*DatasetDet
 	if err != nil {
 		return nil, err
 	}
+	previous, err := s.predecessorOf(ctx, upload.Replaces, upload.Confirmed)
+	if err != nil {
+		return nil, err
+	}
+	upload.Options = previous.withConventions(upload.Options)
 	var audience *tablefile.File
 	if upload.Audience != nil {
 		if audience, err = upload.Audience.Open(tablefile.Options{Encoding: upload.Options.Encoding}); err != nil {
@@ -54,7 +65,9 @@ func (s *Service) Upload(ctx context.Context, upload DatasetUpload) (*DatasetDet
 	}
 	var detail *DatasetDetail
 	err = upload.File.Read(ctx, s.store, upload.Options, func(ctx context.Context, file *tablefile.File) (err error) {
+		upload := previous.withColumns(upload, file)
 		content := &datasetContent{name: cmp.Or(intake.CleanName(upload.Name), file.Name), asOf: asOf}
+		content.previous, content.reading = previous, upload.reading()
 		if upload.isOrderLog(file) {
 			err = content.readOrders(ctx, file, audience, upload.Mapping)
 		} else {
@@ -80,6 +93,9 @@ func (u DatasetUpload) isOrderLog(file *tablefile.File) bool {
 
 // datasetContent is a dataset before it is stored.
 type datasetContent struct {
+	previous *predecessor // nil for a new list
+	reading  storage.Reading
+
 	name      string
 	asOf      time.Time
 	customers *table.Table
@@ -88,7 +104,7 @@ type datasetContent struct {
 }
 
 func (c *datasetContent) readCustomers(ctx context.Context, file, audience *tablefile.File, idColumn string) (err error) {
-	if c.customers, err = file.Read(ctx, tablefile.Want{ID: idColumn}); err != nil {
+	if c.customers, err = file.Read(ctx, tablefile.Want{ID: idColumn, Kinds: c.previous.textColumns()}); err != nil {
 		return err
 	}
 	c.reports = []table.Report{c.customers.Report}

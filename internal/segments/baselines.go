@@ -56,7 +56,7 @@ func (s *Service) measureBaselines(ctx context.Context, seg *storage.Segmentatio
 	if err != nil {
 		return nil, err
 	}
-	model, err := modelPart.Get(ctx, s.db, seg.BlobID)
+	model, err := s.Model(ctx, seg.ID)
 	if err != nil {
 		return nil, err
 	}

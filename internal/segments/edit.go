@@ -38,9 +38,9 @@ func (s *Service) Rename(ctx context.Context, id string, names map[string]string
 	return s.Get(ctx, id)
 }
 
-// Merge starts a new segmentation in which the named segments are one. The old one stays.
+// Merge starts a new segmentation in which the named segments are one, on the version where they were found. The old one stays.
 func (s *Service) Merge(ctx context.Context, id string, names []string, into string) (*Segmentation, error) {
-	parent, err := s.readySegmentation(ctx, id)
+	parent, err := s.original(ctx, id)
 	if err != nil {
 		return nil, err
 	}
@@ -61,13 +61,13 @@ func (s *Service) Merge(ctx context.Context, id string, names []string, into str
 			return nil, problem.Fieldf("into", "another segment is called %q; choose another name, or merge that one too", other)
 		}
 	}
-	recipe := storage.Recipe{Config: parent.Recipe.Config, From: id, Merge: names, Into: into}
+	recipe := storage.Recipe{Config: parent.Recipe.Config, From: parent.ID, Merge: names, Into: into}
 	return s.queueSegmentation(ctx, parent.DatasetID, intake.CleanName(parent.Name+", merged"), recipe)
 }
 
 // CutTree starts a new segmentation from another's tree, cut into k segments or at a height. The old one stays.
 func (s *Service) CutTree(ctx context.Context, id string, k int, height float64) (*Segmentation, error) {
-	parent, err := s.readySegmentation(ctx, id)
+	parent, err := s.original(ctx, id)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +81,7 @@ func (s *Service) CutTree(ctx context.Context, id string, k int, height float64)
 	if k < 0 || height < 0 || (k > 0) == (height > 0) {
 		return nil, problem.Fieldf("k", "give either the number of segments or the height of the cut, above zero")
 	}
-	recipe := storage.Recipe{Config: parent.Recipe.Config, From: id}
+	recipe := storage.Recipe{Config: parent.Recipe.Config, From: parent.ID}
 	recipe.Config.K, recipe.Config.Height = k, height
 	name := fmt.Sprintf("%s, cut into %d", parent.Name, k)
 	if k == 0 {
@@ -140,18 +140,23 @@ func (s *Service) keepShared(ctx context.Context, sides [2]*segmentation.Segment
 	return nil
 }
 
-// Retitle gives a segmentation another name. Unlike the names of its segments, that may change after freezing.
+// Retitle gives a segmentation and its refreshes another name. Unlike the names of its segments, that may change after freezing.
 func (s *Service) Retitle(ctx context.Context, id, name string) (*Segmentation, error) {
 	seg, err := s.readySegmentation(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	renamed := *seg
-	renamed.Name = intake.CleanName(name)
-	if renamed.Name == "" {
+	name = intake.CleanName(name)
+	if name == "" {
 		return nil, problem.Fieldf("name", "is required")
 	}
-	if err := s.updateSegmentation(ctx, seg, &renamed, "segmentation.retitle"); err != nil {
+	err = s.db.Write(ctx, func(ctx context.Context) error {
+		if err := s.db.RetitleFamily(ctx, seg.OriginalID(), name); err != nil {
+			return err
+		}
+		return s.db.Audit(ctx, "segmentation.retitle", id, name)
+	})
+	if err != nil {
 		return nil, err
 	}
 	return s.Get(ctx, id)

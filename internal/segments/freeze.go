@@ -15,6 +15,7 @@ import (
 
 // Freeze fixes a segmentation's model, membership and as-of time for good, so that it can be
 // tested. A zero asOf keeps the segmentation's own. Freezing again changes nothing.
+// If its list has a later version, the model scores that at once.
 func (s *Service) Freeze(ctx context.Context, id string, asOf time.Time) (*Segmentation, error) {
 	err := s.store.Bulk(ctx, func(ctx context.Context) error {
 		err := s.freeze(ctx, id, asOf)
@@ -61,7 +62,13 @@ func (s *Service) freeze(ctx context.Context, id string, asOf time.Time) error {
 		return err
 	}
 	defer s.db.Discard(ctx, frozen.SealID)
-	return s.updateSegmentation(ctx, seg, &frozen, "segmentation.freeze")
+	update := func(ctx context.Context) error { return s.updateSegmentation(ctx, seg, &frozen, "segmentation.freeze") }
+	err = s.catchUp(ctx, &frozen, update)
+	if problem.KindOf(err) == problem.Invalid { // the segments still hold for their own version
+		frozen.LeftBehind = true
+		return update(ctx)
+	}
+	return err
 }
 
 // checkAsOf makes sure that the segments know nothing from after their as-of time,

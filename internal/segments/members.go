@@ -41,7 +41,7 @@ func (s *Service) Members(ctx context.Context, id string) (*Members, error) {
 
 // Model returns a segmentation's model, which scores new customers.
 func (s *Service) Model(ctx context.Context, id string) (*cluster.Model, error) {
-	seg, err := s.readySegmentation(ctx, id)
+	seg, err := s.original(ctx, id)
 	if err != nil {
 		return nil, err
 	}

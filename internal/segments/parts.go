@@ -10,12 +10,12 @@ import (
 	"seglift/randomize"
 )
 
-// The parts of a segmentation's blob. Its rows are those of its dataset.
+// The parts of a segmentation's blob. Its rows are those of its dataset. A refresh has no model, so that has a layout of its own.
 var (
-	fittedRows = &snapshot.Layout{}
+	fittedRows, modelRows = &snapshot.Layout{}, &snapshot.Layout{}
 
 	resultPart = snapshot.Document(fittedRows, "result", snapshot.JSON[*segmentation.Result](), eraseFromResult)
-	modelPart  = snapshot.Document(fittedRows, "model", modelCodec, func(m *cluster.Model, e snapshot.Erasure) { m.Erase(e.Rows) })
+	modelPart  = snapshot.Document(modelRows, "model", modelCodec, func(m *cluster.Model, e snapshot.Erasure) { m.Erase(e.Rows) })
 	labelsPart = snapshot.AnonymousNumbers[int32](fittedRows, "labels")
 	// sealPart has a blob of its own, which is written at freezing.
 	sealPart = snapshot.AnonymousDocument(fittedRows, "seal", snapshot.JSON[randomize.Seal]())
@@ -48,6 +48,9 @@ func (s *Service) Erase(ctx context.Context, datasetID string, erasure snapshot.
 		switch seg.Status {
 		case StatusReady:
 			err = fittedRows.Erase(ctx, s.db, seg.BlobID, erasure)
+			if err == nil && seg.RefreshOf == nil {
+				err = modelRows.Erase(ctx, s.db, seg.BlobID, erasure)
+			}
 		case StatusFailed:
 			redacted := seg
 			redacted.Failure = erasure.Redact.Replace(seg.Failure)

@@ -32,6 +32,8 @@ type Segmentation struct {
 	DatasetID   string         `json:"dataset_id"`
 	DatasetName string         `json:"dataset_name"`
 	From        string         `json:"from,omitempty" doc:"The segmentation that it was merged or cut from."`
+	Version     int            `json:"version" doc:"Of its list of customers."`
+	RefreshOf   *string        `json:"refresh_of,omitempty" doc:"The segmentation whose frozen model made it, from a new version of the list."`
 	CreatedAt   time.Time      `json:"created_at"`
 	Customers   int            `json:"customers"`
 	Config      cluster.Config `json:"config"`
@@ -48,6 +50,8 @@ type Segmentation struct {
 	AsOf     time.Time  `json:"as_of"`
 	FrozenAt *time.Time `json:"frozen_at"`
 	Digest   string     `json:"digest,omitempty" doc:"Of the frozen membership. A plan's fingerprint covers it."`
+	// LeftBehind is set by [Service.Get] alone.
+	LeftBehind bool `json:"left_behind,omitempty" doc:"Its model no longer scores new versions of the list. Left out of lists."`
 }
 
 func segmentationView(s *storage.Segmentation, progress map[string]jobs.Progress) Segmentation {
@@ -55,6 +59,7 @@ func segmentationView(s *storage.Segmentation, progress map[string]jobs.Progress
 		ID: s.ID, Name: s.Name, DatasetID: s.DatasetID, DatasetName: s.DatasetName, From: s.Recipe.From,
 		CreatedAt: s.CreatedAt, Customers: s.Customers, Config: s.Recipe.Config, Status: s.Status, Failure: s.Failure,
 		Method: s.Method, K: s.K, Structure: s.Structure, AsOf: s.AsOf, FrozenAt: s.FrozenAt, Digest: s.Digest,
+		Version: s.Version, RefreshOf: s.RefreshOf,
 	}
 	if s.Status == StatusRunning {
 		view.Progress = new(cmp.Or(progress[s.ID], jobs.Progress{Stage: "Finishing"}))
@@ -62,13 +67,14 @@ func segmentationView(s *storage.Segmentation, progress map[string]jobs.Progress
 	return view
 }
 
-// List returns a dataset's segmentations, or with an empty id all of them, newest first.
+// List returns a dataset's segmentations, or with an empty id the latest of every family, newest first.
 func (s *Service) List(ctx context.Context, datasetID string) ([]Segmentation, error) {
 	rows, err := s.db.Segmentations(ctx, datasetID)
 	if err != nil {
 		return nil, err
 	}
 	progress, err := s.store.Jobs.Progress(ctx, segmentJob)
+	rows = latestOfEach(rows)
 	views := make([]Segmentation, len(rows))
 	for i := range rows {
 		views[i] = segmentationView(&rows[i], progress)
@@ -84,9 +90,15 @@ func (s *Service) Get(ctx context.Context, id string) (*Segmentation, error) {
 	}
 	progress, err := s.store.Jobs.Progress(ctx, segmentJob)
 	view := segmentationView(seg, progress)
-	if err == nil && seg.Status == StatusReady {
-		view.Result, err = s.result(ctx, seg)
+	if err != nil || seg.Status != StatusReady {
+		return &view, err
 	}
+	original, err := s.original(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	view.LeftBehind = original.LeftBehind
+	view.Result, err = s.result(ctx, seg)
 	return &view, err
 }
 

@@ -1,4 +1,4 @@
-// Package segments fits, edits and freezes the segmentations of datasets.
+// Package segments fits, edits and freezes the segmentations of datasets, and carries frozen ones to each new version of their list.
 package segments
 
 import (
@@ -16,5 +16,7 @@ type Service struct {
 
 // New returns the service of a store.
 func New(store *snapshot.Store, customers *customers.Service) *Service {
-	return &Service{db: store.DB, store: store, customers: customers}
+	s := &Service{db: store.DB, store: store, customers: customers}
+	customers.FollowWith(s.followVersion)
+	return s
 }
