@@ -127,7 +127,7 @@ func TestWarehouseJourney(t *testing.T) {
 	refusedClosing("being counted")
 	check(busy.Rollback())
 	awaitCount(`"ready"`)
-	refusedClosing("The latest event is from 3 Mar 2026")
+	refusedClosing("From Wed 4 Mar 2026 to Mon 16 Mar 2026 nobody converted")
 
 	t.Setenv("SEGLIFT_WAREHOUSE_SHOP", address+"&dbname=absent")
 	call(202, "POST", experiment+"/warehouse", count)
@@ -139,9 +139,13 @@ func TestWarehouseJourney(t *testing.T) {
 	}
 
 	// The printed SQL, run by hand, serves as well as the source.
-	order("2026-03-15", buyers[1:2])
+	for day := 2; day <= 15; day++ {
+		order(fmt.Sprintf("2026-03-%02d", day), buyers[1:300])
+	}
 	var result string
-	check(shop.QueryRowContext(t.Context(), `SELECT 'customer_id,event,campaign,events_before,valued_before,value_before,events_1,valued_1,value_1,first_at,last_at,result_rows,stamp' ||
+	check(shop.QueryRowContext(t.Context(), `SELECT 'customer_id,email,event,campaign,unconverted,order_day,' ||
+		'events_before,valued_before,value_before,events_1,valued_1,value_1,' ||
+		'order_lines,repeated_lines,equal_orders,changing_orders,first_at,last_at,result_rows,stamp' ||
 		string_agg(chr(10) || btrim(r::text, '()'), '') FROM (`+call(200, "GET", experiment+"/warehouse.sql", "")+") r").Scan(&result))
 	call(200, "POST", experiment+"/warehouse/result", "--x\r\nContent-Disposition: form-data; name=file; filename=result.csv\r\n\r\n"+result+"\r\n--x--\r\n",
 		"Content-Type", "multipart/form-data; boundary=x")

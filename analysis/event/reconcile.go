@@ -21,6 +21,7 @@ func reconcile(run []Entry, dropped *Dropped) []Entry {
 	for i := range accounts {
 		account := &accounts[i]
 		order.refunded = max(order.refunded, account.refundedOf(&order))
+		order.negativeLine = order.negativeLine || account.negativeLine
 		if account.standing == cancelled {
 			order.standing = cancelled
 		}
@@ -60,12 +61,16 @@ func sumLines(lines []Entry) []Entry {
 		}
 		sum.Value, sum.refunded, mostRefunded = sum.Value+line.Value, sum.refunded+line.refunded, max(mostRefunded, line.refunded)
 		sum.valued, sum.foreign, sum.negativeLine = sum.valued || line.valued, sum.foreign || line.foreign, sum.negativeLine || line.negativeLine
+		sum.total = sum.total || line.total
 		if total == nil && line.total && line.valued {
 			total = line
 		}
 	}
 	if total != nil {
-		sum.Value, sum.refunded, sum.total = total.Value, mostRefunded, true
+		sum.Value = total.Value
+	}
+	if sum.total {
+		sum.refunded = mostRefunded
 	}
 	return append(lines[:0], sum)
 }
@@ -94,6 +99,11 @@ func net(run []Entry, dropped *Dropped) []Entry {
 	if slices.ContainsFunc(run, func(e Entry) bool { return e.standing != counted }) {
 		dropped.Cancelled += len(run)
 		return nil
+	}
+	// While one of them has no rate, what is left of the order is not known.
+	foreign := slices.ContainsFunc(run, func(e Entry) bool { return e.foreign })
+	for i := range run {
+		run[i].foreign = foreign
 	}
 	order, refunds := &run[0], run[1:]
 	if order.Kind != Converts {

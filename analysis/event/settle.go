@@ -108,8 +108,9 @@ func keepOne(copies []Entry) []Entry {
 	kept := &copies[0]
 	for i := range copies {
 		repeat := &copies[i]
+		foreign := kept.foreign || repeat.foreign
 		kept.absorb(repeat)
-		kept.Micros = min(kept.Micros, repeat.Micros)
+		kept.Micros, kept.foreign = min(kept.Micros, repeat.Micros), foreign
 		kept.total, kept.negativeLine = kept.total || repeat.total, kept.negativeLine || repeat.negativeLine
 	}
 	return copies[:1]

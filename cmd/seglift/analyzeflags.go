@@ -50,7 +50,7 @@ func (f *analyzeFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.counts, "counts", "", "`file` with one row per segment and arm")
 
 	flags.StringVar(&f.columns.ID, "id", "", "`column` of customer ids, in --results or --events")
-	flags.StringVar(&f.columns.Email, "email-column", "", "`column` of e-mail addresses, in --assignments or --customers")
+	flags.StringVar(&f.columns.Email, "email-column", "", "`column` of e-mail addresses, in --assignments, --customers or --events")
 	flags.StringVar(&f.columns.Segment, "segment-column", "", "`column` of segments")
 	flags.StringVar(&f.columns.Arm, "arm-column", "", "`column` of arms")
 	flags.StringVar(&f.armNames, "arm-names", "", "`names` of the arms in that column, as in 'Promo=tailored,Control=generic,Other=none'")
@@ -202,6 +202,7 @@ func (f *analyzeFlags) collect(cmd *cobra.Command, collector *outcome.Collector,
 			if i > 0 {
 				source.Columns = source.Columns.Within(func(column string) bool { return file.Find(column) != nil })
 			}
+			source.Columns.Email = ifPresent(file, f.columns.Email)
 			return datafile.AddEvents(cmd.Context(), collector, file, source)
 		})
 		if err != nil {

@@ -79,10 +79,12 @@ func (s *server) countingRoutes() {
 
 	const sqlMediaType = "application/sql"
 	sql := experimentOperation(warehouseTag, "get-warehouse-sql", http.MethodGet, "/{id}/warehouse.sql", "Download the SQL that counts a test's outcomes, for any warehouse")
-	sql.Parameters = queryParameters(field{name: "times", doc: "The type of the events' times: zoned (the default), local or date."})
+	sql.Parameters = queryParameters(
+		field{name: "times", doc: "The type of the events' times: zoned (the default), local or date."},
+		field{name: "dialect", doc: "standard (the default, for PostgreSQL and Trino), bigquery, snowflake or redshift."})
 	sql.Responses = fileResponse(sqlMediaType)
 	s.handleRaw(auth.Read, sql, func(c *gin.Context) error {
-		text, err := s.app.Results.WarehouseSQL(c.Request.Context(), c.Param("id"), c.Query("times"))
+		text, err := s.app.Results.WarehouseSQL(c.Request.Context(), c.Param("id"), c.Query("times"), c.Query("dialect"))
 		if err == nil {
 			attach(c, sqlMediaType, "warehouse.sql")
 			c.String(http.StatusOK, "%s", text)

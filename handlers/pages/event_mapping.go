@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gin-gonic/gin"
@@ -19,9 +20,9 @@ import (
 
 // mappingForm has a row for each name that has arrived or is mapped, and a spare row in each list.
 type mappingForm struct {
-	Form              web.Form
-	Events, Campaigns []mappingRow
-	Meanings, Targets []web.Option
+	Form                     web.Form
+	Events, Campaigns, Rates []mappingRow
+	Meanings, Targets        []web.Option
 }
 
 type mappingRow struct {
@@ -60,9 +61,12 @@ func (p *Pages) newMappingForm(ctx context.Context, summary *events.Summary, map
 	for _, id := range slices.Sorted(maps.Keys(mapping.Campaigns)) {
 		f.Campaigns = append(f.Campaigns, mappingRow{Name: id, To: campaignValue(mapping.Campaigns[id])})
 	}
-	f.Events, f.Campaigns = append(f.Events, mappingRow{}), append(f.Campaigns, mappingRow{})
+	for _, pair := range slices.Sorted(maps.Keys(mapping.Rates)) {
+		f.Rates = append(f.Rates, mappingRow{Name: pair, To: strconv.FormatFloat(mapping.Rates[pair], 'f', -1, 64)})
+	}
+	f.Events, f.Campaigns, f.Rates = append(f.Events, mappingRow{}), append(f.Campaigns, mappingRow{}), append(f.Rates, mappingRow{})
 	f.Meanings, f.Targets = meaningOptions(all, mapping), campaignOptions(all, mapping)
-	f.Form = append(rowBindings("events", f.Events), rowBindings("campaigns", f.Campaigns)...).form()
+	f.Form = slices.Concat(rowBindings("events", f.Events), rowBindings("campaigns", f.Campaigns), rowBindings("rates", f.Rates)).form()
 	return f, nil
 }
 
@@ -115,7 +119,10 @@ func campaignOptions(tests []*experiments.Experiment, mapping event.Mapping) (al
 }
 
 func readMapping(form web.Form) event.Mapping {
-	mapping := event.Mapping{Events: readPairs(form, "events"), Campaigns: map[string]event.Campaign{}}
+	mapping := event.Mapping{Events: readPairs(form, "events"), Campaigns: map[string]event.Campaign{}, Rates: event.Rates{}}
+	for pair, rate := range readPairs(form, "rates") {
+		mapping.Rates[pair], _ = strconv.ParseFloat(rate, 64) // anything else is 0, which saving refuses
+	}
 	for id, value := range readPairs(form, "campaigns") {
 		experiment, campaign, _ := strings.Cut(value, "|")
 		mapping.Campaigns[id] = event.Campaign{Campaign: campaign, Experiment: experiment}

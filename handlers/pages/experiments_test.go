@@ -235,12 +235,16 @@ func TestEventNamesAreGivenTheirMeaning(t *testing.T) {
 	v := newMarketer(t)
 	test := v.register(300)
 	id := path.Base(test)
-	events := v.upload("/events", ordersOf(300, 4, v.server.Now(), "Placed Order")).shows(ok, "75 events stored, but not counted", "Placed Order")
-	events = v.post("/events/mapping", events.inputs(), "events[0].to", "purchase", "campaigns[0].name", "mc-81", "campaigns[0].to", id+"|s1").shows(ok, "are saved")
+	events := v.upload("/events", ordersOf(300, 4, v.server.Now(), "Checked Out")).shows(ok, "75 events stored, but not counted", "Checked Out")
+	events = v.post("/events/mapping", events.inputs(), "events[0].to", "purchase", "campaigns[0].name", "mc-81", "campaigns[0].to", id+"|s1",
+		"rates[0].name", "JPY/USD", "rates[0].to", "0.0067").shows(ok, "are saved")
 	v.post("/events/mapping", events.inputs()).shows(ok, "are saved") // saving again loses nothing
 	mapping, err := v.server.Events.Mapping(t.Context())
-	if err != nil || mapping.Events["Placed Order"] != "purchase" || mapping.Campaigns["mc-81"].Campaign != "s1" || mapping.Campaigns["mc-81"].Experiment != id {
+	if err != nil || mapping.Events["Checked Out"] != "purchase" || mapping.Campaigns["mc-81"].Campaign != "s1" || mapping.Campaigns["mc-81"].Experiment != id {
 		t.Errorf("mapping %+v, %v", mapping, err)
+	}
+	if mapping.Rates["JPY/USD"] != 0.0067 {
+		t.Errorf("rates %v", mapping.Rates)
 	}
 	files, err := v.server.Events.Files(t.Context())
 	if err != nil {

@@ -99,15 +99,15 @@ func TestRecipientListsAreTheSendLogAndCanBeTakenBack(t *testing.T) {
 func TestMappingAppliesToEventsThatHaveArrived(t *testing.T) {
 	s := newShop(t, 200)
 	id := s.register().ID
-	s.upload("", "customer_id,timestamp,event\nc1,2026-03-15,Placed Order")
+	s.upload("", "customer_id,timestamp,event\nc1,2026-03-15,Checked Out")
 	s.Clock.Set(windowEnd)
 	before, _ := totals(s.readout(id, 0))
-	noError(t, s.SaveEventMapping(t.Context(), event.Mapping{Events: map[string]string{"Placed Order": "purchase"}}))
+	noError(t, s.SaveEventMapping(t.Context(), event.Mapping{Events: map[string]string{"Checked Out": "purchase"}}))
 	after, _ := totals(s.readout(id, 0))
 	same(t, "converted", []int{before, after}, []int{0, 1})
 	summary, err := s.Events.Summary(t.Context())
 	noError(t, err)
-	same(t, "names", summary.Names, []events.Name{{Name: "Placed Order", Means: "purchase", Events: 1}})
+	same(t, "names", summary.Names, []events.Name{{Name: "Checked Out", Means: "purchase", Events: 1}})
 
 	mapped := func(to string) event.Mapping {
 		return event.Mapping{Campaigns: map[string]event.Campaign{"01HV7K": {Campaign: "loyal", Experiment: to}}}

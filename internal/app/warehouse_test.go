@@ -17,7 +17,7 @@ import (
 func TestACountFromInsideTheWindowSettlesNothing(t *testing.T) {
 	s, ctx := newShop(t, 4000), t.Context()
 	id := s.register(func(p *design.Plan) { p.Waves = design.Waves{Count: 2, Every: design.Span{Days: 15}} }).ID
-	sql, err := s.Results.WarehouseSQL(ctx, id, "")
+	sql, err := s.Results.WarehouseSQL(ctx, id, "", "")
 	noError(t, err)
 	buyers := idsWhere(s.assignments(id), "segment", "loyal", "arm", "tailored", "wave", "1")[:200]
 	tail := fmt.Sprintf("2026-03-15 20:00:00Z,2026-03-15 20:00:00Z,%d,%s\n", len(buyers)+1, regexp.MustCompile(`test-\w+`).FindString(sql))

@@ -29,7 +29,7 @@ func FileOf(load storage.EventLoad, translator event.Translator) File {
 	contents := eventlog.ContentsOf(load)
 	file := File{
 		ID: load.ID, Name: load.File, At: load.At, Events: load.Events,
-		Names: namesOf(contents.Names, translator), RecipientsOf: load.SendLogOf,
+		Names: namesOf(contents.Names, translator, event.ViaFile), RecipientsOf: load.SendLogOf,
 	}
 	if span := contents.Span; span != event.AllTime() && span.From <= span.To {
 		file.First, file.Last = new(eventlog.Writable(span.From)), new(eventlog.Writable(span.To))

@@ -33,7 +33,7 @@ func (s *Service) Summary(ctx context.Context) (*Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	summary := &Summary{Names: namesOf(names, translator)}
+	summary := &Summary{Names: namesOf(names, translator, event.ViaUnknown)}
 	if !latest.IsZero() {
 		summary.Latest = &latest
 	}
@@ -44,10 +44,10 @@ func (s *Service) Summary(ctx context.Context) (*Summary, error) {
 }
 
 // namesOf lists counts by name, the most frequent first.
-func namesOf(counts map[string]int, translator event.Translator) []Name {
+func namesOf(counts map[string]int, translator event.Translator, route event.Route) []Name {
 	names := []Name{}
 	for name, count := range counts {
-		names = append(names, Name{name, translator.Meaning(name), count})
+		names = append(names, Name{name, translator.Translate(event.Label{Name: name, Route: route}).Name, count})
 	}
 	slices.SortFunc(names, func(a, b Name) int { return cmp.Or(b.Events-a.Events, cmp.Compare(a.Name, b.Name)) })
 	return names

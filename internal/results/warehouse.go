@@ -70,7 +70,7 @@ var timeKinds = map[string]event.TimeKind{"": event.Instant, "zoned": event.Inst
 
 // WarehouseSQL returns the SQL that counts a test's outcomes, for a person to run in any warehouse.
 // times is the type of their events' times: zoned (the default), local or date.
-func (s *Service) WarehouseSQL(ctx context.Context, id, times string) (string, error) {
+func (s *Service) WarehouseSQL(ctx context.Context, id, times, dialect string) (string, error) {
 	kind, known := timeKinds[times]
 	if !known {
 		return "", problem.Fieldf("times", "%.20q is not a type of time; choose zoned, local or date", times)
@@ -83,7 +83,11 @@ func (s *Service) WarehouseSQL(ctx context.Context, id, times string) (string, e
 	if err != nil {
 		return "", err
 	}
-	return test.SQL(warehouse.ExampleEvents(kind))
+	written, err := warehouse.ParseDialect(dialect)
+	if err != nil {
+		return "", err
+	}
+	return test.SQL(warehouse.ExampleEvents(kind, written))
 }
 
 const countJob = "count-in-warehouse"

@@ -166,7 +166,7 @@ func (c *Connection) Describe(ctx context.Context, query string) (Events, error)
 	if err != nil {
 		return Events{}, err
 	}
-	e := Events{Query: query, Has: map[string]bool{}, TimeColumn: `"timestamp"`, postgres: c.postgres}
+	e := Events{Query: query, Has: map[string]bool{}, TimeColumn: `"timestamp"`, Dialect: standard, postgres: c.postgres}
 	types, names := map[string]string{}, []string{}
 	for _, column := range columns {
 		types[column.Name()], names = strings.ToUpper(column.DatabaseTypeName()), append(names, column.Name())

@@ -43,7 +43,7 @@ func (c *Connection) explain(ctx context.Context, field string, err error) error
 		return unavailable("took too long; narrow the query, or index or partition the events by time")
 	case postgres != nil && connecting, reply != nil && (reply.StatusCode == http.StatusUnauthorized || reply.StatusCode == http.StatusForbidden):
 		return unavailable("refused the connection; check the user, the password and the database in its URL")
-	case postgres != nil && postgres.Severity == "ERROR":
+	case postgres != nil && postgres.SeverityUnlocalized == "ERROR": // Severity is in the server's language
 		return refused(postgres.Message)
 	case trinoFault != nil:
 		return refused(trinoFault.Message)

@@ -2,8 +2,6 @@ package warehouse
 
 import (
 	"context"
-	"errors"
-	"math"
 	"time"
 
 	"seglift/analysis/event"
@@ -29,7 +27,7 @@ func (t Test) Outcomes(ctx context.Context, f *tablefile.File, roster *outcome.R
 			p.read(row)
 		}
 		collector.Add(&p.batch)
-		return &part{rows: b.Len(), promised: p.promised, times: p.times}, p.err
+		return &part{rows: b.Len(), promised: p.promised, times: p.times, lines: p.lines}, p.err
 	})
 	if err != nil {
 		return nil, err
@@ -38,6 +36,7 @@ func (t Test) Outcomes(ctx context.Context, f *tablefile.File, roster *outcome.R
 	for _, p := range blocks {
 		whole.rows, whole.promised = whole.rows+p.rows, p.promised
 		whole.merge(p.times)
+		whole.lines.Add(p.lines)
 	}
 	if whole.rows == 0 {
 		return nil, f.NoRows()
@@ -46,6 +45,10 @@ func (t Test) Outcomes(ctx context.Context, f *tablefile.File, roster *outcome.R
 		return nil, problem.Invalid.Errorf("%s has %s, but the query returned %s; download its whole result, once",
 			f.Name, human.Quantity(whole.rows, "row"), human.Count(whole.promised))
 	}
+	if whole.lines.RepeatTotals() {
+		return nil, problem.Invalid.Errorf("%s has the same value on all lines of an order; return TRUE AS order_total beside it "+
+			"if it is the whole order's, or FALSE AS order_total if it is each line's own", f.Name)
+	}
 	o, err := collector.Outcomes(ctx)
 	if err != nil {
 		return nil, err
@@ -53,8 +56,10 @@ func (t Test) Outcomes(ctx context.Context, f *tablefile.File, roster *outcome.R
 	if whole.latest != nil && whole.latest.After(t.Now) { // a row dated ahead, such as a scheduled order, must not make the count look complete later
 		whole.latest = new(t.Now.UTC())
 	}
+	if r.day == nil {
+		o.Log.Days = nil // the events stand for whole periods, and their days mean nothing
+	}
 	o.Log.Report.File = f.Name
-	o.Log.Days = nil // the events above stand for whole periods, and their days mean nothing
 	o.Log.Latest, o.Log.FirstConversion, o.Log.LastConversion = whole.latest, whole.firstOrder, whole.lastOrder
 	return o, o.Log.RequireMatch(roster, f.Name)
 }
@@ -69,10 +74,13 @@ type result struct {
 
 	customer, event, campaign, first, last, total, stamp *tablefile.Field
 	counts, valued, values, fields                       []*tablefile.Field
+	// The SQL of version 0.1.0 gave none of these, and its results are still read.
+	email, unconverted, day                     *tablefile.Field
+	orderLines, repeated, equalOrders, changing *tablefile.Field
 }
 
 func (t Test) newResult(f *tablefile.File) (*result, error) {
-	r := &result{Test: t, stamped: t.stamp(), zone: t.Plan.Location(), namedZone: f.NamedZone(), periods: t.periods(event.Instant)}
+	r := &result{Test: t, stamped: t.stamp(), zone: t.Plan.Location(), namedZone: f.NamedZone(), periods: t.periods()}
 	r.names = map[string]string{orderEvent: "", event.Sent: event.Sent}
 	for i, guardrail := range t.Plan.Guardrails {
 		r.names[guardrailEvent(i)] = guardrail.Event
@@ -91,6 +99,11 @@ func (t Test) newResult(f *tablefile.File) (*result, error) {
 	for _, p := range r.periods {
 		r.counts, r.valued, r.values = append(r.counts, column(p.Count)), append(r.valued, column(p.Valued)), append(r.values, column(p.Value))
 	}
+	if f.Find("order_day") != nil {
+		r.email, r.unconverted, r.day = column("email"), column("unconverted"), column("order_day")
+		r.orderLines, r.repeated = column("order_lines"), column("repeated_lines")
+		r.equalOrders, r.changing = column("equal_orders"), column("changing_orders")
+	}
 	return r, err
 }
 
@@ -106,93 +119,4 @@ func (t *times) merge(other times) {
 	keep(&t.latest, other.latest, time.Time.After)
 	keep(&t.firstOrder, other.firstOrder, time.Time.Before)
 	keep(&t.lastOrder, other.lastOrder, time.Time.After)
-}
-
-// part reads one block. Its first error sticks.
-type part struct {
-	*result
-	*tablefile.Block
-	batch event.Batch
-	err   error
-
-	rows, promised int
-	times
-}
-
-func (p *part) read(row int) {
-	if string(p.Bytes(p.stamp, row)) != p.stamped {
-		p.err = p.Errorf(p.stamp, row, "this result is of another test, or from before its send time or the mapping changed; run this test's present SQL")
-		return
-	}
-	p.promised = int(p.number(p.total, row))
-	kind := string(p.Bytes(p.event, row))
-	first, last := p.time(p.first, row), p.time(p.last, row)
-	if kind == latestEvent {
-		p.merge(times{latest: p.instant(last)})
-		return
-	}
-	id, err := p.ID(p.customer, row)
-	name, known := p.names[kind]
-	if !known {
-		err = p.Errorf(p.event, row, "the query returns no event %.40q; load its result unchanged", kind)
-	}
-	p.err = errors.Join(p.err, err)
-	e := event.Event{Customer: string(id), Name: name, Value: event.NoValue(), Experiment: p.Rules.Experiment}
-	switch {
-	case kind == orderEvent:
-		p.merge(times{firstOrder: p.instant(first), lastOrder: p.instant(last)})
-		fallthrough
-	case kind != event.Sent:
-		p.addPeriods(e, row)
-	case first != nil && last != nil:
-		if !p.Missing(p.campaign, row) {
-			e.Campaign = string(p.Bytes(p.campaign, row))
-		}
-		e.Time = *first
-		p.batch.Append(e)
-		if e.Time = *last; *last != *first {
-			p.batch.Append(e)
-		}
-	}
-}
-
-// addPeriods adds an event at the start of each period that had any, and a refund if the revenue was negative.
-func (p *part) addPeriods(e event.Event, row int) {
-	const precision = 1e6 // warehouses sum in any order, and the last digits must not look like news
-	for i, period := range p.periods {
-		e.Time = event.At(period.Start)
-		revenue := math.Round(p.number(p.values[i], row)*precision) / precision
-		if p.number(p.counts[i], row) > 0 {
-			if e.Value = event.NoValue(); p.number(p.valued[i], row) > 0 {
-				e.Value = max(revenue, 0)
-			}
-			p.batch.Append(e)
-		}
-		if revenue < 0 {
-			e.Value = revenue
-			p.batch.Append(e)
-		}
-	}
-}
-
-func (p *part) number(field *tablefile.Field, row int) float64 {
-	value, err := p.Number(field, row)
-	p.err = errors.Join(p.err, err)
-	return value
-}
-
-func (p *part) time(field *tablefile.Field, row int) *event.Time {
-	if p.Missing(field, row) {
-		return nil
-	}
-	written, err := p.Time(field, row)
-	p.err = errors.Join(p.err, err)
-	return new(event.TimeOf(written, p.namedZone))
-}
-
-func (p *part) instant(t *event.Time) *time.Time {
-	if t == nil {
-		return nil
-	}
-	return new(time.UnixMicro(t.In(p.zone)).UTC())
 }

@@ -19,13 +19,13 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"seglift/analysis"
-	"seglift/analysis/datafile"
 	"seglift/analysis/event"
 	"seglift/analysis/outcome"
 	"seglift/base/problem"
 	"seglift/design"
 	"seglift/randomize"
 	"seglift/table"
+	"seglift/table/orders"
 	"seglift/table/tablefile"
 )
 
@@ -65,24 +65,33 @@ func rosterOf(p *design.Protocol, ids *table.Strings) *outcome.Roster {
 	return outcome.NewRoster(p, customers, must(randomize.Split(context.Background(), p, customers, "seed")))
 }
 
-var logColumns = []string{"customer_id", "timestamp", "event", "value", "event_id", "order_id", "refunded", "cancelled", "campaign", "experiment_id"}
+var logColumns = []string{
+	"customer_id", "timestamp", "event", "value", "event_id", "order_id", "refunded", "cancelled", "campaign", "experiment_id",
+	"currency", "email", "order_total",
+}
 
 // messyLog crowds few customers, times and ids, so that every kind of repeat occurs many times over.
-func messyLog(p *design.Protocol, customers int, layout string) (rows [][]string) {
-	random := mathrand.New(mathrand.NewPCG(1, 2))
+func messyLog(p *design.Protocol, customers int, layout string, seed uint64) (rows [][]string) {
+	random := mathrand.New(mathrand.NewPCG(seed, 2))
 	pick := func(options ...string) string { return options[random.IntN(len(options))] }
 	edges := []time.Time{p.PrePeriod().Start, p.WindowOf(0).Start, p.WindowOf(0).End, p.Period().End}
+	totals := strconv.FormatBool(seed%3 == 1)
 	for customer := range customers + 10 {
 		var moments []time.Time
 		for range 2 {
 			moments = append(moments, edges[random.IntN(len(edges))].Add([]time.Duration{0, -time.Second, 30 * time.Hour, -30 * time.Hour, 900 * time.Hour}[random.IntN(5)]))
 		}
 		for range random.IntN(9) {
+			id, email := fmt.Sprintf(pick("c%d@x.com", " C%d@X.com"), customer), ""
+			if customer%5 == 0 { // these go by an id that the test does not know, or by none
+				id, email = []string{"", fmt.Sprint("shop-", customer)}[customer%2], id
+			}
 			rows = append(rows, []string{
-				fmt.Sprintf(pick("c%d@x.com", " C%d@X.com"), customer), moments[random.IntN(2)].Format(layout),
-				pick("", "purchase", "Order_Completed", "Customer's Order", "purchase", "Order Refunded", "Order Cancelled", "Unsubscribed", "page_view", "purchase", "sent", "Email Delivered"),
-				pick("10.25", "10.25", "30", "-4.5", "0", ""), pick("", "", "e1", "e2"), pick("", "", "o1", "o2"), pick("0", "0", "0", "3"),
+				id, moments[random.IntN(2)].Format(layout),
+				pick("", "purchase", "Order_Completed", "Customer's Order", "Payment", "Order Refunded", "Order Cancelled", "Unsubscribed", "page_view", "purchase", "sent", "Email Delivered"),
+				pick("10.25", "10.25", "30", "-4.5", "0", ""), pick("", "", "e1", "e2", "o1"), pick("", "", "o1", "#o1", "o2"), pick("0", "0", "0", "3"),
 				strconv.FormatBool(random.IntN(15) == 0), pick("", "s1", "generic", "cmp_1", "weekly"), pick("", "exp_1", "exp_1", "exp_2"),
+				pick("", "", "USD", "usd", "eur", "JPY"), email, totals,
 			})
 		}
 	}
@@ -92,15 +101,17 @@ func messyLog(p *design.Protocol, customers int, layout string) (rows [][]string
 func valuesOf(rows [][]string, timeType string) string {
 	var tuples []string
 	for _, row := range rows {
-		tuples = append(tuples, "("+literals(row)+")")
+		tuples = append(tuples, "("+standard.Literals(row)+")")
 	}
 	return fmt.Sprintf(`SELECT a AS customer_id, CAST(b AS %s) AS "timestamp", NULLIF(c, '') AS event, CAST(NULLIF(d, '') AS DECIMAL(9, 2)) AS value,
-		e AS event_id, NULLIF(f, '') AS order_id, CAST(g AS INTEGER) AS refunded, h = 'true' AS cancelled, i AS campaign, j AS experiment_id
-		FROM (VALUES %s) AS v (a, b, c, d, e, f, g, h, i, j)`, timeType, strings.Join(tuples, ", "))
+		e AS event_id, NULLIF(f, '') AS order_id, CAST(g AS INTEGER) AS refunded, h = 'true' AS cancelled, i AS campaign, j AS experiment_id,
+		k AS currency, l AS email, m = 'true' AS order_total
+		FROM (VALUES %s) AS v (a, b, c, d, e, f, g, h, i, j, k, l, m)`, timeType, strings.Join(tuples, ", "))
 }
 
 func fromFile(t *testing.T, test Test, roster *outcome.Roster, rows [][]string, columns []string) *outcome.Outcomes {
-	lines := []string{strings.Replace(strings.Join(columns, ","), "refunded", "refunded_amount", 1)}
+	totals := slices.Contains(columns, "order_total") && rows[0][len(logColumns)-1] == "true"
+	lines := []string{strings.NewReplacer("refunded", "refunded_amount", "order_total", "unused").Replace(strings.Join(columns, ","))}
 	for _, row := range rows {
 		var cells []string
 		for _, column := range columns {
@@ -109,7 +120,17 @@ func fromFile(t *testing.T, test Test, roster *outcome.Roster, rows [][]string, 
 		lines = append(lines, strings.Join(cells, ","))
 	}
 	collector := outcome.NewCollector(test.Plan, roster, test.Rules)
-	must(datafile.AddEvents(t.Context(), collector, fileOf(t, strings.Join(lines, "\n")), event.Source{}))
+	source := event.Source{Columns: orders.Columns{Amounts: orders.PerLine}}
+	must(event.Read(t.Context(), fileOf(t, strings.Join(lines, "\n")), source, func(read *event.Batch) error {
+		var batch event.Batch
+		for i := range read.Len() {
+			e := read.At(i)
+			e.Total = totals
+			batch.Append(e)
+		}
+		collector.Add(&batch)
+		return nil
+	}))
 	return must(collector.Outcomes(t.Context()))
 }
 
@@ -121,12 +142,13 @@ func TestReadoutEqualsTheOneFromAFile(t *testing.T) {
 	}
 	rules := outcome.Rules{Experiment: "exp_1", Mapping: event.Mapping{
 		Events: map[string]string{"Customer's Order": "purchase"}, Campaigns: map[string]event.Campaign{"cmp_1": {Campaign: "s2", Experiment: "exp_1"}},
+		Rates: event.Rates{"EUR/USD": 2},
 	}}
 	without := func(names ...string) []string {
 		return slices.DeleteFunc(slices.Clone(logColumns), func(name string) bool { return slices.Contains(names, name) })
 	}
 	onEachEngine(t, func(t *testing.T, c *Connection) {
-		for _, tc := range []struct {
+		cases := []struct {
 			timeType, layout, plan string
 			columns                [][]string
 			recurring              bool
@@ -136,10 +158,16 @@ func TestReadoutEqualsTheOneFromAFile(t *testing.T) {
 			{"TIMESTAMP", time.DateTime, "waves: {count: 2}", [][]string{logColumns}, false},
 			{"TIMESTAMP", time.DateTime, "guardrails: [refund, unsubscribe]", [][]string{logColumns}, false},
 			{"DATE", time.DateOnly, "waves: {count: 2}", [][]string{logColumns}, false},
-		} {
+		}
+		seeds := 40
+		if !c.postgres { // each query takes Trino seconds
+			seeds = len(cases)
+		}
+		for seed := range seeds {
+			tc := cases[seed%len(cases)]
 			test := Test{planOf("time_zone: America/New_York", tc.plan).Protocol(), rules, time.Date(2026, 9, 1, 0, 0, 0, 0, time.UTC)}
 			test.Rules.Recurring = tc.recurring
-			roster, rows := rosterOf(test.Plan, ids), messyLog(test.Plan, customers, tc.layout)
+			roster, rows := rosterOf(test.Plan, ids), messyLog(test.Plan, customers, tc.layout, uint64(seed))
 			name := createTable(t, c, valuesOf(rows, tc.timeType))
 			for _, columns := range tc.columns {
 				f, err := c.Totals(t.Context(), "shop", test, `SELECT "`+strings.Join(columns, `", "`)+`" FROM `+name+" -- all of it\n;")
@@ -153,9 +181,10 @@ func TestReadoutEqualsTheOneFromAFile(t *testing.T) {
 				}
 				diff := cmp.Diff(want, got, cmpopts.EquateApprox(0, 1e-9), cmpopts.IgnoreFields(outcome.Outcomes{}, "Log")) +
 					cmp.Diff(read(want), read(got), cmpopts.EquateApprox(0, 1e-9), cmpopts.IgnoreFields(analysis.Readout{}, "Events", "Warnings"))
-				diff += cmp.Diff(want.Log.Unvalued, got.Log.Unvalued)
+				diff += cmp.Diff(want.Log.Unvalued, got.Log.Unvalued) + cmp.Diff(want.Log.Days, got.Log.Days) +
+					cmp.Diff(want.Log.Foreign > 0, got.Log.Foreign > 0) + cmp.Diff(want.Log.Currencies, got.Log.Currencies)
 				if diff != "" || !got.Log.Latest.Equal(*want.Log.Latest) {
-					t.Errorf("%s with %v, to %v against %v:\n%s", tc.timeType, columns, got.Log.Latest, want.Log.Latest, diff)
+					t.Errorf("seed %d with %v, to %v against %v:\n%s", seed, columns, got.Log.Latest, want.Log.Latest, diff)
 				}
 			}
 		}
@@ -166,13 +195,39 @@ func TestExampleRunsOnceItsTableIsNamed(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, c *Connection) {
 		name := createTable(t, c, "SELECT 7 AS customer_id, TIMESTAMP '2026-03-05 12:00:00' AS occurred_at, 30.5 AS total, 1001 AS order_id")
 		test := Test{Plan: planOf().Protocol()}
-		f, err := c.download(t.Context(), "result", "", strings.Replace(must(test.SQL(ExampleEvents(event.Local))), "my_orders", name, 1))
+		f, err := c.download(t.Context(), "result", "", strings.Replace(must(test.SQL(ExampleEvents(event.Local, standard))), "my_orders", name, 1))
 		if err != nil {
 			t.Fatal(err)
 		}
 		defer f.Close()
 		if o := must(test.Outcomes(t.Context(), f, oneCustomer("7"))); !o.Converted[0] || o.Revenue[0] != 30.5 {
 			t.Errorf("%+v", o)
+		}
+	})
+}
+
+func TestDoubtfulAmountsAreQuestioned(t *testing.T) {
+	onEachEngine(t, func(t *testing.T, c *Connection) {
+		lines := createTable(t, c, `SELECT 7 AS customer_id, DATE '2026-03-05' AS "timestamp", 'o1' AS order_id
+			FROM (VALUES (1), (2), (3), (4), (5), (6)) AS v (line)`)
+		for columns, want := range map[string]string{
+			"30 AS value":                                         "return TRUE AS order_total",
+			"30 AS value, TRUE AS order_total":                    "[30] 0",
+			"30 AS value, FALSE AS order_total":                   "[180] 0",
+			"1E200 AS value, TRUE AS order_total":                 "may be a barcode",
+			"30 AS value, TRUE AS order_total, 'JPY' AS currency": "[0] 1",
+		} {
+			test := Test{Plan: planOf().Protocol()}
+			f := must(c.Totals(t.Context(), "shop", test, "SELECT *, "+columns+" FROM "+lines))
+			o, err := test.Outcomes(t.Context(), f, oneCustomer("7"))
+			f.Close()
+			got := fmt.Sprint(err)
+			if err == nil {
+				got = fmt.Sprint(o.Revenue, o.Log.Foreign)
+			}
+			if !strings.Contains(got, want) {
+				t.Errorf("%s: got %s, want %s", columns, got, want)
+			}
 		}
 	})
 }

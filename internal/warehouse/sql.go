@@ -3,7 +3,7 @@
 // Event logs outgrow a machine long before customer lists do, so events stay where they are: [Test.SQL]
 // filters them by the window, settles repeats and sums them by customer inside the warehouse, and
 // [Test.Outcomes] takes the result into the same analysis as a file. A [Connection] runs that SQL on
-// Trino or PostgreSQL. It is standard SQL, so a person can run it on any other warehouse.
+// Trino or PostgreSQL. A person can run it on another warehouse, in its [Dialect].
 package warehouse
 
 import (
@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"text/template"
 	"time"
@@ -20,6 +21,7 @@ import (
 	"seglift/analysis/event"
 	"seglift/analysis/outcome"
 	"seglift/design"
+	"seglift/table/orders"
 )
 
 // Test is a plan, as amended, with the rules by which its events are understood.
@@ -38,29 +40,38 @@ type Events struct {
 	// TimeColumn is the SQL for the column of times, and TimeKind its type.
 	TimeColumn string
 	TimeKind   event.TimeKind
+	Dialect    Dialect
 
 	// postgres asks for the query to be planned where it is used. PostgreSQL would otherwise copy the whole log first.
 	postgres bool
 }
 
 // OptionalColumns are those that a query for events may return besides customer_id and timestamp.
-var OptionalColumns = []string{"event", "value", "event_id", "order_id", "refunded", "cancelled", "campaign", "experiment_id"}
+var OptionalColumns = []string{
+	"email", "event", "value", "currency", "event_id", "order_id", "order_total", "refunded", "cancelled", "campaign", "experiment_id",
+}
 
-// ExampleEvents is a query for a person to fill in, whose times are of the given kind.
-func ExampleEvents(kind event.TimeKind) Events {
-	e := Events{TimeColumn: "happened_at", TimeKind: kind, Has: map[string]bool{}, Query: `  -- Name your own table and columns here, and put NULL for those that you lack.
+const exampleQuery = `  -- Name your own table and columns here, and leave NULL for those that you lack.
   SELECT
     customer_id AS customer_id,
     occurred_at AS happened_at,
-    NULL AS event,         -- NULL is the plan's conversion
-    total AS value,        -- negative for a refund
-    NULL AS event_id,
+    total AS value, -- negative for a refund
     order_id AS order_id,
-    NULL AS refunded,      -- what has been paid back of this order
+    CAST(NULL AS %[3]s) AS order_total, -- TRUE if the value is the whole order's, FALSE if it is the line's
+    CAST(NULL AS %[1]s) AS currency, -- NULL is the plan's
+    CAST(NULL AS %[2]s) AS refunded, -- what has been paid back of this order
     FALSE AS cancelled,
-    NULL AS campaign,      -- of an event named sent
-    NULL AS experiment_id  -- of an event named sent
-  FROM my_orders`}
+    CAST(NULL AS %[1]s) AS email,
+    CAST(NULL AS %[1]s) AS event, -- NULL is the plan's conversion
+    CAST(NULL AS %[1]s) AS event_id,
+    CAST(NULL AS %[1]s) AS campaign, -- of an event named sent
+    CAST(NULL AS %[1]s) AS experiment_id -- of an event named sent
+  FROM my_orders`
+
+// ExampleEvents is a query for a person to fill in, whose times are of the given kind.
+func ExampleEvents(kind event.TimeKind, d Dialect) Events {
+	e := Events{TimeColumn: "happened_at", TimeKind: kind, Dialect: d, Has: map[string]bool{}}
+	e.Query = fmt.Sprintf(exampleQuery, d.TextType, d.NumberType, d.FlagType)
 	for _, column := range OptionalColumns {
 		e.Has[column] = true
 	}
@@ -78,55 +89,65 @@ func guardrailEvent(i int) string { return fmt.Sprint("guardrail ", i+1) }
 //go:embed totals.sql
 var totalsSQL string
 
-var totals = template.Must(template.New("totals").Funcs(template.FuncMap{"text": literal, "list": literals}).Parse(totalsSQL))
-
-// literal writes text as a string constant of standard SQL.
-func literal(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
-
-func literals(texts []string) string {
-	quoted := make([]string, len(texts))
-	for i, text := range texts {
-		quoted[i] = literal(text)
-	}
-	return strings.Join(quoted, ", ")
-}
+var totals = template.Must(template.New("totals").Parse(totalsSQL))
 
 // statement is what the template reads.
 type statement struct {
+	Dialect
 	Events, Inlined, TimeColumn string
 	Has                         map[string]bool
-	From, To, Horizon           string
-	Meanings, Guarded           []meaning
+	From, To, Horizon, Day      string
+	Meanings, Guarded, Rates    []meaning
 	Periods                     []period
 	Experiment, Stamp           string
 	OwnCampaigns                []string
 	SendsWithin                 string // a condition on the times of sends, if they recur
 }
 
+// meaning is one branch of a CASE.
 type meaning struct{ Name, Expression string }
 
-// Column returns a column as a type, or a NULL of it if the query has no such column.
-func (s statement) Column(name, sqlType string) string {
-	if !s.Has[name] {
+// column returns a column as a type, or a NULL of it if the query has no such column.
+func (s statement) column(name, sqlType string) string {
+	if !s.Has[name] && name != "customer_id" {
 		return "CAST(NULL AS " + sqlType + ")"
 	}
 	return "CAST(e." + name + " AS " + sqlType + ")"
 }
 
+// Number returns a column as a floating-point number.
+func (s statement) Number(name string) string { return s.column(name, s.NumberType) }
+
 // Text returns a column as text that is NULL when blank.
 func (s statement) Text(name string) string {
-	return "NULLIF(TRIM(" + s.Column(name, "VARCHAR") + "), '')"
+	return "NULLIF(TRIM(" + s.column(name, s.TextType) + "), '')"
 }
 
-// SQL returns the query that reduces events to one row for each customer and event. It mirrors [event.Settle] for a single load.
+// Flag returns a column of booleans as 1, 0 or NULL.
+func (s statement) Flag(name string) string {
+	return "CASE " + s.column(name, s.FlagType) + " WHEN TRUE THEN 1 WHEN FALSE THEN 0 END"
+}
+
+// WithoutHash drops the # that a shop puts before an id.
+func (statement) WithoutHash(column string) string {
+	return fmt.Sprintf("CASE WHEN %[1]s LIKE '#%%' THEN SUBSTRING(%[1]s, 2) ELSE %[1]s END", column)
+}
+
+// ByOrder is the window of an order and its refunds. Not every warehouse lets a window be named.
+func (statement) ByOrder() string { return "PARTITION BY s.customer_id, s.order_key, s.alone" }
+
+// SQL returns the query that reduces events to one row for each customer, event and day. It mirrors [event.Settle] for a single file.
 func (t Test) SQL(e Events) (string, error) {
 	reach := outcome.Reach(t.Plan)
 	s := statement{
-		Events: bare(e.Query), TimeColumn: e.TimeColumn, Has: e.Has,
-		From: timeLiteral(time.UnixMicro(reach.From).UTC(), e.TimeKind), To: timeLiteral(time.UnixMicro(reach.To).UTC(), e.TimeKind),
-		Periods: t.periods(e.TimeKind), Experiment: t.Rules.Experiment, Stamp: t.stamp(),
+		Dialect: e.Dialect, Events: bare(e.Query), TimeColumn: e.TimeColumn, Has: e.Has,
+		From: e.time(time.UnixMicro(reach.From).UTC()), To: e.time(time.UnixMicro(reach.To).UTC()),
+		Horizon: e.time(outcome.Horizon(t.Plan, t.Now).UTC()), Day: e.Dialect.date("happened", e.TimeKind, t.Plan.Location()),
+		Periods: t.periods(), Rates: t.rates(), Experiment: t.Rules.Experiment, Stamp: t.stamp(),
 	}
-	s.Horizon = timeLiteral(outcome.Horizon(t.Plan, t.Now).UTC(), e.TimeKind)
+	for i := range s.Periods {
+		s.Periods[i].Holds = e.within(s.Periods[i].Period, i > 0)
+	}
 	if t.Rules.Recurring {
 		s.SendsWithin = s.Periods[1].Holds
 	}
@@ -144,13 +165,39 @@ func (t Test) SQL(e Events) (string, error) {
 	return text.String(), err
 }
 
+func (e Events) time(t time.Time) string { return e.Dialect.time(t, e.TimeKind) }
+
+// within returns the SQL condition for an event in a period.
+func (e Events) within(p design.Period, isWave bool) string {
+	start, end := e.time(p.Start), e.time(p.End)
+	if e.TimeKind == event.Date && start == end && isWave {
+		return "happened = " + start // the day of the send counts, however short the window
+	}
+	return "happened >= " + start + " AND happened < " + end
+}
+
+// rates lists the currencies that can be converted, each with its rate. No currency at all is the plan's.
+func (t Test) rates() (rates []meaning) {
+	currencies := []string{"", t.Plan.Currency}
+	for pair := range t.Rules.Mapping.Rates {
+		from, to, _ := strings.Cut(pair, "/")
+		currencies = append(currencies, orders.Currency(from), orders.Currency(to))
+	}
+	for _, code := range slices.Compact(slices.Sorted(slices.Values(currencies))) {
+		if rate := t.Rules.Mapping.Rates.Between(code, t.Plan.Currency); rate != event.NoRate {
+			rates = append(rates, meaning{code, strconv.FormatFloat(float64(rate), 'E', -1, 64)})
+		}
+	}
+	return rates
+}
+
 // bare returns a query as it can stand inside another.
 func bare(query string) string { return strings.TrimRight(query, "; \t\r\n") }
 
 // meanings lists the names that mean something to the test, each with the SQL for its kind.
 // guarded lists the kinds that a guardrail counts as well, each with the SQL for that guardrail.
 func (t Test) meanings(e Events) (meanings, guarded []meaning) {
-	names := t.Rules.Mapping.Translator(t.Plan)
+	names, literal := t.Rules.Mapping.Translator(t.Plan), e.Dialect.Literal
 	kinds := map[string]string{event.Refund: "refund", event.Cancellation: "cancellation", event.Sent: event.Sent, "": orderEvent}
 	kinds[names.Meaning(t.Plan.Event)] = orderEvent
 	for i, guardrail := range t.Plan.Guardrails {
@@ -165,7 +212,8 @@ func (t Test) meanings(e Events) (meanings, guarded []meaning) {
 		if kind, ok := kinds[names.Translate(event.Label{Name: name, Route: event.ViaFile}).Name]; ok {
 			meanings = append(meanings, meaning{name, literal(kind)})
 		} else if e.Has["campaign"] && len(campaigns) > 0 && names.Translate(event.Label{Name: name, Campaign: campaigns[0]}).Name == event.Sent {
-			meanings = append(meanings, meaning{name, "CASE WHEN CAST(e.campaign AS VARCHAR) IN (" + literals(campaigns) + ") THEN 'sent' END"})
+			isMapped := "CAST(e.campaign AS " + e.Dialect.TextType + ") IN (" + e.Dialect.Literals(campaigns) + ")"
+			meanings = append(meanings, meaning{name, "CASE WHEN " + isMapped + " THEN 'sent' END"})
 		}
 	}
 	return meanings, guarded
@@ -179,35 +227,14 @@ type period struct {
 	Holds                string // the SQL condition for an event in it
 }
 
-func (t Test) periods(kind event.TimeKind) []period {
+func (t Test) periods() []period {
 	periods := []period{{Period: t.Plan.PrePeriod(), Count: "events_before", Valued: "valued_before", Value: "value_before"}}
 	for wave := range t.Plan.Waves.Count {
 		periods = append(periods, period{
 			Period: t.Plan.WindowOf(wave), Count: fmt.Sprint("events_", wave+1), Valued: fmt.Sprint("valued_", wave+1), Value: fmt.Sprint("value_", wave+1),
 		})
 	}
-	for i := range periods {
-		p := &periods[i]
-		start, end := timeLiteral(p.Start, kind), timeLiteral(p.End, kind)
-		p.Holds = "happened >= " + start + " AND happened < " + end
-		if kind == event.Date && start == end && i > 0 {
-			p.Holds = "happened = " + start // the day of the send counts, however short the window
-		}
-	}
 	return periods
-}
-
-// timeLiteral writes a time for comparison with a column of that kind: as an instant, or as its own zone's clock or date.
-func timeLiteral(t time.Time, kind event.TimeKind) string {
-	const clock = "2006-01-02 15:04:05.999"
-	switch kind {
-	case event.Date:
-		return "DATE '" + t.Format(time.DateOnly) + "'"
-	case event.Local:
-		return "TIMESTAMP '" + t.Format(clock) + "'"
-	default:
-		return "CAST('" + t.UTC().Format(clock) + "+00:00' AS TIMESTAMP WITH TIME ZONE)"
-	}
 }
 
 // stamp is a digest of all that the SQL takes from the test.

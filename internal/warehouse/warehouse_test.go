@@ -7,6 +7,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"seglift/analysis/event"
 	"seglift/analysis/outcome"
 	"seglift/base/problem"
 	"seglift/design"
@@ -37,6 +40,7 @@ func oneCustomer(id string) *outcome.Roster {
 	return &outcome.Roster{IDs: table.StringsOf(id), Segments: []int32{0}, Placements: []randomize.Placement{randomize.Place(0, 0)}}
 }
 
+// The result and its stamp are as the SQL of version 0.1.0 gave them.
 func TestImportedResult(t *testing.T) {
 	test := Test{Plan: planOf().Protocol(), Now: time.Date(2026, 4, 1, 0, 0, 0, 0, time.UTC)}
 	const (
@@ -45,11 +49,15 @@ func TestImportedResult(t *testing.T) {
 		latest = ",latest,,0,0,0,0,0,0,,2026-03-20 10:00:00 UTC,2,STAMP\n"
 	)
 	read := func(customer, rows string) (*outcome.Outcomes, error) {
-		return test.Outcomes(t.Context(), fileOf(t, header+strings.ReplaceAll(rows, "STAMP", test.stamp())), oneCustomer(customer))
+		return test.Outcomes(t.Context(), fileOf(t, header+strings.ReplaceAll(rows, "STAMP", "test-79f5ec3fce9c")), oneCustomer(customer))
 	}
 	o := must(read("7", order+latest))
 	if !o.Converted[0] || o.Revenue[0] != -1.5 || o.PreConverted[0] || o.PreSpend[0] != -5 || o.Log.Latest.Day() != 20 || o.Log.FirstConversion.Day() != 3 {
 		t.Errorf("%+v, %+v", o, o.Log)
+	}
+
+	if o.Log.Days != nil {
+		t.Errorf("a result without days has %v", o.Log.Days)
 	}
 
 	test.Now = time.Date(2026, 3, 6, 0, 0, 0, 0, time.UTC)
@@ -67,6 +75,36 @@ func TestImportedResult(t *testing.T) {
 			t.Errorf("got %v, want %q", err, tc.says)
 		}
 	}
+}
+
+func TestDialects(t *testing.T) {
+	test := Test{Plan: planOf("time_zone: Europe/Paris").Protocol()}
+	test.Rules.Mapping.Events = map[string]string{`it's a\`: "purchase"}
+	for name, want := range map[string][]string{
+		"":          {`'it''s a\'`, "CAST('2026-03-02 08:00:00+00:00' AS TIMESTAMP WITH TIME ZONE)", "TIMESTAMP '2026-03-02 09:00:00'"},
+		"BigQuery":  {`'it\'s a\\'`, "TIMESTAMP '2026-03-02 08:00:00+00:00'", "DATETIME '2026-03-02 09:00:00'", "DATE(happened, 'Europe/Paris')"},
+		"snowflake": {`'it''s a\\'`, "AS TIMESTAMP_TZ)", "AS TIMESTAMP_NTZ)", "CONVERT_TIMEZONE('Europe/Paris', happened)"},
+		"redshift":  {`'it''s a\\'`, "AS TIMESTAMPTZ)", "happened AT TIME ZONE 'Europe/Paris'"},
+	} {
+		dialect := must(ParseDialect(name))
+		sql := must(test.SQL(ExampleEvents(event.Instant, dialect))) + must(test.SQL(ExampleEvents(event.Local, dialect)))
+		for _, part := range want {
+			if !strings.Contains(sql, part) {
+				t.Errorf("%q lacks %s", name, part)
+			}
+		}
+		if name == "BigQuery" && (strings.Contains(sql, "VARCHAR") || strings.Contains(sql, "DOUBLE")) {
+			t.Error("the SQL has a type that BigQuery lacks")
+		}
+	}
+	if _, err := ParseDialect("oracle"); problem.KindOf(err) != problem.Invalid {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestARefusalInAnotherLanguageIsPassedOn(t *testing.T) {
+	refusal := &pgconn.PgError{Severity: "FEHLER", SeverityUnlocalized: "ERROR", Message: "Relation existiert nicht"}
+	wantDiscreet(t, new(Connection).explain(t.Context(), eventsField, refusal), refusal.Message)
 }
 
 func wantDiscreet(t *testing.T, err error, says string) {

@@ -81,32 +81,50 @@ func (s *sample) add(lines []sampledLine) {
 	}
 }
 
+// LineCounts tells how the amounts compare on the lines of a log's orders.
+type LineCounts struct {
+	Lines int
+	// Equal counts the orders with several lines that all have one amount, and Repeats their lines after the first.
+	Equal, Repeats int
+	// Changing counts the orders whose lines have different amounts.
+	Changing int
+}
+
+// Add takes in the counts of other orders.
+func (c *LineCounts) Add(more LineCounts) {
+	*c = LineCounts{c.Lines + more.Lines, c.Equal + more.Equal, c.Repeats + more.Repeats, c.Changing + more.Changing}
+}
+
+// mostlyEqual is seldom true of real lines, unless the shop has one price.
+func (c LineCounts) mostlyEqual() bool { return c.Equal > 4*c.Changing }
+
+// RepeatTotals reports whether the lines seem to repeat their orders' totals, often enough for the user to be asked.
+func (c LineCounts) RepeatTotals() bool {
+	const fewest, leastShare = 5, 0.01
+	return c.mostlyEqual() && c.Repeats >= fewest && float64(c.Repeats) >= leastShare*float64(c.Lines)
+}
+
 // judgeTotals asks whether an order's amount is repeated on its lines, if the log contradicts the way in which it was read.
 func (s *survey) judgeTotals(warn func(code, format string, args ...any)) error {
-	const (
-		// Real lines are seldom all equal, unless the shop has one price. A few equal ones may be, and are not worth a question.
-		mostlyEqual                = 4
-		fewestRepeats, leastOfRows = 5, 0.01
-	)
-	var lines, repeats, equal, changing int
+	var c LineCounts
 	for _, order := range s.orders.orders {
-		lines += order.lines
+		c.Lines += order.lines
 		if order.changes {
-			changing++
+			c.Changing++
 		} else if order.repeats > 0 {
-			equal, repeats = equal+1, repeats+order.repeats
+			c.Add(LineCounts{Equal: 1, Repeats: order.repeats})
 		}
 	}
 	file, amounts := s.file.Name, problem.Setting("amounts")
 	switch {
-	case s.totals && changing > equal:
+	case s.totals && c.Changing > c.Equal:
 		return problem.Invalid.Errorf("%s has different values of %s on the lines of one order, so it cannot be the order's total; "+
 			"set the %s to %s to add them up, or choose another %s", file, s.Value, amounts, PerLine, problem.Setting("value_column"))
-	case s.totals && equal > 0 && s.amountsAre == "":
+	case s.totals && c.Equal > 0 && s.amountsAre == "":
 		warn("repeated_totals", "%s repeats each order's %s on all its lines, so it was counted once. If it is each line's own, set the %s to %s.",
 			file, s.Value, amounts, PerLine)
-	case s.totals || equal <= mostlyEqual*changing:
-	case repeats >= fewestRepeats && float64(repeats) >= leastOfRows*float64(lines):
+	case s.totals || !c.mostlyEqual():
+	case c.RepeatTotals():
 		return problem.Invalid.Errorf("%s has the same %s on all lines of an order; "+
 			"say what the %s are: %s if it is the whole order's, or %s if it is each line's own", file, s.Value, amounts, PerOrder, PerLine)
 	default:
