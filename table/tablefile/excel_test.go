@@ -174,3 +174,10 @@ func TestAWorkbookLeavesNoCopyBehind(t *testing.T) {
 		}
 	}
 }
+
+func TestSheetsAsOtherProgramsNameThem(t *testing.T) {
+	book := edited(sheetOf([]any{"id", "a"}, []any{1, 2}), `name="Sheet1"`, `name="Orders &amp; refunds, 01/2026 to 03/2026 [all shops]"`)
+	if got := describe(must(read(t, book, Options{Sheet: "Orders & refunds, 01/2026 to 03/2026 [all shops]"}, Want{}))); got != "a:number \n1,2\n" {
+		t.Errorf("got %q", got)
+	}
+}
