@@ -69,15 +69,18 @@ func (t *Table) WithID(name string) (*Table, error) {
 	ids := chosen.IDs()
 	for row := range ids.Len() {
 		if ids.At(row) == "" && t.IDs.At(row) != "" {
-			return nil, problem.Invalid.Errorf("%s, column %s: customer %d has no id; choose a column that is filled in every row", t.Name, notation.Quote(chosen.Name), row+1)
+			return nil, problem.Invalid.Errorf("%s, column %s: customer %d has no id; choose a column that is filled in every row",
+				t.Name, notation.Quote(chosen.Name), row+1)
 		}
 	}
 	if repeats := NewIndex(ids).Repeats(); len(repeats) > 0 {
-		return nil, problem.Invalid.Errorf("%s, column %s: customers %d and %d both have the id %s; choose a column that differs in every row",
+		return nil, problem.Invalid.Errorf(
+			"%s, column %s: customers %d and %d both have the id %s; choose a column that differs in every row",
 			t.Name, notation.Quote(chosen.Name), repeats[0].First+1, repeats[0].Row+1, notation.Quote(ids.At(repeats[0].Row)))
 	}
 	changed := &Table{Name: t.Name, IDColumn: chosen.Name, IDs: ids, Report: t.Report}
-	changed.Report.Warnings = slices.DeleteFunc(slices.Clone(t.Report.Warnings), func(w problem.Warning) bool { return w.Code == NoIDColumn })
+	changed.Report.Warnings = slices.DeleteFunc(slices.Clone(t.Report.Warnings),
+		func(w problem.Warning) bool { return w.Code == NoIDColumn })
 	if t.IDColumn != "" {
 		changed.Columns = append(changed.Columns, t.IDs.Column(t.IDColumn))
 	}
@@ -109,7 +112,8 @@ func (t *Table) Erase(rows ...int) {
 	*t = *t.Take(kept)
 	for _, c := range t.Columns {
 		if c.Fault != "" {
-			c.Fault = "column " + notation.Quote(c.Name) + " has cells that do not read as numbers or dates; correct the file and load it again"
+			c.Fault = "column " + notation.Quote(c.Name) + " has cells that do not read as numbers or dates; " +
+				"correct the file and load it again"
 		}
 	}
 }

@@ -16,7 +16,9 @@ import (
 // maxAttempts ends a job that keeps taking its process down with it.
 const maxAttempts = 5
 
-var errKeepsDying = problem.TooLarge.Errorf("the work was cut short %d times, perhaps for want of memory or disk space; free some, or try again with less data", maxAttempts)
+var errKeepsDying = problem.TooLarge.Errorf(
+	"the work was cut short %d times, perhaps for want of memory or disk space; free some, or try again with less data",
+	maxAttempts)
 
 // run is one attempt at a job, in this process.
 type run struct {

@@ -83,7 +83,8 @@ func parseNumeral(cell string) (n numeral, ok bool) {
 		n.currency = Trim(unit)
 		return n, hasDash && isCurrency(n.currency)
 	}
-	if first > 0 && (cell[first-1] == '.' || cell[first-1] == ',') && !strings.HasSuffix(cell[:first], "r.") && !strings.HasSuffix(cell[:first], "Rs.") {
+	if first > 0 && (cell[first-1] == '.' || cell[first-1] == ',') &&
+		!strings.HasSuffix(cell[:first], "r.") && !strings.HasSuffix(cell[:first], "Rs.") {
 		first--
 	}
 	before, body, after := cell[:first], cell[first:last+1], cell[last+1:]

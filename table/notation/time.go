@@ -34,7 +34,8 @@ func ParseTime(text string, zone *time.Location) (Time, error) {
 	s, ok := parseStamp(Trim(text))
 	if ok && s.unordered {
 		if s.day <= 12 && s.month <= 12 && s.day != s.month && !s.dotted {
-			return Time{}, problem.Invalid.Errorf("%s may have the day or the month first; write it year first, as in 2026-03-02", Quote(text))
+			return Time{}, problem.Invalid.Errorf("%s may have the day or the month first; write it year first, as in 2026-03-02",
+				Quote(text))
 		}
 		if s.month > 12 {
 			s.day, s.month = s.month, s.day

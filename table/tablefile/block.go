@@ -77,7 +77,9 @@ func (b *Block) ID(field *Field, row int) ([]byte, error) {
 	}
 	id, intact := notation.IDInCell(cell)
 	if !intact || field.sevenDigits && len(id) > 7 {
-		return nil, b.Errorf(field, row, "the id %s was stored as a number and has lost its last digits; export the file again with ids as text", notation.Quote(cell))
+		return nil, b.Errorf(field, row,
+			"the id %s was stored as a number and has lost its last digits; export the file again with ids as text",
+			notation.Quote(cell))
 	}
 	return bytesOf(id), nil
 }

@@ -105,7 +105,8 @@ func (f *File) loadSheet(ctx context.Context, book *workbook.Workbook, sheet wor
 		return err
 	}
 	if survey.Uncalculated > 0 {
-		f.warnf("uncalculated", "%s has %s saved without a result, and read as blank. Open the workbook in a spreadsheet and save it again.",
+		f.warnf("uncalculated",
+			"%s has %s saved without a result, and read as blank. Open the workbook in a spreadsheet and save it again.",
 			f.Name, human.Quantity(survey.Uncalculated, "formula"))
 	}
 	for _, field := range f.Fields {
@@ -157,7 +158,8 @@ func (f *File) chooseSheet(book *workbook.Workbook) (workbook.Sheet, error) {
 		if i := table.Match(names, f.sheet); i >= 0 {
 			return book.Sheets[i], nil
 		}
-		return workbook.Sheet{}, problem.Invalid.Errorf("%s has no sheet %s; choose %s", f.Name, notation.Quote(f.sheet), human.List(notation.QuoteAll(names), "or"))
+		return workbook.Sheet{}, problem.Invalid.Errorf("%s has no sheet %s; choose %s",
+			f.Name, notation.Quote(f.sheet), human.List(notation.QuoteAll(names), "or"))
 	}
 	sheets := slices.DeleteFunc(slices.Clone(book.Sheets), func(sheet workbook.Sheet) bool { return sheet.Hidden })
 	switch len(sheets) {

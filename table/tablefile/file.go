@@ -192,7 +192,8 @@ func (f *File) addField(header string, offset int) (*Field, error) {
 		field.Name = fmt.Sprintf("%s (%d)", header, n)
 	}
 	if field.Name != header {
-		f.warnf("repeated_header", "%s has more than one column %s; the later one goes by %s. Rename them if the first is not the one meant.",
+		f.warnf("repeated_header",
+			"%s has more than one column %s; the later one goes by %s. Rename them if the first is not the one meant.",
 			f.Name, notation.Quote(header), notation.Quote(field.Name))
 	}
 	f.Fields = append(f.Fields, field)
@@ -284,7 +285,8 @@ func (f *File) NoRows() error {
 }
 
 func (f *File) tooManyBytes() error {
-	return problem.TooLarge.Errorf("%s holds more than the limit of %s GB; leave out columns or rows that are not needed", f.Name, human.Number(table.MaxBytes/1e9))
+	return problem.TooLarge.Errorf("%s holds more than the limit of %s GB; leave out columns or rows that are not needed",
+		f.Name, human.Number(table.MaxBytes/1e9))
 }
 
 func (f *File) damaged(format string, cause error) error {

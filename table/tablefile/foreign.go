@@ -22,7 +22,8 @@ var firstBytes = []sign{
 	{"<stata_dta>", "a Stata file"}, {"$FL2@(#)", "an SPSS file"}, {"$FL3@(#)", "an SPSS file"},
 	{"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\xc2\xea\x81\x60", "a SAS file"}, {"HEADER RECORD*******LIB", "a SAS file"},
 	{"X\n\x00\x00\x00", "an R data file"}, {"RDX2\n", "an R data file"}, {"RDX3\n", "an R data file"},
-	{"ARROW1\x00", "an Arrow or Feather file"}, {"Obj\x01", "an Avro file"}, {"\x80\x04\x95", "a Python pickle"}, {"\x80\x05\x95", "a Python pickle"},
+	{"ARROW1\x00", "an Arrow or Feather file"}, {"Obj\x01", "an Avro file"},
+	{"\x80\x04\x95", "a Python pickle"}, {"\x80\x05\x95", "a Python pickle"},
 	{`{\rtf`, "a Word (RTF) document"}, {"<svg", "a picture"}, {"%PDF", "a PDF"},
 }
 
@@ -73,7 +74,8 @@ func (f *File) refuseForeign(content *io.SectionReader) error {
 	case slices.Contains(packedTypes, detected.Extension()):
 		return problem.Invalid.Errorf("%s is packed as %s; unpack it first", f.Name, detected.Extension())
 	case startsWith(content, "\xd0\xcf\x11\xe0"):
-		return problem.Invalid.Errorf("%s is an old Excel or Word file, or has a password; save the table as .xlsx without one, or as CSV", f.Name)
+		return problem.Invalid.Errorf("%s is an old Excel or Word file, or has a password; save the table as .xlsx without one, or as CSV",
+			f.Name)
 	case !utf8.Valid(head[:bytes.LastIndexByte(head, 0)]) && f.encoding == encoding.Nop:
 		return f.foreign("a binary file of an unknown kind")
 	}

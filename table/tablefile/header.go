@@ -71,7 +71,8 @@ func stackedHeader(records []record) (header record, ok bool) {
 func titleLength(records []record, spansTable func(record) bool) int {
 	headsNumbers := func(i int) bool {
 		r := records[i]
-		return spansTable(r) && allNames(r) && !slices.ContainsFunc(r.cells, notation.IsMissing) && slices.ContainsFunc(records[i+1].cells, notation.IsNumber)
+		return spansTable(r) && allNames(r) && !slices.ContainsFunc(r.cells, notation.IsMissing) &&
+			slices.ContainsFunc(records[i+1].cells, notation.IsNumber)
 	}
 	for i := 1; i < min(len(records)-1, titleRecords) && !namesID(records[i-1]); i++ {
 		if records[i].start > records[i-1].end && headsNumbers(i) {

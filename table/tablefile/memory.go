@@ -30,6 +30,7 @@ func (m *memoryUse) add(part *blockAndIDs) bool {
 }
 
 func (m *memoryUse) refusal(file string) error {
-	return problem.TooLarge.Errorf("%s needs more than the %.1f GB of memory that a table may take here; leave out long text and unneeded columns",
+	return problem.TooLarge.Errorf(
+		"%s needs more than the %.1f GB of memory that a table may take here; leave out long text and unneeded columns",
 		file, float64(m.limit)/1e9)
 }

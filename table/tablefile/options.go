@@ -50,7 +50,9 @@ func (o Options) settings() (settings, error) {
 	var err error
 	if o.Encoding != "" {
 		if s.encoding, err = htmlindex.Get(o.Encoding); err != nil {
-			faults = append(faults, problem.Fieldf("encoding", "%q is not an encoding; use a name such as windows-1252, shift_jis or utf-16le", o.Encoding))
+			faults = append(faults, problem.Fieldf("encoding",
+				"%q is not an encoding; use a name such as windows-1252, shift_jis or utf-16le",
+				o.Encoding))
 		}
 	}
 	if s.zone, err = time.LoadLocation(o.TimeZone); err != nil {
@@ -59,21 +61,29 @@ func (o Options) settings() (settings, error) {
 	if o.HeaderRow != "" {
 		s.headerRow, _ = strconv.Atoi(notation.Trim(o.HeaderRow))
 		if s.headerRow < 1 || s.headerRow > lastHeaderRow {
-			faults = append(faults, problem.Fieldf("header_row", "%q is not a row's number; use one from 1 to %d", o.HeaderRow, lastHeaderRow))
+			faults = append(faults, problem.Fieldf("header_row", "%q is not a row's number; use one from 1 to %d",
+				o.HeaderRow, lastHeaderRow))
 		}
 	}
 	if s.separator, err = parseSeparator(o.Separator); err != nil {
 		faults = append(faults, err)
 	}
 	var known bool
-	if s.dateOrder, known = map[string]notation.Reading{"": notation.Either, "dmy": notation.DayFirst, "mdy": notation.MonthFirst}[table.Fold(o.DateOrder)]; !known {
+	if s.dateOrder, known = dateOrders[table.Fold(o.DateOrder)]; !known {
 		faults = append(faults, problem.Fieldf("date_order", "%q is not a date order; use dmy or mdy", o.DateOrder))
 	}
-	if s.decimal, known = map[string]notation.Reading{"": notation.Either, "point": notation.Point, ".": notation.Point, "comma": notation.Comma, ",": notation.Comma}[table.Fold(o.Decimal)]; !known {
+	if s.decimal, known = decimalMarks[table.Fold(o.Decimal)]; !known {
 		faults = append(faults, problem.Fieldf("decimal", "%q is not a decimal mark; use point or comma", o.Decimal))
 	}
 	return s, errors.Join(faults...)
 }
+
+var (
+	dateOrders   = map[string]notation.Reading{"": notation.Either, "dmy": notation.DayFirst, "mdy": notation.MonthFirst}
+	decimalMarks = map[string]notation.Reading{
+		"": notation.Either, "point": notation.Point, ".": notation.Point, "comma": notation.Comma, ",": notation.Comma,
+	}
+)
 
 const lastHeaderRow = 1000
 

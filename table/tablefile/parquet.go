@@ -40,12 +40,14 @@ func (f *File) openParquet(content *io.SectionReader) (err error) {
 	for _, group := range p.parquet.Metadata().RowGroups {
 		size += group.TotalByteSize
 	}
-	if size > table.MaxBytes || float64(p.parquet.NumRows())*float64(len(p.parquet.Root().Columns())) > table.MaxBytes/2 { // as text, a cell takes two bytes or more
+	cells := float64(p.parquet.NumRows()) * float64(len(p.parquet.Root().Columns()))
+	if size > table.MaxBytes || cells > table.MaxBytes/2 { // as text, a cell takes two bytes or more
 		return f.tooManyBytes()
 	}
 	for _, column := range p.parquet.Root().Columns() {
 		if !column.Leaf() || column.Repeated() {
-			f.warnf("nested_column", "%s: column %s holds lists or records, and was left out. Flatten it if it is needed.", f.Name, notation.Quote(column.Name()))
+			f.warnf("nested_column", "%s: column %s holds lists or records, and was left out. Flatten it if it is needed.",
+				f.Name, notation.Quote(column.Name()))
 			continue
 		}
 		if rowLabels.MatchString(column.Name()) {

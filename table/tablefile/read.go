@@ -109,7 +109,9 @@ func (f *File) room(ctx context.Context, columns int) (int, error) {
 	case err != nil:
 		return 0, err
 	case rows > table.MaxCustomers:
-		return 0, problem.TooLarge.Errorf("%s has more than the limit of %s rows of customers, counting empty ones; split it, or leave some out", f.Name, human.Count(table.MaxCustomers))
+		return 0, problem.TooLarge.Errorf(
+			"%s has more than the limit of %s rows of customers, counting empty ones; split it, or leave some out",
+			f.Name, human.Count(table.MaxCustomers))
 	case rows*columns > maxCells:
 		return 0, problem.TooLarge.Errorf("%s has %s rows of %d columns, counting empty ones, which is more than the limit of %s cells; "+
 			"leave out the columns that are not needed",

@@ -33,7 +33,9 @@ func Scan[T any](ctx context.Context, f *File, fields []*Field, work func(*Block
 
 // Gather is [Scan] for results that need not all be held at once. Each is passed to keep, one at a time and in
 // the file's order, with the fraction of the file that is then done. Work is later given the same part to fill again.
-func Gather[T any](ctx context.Context, f *File, fields []*Field, work func(b *Block, part *T) error, keep func(part *T, done float64) error) error {
+func Gather[T any](
+	ctx context.Context, f *File, fields []*Field, work func(b *Block, part *T) error, keep func(part *T, done float64) error,
+) error {
 	if err := f.ready(ctx); err != nil {
 		return err
 	}

@@ -176,7 +176,8 @@ func (w *limitedWriter) Write(p []byte) (int, error) {
 }
 
 func (f *File) noRoom(cause error) error {
-	return problem.Unavailable.Errorf("cannot make a temporary copy of %s: %v; set TMPDIR to a folder with room", f.Name, errors.Unwrap(cause))
+	return problem.Unavailable.Errorf("cannot make a temporary copy of %s: %v; set TMPDIR to a folder with room",
+		f.Name, errors.Unwrap(cause))
 }
 
 // temporary returns what write wrote, in a file that has no name and lasts until Close.

@@ -11,16 +11,21 @@ import (
 
 // The usual headers of the columns that files have in common, best first.
 var (
-	EmailNames     = []string{"email", "email_address", "customer_email", "contact_email", "user_email", "recipient_email", "billing_email", "email_billing", "buyer_email"}
+	EmailNames = []string{
+		"email", "email_address", "customer_email", "contact_email",
+		"user_email", "recipient_email", "billing_email", "email_billing", "buyer_email",
+	}
 	IDNames        = slices.Concat(CustomerIDNames, []string{"id"}, EmailNames, []string{"customer", "client", "user", "recipient"})
 	HouseholdNames = []string{"household", "household_id"}
 
 	// OtherThings have ids that are not a customer's.
-	OtherThings = strings.Fields("order invoice transaction event message segment arm variant group household campaign experiment test product item store")
+	OtherThings = strings.Fields("order invoice transaction event message segment arm variant group " +
+		"household campaign experiment test product item store")
 
 	// CustomerIDNames can mean nothing but a customer's id.
 	CustomerIDNames = []string{
-		"customer_id", "customer_unique_id", "customer_uuid", "cust_id", "cust_no", "customer_number", "customer_no", "customer_key", "customer_code", "customer_ref", "id_customer",
+		"customer_id", "customer_unique_id", "customer_uuid", "cust_id", "cust_no", "customer_number", "customer_no",
+		"customer_key", "customer_code", "customer_ref", "id_customer",
 		"client_id", "client_number", "client_num", "user_id", "member_id", "member_number", "contact_id", "subscriber_id",
 		"profile_id", "person_id", "external_id", "account_id", "account_number", "uid", "buyer_id", "buyer_user_id", "shopper_id",
 		"square_customer_id",
@@ -46,5 +51,6 @@ var endsInWhen = regexp.MustCompile(`(?i)[ _](on|at)$`)
 
 // NamesDate reports whether a header such as "signup_date" or "joined_on" announces dates.
 func NamesDate(header string) bool {
-	return (HasWord(header, "date", "dt", "timestamp", "datetime") || endsInWhen.MatchString(header)) && !HasWord(header, "to", "since", "days")
+	return (HasWord(header, "date", "dt", "timestamp", "datetime") || endsInWhen.MatchString(header)) &&
+		!HasWord(header, "to", "since", "days")
 }

@@ -9,7 +9,8 @@ import (
 // file may be cut into blocks, nor let a quote inside a cell (12" pizza) be text without a stray one swallowing rows.
 
 // ErrUnclosedQuote is worded for the user.
-var ErrUnclosedQuote = errors.New(`a cell begins with a quote that is not closed at the cell's end; close it, and double any quote inside (""), or remove it`)
+var ErrUnclosedQuote = errors.New(`a cell begins with a quote that is not closed at the cell's end; ` +
+	`close it, and double any quote inside (""), or remove it`)
 
 // openingQuote returns the position of the first quote in data[from:] that begins a cell, or len(data).
 func openingQuote(data []byte, from int, separator byte) int {

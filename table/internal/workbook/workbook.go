@@ -42,7 +42,8 @@ func Open(archive *zip.Reader, folder string) (_ *Workbook, err error) {
 	if err := w.copyNeededParts(archive, path); err != nil {
 		return nil, err
 	}
-	w.book, err = excelize.OpenFile(path, excelize.Options{UnzipSizeLimit: table.MaxBytes, UnzipXMLSizeLimit: streamedBytes, TmpDir: folder})
+	options := excelize.Options{UnzipSizeLimit: table.MaxBytes, UnzipXMLSizeLimit: streamedBytes, TmpDir: folder}
+	w.book, err = excelize.OpenFile(path, options)
 	if err != nil {
 		return nil, err
 	}
