@@ -50,7 +50,7 @@ func (r *reading) weigh(at *sample, sc scope, compared arms) *assessment {
 	a := &assessment{at: at, scope: sc, compared: compared, level: r.level(sc)}
 	a.bound = r.plan.Critical(a.level, at.look)
 	m := metricOf(r.plan)
-	m.adjusted = r.plan.Adjust && compared[1] == r.plan.Control // only the deciding arms have a regression
+	m.adjusted = r.plan.Adjusts() && compared[1] == r.plan.Control // only the deciding arms have a regression
 	a.profit = r.combine(at, sc, m, compared, func(segment int) pair { return at.profit(r.plan, m, segment, compared) })
 	a.lift = a.profit
 	if !r.plan.Metric.InMoney() {
@@ -114,7 +114,7 @@ func (r *reading) combine(at *sample, sc scope, m measure, compared arms, pairOf
 	}
 	pairs, weights := make([]pair, len(r.eligible)), make([]float64, len(r.eligible))
 	r.members(sc, compared, func(segment int, weight float64) { pairs[segment], weights[segment] = pairOf(segment), weight })
-	f := at.fits[m]
+	f := at.fits[m].of(compared)
 	if f == nil {
 		m.adjusted = false
 		f = at.fits[m]

@@ -94,7 +94,7 @@ func (r *reading) expectProfits(arm int, profits []map[int]bet.Effect) {
 // to have few buyers, and pooling, which weighs by precision, would be drawn toward such segments.
 func (r *reading) observe(segment, arm int) observation {
 	at, compared, m := r.lastSample(segment), arms{arm, r.plan.Control}, metricOf(r.plan)
-	m.adjusted = r.plan.Adjust && r.plan.Segments[segment].Arms[arm].Role == design.Variant
+	m.adjusted = r.plan.Adjusts() && r.plan.Segments[segment].Arms[arm].Role == design.Variant
 	p := at.pair(m, segment, compared)
 	if p.empty {
 		return observation{}

@@ -48,6 +48,7 @@ func (r *reading) comparison(course []*assessment, checkFailed bool) *Comparison
 		Verdict:    verdictAt(a),
 		Difference: a.lift.difference(a.level, a.bound),
 		Guardrails: append([]Guardrail{}, a.guardrails...),
+		Beside:     r.beside(a),
 	}
 	if c.P != nil && r.plan.Waves.Count == 1 {
 		c.PAdjusted = new(min(*c.P*float64(r.verdicts(a.scope)), 1))

@@ -18,6 +18,16 @@ type fit struct {
 	// covariates says which of them each segment was adjusted for.
 	covariates [][2]bool
 	drifts     [][design.MaxArms]drift // by segment and variant, if adjusted under an offer cost
+	// contrasts holds, by arm, the fit of its contrast with the control, where the arms' errors are not independent.
+	contrasts []*fit
+}
+
+// of returns the fit to use for a comparison.
+func (f *fit) of(compared arms) *fit {
+	if f == nil || f.contrasts == nil {
+		return f
+	}
+	return f.contrasts[compared[0]]
 }
 
 type fitted struct {
@@ -48,11 +58,15 @@ type fitter struct {
 
 func (s *Summary) fitLooks(ctx context.Context, p *design.Protocol, r *outcome.Roster, o *outcome.Outcomes) error {
 	f := &fitter{Roster: r, outcomes: o, protocol: p, economics: economicsOf(p, s.sizes(p)), rows: byHousehold(r)}
-	measures := measuresToFit(p, r, o)
+	measures := s.measuresToFit(p, r, o)
 	fits := make([]*fit, p.Waves.Count*len(measures))
 	err := parallel.Each(ctx, len(fits), func(i int) error {
-		look := i / len(measures)
-		fits[i] = f.fit(measures[i%len(measures)], look, s.through(look))
+		look, m := i/len(measures), measures[i%len(measures)]
+		if m.adjusted && o.Covariates != nil {
+			fits[i] = f.fitCovariates(m, look)
+		} else {
+			fits[i] = f.fit(m, look, s.through(look))
+		}
 		return nil
 	})
 	s.fits = make([]map[measure]*fit, p.Waves.Count)
@@ -65,7 +79,7 @@ func (s *Summary) fitLooks(ctx context.Context, p *design.Protocol, r *outcome.R
 	return err
 }
 
-func measuresToFit(p *design.Protocol, r *outcome.Roster, o *outcome.Outcomes) []measure {
+func (s *Summary) measuresToFit(p *design.Protocol, r *outcome.Roster, o *outcome.Outcomes) []measure {
 	var measures []measure
 	add := func(m measure, needed bool) {
 		if needed {
@@ -73,9 +87,13 @@ func measuresToFit(p *design.Protocol, r *outcome.Roster, o *outcome.Outcomes) [
 		}
 	}
 	hasMetric := !p.Metric.InMoney() || o.Revenue != nil
-	add(metricOf(p).withAdjustment(), hasMetric && p.Adjust && (o.PreConverted != nil || o.PreSpend != nil))
+	hasPast := o.PreConverted != nil || o.PreSpend != nil
+	add(metricOf(p).withAdjustment(), hasMetric && (p.Adjust && hasPast || p.Adjusts() && o.Covariates != nil))
 	if r.Households != nil {
 		add(metricOf(p), hasMetric)
+		for _, other := range besideMetrics {
+			add(measure{kind: other.kind}, other.kind != metricOf(p).kind && s.knows(other.kind) && p.Method.ReportsOtherMetrics())
+		}
 		add(measure{kind: sentAnything}, o.Sends != nil)
 		add(measure{kind: preConverted}, o.PreConverted != nil)
 		add(measure{kind: preSpend}, o.PreSpend != nil)

@@ -84,10 +84,16 @@ func readoutOf(p *design.Plan, segments ...split) *analysis.Readout {
 
 func analyzeResults(t *testing.T, p *design.Plan, text string) *analysis.Readout {
 	t.Helper()
-	roster, outcomes, err := datafile.ReadResults(t.Context(), fileOf(t, text), p.Protocol(), datafile.Columns{}, nil)
+	file := fileOf(t, text)
+	roster, outcomes, err := datafile.ReadResults(t.Context(), file, p.Protocol(), datafile.Columns{}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
+	covariates := datafile.NewCovariates(p.Protocol(), roster)
+	if err := covariates.AddOwn(t.Context(), file, datafile.Columns{}); err != nil {
+		t.Fatal(err)
+	}
+	outcomes.Covariates = must(covariates.Finish(outcomes.Converted))
 	return must(analysis.Analyze(t.Context(), p.Protocol(), roster, outcomes, longPast))
 }
 

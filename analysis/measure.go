@@ -21,6 +21,8 @@ const (
 	sentAnything
 	preConverted
 	preSpend
+	orderCount
+	revenue
 )
 
 func (m measure) withAdjustment() measure {
@@ -29,7 +31,9 @@ func (m measure) withAdjustment() measure {
 }
 
 // isRate reports whether the measure is 0 or 1 for each customer.
-func (m measure) isRate() bool { return m.kind != netProfit && m.kind != preSpend }
+func (m measure) isRate() bool {
+	return m.kind != netProfit && m.kind != preSpend && m.kind != orderCount && m.kind != revenue
+}
 
 // of returns one customer's value. The economics are those of the customer's arm.
 func (m measure) of(o *outcome.Outcomes, row int, e design.Economics) float64 {
@@ -44,6 +48,10 @@ func (m measure) of(o *outcome.Outcomes, row int, e design.Economics) float64 {
 		return indicator(o.Sends[row] != outcome.NotSent)
 	case preConverted:
 		return indicator(o.PreConverted[row])
+	case orderCount:
+		return o.Orders[row] * indicator(o.Converted[row])
+	case revenue:
+		return o.Revenue[row]
 	default:
 		return o.PreSpend[row]
 	}
@@ -66,6 +74,10 @@ func (m measure) over(c *Cell, e design.Economics) Moments {
 		return count(c.Sent)
 	case preConverted:
 		return count(c.PreConverted)
+	case orderCount:
+		return c.Orders
+	case revenue:
+		return c.Revenue
 	default:
 		return c.PreSpend
 	}

@@ -60,7 +60,7 @@ func (s *sample) profit(protocol *design.Protocol, m measure, segment int, compa
 		p.sides[i], scales[i] = p.sides[i].scaled(scale, offset), scale
 	}
 	if p.adjusted && economics[0].OfferCost > 0 {
-		p.omitted = s.fits[m].drifts[segment][compared[0]].variance(scales)
+		p.omitted = s.fits[m].of(compared).drifts[segment][compared[0]].variance(scales)
 	}
 	return p
 }
@@ -70,7 +70,7 @@ func (s *sample) profit(protocol *design.Protocol, m measure, segment int, compa
 func (s *sample) pair(m measure, segment int, compared arms) pair {
 	if m.adjusted {
 		m.adjusted = false
-		plain, f := s.pair(m, segment, compared), s.fits[m.withAdjustment()]
+		plain, f := s.pair(m, segment, compared), s.fits[m.withAdjustment()].of(compared)
 		if plain.empty || plain.small || f == nil || f.covariates[segment] == [2]bool{} {
 			return plain
 		}

@@ -145,7 +145,7 @@ func (r *reading) segment(segment int, c *Comparison) Segment {
 				counted.Rate = new(share(cell.Converted, cell.Assigned))
 			}
 			if r.hasRevenue {
-				counted.Revenue = new(cell.Revenue.Sum)
+				counted.Revenue = new(cell.Revenue.Sum + cell.OverCap)
 			}
 		}
 		out.Arms[r.plan.Actions[arm]] = counted

@@ -211,6 +211,8 @@ type Comparison struct {
 
 	Guardrails []Guardrail `json:"guardrails"`
 	Others     []Contrast  `json:"other_comparisons"`
+	// Beside makes the same comparison on the metrics that do not decide, where the data allows.
+	Beside []Beside `json:"other_metrics,omitempty"`
 
 	// Looks lists the looks so far of a plan with waves; the figures above are the last one's.
 	// Continues says that the next wave is still needed.

@@ -116,8 +116,11 @@ func (r *reading) warnings(out *Readout) []reason.Reason {
 	warnings = append(warnings, r.logGaps()...)
 	warnings = append(warnings, firstPooledBreach(out.Segments)...)
 
+	if total := r.samples[slices.Max(r.lastLook)].total; total.Capped > 0 {
+		warnings = append(warnings, reason.With(reason.SpendCapped, reason.Figures{Count: total.Capped, Value: total.OverCap}))
+	}
 	warnOfSegments(reason.SmallCount, func(i int) bool { return !r.plan.Metric.InMoney() && out.Segments[i].SmallCount })
-	warnOfSegments(reason.NotAdjusted, func(i int) bool { return r.plan.Adjust && out.Segments[i].Unadjusted == nil })
+	warnOfSegments(reason.NotAdjusted, func(i int) bool { return r.plan.Adjusts() && out.Segments[i].Unadjusted == nil })
 	warnOfSegments(reason.SpendNotAdjusted, func(i int) bool {
 		at := r.lastSample(i)
 		return out.Segments[i].Unadjusted != nil && at.total.PreSpenders > 0 && !at.fits[metricOf(r.plan).withAdjustment()].covariates[i][1]

@@ -25,18 +25,45 @@ func Summarize(ctx context.Context, p *design.Protocol, r *outcome.Roster, o *ou
 		return nil, problem.Fieldf("household",
 			"the plan randomizes households, but the data does not say who shares one; add a household column to it")
 	}
+	spent := o.Revenue
+	o = capSpend(p, o)
 	s, err := sumCells(ctx, p, r, o)
 	if err != nil {
 		return nil, err
 	}
-	s.log, s.hasRevenue, s.hasSends = o.Log, o.Revenue != nil, o.Sends != nil
+	s.log, s.hasRevenue, s.hasOrders, s.hasSends = o.Log, o.Revenue != nil, o.Orders != nil, o.Sends != nil
+	if p.SpendCap > 0 {
+		s.countCapped(r, spent, p.SpendCap)
+	}
 	if r.Households != nil {
 		s.countHouseholds(r)
 	}
-	if r.Households != nil || p.Adjust {
+	if r.Households != nil || p.Adjusts() {
 		err = s.fitLooks(ctx, p, r, o)
 	}
 	return s, err
+}
+
+// capSpend returns the outcomes with no customer's revenue above the plan's cap.
+func capSpend(p *design.Protocol, o *outcome.Outcomes) *outcome.Outcomes {
+	if p.SpendCap == 0 || o.Revenue == nil {
+		return o
+	}
+	capped := *o
+	capped.Revenue = make([]float64, len(o.Revenue))
+	for row, spent := range o.Revenue {
+		capped.Revenue[row] = min(spent, p.SpendCap)
+	}
+	return &capped
+}
+
+func (s *Summary) countCapped(r *outcome.Roster, spent []float64, limit float64) {
+	for row, amount := range spent {
+		if placement := r.Placements[row]; amount > limit && placement.Enrolled() {
+			cell := s.Cell(int(r.Segments[row]), placement.Wave(), placement.Arm())
+			cell.Capped, cell.OverCap = cell.Capped+1, cell.OverCap+amount-limit
+		}
+	}
 }
 
 func sumCells(ctx context.Context, p *design.Protocol, r *outcome.Roster, o *outcome.Outcomes) (*Summary, error) {
@@ -71,6 +98,9 @@ func (c *Cell) add(o *outcome.Outcomes, row int) {
 	c.Assigned++
 	if o.Converted[row] {
 		c.Converted++
+	}
+	if o.Orders != nil && o.Converted[row] {
+		c.Orders.Add(o.Orders[row])
 	}
 	if o.Revenue != nil && o.Revenue[row] != 0 {
 		c.Revenue.Add(o.Revenue[row])

@@ -10,8 +10,8 @@ type Summary struct {
 	cells [][][]Cell // by segment, wave and arm
 
 	// log is nil unless the outcomes came from events.
-	log                  *outcome.Log
-	hasRevenue, hasSends bool
+	log                             *outcome.Log
+	hasRevenue, hasOrders, hasSends bool
 	// fits holds, for each look, the estimates that need residuals and so cannot come from sums:
 	// errors clustered by household, and regression adjustment. It is nil when neither applies.
 	fits []map[measure]*fit
@@ -28,6 +28,10 @@ type Cell struct {
 	// Revenue is net of refunds. BuyerRevenue is the converted customers' part of its sum.
 	Revenue      Moments
 	BuyerRevenue float64
+	// OverCap is what the Capped customers spent beyond the plan's cap. Revenue lacks it.
+	Capped  int
+	OverCap float64
+	Orders  Moments
 
 	// Of the customers who were Sent anything, Named were sent a campaign that the log names,
 	// and Contaminated something that their arm should not get.
@@ -99,6 +103,9 @@ func (c *Cell) merge(other *Cell) {
 	}
 	c.Revenue.merge(other.Revenue)
 	c.BuyerRevenue += other.BuyerRevenue
+	c.Capped += other.Capped
+	c.OverCap += other.OverCap
+	c.Orders.merge(other.Orders)
 	c.Sent += other.Sent
 	c.Named += other.Named
 	c.Contaminated += other.Contaminated

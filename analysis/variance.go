@@ -73,12 +73,17 @@ func (e *errorSums) close() {
 
 func (e *errorSums) finish() {
 	e.close()
-	for ends, covariance := range e.covariances {
-		if scale := e.arms[ends.first][ends.arm].Variance * e.arms[ends.second][ends.arm].Variance; scale > 0 {
-			e.links = append(e.links, link{ends, covariance / math.Sqrt(scale)})
+	e.link(e.covariances)
+}
+
+// link turns covariances into the fit's links, once its variances are complete.
+func (f *fit) link(covariances map[linkEnds]float64) {
+	for ends, covariance := range covariances {
+		if scale := f.arms[ends.first][ends.arm].Variance * f.arms[ends.second][ends.arm].Variance; scale > 0 {
+			f.links = append(f.links, link{ends, covariance / math.Sqrt(scale)})
 		}
 	}
-	slices.SortFunc(e.links, func(a, b link) int {
+	slices.SortFunc(f.links, func(a, b link) int {
 		return cmp.Or(cmp.Compare(a.arm, b.arm), cmp.Compare(a.first, b.first), cmp.Compare(a.second, b.second))
 	})
 }

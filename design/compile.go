@@ -14,7 +14,7 @@ func (p *Plan) Protocol() *Protocol {
 		Plan: p, Method: LatestMethod, Schedule: p.Schedule(), Sends: max(p.Sends, 1),
 		Household: p.Household, Untested: p.Untested,
 		Metric: p.Metric, Event: p.Event, Guardrails: p.Guardrails, Adjust: p.Adjust, Alpha: p.Alpha, Power: p.Power,
-		Rule: cmp.Or(p.Rule, Proven), Currency: p.Currency,
+		Rule: cmp.Or(p.Rule, Proven), Currency: p.Currency, Covariates: p.Covariates, SpendCap: p.SpendCap,
 		Actions: append(p.variantNames(), Generic, Holdout, Mismatched),
 	}
 	compiled.Control = compiled.ArmNamed(p.Control())

@@ -31,6 +31,9 @@ func (m Method) ChoosesActions() bool { return m > FirstMethod }
 // AssumesALift reports whether a plan that states no expected lift counts as expecting one of zero.
 func (m Method) AssumesALift() bool { return m == FirstMethod }
 
+// ReportsOtherMetrics reports whether a comparison has the metrics that do not decide beside the one that does.
+func (m Method) ReportsOtherMetrics() bool { return m > FirstMethod }
+
 // Tolerances say how far a textbook interval may miss its error rate before the method widens it. They belong
 // to no published method: each is a chosen price in error rate, which method_test.go works out. Without them
 // every interval would differ slightly from the one that other tools give.

@@ -74,6 +74,11 @@ type Plan struct {
 	Sends int `json:"sends,omitzero"`
 	// Rule chooses each segment's action. Empty means [Proven].
 	Rule Rule `json:"rule,omitzero"`
+
+	// Covariates name columns that were known before the send. The deciding metric is adjusted for them.
+	Covariates []string `json:"covariates,omitempty"`
+	// SpendCap is the most of one customer's revenue in the window that counts. Zero means all of it.
+	SpendCap float64 `json:"spend_cap,omitzero"`
 }
 
 // Offer is a variant as a plan states it. What it leaves out is the segment's, or else the plan's.
@@ -152,6 +157,7 @@ const (
 	MaxGuardrails = 20
 	MaxWaves      = 10
 	MaxVariants   = 8
+	MaxCovariates = 30
 )
 
 const formatVersion = 1
@@ -185,7 +191,7 @@ func (p *Plan) Clone() *Plan {
 	clone := *p
 	clone.Guardrails = append([]Guardrail{}, p.Guardrails...)
 	clone.Segments = append([]Segment{}, p.Segments...)
-	clone.Untested = slices.Clone(p.Untested)
+	clone.Untested, clone.Covariates = slices.Clone(p.Untested), slices.Clone(p.Covariates)
 	clone.Arms, clone.Variants = p.Arms.clone(), cloneOffers(p.Variants)
 	for i := range clone.Segments {
 		s := &clone.Segments[i]

@@ -33,6 +33,8 @@ type Protocol struct {
 	Event      string
 	Guardrails []Guardrail
 	Adjust     bool
+	Covariates []string
+	SpendCap   float64
 	Alpha      float64
 	Power      float64
 	Rule       Rule
@@ -182,6 +184,9 @@ func (p *Protocol) Clone() *Protocol {
 	}
 	return &clone
 }
+
+// Adjusts reports whether the deciding metric is adjusted for anything.
+func (p *Protocol) Adjusts() bool { return p.Adjust || len(p.Covariates) > 0 }
 
 // IsRollout reports whether the protocol follows a test, rather than being one.
 func (p *Protocol) IsRollout() bool { return p.Parent != nil }

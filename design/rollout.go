@@ -7,7 +7,7 @@ import "time"
 func (p *Protocol) RollOut(actions map[string]Action, comparisonShare float64) *Protocol {
 	r := p.Clone()
 	r.Parent, r.Method, r.Assigner, r.Waves = p, LatestMethod, Hashed, Waves{Count: 1}
-	r.Adjust = false // the groups have been treated differently since the roll-out began, so their past is no covariate
+	r.Adjust, r.Covariates = false, nil // the groups have been treated differently since the roll-out began, so their past is no covariate
 	tested := r.Segments
 	r.Segments = nil
 	for _, s := range tested {

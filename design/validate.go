@@ -37,6 +37,7 @@ func (p *Plan) faults() faults {
 	p.checkVariants(&f, "variants", p.Variants)
 	p.checkEvents(&f)
 	p.checkSizing(&f)
+	p.checkVarianceReduction(&f)
 
 	f.require(len(p.Segments) > 0, "segments", "is required: list each segment to test, with its name, baseline and expected_lift")
 	f.require(len(p.Segments) <= MaxSegments, "segments", "a plan may have at most %s; merge some", human.Quantity(MaxSegments, "segment"))
@@ -138,7 +139,8 @@ func (p *Plan) checkSizing(f *faults) {
 	f.require(p.SpendSpread >= 0 && p.SpendSpread <= 10, "spend_spread",
 		"is the standard deviation of a buyer's spend divided by its mean, from 0 to 10; 1 is usual")
 	f.fraction("adjust_gain", p.AdjustGain)
-	f.require(p.Adjust || p.AdjustGain == 0, "adjust_gain", "is gained only by regression adjustment; set adjust to true, or remove it")
+	f.require(p.Adjust || len(p.Covariates) > 0 || p.AdjustGain == 0, "adjust_gain",
+		"is gained only by regression adjustment; name covariates, set adjust to true, or remove it")
 	f.optionalName("household", p.Household)
 	f.require(p.HouseholdSize >= 1 && p.HouseholdSize <= 1000, "household_size", "must be between 1 and 1,000 customers")
 	f.require(p.HouseholdCorrelation >= 0 && p.HouseholdCorrelation <= 1, "household_correlation",

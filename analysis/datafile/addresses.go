@@ -37,6 +37,10 @@ func AddAddresses(ctx context.Context, r *outcome.Roster, f *tablefile.File, c C
 		return err
 	}
 
+	if all.ids.Len() == 0 {
+		return f.NoRows()
+	}
+
 	// The roster may know a customer by either key, and the other one is then the alias.
 	index := r.Index
 	if index == nil {

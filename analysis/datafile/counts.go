@@ -29,6 +29,9 @@ func ReadCounts(ctx context.Context, f *tablefile.File, p *design.Protocol, c Co
 		return nil, problem.Invalid.Errorf("%s has only counts, which cannot give the errors of a test by household or on profit; "+
 			"give results with one row for each customer", f.Name)
 	}
+	if len(p.Covariates) > 0 {
+		return nil, problem.Fieldf("covariates", "%s has only counts, which cannot be adjusted; give results with one row for each customer", f.Name)
+	}
 	r, err := newCountsReader(f, p, c)
 	if err != nil {
 		return nil, err

@@ -16,7 +16,8 @@ import (
 )
 
 // ReadResults reads a file with one row for each customer of a test: segment, arm and converted, and optionally
-// customer_id, value, household, wave, pre_converted, pre_spend, sent, wrong_campaign and a column for each guardrail.
+// customer_id, value, window_orders, household, wave, pre_converted, pre_spend, sent, wrong_campaign and a column for each guardrail.
+// The plan's covariates are for [Covariates] to read.
 //
 // If segments is not nil, it supplies each customer's segment, and the rows returned are its rows.
 func ReadResults(ctx context.Context, f *tablefile.File, p *design.Protocol, c Columns, segments *randomize.Customers) (*outcome.Roster, *outcome.Outcomes, error) {
@@ -73,6 +74,7 @@ func resultColumns(f *tablefile.File, p *design.Protocol, c Columns) ([]resultCo
 	columns := []resultColumn{
 		{outcome.ConvertedHeader, converted, flag}, {outcome.RevenueHeader, value, number},
 		{outcome.PreConvertedHeader, f.Find(outcome.PreConvertedHeader), flag}, {outcome.PreSpendHeader, f.Find(outcome.PreSpendHeader), number},
+		{outcome.OrdersHeader, f.Find(outcome.OrdersHeader), (*tablefile.Block).Number},
 		{outcome.SentHeader, f.Find(outcome.SentHeader), flag}, {outcome.WrongHeader, f.Find(outcome.WrongHeader), flag},
 	}
 	for _, guardrail := range p.Guardrails {

@@ -79,6 +79,12 @@ func readTimedRecipients(ctx context.Context, f *tablefile.File, send Event, s S
 	for _, block := range blocks {
 		total = skipped{total.rows + block.rows, total.nameless + block.nameless, total.unsent + block.unsent}
 	}
+	switch {
+	case err == nil && total.rows == 0:
+		err = f.NoRows()
+	case err == nil && total.unsent > 0 && total.unsent+total.nameless == total.rows:
+		err = f.Errorf(sentAt, 0, "no row has a time of sending; fill the column in, or remove it")
+	}
 	report := f.Report(total.rows)
 	report.Skip("with no customer id", total.nameless)
 	report.Skip("with no time of sending", total.unsent)

@@ -5,6 +5,7 @@ package outcome
 func (o *Outcomes) CopyRows(from *Outcomes, rows []int) {
 	copyRows(&o.Converted, from.Converted, rows)
 	copyRows(&o.Revenue, from.Revenue, rows)
+	copyRows(&o.Orders, from.Orders, rows)
 	for i := range min(len(o.Guardrails), len(from.Guardrails)) {
 		copyRows(&o.Guardrails[i], from.Guardrails[i], rows)
 	}

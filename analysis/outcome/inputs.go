@@ -63,7 +63,9 @@ func (c *Collector) appendMarkInputs(numbers []int64) []int64 {
 func SuppliedInputs(p *design.Protocol, o *Outcomes) Inputs {
 	const precision = 1e4 // a warehouse may add amounts in any order, which changes their last digits
 	var numbers []int64
-	for _, column := range o.Columns(p) {
+	happened := *o
+	happened.Covariates = nil
+	for _, column := range happened.Columns(p) {
 		name := int64(xxhash.Sum64String(column.Name))
 		for row, value := range column.Numbers {
 			if value != 0 && !math.IsNaN(value) {

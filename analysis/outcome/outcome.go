@@ -7,6 +7,7 @@ package outcome
 import (
 	"math"
 
+	"seglift/analysis/covariate"
 	"seglift/base/problem"
 	"seglift/design"
 	"seglift/table"
@@ -19,12 +20,16 @@ type Outcomes struct {
 	Converted []bool
 	// Revenue is order value in the window, net of refunds.
 	Revenue []float64
+	// Orders counts each customer's conversions in the window.
+	Orders []float64
 	// Guardrails says, for each of the plan's guardrails, who had that event in the window.
 	Guardrails [][]bool
 	// PreConverted and PreSpend are Converted and Revenue for the window before the first send.
 	PreConverted []bool
 	PreSpend     []float64
 	Sends        []Send
+	// Covariates are the plan's, or none if the source has none.
+	Covariates []covariate.Column
 	// Log is nil unless the outcomes came from events.
 	Log *Log
 }
@@ -43,6 +48,7 @@ const (
 const (
 	ConvertedHeader    = "converted"
 	RevenueHeader      = "value"
+	OrdersHeader       = "window_orders"
 	PreConvertedHeader = "pre_converted"
 	PreSpendHeader     = "pre_spend"
 	SentHeader         = "sent"
@@ -73,10 +79,11 @@ func (o *Outcomes) Columns(p *design.Protocol) []*table.Column {
 		}
 		return indicator(s == SentWrong)
 	}))
-	return columns
+	numbers(OrdersHeader, o.Orders)
+	return append(columns, covariate.Stored(o.Covariates)...)
 }
 
-// FromColumns is the inverse of [Outcomes.Columns]. A missing number counts as zero.
+// FromColumns is the inverse of [Outcomes.Columns]. A missing outcome counts as zero.
 func FromColumns(p *design.Protocol, columns []*table.Column, log *Log) (*Outcomes, error) {
 	byName := map[string][]float64{}
 	for _, column := range columns {
@@ -92,8 +99,9 @@ func FromColumns(p *design.Protocol, columns []*table.Column, log *Log) (*Outcom
 		})
 	}
 	o := &Outcomes{
-		Converted: flags(ConvertedHeader), Revenue: amounts(RevenueHeader),
-		PreConverted: flags(PreConvertedHeader), PreSpend: amounts(PreSpendHeader), Log: log,
+		Converted: flags(ConvertedHeader), Revenue: amounts(RevenueHeader), Orders: amounts(OrdersHeader),
+		PreConverted: flags(PreConvertedHeader), PreSpend: amounts(PreSpendHeader),
+		Covariates: covariate.Restore(p.Covariates, columns), Log: log,
 	}
 	if o.Converted == nil {
 		return nil, problem.Invalid.Errorf("the outcomes have no number column %q; add one with 1 or 0 for each customer", ConvertedHeader)

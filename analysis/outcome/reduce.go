@@ -51,7 +51,7 @@ func (c *Collector) reduceOrders(ctx context.Context, o *Outcomes) (total tally,
 	c.orders.Lock()
 	defer c.orders.Unlock()
 	n, shards := c.roster.Len(), c.orders.shards
-	o.Converted = make([]bool, n)
+	o.Converted, o.Orders = make([]bool, n), make([]float64, n)
 	if c.orders.valued {
 		o.Revenue = make([]float64, n)
 	}
@@ -89,8 +89,8 @@ func (c *Collector) reduceOrders(ctx context.Context, o *Outcomes) (total tally,
 func (c *Collector) credit(o *Outcomes, entries []event.Entry, t *tally) {
 	row := entries[0].Customer
 	own := c.waves[c.roster.Placements[row].Wave()]
-	var revenue, preSpend float64
-	var converted, valued bool
+	var orders, revenue, preSpend float64
+	var valued bool
 	for _, e := range event.Settle(entries, &t.Dropped) {
 		converts := e.Kind == event.Converts
 		if converts {
@@ -109,15 +109,15 @@ func (c *Collector) credit(o *Outcomes, entries []event.Entry, t *tally) {
 		default:
 			revenue += e.Value
 			if converts {
-				converted, valued = true, valued || e.Valued()
+				orders, valued = orders+1, valued || e.Valued()
 			}
 			if e.Foreign() {
 				t.foreign++
 			}
 		}
 	}
-	if converted {
-		o.Converted[row] = true
+	if orders > 0 {
+		o.Converted[row], o.Orders[row] = true, orders
 		if t.buyers++; !valued {
 			t.unvalued++
 		}

@@ -35,6 +35,7 @@ const (
 	SeveralSends     = "several_sends"      // Count: the sends
 	SizeTooSmall     = "size_too_small"     // Segments
 	SmallCount       = "small_count"        // Segments
+	SpendCapped      = "spend_capped"       // Count: customers; Value: what they spent beyond the cap
 	NotAdjusted      = "not_adjusted"       // Segments
 	SpendNotAdjusted = "spend_not_adjusted" // Segments
 )

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"seglift/analysis/covariate"
 	"seglift/analysis/outcome"
+	"seglift/base/problem"
 	"seglift/design"
 	"seglift/internal/segments"
 	"seglift/internal/snapshot"
@@ -19,8 +21,59 @@ var (
 	preSpendPart     = snapshot.AnonymousNumbers[float64](cohortRows, "pre_spend")
 	// pastUntilPart holds one time, in microseconds: how far into the pre-period those two reach.
 	// A test that lacks it has them for the window before the as-of time, and keeps that as its pre-period.
-	pastUntilPart = snapshot.AnonymousNumbers[int64](cohortRows, "past_until")
+	pastUntilPart  = snapshot.AnonymousNumbers[int64](cohortRows, "past_until")
+	covariatesPart = snapshot.AnonymousColumns(cohortRows, "covariates")
 )
+
+// datasetCovariates returns those of a plan's covariates that the dataset of some frozen segments has.
+func (s *Service) datasetCovariates(ctx context.Context, frozen *segments.Frozen, plan *design.Plan) (found []covariate.Column, err error) {
+	if len(plan.Covariates) == 0 {
+		return nil, nil
+	}
+	stored, err := s.customers.Stored(ctx, frozen.DatasetID)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range plan.Covariates {
+		if stored.Header().Find(name) == nil {
+			continue
+		}
+		column, err := stored.Column(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		known, err := covariate.From(name, column, plan.SendAt)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, known)
+	}
+	return found, nil
+}
+
+// checkCovariates refuses those that a draft's dataset lacks. It reads only the header.
+func (s *Service) checkCovariates(ctx context.Context, frozen *segments.Frozen, plan *design.Plan) error {
+	if len(plan.Covariates) == 0 {
+		return nil
+	}
+	stored, err := s.customers.Stored(ctx, frozen.DatasetID)
+	if err != nil {
+		return err
+	}
+	for _, name := range plan.Covariates {
+		if _, err := stored.Header().Require(name); err != nil {
+			return problem.Fieldf("covariates", "%v", err)
+		}
+	}
+	return nil
+}
+
+func putCovariates(ctx context.Context, w *storage.BlobWriter, covariates []covariate.Column) error {
+	if covariates == nil {
+		return nil
+	}
+	return covariatesPart.Put(ctx, w, covariate.Stored(covariates))
+}
 
 // putPast fixes, at registration, as much of the pre-period as the dataset's order log covers.
 func (s *Service) putPast(ctx context.Context, w *storage.BlobWriter, frozen *segments.Frozen, plan *design.Plan) error {
@@ -61,8 +114,15 @@ func (s *Service) past(ctx context.Context, r *Record) (*outcome.Past, error) {
 	return past, errors.Join(untilErr, err)
 }
 
-// ApplyCovariates gives outcomes what was fixed at registration, in place of anything counted for it.
+// ApplyCovariates gives outcomes the plan's covariates, and the pre-period if what was fixed at registration stands for it.
 func (s *Service) ApplyCovariates(ctx context.Context, r *Record, outcomes *outcome.Outcomes) error {
+	if len(r.Plan.Covariates) > 0 {
+		stored, err := covariatesPart.Get(ctx, s.db, r.BlobID)
+		if err != nil {
+			return err
+		}
+		outcomes.Covariates = covariate.Restore(r.Plan.Covariates, stored)
+	}
 	past, err := s.past(ctx, r)
 	if past != nil && (past.Until.IsZero() || outcomes.PreConverted == nil) {
 		outcomes.PreConverted, outcomes.PreSpend = past.Converted, past.Spend

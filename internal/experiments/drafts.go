@@ -182,7 +182,7 @@ func (s *Service) checkDraft(ctx context.Context, draft Draft) (*segments.Frozen
 		return nil, err
 	}
 	plan := draft.Plan
-	faults := []error{plan.Validate(), plan.Protocol().CheckSegments(segments.Names)}
+	faults := []error{plan.Validate(), plan.Protocol().CheckSegments(segments.Names), s.checkCovariates(ctx, segments, plan)}
 	if !plan.SendAt.IsZero() {
 		faults = append(faults, CheckSendFollows(plan.SendAt, segments.AsOf))
 	}

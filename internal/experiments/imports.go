@@ -3,9 +3,11 @@ package experiments
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"seglift/analysis"
+	"seglift/analysis/covariate"
 	"seglift/analysis/datafile"
 	"seglift/analysis/outcome"
 	"seglift/base/problem"
@@ -49,20 +51,25 @@ func (s *Service) Import(ctx context.Context, request Import) (id string, rows t
 // importedTest is an import that has been read, and not yet stored.
 type importedTest struct {
 	storage.Experiment
-	roster   *outcome.Roster
-	outcomes *outcome.Outcomes // nil if the file has none
+	roster     *outcome.Roster
+	outcomes   *outcome.Outcomes // nil if the file has none
+	covariates []covariate.Column
 }
 
 func (s *Service) readImport(ctx context.Context, request Import, file *tablefile.File) (test *importedTest, err error) {
 	plan, protocol := request.Plan, request.Plan.Protocol()
 	test = &importedTest{Experiment: storage.Experiment{Plan: plan, Imported: true}}
 	var known *randomize.Customers
+	var ofDataset []covariate.Column
 	if request.SegmentationID != "" {
 		segments, err := s.segments.Frozen(ctx, request.SegmentationID)
 		if err != nil {
 			return nil, err
 		}
 		if err := CheckSendFollows(plan.SendAt, segments.AsOf); err != nil {
+			return nil, err
+		}
+		if ofDataset, err = s.datasetCovariates(ctx, segments, plan); err != nil {
 			return nil, err
 		}
 		known = new(segments.Rows())
@@ -82,6 +89,13 @@ func (s *Service) readImport(ctx context.Context, request Import, file *tablefil
 	datafile.FillSizes(plan, test.roster.Sizes)
 	// What could never be read out must not be stored, since it could never be changed.
 	outcomes := cmp.Or(test.outcomes, &outcome.Outcomes{Converted: make([]bool, test.roster.Len())})
+	covariates := datafile.NewCovariates(protocol, test.roster, ofDataset...)
+	if err := covariates.AddOwn(ctx, file, request.Columns); err != nil {
+		return nil, err
+	}
+	if test.covariates, err = covariates.Finish(outcomes.Converted); err != nil {
+		return nil, err
+	}
 	_, err = analysis.Analyze(ctx, plan.Protocol(), test.roster, outcomes, analysis.Conditions{Now: plan.Period().End})
 	return test, err
 }
@@ -115,7 +129,8 @@ func (s *Service) storeImport(ctx context.Context, test *importedTest, fileName 
 	assignments := randomize.Given(protocol, test.roster.Segments, test.roster.Placements, test.roster.Households)
 	e.Tallies = assignments.Segments
 	e.BlobID, err = s.db.PutBlob(ctx, func(w *storage.BlobWriter) error {
-		if err := putAssignments(ctx, w, assignments); err != nil || e.SegmentationID != nil {
+		err := errors.Join(putAssignments(ctx, w, assignments), putCovariates(ctx, w, test.covariates))
+		if err != nil || e.SegmentationID != nil {
 			return err
 		}
 		customers := test.customers()

@@ -59,11 +59,15 @@ func (s *Service) register(ctx context.Context, r *Record) error {
 	registered.Plan, registered.Digest = r.Plan.WithSizes(assignments.Eligible()), segments.Digest
 	registered.Fingerprint = registered.Plan.Fingerprint(segments.Digest)
 	registered.Tallies = assignments.Segments
+	covariates, err := s.datasetCovariates(ctx, segments, r.Plan)
+	if err != nil {
+		return err
+	}
 	registered.BlobID, err = s.db.PutBlob(ctx, func(w *storage.BlobWriter) error {
 		if err := putAssignments(ctx, w, assignments); err != nil {
 			return err
 		}
-		return s.putPast(ctx, w, segments, r.Plan)
+		return errors.Join(s.putPast(ctx, w, segments, r.Plan), putCovariates(ctx, w, covariates))
 	})
 	if err != nil {
 		return err

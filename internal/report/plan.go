@@ -32,6 +32,8 @@ func (p Plan) Terms() []Figure {
 		{Name: "Decision rule", Value: "Roll out in a segment only if tailoring pays even at the low end of its range", Note: p.errorRates()},
 		{Name: "Guardrails", Value: p.guardrails()},
 		{Name: "Adjustment", Value: choose(plan.Adjust, "Results are adjusted for what each customer did before the send", "")},
+		{Name: "Covariates", Value: human.List(plan.Covariates, "and")},
+		{Name: "Cap on spend", Value: choose(plan.SpendCap > 0, p.money(plan.SpendCap)+" for each customer", "")},
 		{Name: "Not tested", Value: human.List(plan.Untested, "and")},
 		{Name: "Fingerprint", Value: p.Fingerprint},
 	}

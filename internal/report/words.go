@@ -178,7 +178,15 @@ func (w wording) warning(code string) string {
 	case reason.SmallCount:
 		return fmt.Sprintf("In %s an arm has fewer than 30 conversions or non-conversions, so the interval and p add one of each "+
 			"to both arms (Agresti-Caffo). A larger sample would give a firmer answer.", w.segments())
+	case reason.SpendCapped:
+		plan := w.readout.Plan
+		return fmt.Sprintf("%s spent more than the plan's cap of %s. The %s beyond it is left out of every comparison.",
+			human.Quantity(w.Count, "customer"), human.Money(plan.SpendCap, plan.Currency), human.Money(w.Value, plan.Currency))
 	case reason.NotAdjusted:
+		if len(w.readout.Plan.Covariates) > 0 {
+			return fmt.Sprintf("The plan has covariates, but in %s there were too few conversions, or no covariate that varies, "+
+				"so the plain figures decide.", w.segments())
+		}
 		return fmt.Sprintf("The plan asks for regression adjustment, but in %s there were too few conversions, in or before the window, "+
 			"so the plain figures decide. If orders from the window before the send are missing, load them.", w.segments())
 	case reason.SpendNotAdjusted:

@@ -60,6 +60,7 @@ func (t Test) Outcomes(ctx context.Context, f *tablefile.File, roster *outcome.R
 		o.Log.Days = nil // the events stand for whole periods, and their days mean nothing
 	}
 	o.Log.Report.File = f.Name
+	o.Orders = nil // one event stands for several orders
 	o.Log.Latest, o.Log.FirstConversion, o.Log.LastConversion = whole.latest, whole.firstOrder, whole.lastOrder
 	return o, o.Log.RequireMatch(roster, f.Name)
 }
