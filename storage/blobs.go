@@ -192,14 +192,18 @@ func (db *DB) Bytes(ctx context.Context, blob Blob, part string) ([]byte, error)
 
 // RewriteChunk replaces a published chunk, which only [DB.Erase] may do.
 func (db *DB) RewriteChunk(ctx context.Context, blob Blob, part string, seq int, data []byte) error {
-	return db.changeBlob(ctx, "UPDATE chunks SET data = ? WHERE blob_id = ? AND part = ? AND seq = ?", data, blob, part, seq)
+	return rewrite(ctx, func(ctx context.Context) error {
+		return db.changeBlob(ctx, "UPDATE chunks SET data = ? WHERE blob_id = ? AND part = ? AND seq = ?", data, blob, part, seq)
+	})
 }
 
 // RewriteBytes replaces what [BlobWriter.AddBytes] stored, which only [DB.Erase] may do.
 func (db *DB) RewriteBytes(ctx context.Context, blob Blob, part string, data []byte) error {
-	if err := db.write(ctx).Exec("DELETE FROM chunks WHERE blob_id = ? AND part = ?", blob, part).Error; err != nil {
-		return err
-	}
-	w := &BlobWriter{db: db, id: blob, created: true}
-	return w.finish(ctx, w.AddBytes(ctx, part, data))
+	return rewrite(ctx, func(ctx context.Context) error {
+		if err := db.write(ctx).Exec("DELETE FROM chunks WHERE blob_id = ? AND part = ?", blob, part).Error; err != nil {
+			return err
+		}
+		w := &BlobWriter{db: db, id: blob, created: true}
+		return w.finish(ctx, w.AddBytes(ctx, part, data))
+	})
 }

@@ -63,7 +63,8 @@ func (db *DB) tables(ctx context.Context) ([]storedTable, error) {
 			(SELECT name FROM pragma_table_info(t.name) WHERE pk AND t.sql LIKE '%AUTOINCREMENT%') AS serial,
 			(SELECT group_concat("table", ' ') FROM pragma_foreign_key_list(t.name) WHERE "table" <> t.name) AS parents
 		FROM sqlite_schema t
-		WHERE type = 'table' AND name NOT GLOB 'sqlite_*' AND name NOT GLOB 'river_*' AND name NOT IN ('thaw', ?)`, versionTable).Scan(&waiting).Error
+		WHERE type = 'table' AND name NOT GLOB 'sqlite_*' AND name NOT GLOB 'river_*' AND name NOT GLOB 'scrub_*'
+			AND name NOT IN ('thaw', ?)`, versionTable).Scan(&waiting).Error
 	isWaiting := func(name string) bool {
 		return slices.ContainsFunc(waiting, func(t storedTable) bool { return t.Name == name })
 	}

@@ -8,6 +8,7 @@ import (
 
 	"seglift/base/problem"
 	"seglift/cluster/feature"
+	"seglift/table/vocabulary"
 )
 
 // Dataset is an uploaded table of customers.
@@ -19,7 +20,9 @@ type Dataset struct {
 	Customers int
 	Orders    int              // in the log that it was made from; zero if and only if there is none
 	Choices   []feature.Choice `gorm:"serializer:json"` // corrections of the suggested roles
-	BlobID    Blob
+	// Contacts is nil until the suggested columns of addresses and consent are corrected.
+	Contacts *vocabulary.Contacts `gorm:"serializer:json"`
+	BlobID   Blob
 
 	// Its place in its list of customers:
 	ListID      string // the id of the list's first version
@@ -55,7 +58,7 @@ func (db *DB) Datasets(ctx context.Context) ([]Dataset, error) {
 // UpdateDataset stores a dataset's choices. If its blob is no longer the old one, it replaces that.
 func (db *DB) UpdateDataset(ctx context.Context, dataset *Dataset, old Blob) error {
 	return db.Write(ctx, func(ctx context.Context) error {
-		update := db.write(ctx).Model(dataset).Where("blob_id = ?", old).Select("choices", "blob_id").Updates(dataset)
+		update := db.write(ctx).Model(dataset).Where("blob_id = ?", old).Select("choices", "contacts", "blob_id").Updates(dataset)
 		return db.swapBlob(ctx, update, old, dataset.BlobID)
 	})
 }

@@ -12,6 +12,7 @@ import (
 	"database/sql"
 	"errors"
 	"strings"
+	"sync"
 	"time"
 
 	"gorm.io/gorm"
@@ -33,6 +34,7 @@ type DB struct {
 	writer, reader *gorm.DB
 	now            func() time.Time
 	epochs         epochCache
+	erasing        sync.Mutex
 }
 
 // engine is what differs between SQLite and PostgreSQL once they are open.

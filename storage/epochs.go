@@ -11,9 +11,11 @@ import (
 type Epoch string
 
 const (
-	ErasureEpoch Epoch = "erasure" // a customer was erased
-	AccessEpoch  Epoch = "access"  // a key, session or role was withdrawn
-	ServingEpoch Epoch = "serving" // what a lookup answers changed, as by a cancellation
+	ErasureEpoch Epoch = "erasure"  // a customer was erased
+	AccessEpoch  Epoch = "access"   // a key, session or role was withdrawn
+	ServingEpoch Epoch = "serving"  // what a lookup answers changed, as by a cancellation
+	PeopleEpoch  Epoch = "people"   // a file of people changed, or a refusal was withdrawn
+	RefusalEpoch Epoch = "refusals" // a refusal or a link was added
 )
 
 const (
@@ -51,11 +53,17 @@ func (c *epochCache) forget() {
 // Epoch returns a counter's value, cheaply enough for every request: the database is asked
 // once per [EpochLag]. It fails when the database does, so that no cache outlives a lost connection.
 func (db *DB) Epoch(ctx context.Context, epoch Epoch) (int64, error) {
+	values, err := db.Epochs(ctx)
+	return values[epoch], err
+}
+
+// Epochs is [DB.Epoch] for all the counters at one instant. The caller must not change the map.
+func (db *DB) Epochs(ctx context.Context) (map[Epoch]int64, error) {
 	reading := db.epochs.fresh()
 	if reading == nil {
 		reading = db.pollEpochs(ctx)
 	}
-	return reading.values[epoch], reading.err
+	return reading.values, reading.err
 }
 
 func (db *DB) pollEpochs(ctx context.Context) *epochReading {

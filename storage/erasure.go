@@ -9,20 +9,40 @@ import (
 	"seglift/base/problem"
 )
 
-var (
-	errSourcesErased = problem.Unavailable.Errorf("a customer was erased while this was being prepared; try again")
-	errNotScrubbed   = problem.Unavailable.Errorf("the erasure is stored, but the database could not be compacted, so old bytes may remain in its files; " +
-		"free disk space of twice its size, let any backup finish, and repeat the request")
-)
+var errSourcesErased = problem.Unavailable.Errorf("a customer was erased while this was being prepared; try again")
 
 // Erase runs work in the one kind of transaction that may rewrite chunks and erasable columns.
 // Unpublished blobs go too, since nobody can look inside them. Afterwards the old bytes are
 // cleared from the database's files.
+//
+// Work runs once before that, as in [DB.Rehearse], so that the transaction has little left to do: see [Rehearsed].
 func (db *DB) Erase(ctx context.Context, work func(ctx context.Context) error) error {
-	err := db.Write(ctx, func(ctx context.Context) error {
+	// Each rehearsal starts from what the erasure before it has left.
+	db.erasing.Lock()
+	defer db.erasing.Unlock()
+	before, err := db.readEpochs(ctx)
+	if err != nil {
+		return err
+	}
+	r := &rehearsal{scenes: map[string]*scene{}}
+	rehearsed := context.WithValue(ctx, rehearsalKey{}, r)
+	if err := work(rehearsed); errors.Is(err, ErrBlobGone) { // it was deleted meanwhile, and the transaction will not meet it
+		clear(r.scenes)
+	} else if err != nil {
+		return err
+	}
+	r.playing = true
+	err = db.Write(rehearsed, func(ctx context.Context) error {
 		// First, for on PostgreSQL this waits for the writes of every Derive, and holds back new ones.
 		if err := db.Raise(ctx, ErasureEpoch); err != nil {
 			return err
+		}
+		var epoch int64
+		if err := db.read(ctx).Table("epochs").Where("name = ?", ErasureEpoch).Pluck("value", &epoch).Error; err != nil {
+			return err
+		}
+		if epoch != before[ErasureEpoch]+1 { // another process has erased someone, who would be written back
+			clear(r.scenes)
 		}
 		if err := db.thawed(ctx, work); err != nil {
 			return err
@@ -32,10 +52,7 @@ func (db *DB) Erase(ctx context.Context, work func(ctx context.Context) error) e
 	if err != nil {
 		return err
 	}
-	if err := db.scrub(context.WithoutCancel(ctx)); err != nil {
-		return explained{errNotScrubbed, err}
-	}
-	return nil
+	return db.Scrub(ctx)
 }
 
 // thawed lifts the triggers' guard on erasable data, for the context's transaction alone:
@@ -48,27 +65,6 @@ func (db *DB) thawed(ctx context.Context, work func(ctx context.Context) error) 
 		return err
 	}
 	return db.write(ctx).Exec("DELETE FROM thaw").Error
-}
-
-// scrub clears deleted bytes from the files. SQLite's secure_delete alone is not enough:
-// rebalancing a page can leave a copy of a row in its unused space.
-func (db *DB) scrub(ctx context.Context) error {
-	var tables string // on PostgreSQL, ours alone
-	if !db.isSQLite() {
-		err := db.read(ctx).Raw("SELECT string_agg(quote_ident(tablename), ', ') FROM pg_tables WHERE schemaname = current_schema()").Scan(&tables).Error
-		if err != nil {
-			return err
-		}
-	}
-	if err := db.write(ctx).Exec("VACUUM " + tables).Error; err != nil || !db.isSQLite() {
-		return err
-	}
-	var blocked, frames, moved int
-	err := db.writePool.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&blocked, &frames, &moved)
-	if err == nil && blocked != 0 {
-		return errBusy
-	}
-	return explain(err)
 }
 
 type sourcesKey struct{}

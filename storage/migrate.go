@@ -41,6 +41,9 @@ func (db *DB) migrate(ctx context.Context, version int64) error {
 	}
 	if db.isSQLite() {
 		db.keepPrivate()
+		if err := db.clearScrubTables(ctx); err != nil {
+			return err
+		}
 	}
 	db.makeShrinkable(ctx)
 	_, err = provider.UpTo(ctx, cmp.Or(version, known))

@@ -51,10 +51,10 @@ func TestWritersWhoQueueForALockLeaveRoomForReaders(t *testing.T) {
 	db := storagetest.Open(t, storagetest.Postgres(t), storage.Options{})
 	var writers sync.WaitGroup
 	defer writers.Wait()
-	must(t, db.WriteLocked(t.Context(), storage.SuppressionLock, func(ctx context.Context) error {
+	must(t, db.WriteLocked(t.Context(), storage.EventFilesLock, func(ctx context.Context) error {
 		for range 40 {
 			writers.Go(func() {
-				_ = db.WriteLocked(t.Context(), storage.SuppressionLock, func(context.Context) error { return nil })
+				_ = db.WriteLocked(t.Context(), storage.EventFilesLock, func(context.Context) error { return nil })
 			})
 		}
 		time.Sleep(300 * time.Millisecond)

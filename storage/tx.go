@@ -33,6 +33,9 @@ func (db *DB) read(ctx context.Context) *gorm.DB {
 
 // write starts a change: in the context's transaction if it has one, else as one of its own.
 func (db *DB) write(ctx context.Context) *gorm.DB {
+	if isRehearsing(ctx) {
+		return db.writer.Session(&gorm.Session{Context: ctx, DryRun: true})
+	}
 	if tx := db.transaction(ctx); tx != nil {
 		return tx.WithContext(ctx)
 	}
@@ -43,6 +46,9 @@ func (db *DB) write(ctx context.Context) *gorm.DB {
 // Write it joins that one. SQLite has a single writer, so compute first and keep work short,
 // and use work's context for every call, from one goroutine.
 func (db *DB) Write(ctx context.Context, work func(ctx context.Context) error) error {
+	if isRehearsing(ctx) {
+		return nil
+	}
 	if db.transaction(ctx) != nil {
 		return work(ctx)
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"seglift/base/parallel"
 	"seglift/base/problem"
@@ -53,6 +54,23 @@ func (w *Writer) Text(text string) {
 	if quoted {
 		w.buffer = append(w.buffer, '"')
 	}
+}
+
+// ID writes an id for a program that must match it exactly. It gets no apostrophe if it [IsInert].
+func (w *Writer) ID(id string) {
+	if !notation.NeedsGuard(id) || !IsInert(id) {
+		w.Text(id)
+		return
+	}
+	w.separate()
+	w.buffer = append(w.buffer, id...)
+}
+
+// IsInert reports whether text has only letters, digits and _.@+-, with which a spreadsheet can call no function.
+func IsInert(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_.@+-", r)
+	})
 }
 
 // needsQuotes includes the other separators, at which a spreadsheet in another locale would start a cell.

@@ -58,7 +58,7 @@ func ReadSegments(ctx context.Context, f *tablefile.File, p *design.Protocol) (*
 	if f.Find(p.Household) == nil {
 		p.Household = "" // the results may have them
 	}
-	segments, err := segmentfile.Read(ctx, p, f, nil, "")
+	segments, err := segmentfile.Read(ctx, p, f, nil, segmentfile.Columns{})
 	if err != nil {
 		return nil, err
 	}

@@ -16,6 +16,7 @@ import (
 	"seglift/randomize"
 	"seglift/randomize/listing"
 	"seglift/table"
+	"seglift/table/notation"
 )
 
 func assignCommand() *cobra.Command {
@@ -63,6 +64,7 @@ A Mailchimp or Klaviyo list needs e-mail addresses: as the ids, or in an email c
 		if err != nil {
 			return err
 		}
+		printConsent(cmd, listed.ConsentColumns)
 		assignments, err := randomize.Split(cmd.Context(), protocol, listed.Customers, seed)
 		if err != nil {
 			return fmt.Errorf("%s and %s: %w", args[0], args[1], err)
@@ -70,7 +72,7 @@ A Mailchimp or Klaviyo list needs e-mail addresses: as the ids, or in an email c
 		stage := func(int) randomize.Stage { return randomize.Stage{OpenWaves: wave} }
 		if listFolder != "" {
 			campaigns := randomize.Campaigns(protocol, listed.Customers, assignments.Placements, stage, wave-1)
-			audience := sendlist.Audience{IDs: listed.IDs, Emails: listed.Emails, Campaign: campaigns}
+			audience := sendlist.Audience{IDs: listed.IDs, Emails: listed.Emails, Numbered: listed.Numbered, Campaign: campaigns}
 			if err := writeSendLists(cmd, audience, sendlist.Format(listFormat), waveName(plan, wave), listFolder); err != nil {
 				return err
 			}
@@ -84,6 +86,14 @@ A Mailchimp or Klaviyo list needs e-mail addresses: as the ids, or in an email c
 		return terminal.Tallies(cmd.ErrOrStderr(), plan, assignments.Segments)
 	}
 	return cmd
+}
+
+func printConsent(cmd *cobra.Command, columns []string) {
+	if len(columns) == 0 {
+		cmd.PrintErrln("No column records consent. If the customer file has one, give --customers and, if need be, --consent-column.")
+		return
+	}
+	cmd.PrintErrf("Consent is read from %s.\n", human.List(notation.QuoteAll(columns), "and"))
 }
 
 func waveName(plan *design.Plan, wave int) string {

@@ -12,7 +12,8 @@ import (
 
 // listingFlags say who of a segments file is eligible for a test.
 type listingFlags struct {
-	customers, id     string
+	customers         string
+	columns           listing.Columns
 	suppress, exclude []string
 	options           *tablefile.Options
 }
@@ -20,7 +21,10 @@ type listingFlags struct {
 func addListingFlags(cmd *cobra.Command) *listingFlags {
 	f, flags := &listingFlags{options: addFileFlags(cmd)}, cmd.Flags()
 	flags.StringVar(&f.customers, "customers", "", "take households, consent and e-mail addresses from this customer `file`")
-	flags.StringVar(&f.id, "id", "", "the `column` of customer ids (default: recognised by its header)")
+	flags.StringVar(&f.columns.ID, "id", "", "the `column` of customer ids (default: recognised by its header)")
+	flags.StringVar(&f.columns.Address, "email-column", "", "the `column` of e-mail addresses (default: recognised by header and contents)")
+	flags.StringArrayVar(&f.columns.Consent, "consent-column", nil, "a `column` in which yes means that one may be contacted, or none")
+	flags.StringArrayVar(&f.columns.OptOut, "opt-out-column", nil, "a `column` in which yes, a date or a reason means that one may not")
 	flags.StringArrayVar(&f.suppress, "suppress", nil, "a `file` of people who must not be contacted; may be repeated")
 	flags.StringArrayVar(&f.exclude, "exclude", nil, "a `file` with the assignments of an overlapping test; may be repeated")
 	return f
@@ -43,7 +47,7 @@ func (f *listingFlags) read(cmd *cobra.Command, plan *design.Protocol, path stri
 		}
 		defer details.Close()
 	}
-	listed, err := listing.Read(cmd.Context(), plan, segments, details, f.id)
+	listed, err := listing.Read(cmd.Context(), plan, segments, details, f.columns)
 	if err != nil {
 		return nil, err
 	}

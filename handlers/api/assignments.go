@@ -85,7 +85,7 @@ func (r runRoutes) mount() {
 	lists := r.operation("export-send-lists", http.MethodGet, "/send-lists.zip", "Download a send list for each campaign")
 	lists.Parameters = queryParameters(
 		field{name: "format", doc: "mailchimp, klaviyo, customerio, or by default plain."},
-		field{name: "email_column", doc: "The customer file's column of addresses, if its header is not a usual one."},
+		field{name: "email_column", doc: "The column with the role of address. Naming it gives Customer.io addresses in place of ids."},
 		field{name: "wave", doc: "From 1. By default, the latest that has been released."})
 	lists.Responses = fileResponse(zipMediaType)
 	r.handleRaw(auth.LookUp, lists, r.sendLists)

@@ -60,13 +60,21 @@ func columnRows(dataset *customers.DatasetDetail) []columnRow {
 		}
 		rows[i] = columnRow{
 			DatasetColumn: column, RoleField: fmt.Sprintf("columns[%d].role", i), LevelsField: fmt.Sprintf("columns[%d].levels", i),
-			RoleTitle: report.RoleTitles[column.Role], Examples: strings.Join(examples, ", "),
+			RoleTitle: roleTitle(column.Role), Examples: strings.Join(examples, ", "),
 			Choices: options(column.Roles, func(role feature.Role) web.Option {
-				return web.Option{Value: string(role), Label: report.RoleTitles[role]}
+				return web.Option{Value: string(role), Label: roleTitle(role)}
 			}),
 		}
 	}
 	return rows
+}
+
+var contactRoleTitles = map[feature.Role]string{
+	customers.AddressRole: "E-mail address", customers.ConsentRole: "Consent: yes means send", customers.OptOutRole: "Opt-out: yes means do not send",
+}
+
+func roleTitle(role feature.Role) string {
+	return cmp.Or(contactRoleTitles[role], report.RoleTitles[role])
 }
 
 // levelSeparator is spaced, and is no comma, so that levels such as "<1,000" survive.

@@ -4,6 +4,7 @@ import (
 	"net/http"
 
 	"seglift/base/problem"
+	"seglift/internal/customers"
 	"seglift/internal/experiments"
 	"seglift/internal/report"
 	"seglift/internal/segments"
@@ -14,6 +15,7 @@ type reviewView struct {
 	formView
 	Experiment   *experiments.Experiment
 	Segmentation *segments.Segmentation
+	Dataset      *customers.DatasetDetail
 	Plan         report.Plan
 	Forecast     forecastView
 	// Seen identifies the plan on the page, so that what gets locked is what was read.
@@ -25,9 +27,14 @@ func (p *Pages) reviewDraft(r draftRequest) error {
 }
 
 func (p *Pages) renderReview(r draftRequest, status int, form web.Form) error {
+	dataset, err := p.app.Customers.Dataset(r.Request.Context(), r.segmentation.DatasetID)
+	if err != nil {
+		return err
+	}
 	plan := r.experiment.Plan
 	view := reviewView{
 		formView:   formView{newFrame(r.Context, homeSection, "Review and register"), form},
+		Dataset:    dataset,
 		Experiment: r.experiment, Segmentation: r.segmentation, Forecast: p.forecast(r.Context, r.asStored()), Seen: plan.Fingerprint(""),
 	}
 	if preview := view.Forecast.Preview; preview != nil {

@@ -13,11 +13,12 @@ import (
 
 // delivery is how a campaign tool learns who gets what: in the test, or in its roll-out.
 type delivery struct {
-	API     string // the path under which its downloads and lookups lie
-	Origin  string
-	Columns []web.Option
-	Waves   []web.Option
-	Form    web.Form
+	API    string // the path under which its downloads and lookups lie
+	Origin string
+	// Addresses offers the column of addresses, if there is one beside the ids.
+	Addresses []web.Option
+	Waves     []web.Option
+	Form      web.Form
 }
 
 func (p *Pages) newDelivery(r testRequest, rollout bool) (delivery, error) {
@@ -30,8 +31,8 @@ func (p *Pages) newDelivery(r testRequest, rollout bool) (delivery, error) {
 		}
 	}
 	dataset, err := p.datasetOf(r)
-	if dataset != nil {
-		d.Columns = columnOptions(dataset)
+	if dataset != nil && dataset.AddressColumn != "" && dataset.IDColumn != "" {
+		d.Addresses = []web.Option{{Value: dataset.AddressColumn, Label: "E-mail address"}}
 	}
 	return d, err
 }

@@ -72,6 +72,7 @@ func (p *Pages) eventRoutes(r routes) {
 	r.post("/events/mapping", auth.Manage, p.saveMapping)
 	r.get("/suppressions", auth.Read, p.showSuppressions)
 	r.post("/suppressions", auth.Manage, p.changeSuppressions)
+	r.post("/suppressions/files/:id/delete", auth.Manage, p.takeBackSuppressions)
 }
 
 func (p *Pages) warehouseRoutes(r routes) {

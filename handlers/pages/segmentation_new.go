@@ -31,7 +31,7 @@ type featureRow struct {
 func newSegmentationForm(dataset *customers.DatasetDetail, config cluster.Config) *segmentationForm {
 	form := &segmentationForm{request: segments.Request{DatasetID: dataset.ID, Config: config}}
 	for _, column := range dataset.Columns {
-		if column.Role == feature.Ignored || column.Role == feature.ID {
+		if column.Role == feature.Ignored || column.Role == feature.ID || customers.IsContactRole(column.Role) {
 			continue
 		}
 		row := featureRow{

@@ -1,36 +1,62 @@
 package pages
 
 import (
+	"errors"
 	"net/http"
-	"strings"
 
 	"github.com/gin-gonic/gin"
 
+	"seglift/base/human"
+	"seglift/internal/app"
+	"seglift/internal/people"
 	"seglift/web"
 )
 
 type erasureView struct {
 	settingsFrame
-	Form   web.Form
-	Result *web.Status
+	Form web.Form
+	// Datasets are offered once the request has needed one.
+	Datasets []web.Option
+	Preview  *app.Erasure
+	Result   *web.Status
 }
 
 func (p *Pages) erasure(c *gin.Context) error {
-	return p.showErasure(c, http.StatusOK, web.Form{}, nil)
+	return p.showErasure(c, http.StatusOK, erasureView{})
 }
 
-func (p *Pages) showErasure(c *gin.Context, status int, form web.Form, result *web.Status) error {
-	return p.render(c, status, "settings-erasure", erasureView{newSettingsFrame(c, erasureTab), form, result})
+func (p *Pages) showErasure(c *gin.Context, status int, view erasureView) error {
+	view.settingsFrame = newSettingsFrame(c, erasureTab)
+	return p.render(c, status, "settings-erasure", view)
 }
 
 func (p *Pages) erase(c *gin.Context) error {
-	form := posted(c)
-	erasure, err := p.app.Forget(c.Request.Context(), strings.Split(form.Get("customer_ids"), "\n"))
-	if err != nil {
-		return p.showErasure(c, refuse(c, &form, err), form, nil)
+	ctx, view := c.Request.Context(), erasureView{Form: posted(c)}
+	request := app.ErasureRequest{Naming: people.Naming{Typed: []string{view.Form.Get("customer_ids")}}, DatasetID: view.Form.Get("dataset_id")}
+	forget, previewing := p.app.Erase, view.Form.Checked("preview")
+	if previewing {
+		forget = p.app.PreviewErasure
 	}
-	if erasure.Records == 0 { // more likely a typing error than good news
-		return p.showErasure(c, http.StatusOK, form, &web.Status{Tone: web.Warn, Text: erasure.String()})
+	erasure, refusal := forget(ctx, request)
+	if request.DatasetID != "" || errors.Is(refusal, people.ErrWhichDataset) {
+		datasets, err := p.app.Customers.Datasets(ctx)
+		if err != nil {
+			return err
+		}
+		for _, dataset := range datasets {
+			view.Datasets = append(view.Datasets, web.Option{Value: dataset.ID, Label: dataset.Name + ", " + human.Time(dataset.CreatedAt)})
+		}
 	}
-	return redirect(c, erasureTab.Path, erasure.String())
+	switch {
+	case refusal != nil:
+		status := refuse(c, &view.Form, refusal)
+		return p.showErasure(c, status, view)
+	case previewing && erasure.Records > 0:
+		view.Preview = erasure
+	case len(erasure.NotFound) > 0: // more likely a typing error than good news
+		view.Result = &web.Status{Tone: web.Warn, Text: erasure.String()}
+	default:
+		return redirect(c, erasureTab.Path, erasure.String())
+	}
+	return p.showErasure(c, http.StatusOK, view)
 }

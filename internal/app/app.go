@@ -51,10 +51,12 @@ func New(db *storage.DB, options Options) (_ *App, err error) {
 	log := cmp.Or(options.Log, slog.New(slog.DiscardHandler))
 	store := snapshot.New(db, log, cmp.Or(options.CacheBytes, snapshot.DefaultCacheBytes))
 
-	a := &App{db: db, store: store, People: people.New(store), Events: events.New(store)}
+	a := &App{db: db, store: store, People: people.New(store)}
+	a.Events = events.New(store, a.People)
 	a.Customers = customers.New(store, a.People, a.Events)
 	a.Segments = segments.New(store, a.Customers)
 	a.Experiments = experiments.New(store, a.People, a.Customers, a.Segments)
+	a.People.ReadFrom(a.Customers.PeopleFiles, a.Experiments.PeopleFiles)
 	a.Results = results.New(store, a.Events, a.Experiments)
 	a.Delivery = delivery.New(store, a.People, a.Experiments, a.Results)
 
@@ -64,7 +66,13 @@ func New(db *storage.DB, options Options) (_ *App, err error) {
 }
 
 // Start begins the background work, which goes on until [App.Close].
-func (a *App) Start(ctx context.Context) error { return a.store.Jobs.Start(ctx) }
+func (a *App) Start(ctx context.Context) error {
+	// Before any lookup, so that the unsubscribes which an earlier version stored bind from the start.
+	if err := a.Events.FindRefusals(ctx); err != nil {
+		a.store.Log.ErrorContext(ctx, "the stored events could not be searched for unsubscribes; that is tried again each minute", "error", err)
+	}
+	return a.store.Jobs.Start(ctx)
+}
 
 // Close hands unfinished background work to the next start or replica. The database stays open.
 func (a *App) Close() { a.store.Jobs.Stop() }

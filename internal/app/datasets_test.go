@@ -53,7 +53,7 @@ func TestUploadDescribesTheFile(t *testing.T) {
 	uploaded := s.UploadCSV(t, "Customer ID;Spend;Plan;Accepts Marketing\nAnn@Example.com;1,5;Pro;yes\nbob@example.com;;Basic;no\n\ncy@example.com;20,25;pro;yes\n")
 	dataset, err := s.Replica(t).Customers.Dataset(t.Context(), uploaded.ID)
 	noError(t, err)
-	if got, want := roles(dataset), "id Customer ID, number Spend, category Plan, ignored Accepts Marketing"; got != want {
+	if got, want := roles(dataset), "id Customer ID, number Spend, category Plan, consent Accepts Marketing"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	if dataset.Customers != 3 || dataset.Suppressed != 1 || dataset.Columns[0].Missing != 1 || dataset.Reports[0].Used != 3 ||

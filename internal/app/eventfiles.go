@@ -89,6 +89,10 @@ func (a *App) storeEvents(ctx context.Context, upload EventUpload, file *tablefi
 	if err != nil {
 		return nil, err
 	}
+	refusals, err := a.Events.NewFileRefusals(ctx)
+	if err != nil {
+		return nil, err
+	}
 	namer, load := &events.FileNamer{Translator: sends.translator}, &EventLoad{}
 	source := event.Source{
 		Columns: upload.Columns, Load: a.Events.Log.NewLoads(1), Now: a.Now(),
@@ -103,6 +107,7 @@ func (a *App) storeEvents(ctx context.Context, upload EventUpload, file *tablefi
 			if err := counter.add(named); err != nil {
 				return err
 			}
+			refusals.Add(named)
 			return add(named)
 		})
 		if err != nil {
@@ -115,6 +120,9 @@ func (a *App) storeEvents(ctx context.Context, upload EventUpload, file *tablefi
 	}
 	stored := &storage.EventLoad{File: file.Name, SendLogOf: sendLogOf}
 	err = a.Events.Log.Store(ctx, stored, fill, func(ctx context.Context) error {
+		if err := refusals.Store(ctx, stored); err != nil {
+			return err
+		}
 		return a.db.Audit(ctx, "events.upload", stored.ID, stored.File+", "+human.Quantity(stored.Events, "event"))
 	})
 	if err != nil {

@@ -35,7 +35,7 @@ func (a *App) AddEvents(ctx context.Context, received []event.Event) error {
 			return err
 		}
 	}
-	return a.Events.Log.Append(ctx, received)
+	return a.Events.Append(ctx, received)
 }
 
 // sendCheck refuses a sent event that belongs to no test, which would otherwise be lost in silence.
@@ -86,7 +86,7 @@ func (a *App) SaveEventMapping(ctx context.Context, mapping event.Mapping) error
 	if err := a.checkMappedTests(ctx, mapping); err != nil {
 		return err
 	}
-	return a.db.Write(ctx, func(ctx context.Context) error {
+	err := a.db.Write(ctx, func(ctx context.Context) error {
 		if err := a.db.AddEventMapping(ctx, mapping); err != nil {
 			return err
 		}
@@ -95,6 +95,10 @@ func (a *App) SaveEventMapping(ctx context.Context, mapping event.Mapping) error
 		}
 		return a.db.Audit(ctx, "events.map", "", human.Quantity(len(mapping.Events), "event name")+", "+human.Quantity(len(mapping.Campaigns), "campaign"))
 	})
+	if err != nil {
+		return err
+	}
+	return a.Events.FindRefusals(context.WithoutCancel(ctx))
 }
 
 // checkMappedTests refuses a campaign that is mapped to no test of ours, whose sends would be lost in silence.

@@ -2,74 +2,110 @@ package app
 
 import (
 	"context"
+	"errors"
+	"strings"
 
 	"seglift/base/human"
 	"seglift/base/problem"
+	"seglift/internal/customers"
 	"seglift/internal/people"
 	"seglift/storage"
+	"seglift/table/notation"
 )
 
-// Erasure counts what [App.Forget] found and erased. It names nobody.
+// ErasureRequest names those who asked to be forgotten, by id or e-mail address.
+type ErasureRequest struct {
+	people.Naming
+	// DatasetID says whose ids are meant, where unrelated datasets use the same ones for different people.
+	DatasetID string
+}
+
+// Erasure is what [App.Erase] erased, or what it would.
 type Erasure struct {
-	Customers int `json:"customers" doc:"Distinct ids that were asked for."`
-	Datasets  int `json:"datasets" doc:"Datasets that held any of them."`
-	Records   int `json:"records" doc:"Rows, orders, events and list entries that were erased."`
+	Customers int               `json:"customers" doc:"Distinct ids and addresses that were asked for."`
+	People    int               `json:"people" doc:"The people whom they named."`
+	Datasets  int               `json:"datasets" doc:"Datasets that held any of them."`
+	Records   int               `json:"records" doc:"Rows, orders, events and list entries that were erased."`
+	NotFound  []string          `json:"not_found" doc:"The entries that named nobody."`
+	Warnings  []problem.Warning `json:"warnings"`
+
+	// The rest is for the page that shows what will go.
+	Found                         []people.Person    `json:"-"`
+	InDatasets                    []customers.Erased `json:"-"`
+	Events, Placements, ListItems int                `json:"-"`
 }
 
-// String says in a sentence what was erased.
+// String says in a sentence or two what was erased.
 func (e *Erasure) String() string {
-	asked := human.Quantity(e.Customers, "customer")
 	if e.Records == 0 {
-		return "Nothing is stored about the " + asked + " named. Ids keep their letter case and leading zeros, so check the spelling."
+		return "Nothing is stored about the " + human.Quantity(e.Customers, "customer") + " named. " + spellingAdvice
 	}
-	return "Looked for " + asked + " and erased " + human.Quantity(e.Records, "record") + "."
+	erased := "Erased " + human.Quantity(e.People, "customer") + ", in " + human.Quantity(e.Records, "record") + "."
+	return strings.TrimSpace(erased + " " + e.Missing())
 }
 
-// Forget erases customers' ids and attributes everywhere, for good. A customer is named by id, or
-// by the e-mail address that a dataset holds for them. Their rows stay, blank, so that arm sizes
-// and closed readouts keep their counts.
-func (a *App) Forget(ctx context.Context, named []string) (*Erasure, error) {
-	asked := people.NewSet(named)
-	if asked.IDs.Len() == 0 {
-		return nil, problem.Fieldf("customer_ids", "name at least one customer, by id or e-mail address")
+const spellingAdvice = "Ids keep their letter case and leading zeros, so check the spelling."
+
+// Missing names the entries that named nobody, if there are any.
+func (e *Erasure) Missing() string {
+	const mostNamed = 10
+	if len(e.NotFound) == 0 {
+		return ""
 	}
-	erasure := &Erasure{Customers: asked.IDs.Len()}
-	err := a.db.Erase(ctx, func(ctx context.Context) error {
-		who, err := a.withAliases(ctx, asked)
+	named := notation.QuoteAll(e.NotFound[:min(len(e.NotFound), mostNamed)])
+	if len(e.NotFound) > mostNamed {
+		named = append(named, human.Count(len(e.NotFound)-mostNamed)+" more")
+	}
+	return "Nothing is stored about " + human.List(named, "or") + ". " + spellingAdvice
+}
+
+// Erase removes people's ids and attributes everywhere, for good, under every id and address that is surely theirs.
+// Their rows stay, blank, so that arm sizes and closed readouts keep their counts. They stay suppressed.
+func (a *App) Erase(ctx context.Context, request ErasureRequest) (*Erasure, error) {
+	return a.forget(ctx, request, a.db.Erase)
+}
+
+// PreviewErasure says what [App.Erase] would erase, and changes nothing.
+func (a *App) PreviewErasure(ctx context.Context, request ErasureRequest) (*Erasure, error) {
+	return a.forget(ctx, request, a.db.Rehearse)
+}
+
+func (a *App) forget(ctx context.Context, request ErasureRequest, run func(context.Context, func(context.Context) error) error) (*Erasure, error) {
+	const attempts = 5
+	for attempt := 1; ; attempt++ {
+		who, err := a.People.Match(ctx, request.Naming, request.DatasetID)
 		if err != nil {
+			return nil, err
+		}
+		var erasure *Erasure
+		err = run(ctx, func(ctx context.Context) (err error) {
+			erasure, err = a.eraseMatch(ctx, who)
 			return err
+		})
+		if !errors.Is(err, storage.ErrStaleRehearsal) || attempt == attempts {
+			return erasure, err
 		}
-		if erasure.Datasets, erasure.Records, err = a.Customers.Erase(ctx, asked, who, a.Segments.Erase); err != nil {
-			return err
-		}
-		for _, erase := range []func(context.Context, *people.Set) (int, error){a.Events.Erase, a.People.Erase, a.Experiments.Erase} {
-			records, err := erase(ctx, who)
-			if err != nil {
-				return err
-			}
-			erasure.Records += records
-		}
-		if err := a.db.Raise(ctx, storage.ServingEpoch); err != nil {
-			return err
-		}
-		return a.db.Audit(ctx, "customer.forget", "", human.Quantity(erasure.Customers, "customer")+", "+human.Quantity(erasure.Records, "record"))
-	})
-	if err != nil {
-		return nil, err
 	}
-	return erasure, nil
 }
 
-// withAliases adds to the ids asked for the others by which the same people go. Links are followed one
-// step only, so that an address that many share, such as a shop's placeholder, does not take them all with it.
-func (a *App) withAliases(ctx context.Context, asked *people.Set) (*people.Set, error) {
-	inDatasets, err := a.Customers.Aliases(ctx, asked)
-	if err != nil {
+func (a *App) eraseMatch(ctx context.Context, who *people.Match) (_ *Erasure, err error) {
+	e := &Erasure{Customers: who.Named(), Warnings: who.Warnings()}
+	if e.InDatasets, err = a.Customers.Erase(ctx, who, a.Segments.Erase); err != nil {
 		return nil, err
 	}
-	aliases, err := a.Experiments.Aliases(ctx, asked)
-	for row := range asked.IDs.Len() {
-		aliases = append(aliases, asked.IDs.At(row))
+	if e.Placements, err = a.Experiments.Erase(ctx, who); err != nil {
+		return nil, err
 	}
-	return people.NewSet(append(aliases, inDatasets...)), err
+	if e.Events, err = a.Events.Erase(ctx, who); err != nil {
+		return nil, err
+	}
+	if e.ListItems, err = a.People.Erase(ctx, who); err != nil {
+		return nil, err
+	}
+	e.Found, e.NotFound = who.People(), who.NotFound()
+	e.People, e.Datasets, e.Records = len(e.Found), len(e.InDatasets), e.Placements+e.Events+e.ListItems
+	for _, dataset := range e.InDatasets {
+		e.Records += dataset.Records
+	}
+	return e, a.db.Audit(ctx, "customer.forget", "", human.Quantity(e.Customers, "customer")+", "+human.Quantity(e.Records, "record"))
 }

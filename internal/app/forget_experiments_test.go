@@ -11,7 +11,6 @@ import (
 	"seglift/internal/people"
 	"seglift/randomize"
 	"seglift/storage"
-	"seglift/table"
 )
 
 func TestErasureReachesEverywhereAndKeepsTheCounts(t *testing.T) {
@@ -55,16 +54,16 @@ func TestErasedCustomersStaySuppressed(t *testing.T) {
 	noError(t, err)
 	s.suppress("c1")
 	var download strings.Builder
-	noError(t, s.People.WriteSuppressions(ctx, &download))
+	noError(t, s.People.WriteKeys(ctx, &download))
 	same(t, "the download", download.String(), "customer_id\nc3\n")
 
 	s = s.replica()
 	s.segmentation = s.FreezeCSV(t, shopCSV(0, 200), cluster.Config{SegmentColumn: "segment"})
-	same(t, "left out of a later upload's test", idsWhere(s.assignments(s.register().ID), "reason", "suppressed"), []string{"c1", "c2", "c3"})
+	same(t, "left out of a later upload's test", idsWhere(s.assignments(s.register().ID), "reason", "suppressed"), []string{"c1", "c2", "c3", "c4"})
 
-	list, err := s.People.Unsuppress(ctx, table.StringsOf("Person2@example.com"))
+	list, err := s.People.Unsuppress(ctx, people.Naming{Typed: []string{"Person2@example.com"}})
 	noError(t, err)
-	same(t, "after one has consented again", list, people.SuppressionList{Customers: 2, Erased: 1, Changed: 1})
+	same(t, "after one has consented again", []int{list.Customers, list.Changed}, []int{3, 1})
 }
 
 func TestAnErasedCustomerWhoComesBackIsNotSentTheRollout(t *testing.T) {

@@ -12,10 +12,10 @@ import (
 	"seglift/internal/app/apptest"
 	"seglift/internal/delivery"
 	"seglift/internal/experiments"
+	"seglift/internal/people"
 	"seglift/internal/sendlist"
 	"seglift/randomize"
 	"seglift/storage"
-	"seglift/table"
 	"seglift/table/tablefile"
 )
 
@@ -77,9 +77,9 @@ func TestASuppressionExportWithItsOwnIDsIsMatchedByAddress(t *testing.T) {
 	s.suppress("01HX8")
 	e := s.register()
 	same(t, "warned", slices.ContainsFunc(e.Warnings, func(w problem.Warning) bool { return w.Code == "nobody_suppressed" }), true)
-	listed, err := s.People.ReadIDs(t.Context(), apptest.CSV("Contact ID,Email\n01HX9,Person7@example.com"), tablefile.Options{}, "")
+	listed, err := s.People.ReadList(t.Context(), apptest.CSV("Contact ID,Email\n01HX9,Person7@example.com"), tablefile.Options{}, "")
 	noError(t, err)
-	_, err = s.People.Suppress(t.Context(), listed)
+	_, err = s.People.Suppress(t.Context(), people.Naming{File: listed})
 	noError(t, err)
 	same(t, "reason", s.lookUp(e.ID, "c7").Reason, randomize.Suppressed)
 }
@@ -105,7 +105,7 @@ func TestAnotherReplicaSoonSeesEveryChange(t *testing.T) {
 	expect(customer[0], randomize.Enrolled)
 	s.suppress(customer[0])
 	expect(customer[0], randomize.Suppressed)
-	_, err := s.People.Unsuppress(ctx, table.StringsOf(customer[0]))
+	_, err := s.People.Unsuppress(ctx, people.Naming{Typed: []string{customer[0]}})
 	noError(t, err)
 	expect(customer[0], randomize.Enrolled)
 	_, err = s.Forget(ctx, customer[:1])

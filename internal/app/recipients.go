@@ -32,7 +32,7 @@ func (a *App) UploadRecipients(ctx context.Context, upload EventUpload, campaign
 		return nil, problem.Fieldf("campaign", "name the campaign that these customers were sent: %s", human.List(campaigns, "or"))
 	}
 	return a.loadEvents(ctx, upload, run.ID, func(ctx context.Context, f *tablefile.File, s event.Source, each func(*event.Batch) error) (table.Report, error) {
-		emails, err := a.Experiments.UsualEmails(ctx, run)
+		group, err := a.Experiments.Group(ctx, run)
 		if err != nil {
 			return table.Report{}, err
 		}
@@ -40,7 +40,7 @@ func (a *App) UploadRecipients(ctx context.Context, upload EventUpload, campaign
 		if err != nil {
 			return table.Report{}, err
 		}
-		book := newAddressBook(enrolment, cmp.Or(emails, &table.Strings{}))
+		book := newAddressBook(enrolment, cmp.Or(group.Addresses(), &table.Strings{}))
 		return event.ReadRecipients(ctx, f, campaigns[known], s, func(batch *event.Batch) error {
 			byID := &event.Batch{}
 			for i := range batch.Len() {

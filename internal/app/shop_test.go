@@ -19,9 +19,9 @@ import (
 	"seglift/internal/audit"
 	"seglift/internal/delivery"
 	"seglift/internal/experiments"
+	"seglift/internal/people"
 	"seglift/internal/results"
 	"seglift/internal/segments"
-	"seglift/table"
 )
 
 const day = 24 * time.Hour
@@ -226,7 +226,7 @@ func totals(readout *analysis.Readout) (converted int, revenue float64) {
 
 func (s *shop) suppress(customers ...string) {
 	s.t.Helper()
-	_, err := s.People.Suppress(s.t.Context(), table.StringsOf(customers...))
+	_, err := s.People.Suppress(s.t.Context(), people.Naming{Typed: customers})
 	noError(s.t, err)
 }
 

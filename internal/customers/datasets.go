@@ -11,9 +11,9 @@ import (
 	"seglift/base/problem"
 	"seglift/base/progress"
 	"seglift/cluster/feature"
+	"seglift/internal/people"
 	"seglift/storage"
 	"seglift/table"
-	"seglift/table/vocabulary"
 )
 
 const previewRows = 10
@@ -37,16 +37,17 @@ type Dataset struct {
 type DatasetDetail struct {
 	Dataset
 	DatasetSummary
+	AddressColumn string `json:"address_column" doc:"The column of e-mail addresses, unless there is none or the ids are addresses."`
+	ConsentColumn string `json:"consent_column" doc:"The columns that say who may be contacted, with commas between."`
+	Suppressed    int    `json:"suppressed" doc:"Customers whom those columns forbid to contact."`
 }
 
 // DatasetSummary is worked out at upload, so that showing a dataset reads none of its rows.
 type DatasetSummary struct {
-	IDColumn      string          `json:"id_column" doc:"Empty when the ids are row numbers."`
-	Columns       []DatasetColumn `json:"columns"`
-	Preview       [][]string      `json:"preview" doc:"The first customers: each one's id, then its columns."`
-	Reports       []table.Report  `json:"reports" doc:"One for each file that was read."`
-	ConsentColumn string          `json:"consent_column" doc:"The columns that mark someone as not consenting, with commas between."`
-	Suppressed    int             `json:"suppressed" doc:"Customers whose consent column says no."`
+	IDColumn string          `json:"id_column" doc:"Empty when the ids are row numbers."`
+	Columns  []DatasetColumn `json:"columns"`
+	Preview  [][]string      `json:"preview" doc:"The first customers: each one's id, then its columns."`
+	Reports  []table.Report  `json:"reports" doc:"One for each file that was read."`
 }
 
 // DatasetColumn is a column and the role that segmentations give it.
@@ -102,7 +103,8 @@ func (s *Service) datasetDetail(ctx context.Context, dataset *storage.Dataset) (
 			}
 		}
 	}
-	return &DatasetDetail{datasetView(dataset), summary}, nil
+	detail := &DatasetDetail{Dataset: datasetView(dataset), DatasetSummary: summary}
+	return detail, s.showContacts(ctx, dataset, detail)
 }
 
 func (s *DatasetSummary) column(name string) *DatasetColumn {
@@ -113,21 +115,38 @@ func (s *DatasetSummary) column(name string) *DatasetColumn {
 }
 
 // Delete deletes a dataset and its segmentations, unless an experiment uses one of them.
+// Whoever must not be contacted because of it stays so.
 func (s *Service) Delete(ctx context.Context, id string) error {
-	return s.db.Write(ctx, func(ctx context.Context) error {
+	err := s.store.Bulk(ctx, func(ctx context.Context) error {
 		dataset, err := s.db.Dataset(ctx, id)
 		if err != nil {
 			return err
 		}
-		err = s.db.DeleteDataset(ctx, dataset)
-		if errors.Is(err, storage.ErrReference) {
-			return problem.Conflict.Errorf("%s is used by an experiment; delete that first if it is a draft, but a registered one keeps its customers on record", dataset.Name)
-		}
+		bequest, err := s.people.Bequeath(ctx, id)
 		if err != nil {
 			return err
 		}
-		return s.db.Audit(ctx, "dataset.delete", id, dataset.Name+", with "+human.Quantity(dataset.Segmentations, "segmentation"))
+		return s.db.Write(ctx, func(ctx context.Context) error { return s.delete(ctx, dataset, bequest) })
 	})
+	if err != nil {
+		return err
+	}
+	return s.db.Scrub(ctx)
+}
+
+func (s *Service) delete(ctx context.Context, dataset *storage.Dataset, bequest *people.Bequest) error {
+	err := s.db.DeleteDataset(ctx, dataset)
+	if errors.Is(err, storage.ErrReference) {
+		return problem.Conflict.Errorf("%s is used by an experiment; delete that first if it is a draft, "+
+			"but a registered one keeps its customers on record", dataset.Name)
+	}
+	if err != nil {
+		return err
+	}
+	if err := s.people.Keep(ctx, bequest); err != nil {
+		return err
+	}
+	return s.db.Audit(ctx, "dataset.delete", dataset.ID, dataset.Name+", with "+human.Quantity(dataset.Segmentations, "segmentation"))
 }
 
 func (s *Service) saveDataset(ctx context.Context, content *datasetContent) (*DatasetDetail, error) {
@@ -138,12 +157,12 @@ func (s *Service) saveDataset(ctx context.Context, content *datasetContent) (*Da
 	defer s.db.Discard(ctx, blob)
 	dataset := &storage.Dataset{
 		ID: storage.NewID("ds"), Name: content.name, CreatedAt: s.db.Now(), AsOf: content.asOf,
-		Customers: content.customers.Len(), Choices: []feature.Choice{}, BlobID: blob,
-	}
-	if content.orders != nil {
-		dataset.Orders = content.orders.OrderCount()
+		Customers: content.customers.Len(), Orders: content.orderCount, Choices: []feature.Choice{}, BlobID: blob,
 	}
 	err = s.create(ctx, dataset, content, func(ctx context.Context) error {
+		if err := s.db.Raise(ctx, storage.PeopleEpoch); err != nil {
+			return err
+		}
 		return s.db.Audit(ctx, "dataset.upload", dataset.ID, dataset.Name+", "+human.Quantity(dataset.Customers, "customer"))
 	})
 	if err != nil {
@@ -159,11 +178,16 @@ func (s *Service) putDataset(ctx context.Context, content *datasetContent) (stor
 			return err
 		}
 		if content.orders != nil {
-			if err := ordersPart.Put(ctx, w, content.orders.Table()); err != nil {
+			if err := ordersPart.Put(ctx, w, content.orders); err != nil {
 				return err
 			}
 		}
-		return summaryPart.Put(ctx, w, summarize(content.customers, content.reports))
+		return errors.Join(
+			orderAddresses.put(ctx, w, content.orderAddresses),
+			wholeAudience.put(ctx, w, content.audience),
+			suggestionPart.Put(ctx, w, suggestContacts(content.customers)),
+			summaryPart.Put(ctx, w, summarize(content.customers, content.reports)),
+		)
 	})
 }
 
@@ -185,9 +209,6 @@ func summarize(t *table.Table, reports []table.Report) DatasetSummary {
 		}
 		summary.Preview = append(summary.Preview, cells)
 	}
-	var suppressed []bool
-	suppressed, summary.ConsentColumn = vocabulary.Suppressed(t)
-	summary.Suppressed = countFunc(suppressed, func(is bool) bool { return is })
 	return summary
 }
 

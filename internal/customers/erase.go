@@ -2,84 +2,82 @@ package customers
 
 import (
 	"context"
-	"slices"
 	"strconv"
 	"strings"
 
 	"seglift/internal/people"
 	"seglift/internal/snapshot"
 	"seglift/storage"
-	"seglift/table"
 )
-
-// Aliases returns the ids and addresses that datasets link with those asked for.
-func (s *Service) Aliases(ctx context.Context, asked *people.Set) (aliases []string, err error) {
-	datasets, err := s.db.Datasets(ctx)
-	for _, dataset := range datasets {
-		stored, emails, ids, err := s.contacts(ctx, dataset)
-		if err != nil {
-			return nil, err
-		}
-		if emails != nil && stored.IDColumn != "" { // row numbers mean someone else in every other file
-			aliases = append(aliases, asked.AliasesIn(ids, emails)...)
-		}
-	}
-	return aliases, err
-}
-
-// contacts reads a dataset's addresses, if it has any, and its ids, past the cache.
-func (s *Service) contacts(ctx context.Context, dataset storage.Dataset) (stored *storage.StoredTable, emails, ids *table.Strings, err error) {
-	if stored, err = customersPart.Open(ctx, s.db, dataset.BlobID); err != nil {
-		return nil, nil, nil, err
-	}
-	if emails, err = s.Emails(ctx, dataset.ID, ""); err != nil {
-		return nil, nil, nil, err
-	}
-	ids, err = stored.IDs(ctx)
-	return stored, emails, ids, err
-}
 
 // Derived erases rows of a dataset from what was made of it.
 type Derived func(ctx context.Context, datasetID string, erasure snapshot.Erasure) error
 
-// Erase removes people from every dataset, inside [storage.DB.Erase]: who by id, and those asked for by address too.
-// It returns how many datasets held any of them, and in how many rows and orders.
-func (s *Service) Erase(ctx context.Context, asked, who *people.Set, derived Derived) (held, records int, err error) {
+// Erased counts what one dataset held of some people.
+type Erased struct {
+	Dataset Dataset
+	// Records are customers' rows and orders, and the rows of its audience.
+	Records int
+}
+
+// Erase removes people from every dataset, inside [storage.DB.Erase], and returns those that held any of them.
+func (s *Service) Erase(ctx context.Context, who *people.Match, derived Derived) (held []Erased, err error) {
 	datasets, err := s.db.Datasets(ctx)
 	for _, dataset := range datasets {
-		erased, err := s.eraseFromDataset(ctx, dataset, asked, who, derived)
+		found, err := storage.Rehearsed(ctx, string(dataset.BlobID), func(ctx context.Context) (datasetErasure, error) {
+			return s.eraseFromDataset(ctx, dataset, who)
+		})
 		if err != nil {
-			return 0, 0, err
+			return nil, err
 		}
-		held, records = held+min(erased, 1), records+erased
+		if found.records == 0 {
+			continue
+		}
+		if err := derived(ctx, dataset.ID, found.Erasure); err != nil {
+			return nil, err
+		}
+		held = append(held, Erased{datasetView(&dataset), found.records})
 	}
-	return held, records, err
+	return held, err
 }
 
-func (s *Service) eraseFromDataset(ctx context.Context, dataset storage.Dataset, asked, who *people.Set, derived Derived) (int, error) {
-	records, err := s.eraseOrders(ctx, dataset, who)
-	if err != nil {
-		return 0, err
-	}
-	stored, emails, ids, err := s.contacts(ctx, dataset)
-	if err != nil {
-		return 0, err
-	}
-	rows := who.RowsIn(ids)
-	if emails != nil {
-		rows = slices.Compact(slices.Sorted(slices.Values(append(rows, asked.RowsIn(emails)...))))
-	}
-	if records+len(rows) == 0 {
-		return 0, nil
-	}
-	erasure := snapshot.Erasure{Rows: rows, Redact: redactor(stored, who)}
-	if err := derived(ctx, dataset.ID, erasure); err != nil {
-		return 0, err
-	}
-	return records + len(rows), customerRows.Erase(ctx, s.db, dataset.BlobID, erasure)
+type datasetErasure struct {
+	snapshot.Erasure
+	records int
 }
 
-func (s *Service) eraseOrders(ctx context.Context, dataset storage.Dataset, who *people.Set) (int, error) {
+func (s *Service) eraseFromDataset(ctx context.Context, dataset storage.Dataset, who *people.Match) (found datasetErasure, err error) {
+	if found.Rows, err = who.Rows(dataset.ID); err != nil {
+		return found, err
+	}
+	if found.records, err = s.eraseOrders(ctx, dataset, who); err != nil {
+		return found, err
+	}
+	found.records += len(found.Rows)
+	for _, side := range sideLists {
+		rows, err := who.Rows(side.fileID(dataset.ID))
+		if err == nil {
+			err = side.layout.Erase(ctx, s.db, dataset.BlobID, snapshot.Erasure{Rows: rows})
+		}
+		if err != nil {
+			return found, err
+		}
+		if side.name == wholeAudience.name {
+			found.records += len(rows)
+		}
+	}
+	if found.records == 0 {
+		return found, nil
+	}
+	stored, err := customersPart.Open(ctx, s.db, dataset.BlobID)
+	if err != nil {
+		return found, err
+	}
+	found.Redact = redactor(stored, who)
+	return found, customerRows.Erase(ctx, s.db, dataset.BlobID, found.Erasure)
+}
+
+func (s *Service) eraseOrders(ctx context.Context, dataset storage.Dataset, who *people.Match) (int, error) {
 	if dataset.Orders == 0 {
 		return 0, nil
 	}
@@ -91,7 +89,7 @@ func (s *Service) eraseOrders(ctx context.Context, dataset storage.Dataset, who 
 	if err != nil {
 		return 0, err
 	}
-	rows := who.RowsIn(ids)
+	rows := who.RowsAmong(dataset.ID, ids)
 	if len(rows) == 0 {
 		return 0, nil
 	}
@@ -99,7 +97,7 @@ func (s *Service) eraseOrders(ctx context.Context, dataset storage.Dataset, who 
 }
 
 // redactor takes out of a stored message what it may quote of an erased customer: an id, or the cell in a column's fault.
-func redactor(customers *storage.StoredTable, who *people.Set) *strings.Replacer {
+func redactor(customers *storage.StoredTable, who *people.Match) *strings.Replacer {
 	var pairs []string
 	after := customers.Header()
 	after.Erase()
@@ -108,8 +106,8 @@ func redactor(customers *storage.StoredTable, who *people.Set) *strings.Replacer
 			pairs = append(pairs, column.Fault, after.Columns[i].Fault)
 		}
 	}
-	for row := range who.IDs.Len() {
-		pairs = append(pairs, strconv.Quote(who.IDs.At(row)), "(erased)")
+	for _, key := range who.Keys() {
+		pairs = append(pairs, strconv.Quote(key), "(erased)")
 	}
 	return strings.NewReplacer(pairs...)
 }

@@ -9,7 +9,6 @@ import (
 	"seglift/storage"
 	"seglift/table"
 	"seglift/table/orders"
-	"seglift/table/vocabulary"
 )
 
 // FeaturesAt makes a dataset again at an earlier time, for the same audience if it had one.
@@ -47,9 +46,8 @@ func (s *Service) Table(ctx context.Context, datasetID string) (*table.Table, er
 
 // These go by a dataset's id. Their version is its blob, which choosing another id column replaces.
 var (
-	idsMemo       = snapshot.NewMemo[string, storage.Blob]((*table.Strings).Size)
-	indexMemo     = snapshot.NewMemo[string, storage.Blob]((*table.Index).Size)
-	unwillingMemo = snapshot.NewMemo[string, storage.Blob](func(marks []bool) int { return len(marks) })
+	idsMemo   = snapshot.NewMemo[string, storage.Blob]((*table.Strings).Size)
+	indexMemo = snapshot.NewMemo[string, storage.Blob]((*table.Index).Size)
 )
 
 func ofDataset[Value any](ctx context.Context, s *Service, memo *snapshot.Memo[string, storage.Blob, Value], datasetID string,
@@ -108,29 +106,6 @@ func (s *Service) OrderLog(ctx context.Context, datasetID string) (*orders.Log, 
 		return nil, err
 	}
 	return orders.FromTable(rows)
-}
-
-// Emails reads the named column of addresses, or without a name a usual one. It returns nil if there is none.
-func (s *Service) Emails(ctx context.Context, datasetID, name string) (*table.Strings, error) {
-	stored, err := s.Stored(ctx, datasetID)
-	if err != nil {
-		return nil, err
-	}
-	if name != "" && table.Key(name) == table.Key(stored.IDColumn) {
-		return stored.IDs(ctx)
-	}
-	if name == "" {
-		usual := stored.Header().Find(vocabulary.EmailNames...)
-		if usual == nil {
-			return nil, nil
-		}
-		name = usual.Name
-	}
-	column, err := stored.Column(ctx, name)
-	if err != nil {
-		return nil, err
-	}
-	return column.IDs(), nil
 }
 
 // Households reads a dataset's household column, or returns nil if the plan names none.

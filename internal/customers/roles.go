@@ -10,6 +10,7 @@ import (
 	"seglift/cluster/feature"
 	"seglift/storage"
 	"seglift/table"
+	"seglift/table/vocabulary"
 )
 
 // CorrectRoles saves corrections of a dataset's suggested roles, which its segmentations then
@@ -26,13 +27,20 @@ func (s *Service) CorrectRoles(ctx context.Context, id string, choices []feature
 	if err := s.checkLevels(ctx, id, choices); err != nil {
 		return nil, err
 	}
-	idColumn, choices, err := summary.checkChoices(choices)
+	shown, err := s.datasetDetail(ctx, dataset)
 	if err != nil {
+		return nil, err
+	}
+	idColumn, choices, err := shown.checkChoices(choices)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.correctContacts(ctx, dataset, choices, idColumn); err != nil {
 		return nil, err
 	}
 	// A choice that only repeats the suggestion is no correction, and withdraws an earlier one.
 	dataset.Choices = slices.DeleteFunc(overrideChoices(dataset.Choices, choices), func(choice feature.Choice) bool {
-		return choice.Column == idColumn || summary.isSuggested(choice)
+		return choice.Column == idColumn || IsContactRole(choice.Role) || summary.isSuggested(choice)
 	})
 	if idColumn == summary.IDColumn {
 		err = s.saveRoles(ctx, *dataset, dataset.BlobID)
@@ -70,6 +78,29 @@ func (s *Service) checkLevels(ctx context.Context, datasetID string, choices []f
 	return nil
 }
 
+// correctContacts gives columns the roles of address and consent, and takes those from any that are given another.
+func (s *Service) correctContacts(ctx context.Context, dataset *storage.Dataset, choices []feature.Choice, idColumn string) error {
+	before, err := s.contactColumns(ctx, dataset)
+	if err != nil {
+		return err
+	}
+	after := before.With(idColumn, "")
+	for _, choice := range choices {
+		var role vocabulary.ContactRole
+		if IsContactRole(choice.Role) {
+			role = vocabulary.ContactRole(choice.Role)
+		}
+		if choice.Role != "" && role != before.RoleOf(choice.Column) {
+			after = after.With(choice.Column, role)
+			dataset.Contacts = &after
+		}
+	}
+	if dataset.Contacts != nil {
+		dataset.Contacts = &after
+	}
+	return nil
+}
+
 // checkChoices parts the id column from the other choices, which it gives their columns' exact names.
 func (s *DatasetSummary) checkChoices(choices []feature.Choice) (idColumn string, others []feature.Choice, err error) {
 	idColumn = s.IDColumn
@@ -98,7 +129,8 @@ func (s *DatasetSummary) checkChoices(choices []feature.Choice) (idColumn string
 			others = append(others, choice)
 		}
 	}
-	return idColumn, others, cluster.Config{Columns: others}.Validate()
+	features := slices.DeleteFunc(slices.Clone(others), func(choice feature.Choice) bool { return IsContactRole(choice.Role) })
+	return idColumn, others, cluster.Config{Columns: features}.Validate()
 }
 
 func (s *DatasetSummary) isSuggested(choice feature.Choice) bool {
@@ -131,7 +163,11 @@ func (s *Service) changeIDColumn(ctx context.Context, dataset *storage.Dataset, 
 		return err
 	}
 	reports[0] = customers.Report
-	blob, err := s.putDataset(ctx, &datasetContent{customers: customers, reports: reports})
+	audience, err := wholeAudience.read(ctx, s.db, dataset.BlobID)
+	if err != nil {
+		return err
+	}
+	blob, err := s.putDataset(ctx, &datasetContent{customers: customers, reports: reports, audience: audience})
 	if err != nil {
 		return err
 	}
@@ -144,6 +180,9 @@ func (s *Service) saveRoles(ctx context.Context, dataset storage.Dataset, blob s
 	dataset.BlobID = blob
 	return s.db.Write(ctx, func(ctx context.Context) error {
 		if err := s.db.UpdateDataset(ctx, &dataset, old); err != nil {
+			return err
+		}
+		if err := s.db.Raise(ctx, storage.PeopleEpoch); err != nil {
 			return err
 		}
 		return s.db.Audit(ctx, "dataset.correct_roles", dataset.ID, dataset.Name)

@@ -10,6 +10,7 @@ import (
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/internal/intake"
+	"seglift/internal/people"
 	"seglift/storage"
 	"seglift/table"
 	"seglift/table/orders"
@@ -76,6 +77,9 @@ func (s *Service) Upload(ctx context.Context, upload DatasetUpload) (*DatasetDet
 				err = errors.Join(err, problem.Fieldf("kind", "%s looks like an order log; if it is one, say that it has a row for each order", file.Name))
 			}
 		}
+		if err == nil && audience != nil {
+			err = content.readWholeAudience(ctx, audience)
+		}
 		if err == nil {
 			detail, err = s.saveDataset(ctx, content)
 		}
@@ -99,8 +103,12 @@ type datasetContent struct {
 	name      string
 	asOf      time.Time
 	customers *table.Table
-	orders    *orders.Log // nil unless the customers were made from it
 	reports   []table.Report
+
+	// orders is nil unless the customers were made from it.
+	orders                   *table.Table
+	orderCount               int
+	orderAddresses, audience people.Rows
 }
 
 func (c *datasetContent) readCustomers(ctx context.Context, file, audience *tablefile.File, idColumn string) (err error) {
@@ -113,9 +121,9 @@ func (c *datasetContent) readCustomers(ctx context.Context, file, audience *tabl
 	}
 	// The export is matched by address if it has those and the customers do too, since its own ids are the sender's.
 	ids, column := c.customers.IDs, ""
-	if emails, field := c.customers.Find(vocabulary.EmailNames...), audience.Find(vocabulary.EmailNames...); field != nil {
-		if emails != nil {
-			ids, column = emails.IDs(), field.Name
+	if field := audience.AddressField(); field != nil {
+		if own := vocabulary.SuggestContacts(c.customers).Address; own != "" {
+			ids, column = vocabulary.Addresses(c.customers.Column(own)), field.Name
 		} else if strings.Contains(ids.At(0), "@") {
 			column = field.Name
 		}
@@ -141,22 +149,23 @@ func (c *datasetContent) readCustomers(ctx context.Context, file, audience *tabl
 // staleLog is how long after its last order a log's as-of time is probably a mistake.
 const staleLog = 60 * 24 * time.Hour
 
-func (c *datasetContent) readOrders(ctx context.Context, file, audience *tablefile.File, mapping orders.Columns) (err error) {
-	if c.orders, err = orders.Read(ctx, file, mapping); err != nil {
+func (c *datasetContent) readOrders(ctx context.Context, file, audience *tablefile.File, mapping orders.Columns) error {
+	log, err := orders.Read(ctx, file, mapping)
+	if err != nil {
 		return err
 	}
-	if c.orders.OrderCount() == 0 {
+	if log.OrderCount() == 0 {
 		return problem.Invalid.Errorf("%s holds only returns and cancelled orders; export the orders too", file.Name)
 	}
 	var subscribers *table.Strings
 	if audience != nil {
 		c.reports = make([]table.Report, 1)
-		if subscribers, c.reports[0], err = c.orders.ReadAudience(ctx, audience); err != nil {
+		if subscribers, c.reports[0], err = log.ReadAudience(ctx, audience); err != nil {
 			return err
 		}
 	}
-	c.customers = c.orders.Features(c.asOf, subscribers)
-	first, last := c.orders.Span()
+	c.customers = log.Features(c.asOf, subscribers)
+	first, last := log.Span()
 	if c.customers.Len() == 0 || !first.Before(c.asOf) {
 		return problem.Fieldf("as_of", "%s has no order before %s; its first is from %s, so choose a later time", file.Name, human.Time(c.asOf), human.Time(first))
 	}
@@ -166,7 +175,8 @@ func (c *datasetContent) readOrders(ctx context.Context, file, audience *tablefi
 			"the last order is from %s, long before the as-of time, so every customer looks lapsed; upload a newer export, or this one with an as-of date just after that", human.Time(last)))
 	}
 	c.reports = append([]table.Report{report}, c.reports...)
-	return nil
+	c.orders, c.orderCount = log.Table(), log.OrderCount()
+	return c.readOrderAddresses(ctx, file, mapping)
 }
 
 // SettleAsOf checks an as-of time that a user gave. It may be up to a day ahead, so that tomorrow's date takes in today's orders.

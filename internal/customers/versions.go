@@ -145,6 +145,7 @@ func (s *Service) prepareVersion(ctx context.Context, dataset *storage.Dataset, 
 			"export it with them, or say which column holds them", customers.Name, previous.IDColumn)
 	}
 	dataset.ListID, dataset.Choices = previous.ListID, choicesFor(customers, previous.stored.Choices)
+	dataset.Contacts = previous.contactsFor(customers)
 	sequel, err := s.follower(ctx, dataset, customers)
 	if err != nil || previous.confirmed {
 		return sequel, err
@@ -214,6 +215,9 @@ func (s *Service) TakeBack(ctx context.Context, id string) (*DatasetDetail, erro
 		}
 		if restored.TakenBackAt != nil {
 			return problem.Conflict.Errorf("%s has no earlier version to go back to; upload the right file as a new version", current.Name)
+		}
+		if err := s.db.Raise(ctx, storage.PeopleEpoch); err != nil {
+			return err
 		}
 		return s.db.Audit(ctx, "dataset.take_back", id, fmt.Sprintf("%s, from version %d to %d", current.Name, current.Version, restored.Version))
 	})

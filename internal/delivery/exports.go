@@ -11,7 +11,6 @@ import (
 	"seglift/base/problem"
 	"seglift/internal/experiments"
 	"seglift/internal/sendlist"
-	"seglift/storage"
 	"seglift/table"
 )
 
@@ -26,11 +25,7 @@ type Export struct {
 // ExportAssignments prepares a download, and reads no customers until it is written.
 func (s *Service) ExportAssignments(ctx context.Context, runID string) (*Export, error) {
 	// The version is read before the contents, so that it can never be the newer of the two.
-	erasures, err := s.db.Epoch(ctx, storage.ErasureEpoch)
-	if err != nil {
-		return nil, err
-	}
-	list, err := s.db.SuppressionList(ctx)
+	people, err := s.people.Version(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +33,7 @@ func (s *Service) ExportAssignments(ctx context.Context, runID string) (*Export,
 	if err != nil {
 		return nil, err
 	}
-	state := fmt.Sprint(runID, erasures, list, r.Test.Cancellation != nil, r.waves, r.rivals, r.Test.Stopped(), len(r.Cohorts))
+	state := fmt.Sprint(runID, people, r.Test.Cancellation != nil, r.waves, r.rivals, r.Test.Stopped(), len(r.Cohorts))
 	return &Export{Version: fmt.Sprintf("%.12x", sha256.Sum256([]byte(state))), Write: func(w io.Writer) error {
 		sheet, err := s.sheet(ctx, r)
 		if err != nil {
@@ -55,7 +50,7 @@ func (s *Service) ExportAssignments(ctx context.Context, runID string) (*Export,
 // SendListOptions say how to make send lists.
 type SendListOptions struct {
 	Format sendlist.Format
-	// EmailColumn names the customer file's addresses. The default is the column with a usual name, if any.
+	// EmailColumn has a tool that takes one identifier get the address. It can name only the column that has that role.
 	EmailColumn string
 	// Wave counts from 1. The default is the latest that has been released.
 	Wave int
@@ -93,9 +88,24 @@ func (s *Service) sendListAudience(ctx context.Context, runID string, options Se
 	case r.IsRollout():
 		name += " roll-out"
 	}
-	audience = sendlist.Audience{IDs: sheet.Customers.IDs, Campaign: sheet.Campaigns(wave - 1)}
-	if options.Format != sendlist.CustomerIO || options.EmailColumn != "" { // there, an address would replace the id
-		audience.Emails, err = s.experiments.Emails(ctx, r.Run, options.EmailColumn)
+	if err := s.checkEmailColumn(ctx, r.Run, options.EmailColumn); err != nil {
+		return audience, "", err
 	}
-	return audience, name, err
+	return sendlist.Audience{
+		IDs: sheet.Customers.IDs, Emails: sheet.People.Addresses(), Campaign: sheet.Campaigns(wave - 1),
+		Numbered: sheet.People.IsNumbered(), PreferIDs: options.EmailColumn == "",
+	}, name, nil
+}
+
+// checkEmailColumn tells whoever asks nothing about the customer file, not even whether it has such a column.
+func (s *Service) checkEmailColumn(ctx context.Context, run *experiments.Run, asked string) error {
+	if asked == "" {
+		return nil
+	}
+	column, err := s.experiments.AddressColumn(ctx, run)
+	if err != nil || column != "" && table.Key(column) == table.Key(asked) {
+		return err
+	}
+	return problem.Fieldf("email_column", "is not the customer file's column of addresses; leave it out, "+
+		"or first give that column the role of address in the dataset")
 }

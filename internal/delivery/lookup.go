@@ -40,13 +40,17 @@ func (s *Service) LookUpMany(ctx context.Context, runID string, customerIDs []st
 	return answers, nil
 }
 
-// recentSheet is the lookups' path: while nothing changes, it asks nothing of the database but its shared epoch.
+// recentSheet is the lookups' path: while nothing changes, it asks nothing of the database but its shared epochs.
 func (s *Service) recentSheet(ctx context.Context, runID string) (*serving.Sheet, error) {
 	epoch, err := s.db.Epoch(ctx, storage.ServingEpoch)
 	if err != nil {
 		return nil, err
 	}
-	sheet, err := s.sheets.Get(ctx, runID, epoch)
+	version, err := s.people.Version(ctx)
+	if err != nil {
+		return nil, err
+	}
+	sheet, err := s.sheets.Get(ctx, runID, epoch+version.Number())
 	if err == nil && sheet.OpenWaves < sheet.Plan.Waves.Count && sheet.OpenWaves < sheet.Plan.WavesSent(s.db.Now()) {
 		return s.buildSheet(ctx, runID) // a wave's time has come since it was built
 	}
@@ -66,20 +70,17 @@ func (s *Service) sheet(ctx context.Context, r *release) (*serving.Sheet, error)
 	if err != nil {
 		return nil, err
 	}
-	list, err := s.people.List(ctx)
+	group, err := s.experiments.Group(ctx, r.Run)
 	if err != nil {
 		return nil, err
 	}
 	sheet := &serving.Sheet{
 		Plan: r.Protocol, Customers: enrolment.Customers, Index: enrolment.Index, Placements: enrolment.Placements,
-		Suppressed: list, OpenWaves: r.waves, Stopped: r.Test.Stopped(), Cancelled: r.Test.Cancellation != nil,
+		People: group, OpenWaves: r.waves, Stopped: r.Test.Stopped(), Cancelled: r.Test.Cancellation != nil,
 	}
 	if r.IsRollout() {
 		sheet.Stopped = nil
 	}
 	sheet.Segments = enrolment.SegmentsIn(r.Protocol)
-	if list.MayHaveAddresses() {
-		sheet.Emails, err = s.experiments.UsualEmails(ctx, r.Run)
-	}
-	return sheet, err
+	return sheet, nil
 }

@@ -93,7 +93,7 @@ func (s *Service) releasedTo(ctx context.Context, r *release) (experiments.Enrol
 		return enrolment, err
 	}
 	enrolment.Placements, err = releasedMemo.Get(ctx, s.store, r.ID, fmt.Sprint(r.rivals), func(ctx context.Context) ([]randomize.Placement, error) {
-		held, err := s.experiments.HeldBy(ctx, r.rivals, enrolment.IDs)
+		held, err := s.experiments.HeldBy(ctx, r.rivals, r.Run)
 		placements := slices.Clone(enrolment.Placements)
 		for row := range held {
 			if held[row] && placements[row].Reason() == randomize.NotSampled {

@@ -11,10 +11,10 @@ import (
 	"seglift/analysis/event"
 	"seglift/internal/app/apptest"
 	"seglift/internal/experiments"
+	"seglift/internal/people"
 	"seglift/internal/results"
 	"seglift/storage"
 	"seglift/storage/storagetest"
-	"seglift/table"
 )
 
 func closedReadout(t *testing.T, s *apptest.Service) []byte {
@@ -68,7 +68,7 @@ func TestASentTestCanBeBroughtBackFromItsAssignments(t *testing.T) {
 	t.Parallel()
 	lost, restored := open(t, storagetest.Location(t)), open(t, storagetest.Location(t))
 	april := plan(t, "april", day(40), "7d", "s1", "s2")
-	must(lost.People.Suppress(t.Context(), table.StringsOf("c8")))(t)
+	must(lost.People.Suppress(t.Context(), people.Naming{Typed: []string{"c8"}}))(t)
 	sent := register(t, lost, lost.FrozenSegments(t, 600).ID, april)
 	var download strings.Builder
 	check(t, must(lost.Delivery.ExportAssignments(t.Context(), sent))(t).Write(&download))

@@ -13,7 +13,6 @@ import (
 
 	"seglift/base/problem"
 	"seglift/cluster"
-	"seglift/internal/app"
 	"seglift/internal/app/apptest"
 	"seglift/internal/customers"
 	"seglift/internal/delivery"
@@ -99,7 +98,7 @@ func TestForgetErasesEveryTraceInDatasets(t *testing.T) {
 	wantErased(t, s, []string{"zq-4471", "elda@example.com", "98765.5", "six foot two", "Zzyzx", "4321.25"}, func() {
 		erasure, err := s.Forget(ctx, []string{" zq-4471", "zq-4471", "nobody"})
 		check(t, err)
-		if *erasure != (app.Erasure{Customers: 2, Datasets: 2, Records: 3}) {
+		if erasure.Customers != 2 || erasure.Datasets != 2 || erasure.Records != 3 || len(erasure.NotFound) != 1 {
 			t.Errorf("got %#v", erasure)
 		}
 	})

@@ -22,9 +22,9 @@ import (
 	"seglift/internal/auth"
 	"seglift/internal/customers"
 	"seglift/internal/experiments"
+	"seglift/internal/people"
 	"seglift/internal/results"
 	"seglift/storage"
-	"seglift/table"
 )
 
 func check(t testing.TB, err error) {
@@ -92,7 +92,7 @@ func install(t *testing.T, s *apptest.Service) (key string) {
 	s.Segment(t, segments.DatasetID, cluster.Config{Method: "ward", K: 3})
 	log := "order_id,customer_id,order_date,total\n1,c7,2026-01-05,20\n2,c9,2026-02-01,35\n3,c7,2026-02-11,-5\n"
 	must(s.Customers.Upload(ctx, customers.DatasetUpload{File: apptest.CSV(log)}))(t)
-	must(s.People.Suppress(ctx, table.StringsOf("c8")))(t)
+	must(s.People.Suppress(ctx, people.Naming{Typed: []string{"c8"}}))(t)
 	check(t, s.SaveEventMapping(ctx, event.Mapping{}))
 
 	must(s.CancelExperiment(ctx, register(t, s, segments.ID, plan(t, "false-start", day(2), "7d", "s1", "s2")), "wrong creative"))(t)
@@ -152,7 +152,7 @@ func describe(t *testing.T, s *apptest.Service, key string) string {
 	for _, e := range must(s.Experiments.List(ctx))(t) {
 		describeExperiment(t, facts, s, e)
 	}
-	fmt.Fprintln(facts, "events", must(s.Events.Summary(ctx))(t).Events, "suppressed", must(s.People.Suppressions(ctx))(t).Customers)
+	fmt.Fprintln(facts, "events", must(s.Events.Summary(ctx))(t).Events, "suppressed", must(s.People.Count(ctx))(t).Customers)
 	fmt.Fprintln(facts, "source", must(s.Events.Source(ctx, "src_1"))(t).EventsQuery)
 	return facts.String()
 }

@@ -2,15 +2,15 @@ package eventlog
 
 import (
 	"context"
-	"slices"
+	"fmt"
 
 	"seglift/analysis/event"
 	"seglift/storage"
 )
 
 // Erase removes the events of some customers, inside [storage.DB.Erase], and returns how many there were, repeats included.
-// erased is asked about each event's customer, and about its address if it has one.
-func (l *Log) Erase(ctx context.Context, erased func(customer string) bool) (removed int, err error) {
+// erased is given each event's customer and its address, which may be blank.
+func (l *Log) Erase(ctx context.Context, erased func(customer, address string) bool) (removed int, err error) {
 	loads, inbox, err := l.db.Events(ctx)
 	if err != nil {
 		return 0, err
@@ -39,7 +39,7 @@ func (l *Log) Erase(ctx context.Context, erased func(customer string) bool) (rem
 // erasure is one call of [Log.Erase].
 type erasure struct {
 	*Log
-	erased  func(customer string) bool
+	erased  func(customer, address string) bool
 	shared  sharing
 	changed map[*storage.EventLoad]bool // the loads that must be stored again
 	removed int
@@ -50,31 +50,51 @@ func (e *erasure) pick(batch *event.Batch) []bool {
 	picked := make([]bool, batch.Len())
 	for row := range picked {
 		email := batch.Emails().At(row)
-		picked[row] = !isRemoved(batch, row) && (e.erased(batch.Customers().At(row)) || email != "" && e.erased(email))
+		picked[row] = !isRemoved(batch, row) && e.erased(batch.Customers().At(row), email)
 	}
 	return picked
 }
 
 func (e *erasure) fromChunk(ctx context.Context, load *storage.EventLoad, seq int) error {
-	batch, err := e.read(ctx, load, seq)
-	if err != nil {
+	// Taking a file back changes a chunk too, and with it the chunk's description.
+	key := fmt.Sprint(load.BlobID, seq, load.Chunks[seq].Names)
+	gone, err := storage.Rehearsed(ctx, key, func(ctx context.Context) (erasedRows, error) { return e.blankRows(ctx, *load, seq) })
+	if err != nil || len(gone.names) == 0 {
 		return err
 	}
-	picked := e.pick(batch)
-	if !slices.Contains(picked, true) {
-		return nil
-	}
-	e.changed[load] = true
-	for _, holder := range e.shared.holders(load, seq, batch.Len()) {
+	e.changed[load], load.Chunks[seq] = true, gone.rest
+	for _, holder := range e.shared.holders(load, seq, gone.rows) {
 		for start, end := range holder.rows.runs() {
 			for row := start; row < end; row++ {
-				if picked[row] {
-					e.deduct(holder.file, batch.At(row).Name)
+				if name, picked := gone.names[row]; picked {
+					e.deduct(holder.file, name)
 				}
 			}
 		}
 	}
-	return e.removeRows(ctx, load, seq, batch, picked)
+	return nil
+}
+
+// erasedRows is what an erasure took from a chunk, and what it left.
+type erasedRows struct {
+	rows  int
+	names map[int]string // by row
+	rest  storage.EventContents
+}
+
+func (e *erasure) blankRows(ctx context.Context, load storage.EventLoad, seq int) (erasedRows, error) {
+	batch, err := e.read(ctx, &load, seq)
+	if err != nil {
+		return erasedRows{}, err
+	}
+	picked, names := e.pick(batch), map[int]string{}
+	for row := range picked {
+		if picked[row] {
+			names[row] = batch.At(row).Name
+		}
+	}
+	err = e.removeRows(ctx, &load, seq, batch, picked)
+	return erasedRows{batch.Len(), names, load.Chunks[seq]}, err
 }
 
 // deduct takes one event off the counts of a load that had it.

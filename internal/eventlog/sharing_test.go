@@ -69,7 +69,7 @@ func takeBack(t failer, log *Log, id string) {
 
 func erase(t failer, log *Log, customer string) (removed int) {
 	noError(t, log.db.Erase(context.Background(), func(ctx context.Context) (err error) {
-		removed, err = log.Erase(ctx, func(id string) bool { return id == customer })
+		removed, err = log.Erase(ctx, func(id, address string) bool { return id == customer || address == customer })
 		return err
 	}))
 	return removed

@@ -58,6 +58,9 @@ func (s *Service) Files(ctx context.Context) ([]File, error) {
 // Stored readouts stay as they are.
 func (s *Service) DeleteFile(ctx context.Context, id string) error {
 	return s.Log.TakeBack(ctx, id, func(ctx context.Context, load storage.EventLoad) error {
+		if err := s.people.DropEventFile(ctx, id); err != nil {
+			return err
+		}
 		if err := s.db.Raise(ctx, storage.ServingEpoch); err != nil {
 			return err
 		}

@@ -22,5 +22,8 @@ func (s *Service) AddSegmentCall(ctx context.Context, body io.Reader, call track
 	if received.Faulty > 0 { // Segment's clients do not read the reply
 		s.store.Log.WarnContext(ctx, "messages from Segment could not be read in full", "report", received.Report.String())
 	}
-	return received.Report, s.Log.Append(ctx, received.Events)
+	if err := s.identify(ctx, received.Profiles); err != nil {
+		return table.Report{}, err
+	}
+	return received.Report, s.Append(ctx, received.Events)
 }

@@ -39,7 +39,9 @@ var (
 	householdsPart = snapshot.Strings(cohortRows, "households")
 	labelsPart     = snapshot.AnonymousNumbers[int32](cohortRows, "labels")
 	namesPart      = snapshot.AnonymousDocument(cohortRows, "names", snapshot.JSON[[]string]())
-	sealPart       = snapshot.AnonymousDocument(cohortRows, "seal", snapshot.JSON[randomize.Seal]())
+	// numberedPart has a byte if the ids are row numbers, as those of an import without an id column are.
+	numberedPart = snapshot.AnonymousDocument(cohortRows, "numbered", snapshot.Codes[byte]())
+	sealPart     = snapshot.AnonymousDocument(cohortRows, "seal", snapshot.JSON[randomize.Seal]())
 )
 
 func putAssignments(ctx context.Context, w *storage.BlobWriter, assignments *randomize.Assignments) error {

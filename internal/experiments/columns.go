@@ -1,7 +1,6 @@
 package experiments
 
 import (
-	"cmp"
 	"context"
 
 	"seglift/internal/snapshot"
@@ -16,24 +15,6 @@ func (s *Service) Households(ctx context.Context, run *Run) (*table.Strings, err
 	}
 	return s.column(ctx, run, householdsPart, func(datasetID string) (*table.Strings, error) {
 		return s.customers.Households(ctx, datasetID, run.Test.Plan)
-	})
-}
-
-// Emails returns the e-mail address of each row of a run's enrolment, or nil if nobody has one.
-// Without a column's name it looks for a usual one.
-func (s *Service) Emails(ctx context.Context, run *Run, column string) (*table.Strings, error) {
-	return s.column(ctx, run, emailsPart, func(datasetID string) (*table.Strings, error) {
-		return s.customers.Emails(ctx, datasetID, column)
-	})
-}
-
-// emailsMemo goes by the run's id, and is of as many cohorts as its version says.
-var emailsMemo = snapshot.NewMemo[string, int](func(emails *table.Strings) int { return cmp.Or(emails, &table.Strings{}).Size() })
-
-// UsualEmails is [Service.Emails] from the cache, for finding customers by address.
-func (s *Service) UsualEmails(ctx context.Context, run *Run) (*table.Strings, error) {
-	return emailsMemo.Get(ctx, s.store, run.ID, len(run.Cohorts), func(ctx context.Context) (*table.Strings, error) {
-		return s.Emails(ctx, run, "")
 	})
 }
 

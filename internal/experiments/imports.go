@@ -54,6 +54,8 @@ type importedTest struct {
 	roster     *outcome.Roster
 	outcomes   *outcome.Outcomes // nil if the file has none
 	covariates []covariate.Column
+	// numbered says that the file has no ids.
+	numbered bool
 }
 
 func (s *Service) readImport(ctx context.Context, request Import, file *tablefile.File) (test *importedTest, err error) {
@@ -87,6 +89,11 @@ func (s *Service) readImport(ctx context.Context, request Import, file *tablefil
 		return nil, err
 	}
 	datafile.FillSizes(plan, test.roster.Sizes)
+	idField, err := file.IDField(request.Columns.ID)
+	if err != nil {
+		return nil, err
+	}
+	test.numbered = idField == nil
 	// What could never be read out must not be stored, since it could never be changed.
 	outcomes := cmp.Or(test.outcomes, &outcome.Outcomes{Converted: make([]bool, test.roster.Len())})
 	covariates := datafile.NewCovariates(protocol, test.roster, ofDataset...)
@@ -147,6 +154,11 @@ func (s *Service) storeImport(ctx context.Context, test *importedTest, fileName 
 				return err
 			}
 		}
+		if test.numbered {
+			if err := numberedPart.Put(ctx, w, []byte{1}); err != nil {
+				return err
+			}
+		}
 		return putCustomers(ctx, w, customers)
 	})
 	if err != nil {
@@ -169,6 +181,14 @@ func (s *Service) storeImport(ctx context.Context, test *importedTest, fileName 
 			if err := s.db.SupplyOutcomes(ctx, supplied); err != nil {
 				return err
 			}
+		}
+		if test.outcomes != nil && !test.numbered {
+			if err := s.people.ReplaceOutcomes(ctx, e.ID, fileName, s.refusalsAmong(e.Plan.Protocol(), test.outcomes, test.roster.IDs, nil)); err != nil {
+				return err
+			}
+		}
+		if err := s.db.Raise(ctx, storage.PeopleEpoch); err != nil {
+			return err
 		}
 		if err := s.db.Raise(ctx, storage.ServingEpoch); err != nil { // its customers may be another test's left-overs
 			return err

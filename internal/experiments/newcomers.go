@@ -15,7 +15,7 @@ import (
 type Placed struct {
 	Placed     int               `json:"placed" doc:"New customers."`
 	Known      int               `json:"known" doc:"Customers who were placed before, and stay where they are."`
-	Suppressed int               `json:"suppressed" doc:"Customers whom the dataset marks as not consenting, and who were added to the suppression list."`
+	Suppressed int               `json:"suppressed" doc:"Customers whom the dataset marks as not consenting, and who are on the suppression list."`
 	Warnings   []problem.Warning `json:"warnings"`
 }
 
@@ -37,12 +37,12 @@ func (s *Service) PlaceCustomers(ctx context.Context, id, datasetID string) (pla
 }
 
 func (s *Service) placeCustomers(ctx context.Context, r *Record, datasetID string) (*Placed, error) {
-	stored, err := s.customers.Stored(ctx, datasetID)
+	dataset, err := s.customers.Dataset(ctx, datasetID)
 	if err != nil {
 		return nil, err
 	}
-	if stored.IDColumn == "" {
-		return nil, problem.Fieldf("dataset_id", "%s has no id column, so its customers cannot be told from those already placed; upload it with one", stored.Name)
+	if dataset.IDColumn == "" {
+		return nil, problem.Fieldf("dataset_id", "%s has no id column, so its customers cannot be told from those already placed; upload it with one", dataset.Name)
 	}
 	scored, err := s.segments.Score(ctx, *r.SegmentationID, datasetID, false)
 	if err != nil {
@@ -52,17 +52,23 @@ func (s *Service) placeCustomers(ctx context.Context, r *Record, datasetID strin
 	if err != nil {
 		return nil, err
 	}
-	rows := unmatchedRows(earlier.Index, scored.IDs)
-	report := &Placed{Placed: len(rows), Known: scored.IDs.Len() - len(rows), Warnings: append([]problem.Warning{}, scored.Warnings...)}
-	// Consent that was withdrawn since must also reach those who are already placed.
-	if report.Suppressed, err = s.customers.SuppressUnwilling(ctx, datasetID, scored.IDs); err != nil || len(rows) == 0 {
-		return report, err
-	}
-	c := randomize.Customers{IDs: scored.IDs.Take(rows), Names: scored.Names}
-	uncontactable, err := s.customers.Uncontactable(ctx, datasetID, scored.IDs)
+	rows, err := s.newcomersAmong(ctx, r, datasetID, earlier, scored.IDs)
 	if err != nil {
 		return nil, err
 	}
+	report := &Placed{
+		Placed: len(rows), Known: scored.IDs.Len() - len(rows), Suppressed: dataset.Suppressed,
+		Warnings: append([]problem.Warning{}, scored.Warnings...),
+	}
+	if len(rows) == 0 {
+		return report, nil
+	}
+	c := randomize.Customers{IDs: scored.IDs.Take(rows), Names: scored.Names}
+	group, err := s.people.Group(ctx, datasetID)
+	if err != nil {
+		return nil, err
+	}
+	uncontactable := group.Suppressed()
 	for _, row := range rows {
 		c.Labels, c.Suppressed = append(c.Labels, scored.Labels[row]), append(c.Suppressed, uncontactable[row])
 	}
@@ -75,25 +81,38 @@ func (s *Service) placeCustomers(ctx context.Context, r *Record, datasetID strin
 			c.Households = households.Take(rows)
 		}
 	}
-	emails, err := s.customers.Emails(ctx, datasetID, "")
-	if err != nil {
-		return nil, err
-	}
+	emails := group.Addresses()
 	if emails == nil {
 		emails = blanks(scored.IDs.Len())
 	}
 	return report, s.addCohort(ctx, r, earlier, c, emails.Take(rows))
 }
 
-// unmatchedRows returns the rows of ids that are not blank, and that the index lacks.
-func unmatchedRows(index *table.Index, ids *table.Strings) []int32 {
+// newcomersAmong returns the rows of a dataset whose people a roll-out does not have yet, under any id.
+func (s *Service) newcomersAmong(ctx context.Context, r *Record, datasetID string, earlier Enrolment, ids *table.Strings) ([]int32, error) {
+	files, err := s.peopleFiles(ctx, r.rolloutRun())
+	if err != nil {
+		return nil, err
+	}
+	group, err := s.people.Group(ctx, files...)
+	if err != nil {
+		return nil, err
+	}
+	if group.IsNumbered() {
+		return nil, problem.Conflict.Errorf("the customers of %q go by row numbers, which would be confused with newcomers' ids; "+
+			"test on a file with an id column", r.Plan.Name)
+	}
+	known, err := s.people.Join(ctx, []string{datasetID}, files)
+	if err != nil {
+		return nil, err
+	}
 	var rows []int32
-	for row, match := range index.Rows(ids) {
-		if match < 0 && ids.At(row) != "" {
+	for row, sameID := range earlier.Index.Rows(ids) {
+		if sameID < 0 && known[row] < 0 && ids.At(row) != "" {
 			rows = append(rows, int32(row))
 		}
 	}
-	return rows
+	return rows, nil
 }
 
 func (s *Service) addCohort(ctx context.Context, r *Record, earlier Enrolment, c randomize.Customers, emails *table.Strings) error {

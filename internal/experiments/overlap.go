@@ -10,7 +10,6 @@ import (
 	"seglift/design"
 	"seglift/internal/segments"
 	"seglift/randomize"
-	"seglift/table"
 )
 
 // CheckMove refuses a period in which any of a test's customers are in another, since neither test's assignments can change.
@@ -25,7 +24,7 @@ func (s *Service) CheckMove(ctx context.Context, r *Record, period design.Period
 	}
 	records = slices.DeleteFunc(records, func(other *Record) bool { return other.ID == r.ID })
 	for _, other := range Rivals(records, period) {
-		held, err := s.HeldBy(ctx, []*Run{other}, own.IDs)
+		held, err := s.HeldBy(ctx, []*Run{other}, r.Run())
 		if err != nil {
 			return err
 		}
@@ -82,32 +81,17 @@ func (r *Record) heldPeriod() (period design.Period, holds bool) {
 	return design.Period{Start: r.Current.WindowOf(0).Start, End: r.Current.WindowOf(waves - 1).End}, true
 }
 
-// HeldBy marks which of ids are enrolled with any of the rivals.
-func (s *Service) HeldBy(ctx context.Context, rivals []*Run, ids *table.Strings) ([]bool, error) {
-	held := make([]bool, ids.Len())
-	for _, rival := range rivals {
-		theirs, err := s.Enrolment(ctx, rival)
-		if err != nil {
-			return nil, err
-		}
-		for row, theirRow := range theirs.Index.Rows(ids) {
-			if theirRow >= 0 && theirs.Placements[theirRow].Enrolled() {
-				held[row] = true
-			}
-		}
-	}
-	return held, nil
-}
-
 // candidates returns frozen segments with all that decides who may be enrolled.
 func (s *Service) candidates(ctx context.Context, segments *segments.Frozen, plan *design.Plan, rivals []*Run) (c randomize.Customers, err error) {
 	c = segments.Rows()
 	if c.Households, err = s.customers.Households(ctx, segments.DatasetID, plan); err != nil {
 		return c, err
 	}
-	if c.Suppressed, err = s.customers.Uncontactable(ctx, segments.DatasetID, c.IDs); err != nil {
+	group, err := s.people.Group(ctx, segments.DatasetID)
+	if err != nil {
 		return c, err
 	}
-	c.OtherTest, err = s.HeldBy(ctx, rivals, c.IDs)
+	c.Suppressed = group.Suppressed()
+	c.OtherTest, err = s.heldBy(ctx, rivals, []string{segments.DatasetID}, c.IDs.Len())
 	return c, err
 }

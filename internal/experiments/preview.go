@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"seglift/design"
+	"seglift/internal/people"
 	"seglift/internal/segments"
 	"seglift/internal/snapshot"
 	"seglift/randomize"
-	"seglift/storage"
 )
 
 // Preview is what a draft would come to if it were registered now.
@@ -26,10 +26,10 @@ type eligibility struct {
 	suppressed, otherTest int
 }
 
-// eligibilityKey is all that eligibility depends on, but for the suppression list, which is its version.
+// eligibilityKey is all that eligibility depends on, but for who is who and who said no, which is its version.
 type eligibilityKey struct{ segmentationID, householdColumn, testedSegments, rivals string }
 
-var eligibilityMemo = snapshot.NewMemo[eligibilityKey, storage.Blob](func(e *eligibility) int { return 32 * len(e.headcounts) })
+var eligibilityMemo = snapshot.NewMemo[eligibilityKey, people.Version](func(e *eligibility) int { return 32 * len(e.headcounts) })
 
 // Preview forecasts a draft against the real sizes of its segments. It is quick enough for every keystroke.
 func (s *Service) Preview(ctx context.Context, draft Draft) (*Preview, error) {
@@ -53,7 +53,7 @@ func (s *Service) countEligible(ctx context.Context, draft Draft, segments *segm
 	if err != nil {
 		return nil, err
 	}
-	list, err := s.db.SuppressionList(ctx)
+	list, err := s.people.Version(ctx)
 	if err != nil {
 		return nil, err
 	}

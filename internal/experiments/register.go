@@ -27,8 +27,8 @@ func (s *Service) Register(ctx context.Context, id string) (*Experiment, error) 
 		return nil, err
 	}
 	e.Warnings = append(e.Warnings, e.registrationWarnings()...)
-	list, err := s.people.Suppressions(ctx)
-	if list.Customers > 0 && !slices.ContainsFunc(e.Segments, func(t randomize.Tally) bool { return t.Suppressed > 0 }) {
+	list, err := s.people.Count(ctx)
+	if list.Customers > list.Erased && !slices.ContainsFunc(e.Segments, func(t randomize.Tally) bool { return t.Suppressed > 0 }) {
 		e.Warnings = append(e.Warnings, problem.Warningf("nobody_suppressed",
 			"Nobody in this test was on the suppression list. If some should be, add them before the send, by the ids of the customer file."))
 	}

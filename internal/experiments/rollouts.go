@@ -101,12 +101,12 @@ func (s *Service) rolloutCandidates(ctx context.Context, r *Record) (randomize.C
 	if c.Households == nil && tested.Leads != nil { // an import knows only who shares a household
 		c.Households = c.IDs.Take(tested.Leads)
 	}
-	datasetID, err := s.datasetOf(ctx, r.origin())
+	group, err := s.Group(ctx, r.Run())
 	if err != nil {
 		return c, err
 	}
-	c.Suppressed, err = s.customers.Uncontactable(ctx, datasetID, c.IDs)
-	return c, err
+	c.Suppressed = group.Suppressed()
+	return c, nil
 }
 
 func newCohort(r *Record, placements []randomize.Placement) storage.Cohort {

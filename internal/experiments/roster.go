@@ -5,7 +5,9 @@ import (
 
 	"seglift/analysis/outcome"
 	"seglift/design"
+	"seglift/internal/people"
 	"seglift/internal/snapshot"
+	"seglift/table"
 )
 
 // Roster returns a run's customers as events are counted for them: with their aliases and, for a test, their past.
@@ -15,7 +17,7 @@ func (s *Service) Roster(ctx context.Context, run *Run, plan *design.Protocol) (
 		return nil, err
 	}
 	roster := enrolment.Roster(plan)
-	roster.Aliases, err = s.EventAliases(ctx, run)
+	err = s.AddAliases(ctx, run, roster)
 	if err != nil || run.IsRollout() {
 		return roster, err
 	}
@@ -26,16 +28,50 @@ func (s *Service) Roster(ctx context.Context, run *Run, plan *design.Protocol) (
 	return roster, err
 }
 
-// aliasesMemo goes by the run's id, and is of as many cohorts as its version says.
-var aliasesMemo = snapshot.NewMemo[string, int]((*outcome.Aliases).Size)
+// aliases are the keys by which events find a run's customers.
+type aliases struct {
+	*outcome.Aliases
+	// only says that the customers' own ids are row numbers, and that there is something better to go by.
+	only bool
+}
 
-// EventAliases returns the addresses by which events find a run's customers. A test that was closed under a method without them has none.
-func (s *Service) EventAliases(ctx context.Context, run *Run) (*outcome.Aliases, error) {
+type aliasesVersion struct {
+	cohorts    int
+	identities people.Identities
+}
+
+// aliasesMemo goes by the run's id.
+var aliasesMemo = snapshot.NewMemo[string, aliasesVersion](aliases.Size)
+
+// Identities changes whenever aliases may.
+func (s *Service) Identities(ctx context.Context) (people.Identities, error) {
+	return s.people.Identities(ctx)
+}
+
+// AddAliases lets events find a run's customers by any id or address that is surely theirs.
+// A test that was closed under a method without aliases gets none.
+func (s *Service) AddAliases(ctx context.Context, run *Run, roster *outcome.Roster) error {
 	if !run.IsRollout() && !run.Test.Method().MatchesAliases() {
-		return nil, nil
+		return nil
 	}
-	return aliasesMemo.Get(ctx, s.store, run.ID, len(run.Cohorts), func(ctx context.Context) (*outcome.Aliases, error) {
-		emails, err := s.UsualEmails(ctx, run)
-		return outcome.AliasesByRow(emails), err
+	identities, err := s.people.Identities(ctx)
+	if err != nil {
+		return err
+	}
+	found, err := aliasesMemo.Get(ctx, s.store, run.ID, aliasesVersion{len(run.Cohorts), identities}, func(ctx context.Context) (aliases, error) {
+		files, err := s.peopleFiles(ctx, run)
+		if err != nil {
+			return aliases{}, err
+		}
+		others, err := s.people.Aliases(ctx, files...)
+		if err != nil || len(others.Rows) == 0 {
+			return aliases{}, err
+		}
+		return aliases{outcome.NewAliases(others.Keys, others.Rows), others.Numbered}, nil
 	})
+	roster.Aliases = found.Aliases
+	if found.only {
+		roster.Index = table.NewIndex(new(table.Strings))
+	}
+	return err
 }

@@ -8,6 +8,7 @@ import (
 	"seglift/analysis/outcome"
 	"seglift/internal/eventlog"
 	"seglift/internal/experiments"
+	"seglift/internal/people"
 	"seglift/internal/report"
 	"seglift/internal/snapshot"
 	"seglift/storage"
@@ -68,6 +69,8 @@ type countsVersion struct {
 	// epoch rises when the mapping or the customers change, and events changes with the events that can count.
 	epoch  int64
 	events eventlog.Stamp
+	// identities changes with the ids and addresses by which events find customers.
+	identities people.Identities
 }
 
 var countsMemo = snapshot.NewMemo[string, countsVersion](func(c *counts) int { return 1024 * c.cells })
@@ -80,6 +83,9 @@ func (s *Service) countsVersion(ctx context.Context, r *experiments.Record) (cou
 	version := countsVersion{record: sha256.Sum256([]byte(r.Version())), epoch: epoch}
 	if r.Supplied != nil {
 		return version, nil
+	}
+	if version.identities, err = s.experiments.Identities(ctx); err != nil {
+		return countsVersion{}, err
 	}
 	rules, err := s.rules(ctx, r.ID)
 	if err != nil {

@@ -136,7 +136,7 @@ func (s *Service) sumUpPeriod(ctx context.Context, run *experiments.Run, plan *d
 			run.Test.Rollout.Rule.Even(plan, placed.Assignments())
 			roster = placed.Roster(plan)
 		}
-		if roster.Aliases, err = s.experiments.EventAliases(ctx, run); err != nil {
+		if err := s.experiments.AddAliases(ctx, run, roster); err != nil {
 			return err
 		}
 		outcomes, err := count(ctx, roster)

@@ -218,6 +218,10 @@ func (s *Service) supplyResult(ctx context.Context, r *experiments.Record, resul
 	if err != nil {
 		return nil, err
 	}
+	storeRefusals, err := s.experiments.CountedRefusals(ctx, r, outcomes, supplied.Source)
+	if err != nil {
+		return nil, err
+	}
 	supplied.MatchRate = new(outcomes.Log.MatchRate())
 	if supplied.BlobID, err = s.db.PutBlob(ctx, func(w *storage.BlobWriter) error { return experiments.PutOutcomes(ctx, w, r.Current, outcomes) }); err != nil {
 		return nil, err
@@ -228,6 +232,9 @@ func (s *Service) supplyResult(ctx context.Context, r *experiments.Record, resul
 			if err := s.cancelCount(ctx, r); err != nil {
 				return err
 			}
+		}
+		if err := storeRefusals(ctx); err != nil {
+			return err
 		}
 		return s.db.SupplyOutcomes(ctx, supplied)
 	})

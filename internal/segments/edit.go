@@ -117,18 +117,14 @@ func (s *Service) Compare(ctx context.Context, firstID, secondID string) (*segme
 	return segmentation.Compare(sides[0], sides[1])
 }
 
-// keepShared lines up the labels of two datasets' segmentations by customer id.
+// keepShared lines up the labels of two datasets' segmentations by person.
 func (s *Service) keepShared(ctx context.Context, sides [2]*segmentation.Segmentation, datasets [2]string) error {
-	ids, err := s.customers.IDs(ctx, datasets[0])
-	if err != nil {
-		return err
-	}
-	index, err := s.customers.Index(ctx, datasets[1])
+	matches, err := s.customers.Join(ctx, datasets[0], datasets[1])
 	if err != nil {
 		return err
 	}
 	var first, second []int32
-	for row, match := range index.Rows(ids) {
+	for row, match := range matches {
 		if match >= 0 {
 			first, second = append(first, sides[0].Labels[row]), append(second, sides[1].Labels[match])
 		}

@@ -35,7 +35,7 @@ func (s *Service) Members(ctx context.Context, id string) (*Members, error) {
 	if err != nil {
 		return nil, err
 	}
-	consent, err := s.customers.ConsentColumns(ctx, seg.DatasetID)
+	consent, err := s.customers.DoNotContact(ctx, seg.DatasetID)
 	return &Members{IDs: segments.IDs, Labels: segments.Labels, Names: segments.Names, columns: consent}, err
 }
 
@@ -68,7 +68,11 @@ func (s *Service) Score(ctx context.Context, segmentationID, datasetID string, w
 		if err != nil {
 			return err
 		}
-		scored = &Members{IDs: customers.IDs, Labels: scores.Labels, Names: scores.Names, Warnings: scores.Warnings, columns: customers.Columns}
+		consent, err := s.customers.DoNotContact(ctx, datasetID)
+		if err != nil {
+			return err
+		}
+		scored = &Members{IDs: customers.IDs, Labels: scores.Labels, Names: scores.Names, Warnings: scores.Warnings, columns: consent}
 		if withProbabilities {
 			scored.probabilities, err = model.Probabilities(ctx, customers, dataset.AsOf)
 		}

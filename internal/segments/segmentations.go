@@ -115,8 +115,12 @@ func (s *Service) Start(ctx context.Context, request Request) (*Segmentation, er
 	if err != nil {
 		return nil, err
 	}
+	choices, err := s.customers.Choices(ctx, dataset)
+	if err != nil {
+		return nil, err
+	}
 	config := request.Config
-	config.Columns = startingFrom(dataset.Choices, config)
+	config.Columns = startingFrom(choices, config)
 	if config.AsOf, err = s.customers.SettleAsOf(config.AsOf, dataset.AsOf); err != nil {
 		return nil, err
 	}

@@ -29,14 +29,16 @@ type shape struct {
 	byEmail bool
 	// oneIdentifier tools match a row by an id or by an address, in a single column.
 	oneIdentifier bool
-	mostBytes     int
+	// isTool is false for a file that is as likely to be opened in a spreadsheet.
+	isTool    bool
+	mostBytes int
 }
 
 // Klaviyo and Customer.io state these sizes. For Mailchimp we take the smaller of the two.
 var shapes = map[Format]shape{
-	Mailchimp:  {title: "Mailchimp", emailHeader: "Email Address", idHeader: "customer_id", byEmail: true, mostBytes: 50e6},
-	Klaviyo:    {title: "Klaviyo", emailHeader: "Email", idHeader: "customer_id", byEmail: true, mostBytes: 50e6},
-	CustomerIO: {title: "Customer.io", emailHeader: "email", idHeader: "id", oneIdentifier: true, mostBytes: 100e6},
+	Mailchimp:  {title: "Mailchimp", emailHeader: "Email Address", idHeader: "customer_id", byEmail: true, isTool: true, mostBytes: 50e6},
+	Klaviyo:    {title: "Klaviyo", emailHeader: "Email", idHeader: "customer_id", byEmail: true, isTool: true, mostBytes: 50e6},
+	CustomerIO: {title: "Customer.io", emailHeader: "email", idHeader: "id", oneIdentifier: true, isTool: true, mostBytes: 100e6},
 	Plain:      {title: "Plain CSV", emailHeader: "email", idHeader: "customer_id", mostBytes: table.MaxBytes},
 }
 

@@ -1,34 +1,31 @@
 package sendlist
 
 import (
-	"strings"
+	"cmp"
 
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/table"
 	"seglift/table/notation"
+	"seglift/table/vocabulary"
 )
-
-func isAddress(text string) bool {
-	at := strings.IndexByte(text, '@')
-	return at > 0 && at < len(text)-1 && !strings.ContainsAny(text, " ,;") && strings.Count(text, "@") == 1
-}
 
 func countAddresses(texts *table.Strings) (n int) {
 	for row := range texts.Len() {
-		if isAddress(texts.At(row)) {
+		if vocabulary.IsAddress(texts.At(row)) {
 			n++
 		}
 	}
 	return n
 }
 
-// chooseRecipients returns each campaign's rows. An address that customers share is listed once if they
-// have one campaign, and otherwise not at all: a holdout customer must not be reached through another's row.
-func chooseRecipients(a Audience, addresses *table.Strings, report *table.Report) map[string][]int32 {
+// chooseRecipients returns each campaign's rows. Customers who share an address but not a campaign are in no list,
+// whether by id or by address: a holdout customer must not be reached through another's row.
+func chooseRecipients(a Audience, byAddress bool, report *table.Report) map[string][]int32 {
+	addresses := cmp.Or(a.Emails, a.IDs)
 	firstWith, contested := map[int]int{}, map[int]bool{}
-	if addresses != nil {
-		for _, repeat := range table.NewIndex(addresses).Repeats() {
+	for _, repeat := range table.NewIndex(addresses).Repeats() {
+		if vocabulary.IsAddress(addresses.At(repeat.Row)) {
 			firstWith[repeat.Row] = repeat.First
 			contested[repeat.First] = contested[repeat.First] || a.Campaign(repeat.Row) != a.Campaign(repeat.First)
 		}
@@ -40,11 +37,11 @@ func chooseRecipients(a Audience, addresses *table.Strings, report *table.Report
 		switch campaign := a.Campaign(row); {
 		case campaign == "" || a.IDs.At(row) == "":
 			silent++
-		case addresses != nil && !isAddress(addresses.At(row)):
+		case byAddress && !vocabulary.IsAddress(addresses.At(row)):
 			unaddressed++
 		case contested[row] || isRepeat && contested[first]:
 			shared++
-		case isRepeat:
+		case byAddress && isRepeat:
 			repeated++
 		default:
 			recipients[campaign] = append(recipients[campaign], int32(row))
@@ -56,25 +53,28 @@ func chooseRecipients(a Audience, addresses *table.Strings, report *table.Report
 	report.Skip("whose address is already in the list", repeated)
 	if unaddressed+shared > 0 {
 		report.Warnings = append(report.Warnings, problem.Warningf("unreachable",
-			"No list has the %s whose e-mail address is missing or shared across campaigns. They stay in the test and dilute its lift; next time, leave them out or group them by household.",
+			"No list has the %s whose e-mail address is missing or shared across campaigns. "+
+				"They stay in the test and dilute its lift; next time, leave them out or group them by household.",
 			human.Quantity(unaddressed+shared, "customer")))
 	}
 	return recipients
 }
 
 // warnOfGuards tells of the recipients whose id or address cannot be written as it is, and so may match nobody in the tool.
-func warnOfGuards(recipients map[string][]int32, identifiers *table.Strings, report *table.Report) {
+func warnOfGuards(recipients map[string][]int32, identifiers column, report *table.Report) {
 	guarded := 0
 	for _, rows := range recipients {
 		for _, row := range rows {
-			if notation.NeedsGuard(identifiers.At(int(row))) {
+			id := identifiers.values.At(int(row))
+			if notation.NeedsGuard(id) && (!identifiers.exact || !table.IsInert(id)) {
 				guarded++
 			}
 		}
 	}
 	if guarded > 0 {
 		report.Warnings = append(report.Warnings, problem.Warningf("guarded_ids",
-			"For %s, a spreadsheet would take the id or address for a formula, so it is listed with an apostrophe in front. Remove that before the import, or match by e-mail address or by a lookup.",
+			"For %s, a spreadsheet would take the id or address for a formula, so it is listed with an apostrophe in front. "+
+				"Remove that before the import, or match by e-mail address or by a lookup.",
 			human.Quantity(guarded, "customer")))
 	}
 }

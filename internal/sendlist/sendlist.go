@@ -22,6 +22,10 @@ type Audience struct {
 	// Emails has the same rows as IDs, in the form that table.ID gives. It may be nil
 	// if the ids are addresses themselves, or the tool does not need any.
 	Emails *table.Strings
+	// Numbered says that IDs are row numbers, which mean someone else to a campaign tool and so are in no list.
+	Numbered bool
+	// PreferIDs gives a tool that takes only one identifier the id, although there are addresses.
+	PreferIDs bool
 	// Campaign returns a customer's campaign, or "" if they must be sent nothing, as in the holdout.
 	Campaign func(row int) string
 }
@@ -39,6 +43,7 @@ type List struct {
 type column struct {
 	header string
 	values *table.Strings
+	exact  bool // a tool matches by it, so it must not gain an apostrophe
 }
 
 // Split returns the lists, by campaign. A campaign has several when one would be too large for the tool.
@@ -53,16 +58,18 @@ func Split(a Audience, format Format, experiment string) ([]List, table.Report, 
 
 func split(a Audience, shape shape, experiment string) ([]List, table.Report, error) {
 	report := table.NewReport("send lists", a.IDs.Len())
-	columns := shape.columns(a)
-	var addresses *table.Strings
-	if columns[0].header == shape.emailHeader {
-		addresses = columns[0].values
-		if a.IDs.Len() > 0 && countAddresses(addresses) == 0 {
-			return nil, report, problem.Invalid.Errorf("a list for %s needs e-mail addresses, and %q is not one; name the column that holds them", shape.title, addresses.At(0))
-		}
+	if a.Numbered && a.Emails == nil {
+		return nil, report, problem.Invalid.Errorf("these customers have neither ids nor e-mail addresses, and to a campaign tool " +
+			"a row number means someone else; join the assignments to the customer file by row, or load that file with an id column")
 	}
-	recipients := chooseRecipients(a, addresses, &report)
-	warnOfGuards(recipients, columns[0].values, &report)
+	columns := shape.columns(a)
+	byAddress := columns[0].header == shape.emailHeader
+	if byAddress && a.IDs.Len() > 0 && countAddresses(columns[0].values) == 0 {
+		return nil, report, problem.Invalid.Errorf("a list for %s needs e-mail addresses, and %q is not one; say which column holds them",
+			shape.title, columns[0].values.At(0))
+	}
+	recipients := chooseRecipients(a, byAddress, &report)
+	warnOfGuards(recipients, columns[0], &report)
 	var lists []List
 	stems := map[string]bool{}
 	for _, campaign := range slices.Sorted(maps.Keys(recipients)) {
@@ -85,13 +92,16 @@ func split(a Audience, shape shape, experiment string) ([]List, table.Report, er
 
 // columns returns a list's columns. The first is what the tool knows a contact by.
 func (s shape) columns(a Audience) []column {
-	ids, emails := column{s.idHeader, a.IDs}, column{s.emailHeader, a.Emails}
+	ids, emails := column{s.idHeader, a.IDs, s.isTool}, column{s.emailHeader, a.Emails, s.isTool}
+	if s.oneIdentifier && a.PreferIDs && !a.Numbered {
+		a.Emails = nil
+	}
 	switch {
 	case a.Emails == nil && (s.byEmail || s.oneIdentifier && 2*countAddresses(a.IDs) > a.IDs.Len()):
-		return []column{{s.emailHeader, a.IDs}}
+		return []column{{s.emailHeader, a.IDs, s.isTool}}
 	case a.Emails == nil:
 		return []column{ids}
-	case s.oneIdentifier:
+	case s.oneIdentifier || a.Numbered:
 		return []column{emails}
 	case s.byEmail:
 		return []column{emails, ids}
@@ -136,7 +146,11 @@ func (l List) Write(out io.Writer) error {
 	w.EndRow()
 	for _, row := range l.rows {
 		for _, c := range l.columns {
-			w.Text(c.values.At(int(row)))
+			if c.exact {
+				w.ID(c.values.At(int(row)))
+			} else {
+				w.Text(c.values.At(int(row)))
+			}
 		}
 		w.EndRow()
 	}

@@ -102,12 +102,13 @@ func TestListsAreCutToTheToolsSize(t *testing.T) {
 	}
 }
 
-func TestAnIDLikeAFormulaIsGuardedAndReported(t *testing.T) {
-	lists, report, err := Split(audience([]string{"-A1", "+15551234567"}, nil, "offer", "offer"), CustomerIO, "t")
+func TestOnlyAnIDThatCouldCallAFunctionIsGuardedAndReported(t *testing.T) {
+	lists, report, err := Split(audience([]string{"-A1", "+15551234567", "-F(1)"}, nil, "offer", "offer", "offer"), CustomerIO, "t")
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := unzipped(t, lists)["t-offer.csv"]; got != "id\n'-A1\n+15551234567\n" || len(report.Warnings) != 1 || report.Warnings[0].Code != "guarded_ids" {
+	got := unzipped(t, lists)["t-offer.csv"]
+	if got != "id\n-A1\n+15551234567\n'-F(1)\n" || len(report.Warnings) != 1 || report.Warnings[0].Code != "guarded_ids" {
 		t.Errorf("got %q with %v", got, report.Warnings)
 	}
 }

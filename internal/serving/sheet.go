@@ -5,13 +5,14 @@ import (
 	"io"
 
 	"seglift/design"
+	"seglift/internal/people"
 	"seglift/randomize"
 	"seglift/randomize/listing"
 	"seglift/table"
 )
 
 // Sheet is the assignments of a test or a roll-out, with what has happened since they were made.
-// It never changes, so any number of requests can share it without a lock.
+// Any number of requests can share it.
 type Sheet struct {
 	Plan       *design.Protocol
 	Customers  randomize.Customers // only IDs, Labels and Names
@@ -20,10 +21,8 @@ type Sheet struct {
 	// Segments gives each label's place in the plan, or -1.
 	Segments []int
 
-	// Suppressed are those who may no longer be contacted.
-	Suppressed *Suppressions
-	// Emails holds each row's address, by which they may be suppressed too. It may be nil.
-	Emails *table.Strings
+	// People says who may no longer be contacted.
+	People *people.Group
 	// OpenWaves is how many waves have been released to the segments that go on.
 	OpenWaves int
 	// Stopped holds, for each segment that a look settled early, how many waves it gets.
@@ -49,7 +48,7 @@ func (s *Sheet) LookUp(customerID string) Assignment {
 	}
 	label, placement := s.Customers.Labels[row], s.Placements[row]
 	stage := s.stage(s.Segments[label])
-	stage.Suppressed = s.Suppressed.Has(answer.CustomerID) || s.Emails != nil && s.Suppressed.Has(s.Emails.At(row))
+	stage.Suppressed = s.People.IsSuppressed(row)
 	answer.Segment = s.Customers.Names[label]
 	answer.Instruction = randomize.Instruct(s.Plan, s.Segments[label], placement, stage)
 	if s.Plan.Waves.Count > 1 && placement.Enrolled() {
@@ -83,6 +82,6 @@ func (s *Sheet) Campaigns(wave int) func(row int) string {
 
 func (s *Sheet) withSuppressed() randomize.Customers {
 	customers := s.Customers
-	customers.Suppressed = s.Suppressed.Marks(customers.IDs, s.Emails)
+	customers.Suppressed = s.People.Suppressed()
 	return customers
 }

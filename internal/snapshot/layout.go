@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"seglift/base/problem"
@@ -31,10 +32,13 @@ func (e Erasure) RedactWarnings(warnings []problem.Warning) {
 
 // Erase takes people out of every part of a blob. Call it inside [storage.DB.Erase].
 func (l *Layout) Erase(ctx context.Context, db *storage.DB, blob storage.Blob, erasure Erasure) error {
-	for _, erase := range l.erasers {
-		if err := erase(ctx, db, blob, erasure); err != nil {
-			return err
+	_, err := storage.Rehearsed(ctx, fmt.Sprintf("%p %s", l, blob), func(ctx context.Context) (done struct{}, _ error) {
+		for _, erase := range l.erasers {
+			if err := erase(ctx, db, blob, erasure); err != nil {
+				return done, err
+			}
 		}
-	}
-	return nil
+		return done, nil
+	})
+	return err
 }

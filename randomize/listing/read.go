@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/design"
 	"seglift/randomize"
@@ -19,23 +18,27 @@ type Listing struct {
 	randomize.Customers
 	// Emails is nil unless a column other than the id holds e-mail addresses.
 	Emails *table.Strings
+	// Numbered says that the ids are row numbers.
+	Numbered bool
+	// ConsentColumns are those that say who may be contacted.
+	ConsentColumns []string
 	// Reports has one entry for each file read.
 	Reports []table.Report
 }
 
 // Read reads a file of customer_id and segment. Households, consent and e-mail addresses come
 // from that file and, if it is not nil, from details, which must hold all the same customers.
-// id names the id column of details, or without details that of segments; it may be empty.
-func Read(ctx context.Context, p *design.Protocol, segments, details *tablefile.File, id string) (*Listing, error) {
+// The columns are those of details, or without details those of segments.
+func Read(ctx context.Context, p *design.Protocol, segments, details *tablefile.File, columns Columns) (*Listing, error) {
 	field, err := segments.Require("", "segment")
 	if err != nil {
 		return nil, err
 	}
-	segmentsID := id
+	ofSegments := columns
 	if details != nil {
-		segmentsID = ""
+		ofSegments = Columns{}
 	}
-	t, err := readContactColumns(ctx, p, segments, segmentsID, field.Name)
+	t, err := readContactColumns(ctx, p, segments, ofSegments, field.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -44,11 +47,15 @@ func Read(ctx context.Context, p *design.Protocol, segments, details *tablefile.
 		return nil, segments.Errorf(field, row, "the customer has no segment; give one, or remove the row")
 	}
 	l := &Listing{Customers: randomize.Customers{IDs: t.IDs, Labels: column.Codes, Names: spelledAsIn(p, column.Levels)}}
-	l.absorb(p, t)
+	l.absorb(p, t, ofSegments)
 
 	if details != nil {
-		if t, err = readContactColumns(ctx, p, details, id); err != nil {
+		if t, err = readContactColumns(ctx, p, details, columns); err != nil {
 			return nil, err
+		}
+		if l.Numbered && t.IDColumn != "" {
+			return nil, problem.Invalid.Errorf("%s has no id column, and its row numbers are not the ids of %s; add the ids to it",
+				segments.Name, details.Name)
 		}
 		rows := table.NewIndex(t.IDs).Rows(l.IDs)
 		if row := slices.Index(rows, -1); row >= 0 {
@@ -59,7 +66,7 @@ func Read(ctx context.Context, p *design.Protocol, segments, details *tablefile.
 		report.Skip("not in "+segments.Name, t.Len()-len(rows))
 		t = t.Take(rows)
 		t.Report = report
-		l.absorb(p, t)
+		l.absorb(p, t, columns)
 	}
 	if p.Household != "" && l.Households == nil {
 		return nil, problem.Fieldf("household", "no file has a column %q; add it to %s, or give the customer file with --customers", p.Household, segments.Name)
@@ -75,9 +82,9 @@ func householdNames(p *design.Protocol) []string {
 }
 
 // readContactColumns reads the named columns, households, addresses and consent, all as text.
-func readContactColumns(ctx context.Context, p *design.Protocol, f *tablefile.File, id string, names ...string) (*table.Table, error) {
-	want := tablefile.Want{ID: id, Columns: append(f.ConsentColumns(), names...), Kinds: map[string]table.Kind{}}
-	for _, field := range []*tablefile.Field{f.Find(householdNames(p)...), f.Find(vocabulary.EmailNames...)} {
+func readContactColumns(ctx context.Context, p *design.Protocol, f *tablefile.File, c Columns, names ...string) (*table.Table, error) {
+	want := tablefile.Want{ID: c.ID, Columns: slices.Concat(f.ConsentColumns(), c.named(), names), Kinds: map[string]table.Kind{}}
+	for _, field := range []*tablefile.Field{f.Find(householdNames(p)...), f.AddressField()} {
 		if field != nil {
 			want.Columns = append(want.Columns, field.Name)
 		}
@@ -108,27 +115,11 @@ func spelledAsIn(p *design.Protocol, levels *table.Strings) []string {
 }
 
 // absorb takes what a table of the listing's own rows says about contacting them.
-func (l *Listing) absorb(p *design.Protocol, t *table.Table) {
-	report := t.Report
+func (l *Listing) absorb(p *design.Protocol, t *table.Table, columns Columns) {
 	if column := t.Find(householdNames(p)...); column != nil {
 		l.Households = column.IDs()
 	}
-	if column := t.Find(vocabulary.EmailNames...); column != nil {
-		l.Emails = column.IDs()
-	}
-	if refusing, columns := vocabulary.Suppressed(t); refusing != nil {
-		count := 0
-		for row, refuses := range refusing {
-			if refuses {
-				l.mark(&l.Suppressed, row)
-				count++
-			}
-		}
-		report.Warnings = append(report.Warnings, problem.Warningf("no_consent",
-			"%s marks %s as not to be contacted (%s), so they are suppressed. If that column means something else, remove it.",
-			report.File, human.Quantity(count, "customer"), columns))
-	}
-	l.Reports = append(l.Reports, report)
+	l.Reports = append(l.Reports, l.absorbContacts(t, columns))
 }
 
 func (l *Listing) mark(marks *[]bool, row int) {
@@ -136,15 +127,6 @@ func (l *Listing) mark(marks *[]bool, row int) {
 		*marks = make([]bool, len(l.Labels))
 	}
 	(*marks)[row] = true
-}
-
-// Suppress reads a list of people who must not be contacted, by id or by e-mail address.
-func (l *Listing) Suppress(ctx context.Context, list *tablefile.File) error {
-	ids, report, err := list.ReadContacts(ctx, "")
-	if err != nil {
-		return err
-	}
-	return l.markListed(&l.Suppressed, ids, report)
 }
 
 // Exclude reads the customers of an overlapping test: its assignments, or a plain list.

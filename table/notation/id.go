@@ -8,8 +8,15 @@ import (
 )
 
 // ID is the one rule for customer ids. They are text, trimmed. E-mail addresses are lower-cased,
-// and a spreadsheet's 123.0 becomes 123. Other ids keep their case and leading zeros.
-func ID(text string) string { return trimmedID(Trim(text)) }
+// a spreadsheet's 123.0 becomes 123, and the apostrophe that guards -abc in a download is dropped.
+// Other ids keep their case and leading zeros.
+func ID(text string) string {
+	text = Trim(text)
+	if len(text) > 1 && text[0] == '\'' && text[1] != '\'' {
+		text = Clean(text)
+	}
+	return trimmedID(text)
+}
 
 func trimmedID(id string) string {
 	if strings.IndexByte(id, '@') > 0 {

@@ -1,24 +1,276 @@
 package tablefile
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"io"
+	"slices"
+	"strings"
 
+	"seglift/base/problem"
 	"seglift/table"
+	"seglift/table/notation"
 	"seglift/table/vocabulary"
 )
 
-// ReadContacts is [File.ReadIDs] for people who must not be contacted. Unless a column is chosen, it
-// returns their e-mail addresses too: in a campaign tool's export, the ids are often the tool's own.
-func (f *File) ReadContacts(ctx context.Context, chosen string) (*table.Strings, table.Report, error) {
-	ids, report, err := f.ReadIDs(ctx, chosen)
-	email := f.Find(vocabulary.EmailNames...)
-	if err != nil || chosen != "" || email == nil || email == f.Find(vocabulary.IDNames...) {
-		return ids, report, err
+// Contacts is a list of people, each named by an id, an e-mail address or both.
+type Contacts struct {
+	// IDs and Addresses have the same rows. An id that is an address counts as the address.
+	IDs, Addresses *table.Strings
+	// Consent is what the file says of each row. It is nil for a list that was not read from a file.
+	Consent []vocabulary.Consent
+	// VagueIDs says that the ids stand beside addresses under a header such as "id", and so might as well be tickets'.
+	VagueIDs bool
+	Report   table.Report
+}
+
+// NewContacts returns an empty list.
+func NewContacts() *Contacts {
+	return &Contacts{IDs: new(table.Strings), Addresses: new(table.Strings)}
+}
+
+// Len returns the number of rows.
+func (c *Contacts) Len() int { return c.IDs.Len() }
+
+// Key returns what a row goes by: its id, or else its address.
+func (c *Contacts) Key(row int) string { return cmp.Or(c.IDs.At(row), c.Addresses.At(row)) }
+
+// Add appends a person, unless both keys are blank. They are in the form that [table.ID] gives.
+func (c *Contacts) Add(id, address string) {
+	if address == "" || address == id {
+		address = ""
+		if vocabulary.IsAddress(id) {
+			id, address = "", id
+		}
 	}
-	addresses, _, err := f.ReadIDs(ctx, email.Name)
+	if id != "" || address != "" {
+		c.IDs.Append(id)
+		c.Addresses.Append(address)
+	}
+}
+
+// Take returns the given rows.
+func (c *Contacts) Take(rows []int32) *Contacts {
+	taken := &Contacts{IDs: c.IDs.Take(rows), Addresses: c.Addresses.Take(rows), VagueIDs: c.VagueIDs, Report: c.Report.Clone()}
+	for i := 0; c.Consent != nil && i < len(rows); i++ {
+		taken.Consent = append(taken.Consent, c.Consent[rows[i]])
+	}
+	return taken
+}
+
+// Refusers is the list as one of people who must not be contacted. An export of everybody loses those who are subscribed.
+func (c *Contacts) Refusers() *Contacts {
+	return c.part("that are subscribed", func(consent vocabulary.Consent) bool { return consent != vocabulary.Given })
+}
+
+// Subscribers is the list as one of people who may be contacted again. An export of everybody loses those who are not subscribed.
+func (c *Contacts) Subscribers() *Contacts {
+	return c.part("that are not subscribed", func(consent vocabulary.Consent) bool { return !consent.Forbids() })
+}
+
+// part keeps some rows of a file that has people of both kinds. Any other file was chosen for whom it lists.
+func (c *Contacts) part(reason string, keep func(vocabulary.Consent) bool) *Contacts {
+	if !slices.ContainsFunc(c.Consent, vocabulary.Consent.Forbids) || !slices.Contains(c.Consent, vocabulary.Given) {
+		return c
+	}
+	var rows []int32
+	for row, consent := range c.Consent {
+		if keep(consent) {
+			rows = append(rows, int32(row))
+		}
+	}
+	kept := c.Take(rows)
+	kept.Report.Skip(reason, c.Len()-len(rows))
+	return kept
+}
+
+// ReadContacts reads a list of people, with or without a header, from every sheet unless one was chosen.
+// If a column is chosen, only that one names them.
+func (f *File) ReadContacts(ctx context.Context, chosen string) (*Contacts, error) {
+	contacts := NewContacts()
+	contacts.Report = table.NewReport(f.Name, 0)
+	if len(f.sheets) < 2 {
+		return contacts, f.addContacts(ctx, chosen, contacts)
+	}
+	var unread []error
+	for _, name := range f.sheets {
+		sheet := &File{Name: f.Name, settings: f.settings}
+		sheet.sheet = name
+		err := unnamedRows.Mark(sheet.openWorkbook(io.NewSectionReader(f.workbook, 0, f.workbook.Size())))
+		if err == nil {
+			err = sheet.addContacts(ctx, chosen, contacts)
+		}
+		err = errors.Join(err, sheet.Close())
+		if errors.Is(err, unnamedRows) && problem.KindOf(err) == problem.Invalid {
+			unread = append(unread, err)
+			contacts.Report.Warnings = append(contacts.Report.Warnings, problem.Warningf("sheet_skipped",
+				"The sheet %s has no column of ids or addresses, and was left out. If it lists people, give that column a usual header.",
+				notation.Quote(name)))
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	if len(unread) == len(f.sheets) {
+		return nil, unread[0]
+	}
+	return contacts, nil
+}
+
+// unnamedRows marks the refusal of a file or sheet in which no column names people.
+const unnamedRows problem.Code = "no_contact_column"
+
+// contactFields are the columns of a list of people.
+type contactFields struct {
+	id        *Field
+	addresses []*Field
+	consent   []*Field
+	inHeader  *table.Strings // as for [File.listField]
+}
+
+func (f *File) contactFields(chosen string) (fields contactFields, err error) {
+	fields.inHeader = new(table.Strings)
+	sample := f.sample()
+	switch address := f.addressField(sample); {
+	case chosen != "" || address == nil:
+		fields.id, fields.inHeader, err = f.listField(chosen)
+	case f.headerless: // such as a line of addresses with commas between
+		for i, column := range sample.Columns {
+			if slices.Contains(vocabulary.PossibleRoles(column), vocabulary.AddressRole) {
+				fields.addresses = append(fields.addresses, f.Fields[i])
+			}
+		}
+	default:
+		fields.addresses = []*Field{address}
+		if id := f.Find(vocabulary.IDNames...); id != address {
+			fields.id = id
+		}
+	}
+	fields.consent = slices.DeleteFunc(f.consentFields(sample), func(field *Field) bool {
+		return field == fields.id || slices.Contains(fields.addresses, field)
+	})
+	return fields, unnamedRows.Mark(err)
+}
+
+// contactBlock is one block's people, with the cells of their consent columns.
+type contactBlock struct {
+	*Contacts
+	consent       []table.Strings
+	rows, unnamed int
+}
+
+func (f *File) addContacts(ctx context.Context, chosen string, all *Contacts) error {
+	fields, err := f.contactFields(chosen)
+	if err == nil {
+		_, err = f.room(ctx, 2+len(fields.consent))
+	}
 	if err != nil {
-		return nil, table.Report{}, err
+		return err
 	}
-	_, both := table.Distinct(table.Concat(ids, addresses))
-	return both, f.Report(both.Len()), nil
+	first := all.Len()
+	if fields.id != nil && fields.addresses != nil && !table.IsOneOf(fields.id.Name, vocabulary.CustomerIDNames) {
+		all.VagueIDs = true
+	}
+	cells := make([]table.Strings, len(fields.consent))
+	keep := func(block *contactBlock, done float64) error {
+		all.IDs.Extend(block.IDs, done)
+		all.Addresses.Extend(block.Addresses, done)
+		for i := range cells {
+			cells[i].Extend(&block.consent[i], done)
+		}
+		all.Report.Read, all.Report.Used = all.Report.Read+block.rows, all.Report.Used+block.rows
+		all.Report.Skip("with no id or address", block.unnamed)
+		return nil
+	}
+	if err := Gather(ctx, f, slices.Concat(fields.addresses, fields.consent, []*Field{fields.id}), fields.read, keep); err != nil {
+		return err
+	}
+	stated := &table.Table{}
+	for i, field := range fields.consent {
+		stated.Columns = append(stated.Columns, cells[i].Column(field.Name))
+	}
+	all.Consent = append(all.Consent, listedConsent(stated, all.Len()-first, vocabulary.ReadStatus(f.sheet))...)
+	if fields.inHeader.Len() > 0 && fields.inHeader.At(0) != "" {
+		all.Add(fields.inHeader.At(0), "")
+		all.Consent = append(all.Consent, vocabulary.Unstated)
+	}
+	all.Report.Warnings = append(all.Report.Warnings, f.warnings...)
+	return nil
+}
+
+func (fields contactFields) read(b *Block, block *contactBlock) error {
+	*block = contactBlock{Contacts: NewContacts(), consent: make([]table.Strings, len(fields.consent)), rows: b.Len()}
+	ids := new(table.Strings)
+	if fields.id != nil {
+		if err := b.IDs(fields.id, ids); err != nil {
+			return err
+		}
+	}
+	var addresses []string
+	for row := range b.Len() {
+		before, id := block.Len(), ""
+		addresses = addresses[:0]
+		if fields.id != nil {
+			id = ids.At(row)
+		}
+		if strings.Contains(id, "@") && !vocabulary.IsAddress(id) {
+			addresses = appendAddresses(addresses, id)
+		}
+		if len(addresses) > 0 {
+			id = ""
+		}
+		for _, field := range fields.addresses {
+			cell := b.cell(field, row)
+			addresses = appendAddresses(addresses, cell)
+			if fields.id == nil && !strings.Contains(cell, "@") && !notation.IsMissing(cell) { // one column may hold ids and addresses
+				block.Add(table.ID(cell), "")
+			}
+		}
+		for _, address := range addresses {
+			block.Add(id, address)
+		}
+		if len(addresses) == 0 {
+			block.Add(id, "")
+		}
+		if block.Len() == before {
+			block.unnamed++
+		}
+		for range block.Len() - before {
+			for i, field := range fields.consent {
+				block.consent[i].Append(b.cell(field, row))
+			}
+		}
+	}
+	return nil
+}
+
+func appendAddresses(addresses []string, cell string) []string {
+	if strings.Count(cell, "@") > 1 {
+		return append(addresses, vocabulary.AddressesIn(cell)...)
+	}
+	if address := vocabulary.Address(cell); address != "" {
+		return append(addresses, address)
+	}
+	return addresses
+}
+
+// listedConsent reads a list's consent columns. A row that they say nothing of has what its sheet's name says, if anything.
+func listedConsent(stated *table.Table, rows int, ofSheet vocabulary.Consent) []vocabulary.Consent {
+	columns := vocabulary.SuggestContacts(stated)
+	answers := columns.Answers(stated)
+	if answers == nil {
+		answers = make([]vocabulary.Consent, rows)
+	}
+	// Where a column marks those who unsubscribed, the others have not. A reason or a bounce is given only for some who did.
+	marksUnsubscribed := slices.ContainsFunc(columns.OptOut, func(header string) bool {
+		marked, _ := vocabulary.Forbidden(vocabulary.Contacts{OptOut: []string{header}}.Answers(stated))
+		return marked != nil && !vocabulary.HasWord(header, "reason", "bounce", "bounced", "clean", "spam", "campaign")
+	})
+	if marksUnsubscribed {
+		ofSheet = cmp.Or(ofSheet, vocabulary.Given)
+	}
+	for row, answer := range answers {
+		answers[row] = cmp.Or(answer, ofSheet)
+	}
+	return answers
 }

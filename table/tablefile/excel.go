@@ -30,7 +30,7 @@ const mostSheetsWeighed = 100
 
 // openWorkbook turns a sheet into CSV, line for row, so that one set of rules reads both.
 func (f *File) openWorkbook(content *io.SectionReader) error {
-	f.lineWord = "row"
+	f.lineWord, f.workbook = "row", content
 	book, err := f.unpackWorkbook(content)
 	if err != nil {
 		return f.blameWorkbook(err)
@@ -162,6 +162,7 @@ func (f *File) chooseSheet(book *workbook.Workbook) (workbook.Sheet, error) {
 			f.Name, notation.Quote(f.sheet), human.List(notation.QuoteAll(names), "or"))
 	}
 	sheets := slices.DeleteFunc(slices.Clone(book.Sheets), func(sheet workbook.Sheet) bool { return sheet.Hidden })
+	f.sheets = sheetNames(sheets)
 	switch len(sheets) {
 	case 0:
 		return workbook.Sheet{}, f.damaged("Excel", errors.New("it has no visible sheet"))

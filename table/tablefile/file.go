@@ -30,6 +30,9 @@ type File struct {
 	warnings   []problem.Warning
 	opened     []io.Closer
 
+	workbook *io.SectionReader
+	sheets   []string // the workbook's visible ones, unless one was chosen
+
 	loading  sync.Mutex
 	loadRest func(context.Context) error // if the rows are not yet there to be cut
 }

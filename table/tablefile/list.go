@@ -81,11 +81,6 @@ func (f *File) listField(chosen string) (field *Field, inHeader *table.Strings, 
 	return field, table.StringsOf(table.ID(field.Name)), nil
 }
 
-// ConsentColumns returns the headers that [vocabulary.Suppressed] looks at, for [Want.Columns].
-func (f *File) ConsentColumns() []string {
-	return slices.DeleteFunc(f.headers(), func(header string) bool { return vocabulary.RefusalTest(header) == nil })
-}
-
 // Refusals marks the rows in which any of the fields says that the customer may not be contacted.
 func (b *Block) Refusals(fields ...*Field) []bool {
 	refused := make([]bool, b.Len())

@@ -1,6 +1,7 @@
 package apptest
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -8,8 +9,10 @@ import (
 	"time"
 
 	"seglift/cluster"
+	"seglift/internal/app"
 	"seglift/internal/customers"
 	"seglift/internal/intake"
+	"seglift/internal/people"
 	"seglift/internal/segments"
 )
 
@@ -41,6 +44,11 @@ func (s *Service) UploadCSV(t testing.TB, text string) *customers.DatasetDetail 
 		t.Fatal(err)
 	}
 	return dataset
+}
+
+// Forget erases people by id or address.
+func (s *Service) Forget(ctx context.Context, named []string) (*app.Erasure, error) {
+	return s.Erase(ctx, app.ErasureRequest{Naming: people.Naming{Typed: named}})
 }
 
 // Await returns a segmentation once it has stopped running.

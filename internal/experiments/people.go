@@ -1,0 +1,160 @@
+package experiments
+
+import (
+	"cmp"
+	"context"
+
+	"seglift/analysis/outcome"
+	"seglift/design"
+	"seglift/internal/people"
+	"seglift/storage"
+	"seglift/table"
+	"seglift/table/vocabulary"
+)
+
+// PeopleFiles lists the cohorts that brought their own customers. Each goes by its blob.
+// They are undated, so that any dataset's address comes before theirs.
+func (s *Service) PeopleFiles(ctx context.Context) (files []people.File, err error) {
+	records, err := s.Records(ctx)
+	for _, r := range records {
+		for _, run := range r.runs() {
+			for _, cohort := range run.Cohorts {
+				if blob := cohort.customers.blob; blob == cohort.assignments {
+					read := func(ctx context.Context) (people.Rows, error) { return s.readPeople(ctx, blob) }
+					files = append(files, people.File{ID: string(blob), Name: r.Plan.Name, Stored: cohort.At, Read: read})
+				}
+			}
+		}
+	}
+	return files, err
+}
+
+func (s *Service) readPeople(ctx context.Context, blob storage.Blob) (people.Rows, error) {
+	ids, idsErr := idsPart.Get(ctx, s.db, blob)
+	emails, emailsErr := emailsPart.Get(ctx, s.db, blob)
+	numbered, numberedErr := numberedPart.Get(ctx, s.db, blob)
+	if err := cmp.Or(idsErr, emailsErr, numberedErr); err != nil {
+		return people.Rows{}, err
+	}
+	rows := people.Rows{Len: ids.Len(), IDs: ids}
+	if len(numbered) > 0 {
+		rows.IDs = nil
+	}
+	if emails.Len() > 0 {
+		rows.Addresses = vocabulary.Addresses(emails.Column(""))
+	}
+	return rows, nil
+}
+
+// peopleFiles returns the files that hold a run's customers, cohort after cohort.
+func (s *Service) peopleFiles(ctx context.Context, run *Run) ([]string, error) {
+	files := make([]string, len(run.Cohorts))
+	for i, cohort := range run.Cohorts {
+		datasetID, err := s.datasetOf(ctx, cohort.customers)
+		if err != nil {
+			return nil, err
+		}
+		files[i] = cmp.Or(datasetID, string(cohort.customers.blob))
+	}
+	return files, nil
+}
+
+// Group says who of a run's enrolment may be contacted, and where.
+func (s *Service) Group(ctx context.Context, run *Run) (*people.Group, error) {
+	files, err := s.peopleFiles(ctx, run)
+	if err != nil {
+		return nil, err
+	}
+	return s.people.Group(ctx, files...)
+}
+
+// AddressColumn names the column that a run's addresses come from. It is "" if its customers are no dataset's.
+func (s *Service) AddressColumn(ctx context.Context, run *Run) (string, error) {
+	datasetID, err := s.datasetOf(ctx, run.Test.origin())
+	if err != nil || datasetID == "" {
+		return "", err
+	}
+	dataset, err := s.customers.Dataset(ctx, datasetID)
+	if err != nil {
+		return "", err
+	}
+	return cmp.Or(dataset.AddressColumn, dataset.IDColumn), nil
+}
+
+// HeldBy marks which of a run's customers are enrolled with any of the rivals.
+func (s *Service) HeldBy(ctx context.Context, rivals []*Run, run *Run) ([]bool, error) {
+	files, err := s.peopleFiles(ctx, run)
+	if err != nil {
+		return nil, err
+	}
+	enrolment, err := s.Enrolment(ctx, run)
+	if err != nil {
+		return nil, err
+	}
+	return s.heldBy(ctx, rivals, files, enrolment.IDs.Len())
+}
+
+// heldBy is [Service.HeldBy] for the rows of some files. A person is held under whichever id the rival has for them.
+func (s *Service) heldBy(ctx context.Context, rivals []*Run, files []string, rows int) ([]bool, error) {
+	held := make([]bool, rows)
+	for _, rival := range rivals {
+		theirFiles, err := s.peopleFiles(ctx, rival)
+		if err != nil {
+			return nil, err
+		}
+		theirs, err := s.Enrolment(ctx, rival)
+		if err != nil {
+			return nil, err
+		}
+		theirRows, err := s.people.Join(ctx, files, theirFiles)
+		if err != nil {
+			return nil, err
+		}
+		for row, theirRow := range theirRows {
+			held[row] = held[row] || theirRow >= 0 && theirs.Placements[theirRow].Enrolled()
+		}
+	}
+	return held, nil
+}
+
+// refusalsAmong returns those who unsubscribed or complained by outcomes that were counted elsewhere, and so are in no event.
+// Either column of keys may be nil.
+func (s *Service) refusalsAmong(plan *design.Protocol, outcomes *outcome.Outcomes, ids, addresses *table.Strings) *people.Refusals {
+	at := plan.Period().End
+	if now := s.db.Now(); now.Before(at) {
+		at = now
+	}
+	keyOf := func(column *table.Strings, row int) string {
+		if column == nil {
+			return ""
+		}
+		return column.At(row)
+	}
+	refusals := &people.Refusals{}
+	for i, had := range outcomes.Guardrails {
+		reason, refuses := people.ReasonOfEvent(plan.Guardrails[i].Event)
+		for row := 0; refuses && row < len(had); row++ {
+			if id, address := keyOf(ids, row), keyOf(addresses, row); had[row] && id+address != "" {
+				refusals.Add(id, address, reason, at)
+			}
+		}
+	}
+	return refusals
+}
+
+// CountedRefusals is [Service.refusalsAmong] for a registered test. It returns the step that stores them, inside a transaction.
+func (s *Service) CountedRefusals(ctx context.Context, r *Record, outcomes *outcome.Outcomes, source string) (func(context.Context) error, error) {
+	group, err := s.Group(ctx, r.Run())
+	if err != nil {
+		return nil, err
+	}
+	enrolment, err := s.Enrolment(ctx, r.Run())
+	if err != nil {
+		return nil, err
+	}
+	if group.IsNumbered() {
+		enrolment.IDs = nil
+	}
+	refusals := s.refusalsAmong(r.Current, outcomes, enrolment.IDs, group.Addresses())
+	return func(ctx context.Context) error { return s.people.ReplaceOutcomes(ctx, r.ID, source, refusals) }, nil
+}

@@ -1,0 +1,282 @@
+package people
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"seglift/storage"
+	"seglift/table"
+)
+
+// Version names the state of all that the package knows. It is the same on every replica.
+type Version struct {
+	basis
+	// additions counts the refusals and links that have been added since.
+	additions int64
+}
+
+// basis changes with the files, and whenever something is withdrawn.
+type basis struct{ erasures, changes int64 }
+
+// Number rises with every version.
+func (v Version) Number() int64 { return v.erasures + v.changes + v.additions }
+
+// Version is cheap enough to ask with every lookup.
+func (s *Service) Version(ctx context.Context) (Version, error) {
+	epochs, err := s.db.Epochs(ctx)
+	return Version{basis{epochs[storage.ErasureEpoch], epochs[storage.PeopleEpoch]}, epochs[storage.RefusalEpoch]}, err
+}
+
+// Identities names the state of who is who. Unlike a [Version], it stays as it is when someone says no.
+type Identities struct {
+	basis
+	lastLink int64
+}
+
+// Identities returns the present state.
+func (s *Service) Identities(ctx context.Context) (Identities, error) {
+	version, err := s.Version(ctx)
+	if err != nil {
+		return Identities{}, err
+	}
+	lastLink, err := s.db.LastAddressLink(ctx)
+	return Identities{version.basis, lastLink}, err
+}
+
+// directories keeps the latest directory, and that of the files alone, to which new links are added.
+type directories struct {
+	mu              sync.Mutex
+	version         Version
+	ofFiles, linked *directory
+	lastLink        int64
+}
+
+func (d *directory) hasFiles(ids []string) bool {
+	return !slices.ContainsFunc(ids, func(id string) bool { return d.file(id) == nil })
+}
+
+// directory returns who is who now, and the last link that it has. A file that it needs may be newer than the epochs say.
+func (s *Service) directory(ctx context.Context, needed ...string) (d *directory, lastLink int64, err error) {
+	version, err := s.Version(ctx)
+	if err != nil {
+		return nil, 0, err
+	}
+	known := &s.directories
+	known.mu.Lock()
+	defer known.mu.Unlock()
+	if known.ofFiles == nil || version.erasures > known.version.erasures {
+		known.ofFiles, known.linked = newDirectory(), nil
+	}
+	if known.linked == nil || version.changes > known.version.changes || !known.ofFiles.hasFiles(needed) {
+		if err := whileDeleting(func() error { return s.readFiles(ctx, known) }); err != nil {
+			return nil, 0, err
+		}
+	}
+	if known.linked == nil || version.additions > known.version.additions {
+		if err := s.readLinks(ctx, known); err != nil {
+			return nil, 0, err
+		}
+	}
+	if version.Number() > known.version.Number() {
+		known.version = version
+	}
+	if !known.linked.hasFiles(needed) {
+		return nil, 0, storage.ErrBlobGone
+	}
+	return known.linked, known.lastLink, nil
+}
+
+// whileDeleting repeats a read that found something gone, which had been listed a moment before.
+func whileDeleting(read func() error) (err error) {
+	for range 3 {
+		if err = read(); !errors.Is(err, storage.ErrBlobGone) {
+			break
+		}
+	}
+	return err
+}
+
+func (s *Service) readFiles(ctx context.Context, known *directories) error {
+	files, err := s.files(ctx)
+	if err != nil {
+		return err
+	}
+	next, err := known.ofFiles.with(ctx, files)
+	if err == nil && next != known.ofFiles {
+		known.ofFiles, known.linked = next, nil
+	}
+	return err
+}
+
+func (s *Service) readLinks(ctx context.Context, known *directories) error {
+	if known.linked != nil {
+		newer, err := s.db.AddressLinks(ctx, known.lastLink)
+		if err != nil || len(newer) == 0 {
+			return err
+		}
+	}
+	links, err := s.db.AddressLinks(ctx, 0)
+	if err != nil {
+		return err
+	}
+	known.linked, known.lastLink = known.ofFiles.withLinks(linkColumns(links)), 0
+	if len(links) > 0 {
+		known.lastLink = links[len(links)-1].ID
+	}
+	return nil
+}
+
+func linkColumns(links []storage.AddressLink) (ids, addresses *table.Strings) {
+	ids, addresses = new(table.Strings), new(table.Strings)
+	for _, l := range links {
+		ids.Append(l.CustomerID)
+		addresses.Append(l.Address)
+	}
+	return ids, addresses
+}
+
+// loaded says how much of the database a register has taken in.
+type loaded struct {
+	version           Version
+	lastRow, lastLink int64
+	lists             map[string]bool
+	// Links that came after the directory was made wait here, for as long as nobody whom they touch refuses.
+	waitingKeys    map[string]bool
+	waitingPersons map[int32]bool
+}
+
+// register returns who must not be contacted now. It never runs inside a transaction.
+func (s *Service) register(ctx context.Context, needed ...string) (*register, error) {
+	version, err := s.Version(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s.refreshing.Lock()
+	defer s.refreshing.Unlock()
+	r := s.latest
+	holds := r != nil && r.version.erasures >= version.erasures && r.version.changes >= version.changes && r.hasFiles(needed)
+	if holds && version.additions > r.version.additions {
+		holds, err = s.catchUp(ctx, r, version)
+	}
+	if holds || err != nil && !errors.Is(err, storage.ErrBlobGone) {
+		return r, err
+	}
+	s.latest = nil
+	d, lastLink, err := s.directory(ctx, needed...)
+	if err != nil {
+		return nil, err
+	}
+	if r, err = s.readRegister(ctx, d); err != nil {
+		return nil, err
+	}
+	r.version, r.lastLink, s.latest = version, lastLink, r
+	return r, nil
+}
+
+// readRegister makes the register of a directory, with every stored refusal and any more that are given.
+func (s *Service) readRegister(ctx context.Context, d *directory, more ...*batch) (r *register, err error) {
+	err = whileDeleting(func() error {
+		from := loaded{lists: map[string]bool{}, waitingKeys: map[string]bool{}, waitingPersons: map[int32]bool{}}
+		batches, err := s.readBatches(ctx, &from)
+		if err != nil {
+			return err
+		}
+		key, err := s.db.DigestKey(ctx)
+		if err == nil {
+			r = newRegister(d, key, append(batches, more...))
+			r.loaded = from
+		}
+		return err
+	})
+	return r, err
+}
+
+// readBatches reads what has been stored since, and moves on past it unless it fails.
+func (s *Service) readBatches(ctx context.Context, since *loaded) ([]*batch, error) {
+	lists, rows, err := s.db.Refusals(ctx, since.lastRow)
+	if err != nil {
+		return nil, err
+	}
+	lists = slices.DeleteFunc(lists, func(list storage.RefusalList) bool { return since.lists[list.ID] })
+	var batches []*batch
+	for _, list := range lists {
+		for _, hidden := range []bool{false, true} {
+			refusals, err := s.readList(ctx, list, hidden)
+			if err != nil {
+				return nil, err
+			}
+			if refusals.Len() > 0 {
+				batches = append(batches, &batch{Refusals: refusals, origin: Origin(list.Origin), name: list.Name})
+			}
+		}
+	}
+	for _, list := range lists {
+		since.lists[list.ID] = true
+	}
+	if len(rows) > 0 {
+		since.lastRow = rows[len(rows)-1].ID
+	}
+	return append(batches, batchesOf(rows)...), nil
+}
+
+// catchUp adds to a register what has been stored since, in a time that does not depend on its size.
+// It reports false if a new link bears on a refusal, which takes a new directory.
+func (s *Service) catchUp(ctx context.Context, r *register, version Version) (bool, error) {
+	links, err := s.db.AddressLinks(ctx, r.lastLink)
+	if err != nil {
+		return false, err
+	}
+	batches, err := s.readBatches(ctx, &r.loaded)
+	if err != nil {
+		return false, err
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, l := range links {
+		if !r.letWait(l) {
+			return false, nil
+		}
+		r.lastLink = l.ID
+	}
+	if slices.ContainsFunc(batches, r.touchesWaiting) {
+		return false, nil
+	}
+	r.addBatches(batches)
+	r.version.additions = version.additions
+	return true, nil
+}
+
+// letWait reports whether a link changes nothing about who is barred, and if so remembers whom it touches.
+func (r *register) letWait(l storage.AddressLink) bool {
+	if r.holderAmong(r.find(l.CustomerID), r.find(l.Address)) != none {
+		return true
+	}
+	for _, key := range []string{l.CustomerID, l.Address} {
+		if r.stranger(key, false) != 0 {
+			return false
+		}
+		r.waitingKeys[key] = true
+		for n := range r.namesakes(r.find(key)) {
+			person := r.personOf[n]
+			if r.standingOf[person] != 0 || len(r.sharedBy[person]) > 0 {
+				return false
+			}
+			r.waitingPersons[person] = true
+		}
+	}
+	return true
+}
+
+func (r *register) touchesWaiting(b *batch) bool {
+	var nodes []int32
+	for row := 0; row < b.Len() && len(r.waitingKeys) > 0; row++ {
+		nodes = r.appendNodes(nodes[:0], b, row)
+		isWaiting := func(n int32) bool { return r.waitingPersons[r.personOf[n]] }
+		if r.waitingKeys[b.ids.At(row)] || r.waitingKeys[b.addresses.At(row)] || slices.ContainsFunc(nodes, isWaiting) {
+			return true
+		}
+	}
+	return false
+}

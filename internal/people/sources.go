@@ -1,0 +1,154 @@
+package people
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"seglift/storage"
+)
+
+// Link says that an id and an address are one person's, as an identify call does.
+type Link = storage.AddressLink
+
+// Identify stores what identify calls say: links, and who has unsubscribed.
+func (s *Service) Identify(ctx context.Context, links []Link, unsubscribed *Refusals) error {
+	if len(links)+unsubscribed.Len() == 0 {
+		return nil
+	}
+	return s.db.Write(ctx, func(ctx context.Context) error {
+		if err := s.db.AddAddressLinks(ctx, links); err != nil {
+			return err
+		}
+		return s.add(ctx, unsubscribed, FromIdentify)
+	})
+}
+
+// AddEvents stores the refusals among events that came through the API.
+func (s *Service) AddEvents(ctx context.Context, refusals *Refusals) error {
+	return s.add(ctx, refusals, FromEvents)
+}
+
+// AddEventFile stores the refusals among a file's events. Call it in the transaction that stores those.
+func (s *Service) AddEventFile(ctx context.Context, loadID, name string, refusals *Refusals) error {
+	return s.addList(ctx, refusals, storage.RefusalList{Origin: string(FromEvents), Subject: loadID, Name: name})
+}
+
+// DropEventFile withdraws the refusals of a file that is taken back.
+func (s *Service) DropEventFile(ctx context.Context, loadID string) error {
+	return s.db.DeleteRefusalListsOf(ctx, string(FromEvents), loadID)
+}
+
+// EventsSoFar returns a mark for [Service.DropEvents]. Take it before reading the log again.
+func (s *Service) EventsSoFar(ctx context.Context) (storage.RefusalMark, error) {
+	return s.db.MarkRefusals(ctx, string(FromEvents))
+}
+
+// DropEvents withdraws the events' refusals up to a mark. Call it in the transaction that stores them again.
+func (s *Service) DropEvents(ctx context.Context, mark storage.RefusalMark) error {
+	return s.db.DeleteRefusalsTo(ctx, mark)
+}
+
+// ReplaceOutcomes stores the refusals among a test's outcomes that were counted elsewhere, in place of the last count's.
+func (s *Service) ReplaceOutcomes(ctx context.Context, experimentID, name string, refusals *Refusals) error {
+	return s.db.Write(ctx, func(ctx context.Context) error {
+		if err := s.db.DeleteRefusalListsOf(ctx, string(FromOutcomes), experimentID); err != nil {
+			return err
+		}
+		return s.addList(ctx, refusals, storage.RefusalList{Origin: string(FromOutcomes), Subject: experimentID, Name: name})
+	})
+}
+
+// Bequest is what must outlive a dataset, so that deleting it lets nobody be contacted.
+type Bequest struct {
+	name     string
+	refusals *Refusals
+}
+
+// Bequeath works out a dataset's bequest: its own refusals, and those that reach a customer only through its links.
+func (s *Service) Bequeath(ctx context.Context, datasetID string) (*Bequest, error) {
+	before, err := s.register(ctx, datasetID)
+	if err != nil {
+		return nil, err
+	}
+	bequest := &Bequest{name: before.file(datasetID).Name, refusals: &Refusals{}}
+	var others []File
+	for _, f := range before.files {
+		if f.DatasetID == datasetID {
+			before.addOwnRefusals(f, bequest.refusals)
+		} else if f.Read != nil {
+			others = append(others, f.File)
+		}
+	}
+	if count, err := s.Count(ctx); err != nil || count.Customers == 0 {
+		return bequest, err
+	}
+	remaining, err := newDirectory().with(ctx, others)
+	if err != nil {
+		return nil, err
+	}
+	links, err := s.db.AddressLinks(ctx, 0)
+	if err != nil {
+		return nil, err
+	}
+	after, err := s.readRegister(ctx, remaining.withLinks(linkColumns(links)), &batch{Refusals: bequest.refusals})
+	if err != nil {
+		return nil, err
+	}
+	before.addLost(after, s.db.Now(), bequest.refusals)
+	return bequest, nil
+}
+
+func (d *directory) addOwnRefusals(f *filed, to *Refusals) {
+	for row, consent := range f.consent {
+		if n := f.nodes[row]; consent.Forbids() && n != none {
+			id, address := d.lastingKeys(n)
+			to.Add(id, address, reasonFor(consent), f.AsOf)
+		}
+	}
+}
+
+// lastingKeys returns the id and the address by which a node is still known without its file.
+// An id that unrelated files use for others is left out, if the address will do.
+func (d *directory) lastingKeys(n int32) (id, address string) {
+	id = d.key(n)
+	if known := d.nodes[n].address; known != none {
+		address = d.key(known)
+	}
+	if address != "" && d.isContested(n) {
+		id = ""
+	}
+	return id, address
+}
+
+// addLost adds those whom this register bars, and another of fewer files does not.
+func (r *register) addLost(after *register, now time.Time, to *Refusals) {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	added := make([]bool, len(after.nodes))
+	for _, f := range after.files {
+		i := slices.IndexFunc(r.files, func(known *filed) bool { return f.Read != nil && known.ID == f.ID })
+		for row, n := range f.nodes {
+			if i >= 0 && n != none && !added[n] && r.barsRow(r.files[i], row) && !after.barsRow(f, row) {
+				id, address := after.lastingKeys(n)
+				to.Add(id, address, Listed, now)
+				added[n] = true
+			}
+		}
+	}
+}
+
+// Keep stores a bequest as digests. Call it in the transaction that deletes the dataset.
+func (s *Service) Keep(ctx context.Context, bequest *Bequest) error {
+	if bequest.refusals.Len() > 0 {
+		key, err := s.db.EnsureDigestKey(ctx)
+		if err != nil {
+			return err
+		}
+		list := storage.RefusalList{Origin: string(FromDeletedDataset), Name: bequest.name}
+		if err := s.addList(ctx, bequest.refusals.hide(key), list); err != nil {
+			return err
+		}
+	}
+	return s.db.Raise(ctx, storage.PeopleEpoch)
+}
