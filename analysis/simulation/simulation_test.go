@@ -90,12 +90,26 @@ var features = []feature{
 	{"generic arm ⅓", func(p *design.Plan) { p.Arms.Generic /= 3 }},
 }
 
+// variants takes the place of the tailored campaign. Each costs 0.10 more than the one before.
+func variants(count int) feature {
+	return feature{fmt.Sprint(count, " variants"), func(p *design.Plan) {
+		for i := range count {
+			p.Variants = append(p.Variants, design.Offer{Name: design.Action(fmt.Sprint("v", i+1)), ExtraCost: new(0.3 + 0.1*float64(i))})
+			p.Arms.Set(p.Variants[i].Name, p.Arms.Tailored)
+		}
+		p.Arms.Tailored = 0
+	}}
+}
+
+var noGenericArm = feature{"no generic arm", func(p *design.Plan) { p.Arms.Generic, p.Arms.Holdout = 0, p.Arms.Generic }}
+
 type scenario struct {
 	name string
 	plan *design.Plan
 }
 
-// scenarios returns the plain design, each feature, each pair, all the features of the analysis at once, and the hard plans.
+// scenarios returns the plain design, each feature, each pair, all the features of the analysis at once,
+// some of them with variants, and the hard plans.
 func scenarios(t *testing.T) []scenario {
 	combinations := [][]feature{nil}
 	for i := range features {
@@ -106,8 +120,12 @@ func scenarios(t *testing.T) []scenario {
 			combinations = append(combinations, []feature{first, second})
 		}
 	}
+	combinations = append(combinations, features[:6])
+	for _, with := range [][]feature{nil, features[0:1], features[1:3], features[3:4], features[4:5], features[7:8], {noGenericArm}} {
+		combinations = append(combinations, append([]feature{variants(3)}, with...))
+	}
 	var all []scenario
-	for _, combination := range append(combinations, features[:6]) {
+	for _, combination := range append(combinations, []feature{variants(design.MaxVariants)}) {
 		p := planOf(t, `arms: {tailored: 45, generic: 45}
 segments:
   - {name: s1, baseline: 0.05, expected_lift: 0.04, per_arm: 2000}
@@ -205,12 +223,16 @@ func checkErrorRates(t *testing.T, s scenario) {
 
 	warned := slices.ContainsFunc(even.Warnings, func(w problem.Warning) bool { return w.Code == "false_roll_out" })
 	limit := s.plan.Alpha/2 + 0.006
-	if even.FalseRollOut > limit+allowance(limit) && (s.plan.Arms.Generic == s.plan.Arms.Tailored || !warned) {
+	if even.FalseRollOut > limit+allowance(limit) && (s.plan.Arms.Generic == s.plan.Arms.Tailored || s.plan.Variants != nil || !warned) {
 		t.Errorf("false roll-outs in %s of the trials", human.Percent(even.FalseRollOut))
 	}
 	segmentGap, pooledGap, powerGap := 1.0, 1.0, 0.0
 	for _, result := range []*Result{even, expected} {
+		comparisons := result.Segments
 		for _, segment := range result.Segments {
+			comparisons = append(comparisons, segment.Variants...)
+		}
+		for _, segment := range comparisons {
 			segmentGap = min(segmentGap, coverageGap(segment.Frequencies))
 			if promised := segment.ForecastRollOut; promised != nil && math.Abs(segment.Verdicts[design.RollOut]-*promised) > math.Abs(powerGap) {
 				powerGap = segment.Verdicts[design.RollOut] - *promised
@@ -243,7 +265,7 @@ func report(format string, args ...any) {
 
 func TestHarmlessCampaignsAreRarelyVetoed(t *testing.T) {
 	for _, s := range scenarios(t) {
-		if !slices.Contains([]string{"plain", "waves", "households", "small counts", "generic arm 3×", "generic arm ⅓"}, s.name) {
+		if !slices.Contains([]string{"plain", "waves", "households", "small counts", "generic arm 3×", "generic arm ⅓", "3 variants"}, s.name) {
 			continue
 		}
 		n, allowance := budget(s.plan)
@@ -252,6 +274,21 @@ func TestHarmlessCampaignsAreRarelyVetoed(t *testing.T) {
 			t.Errorf("%s: vetoed in %s of the trials", s.name, human.Percent(vetoed))
 		}
 		report("| %s | %.2f%% |", s.name, 100*vetoed)
+	}
+}
+
+func TestWhatTheRulesEarnIsForecast(t *testing.T) {
+	p := planOf(t, "variants: [{name: x, expected_relative_lift: 40%}, {name: y, offer_cost: 3}]\narms: {x: 1, y: 1, generic: 1}\n"+
+		"segments:\n"+copies(3, "baseline: 0.04, expected_lift: 0.014, size: 9000")+"  - {name: cold, baseline: 0.01, size: 9000}")
+	forecast, err := design.NewForecast(p, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	got, want := mustRun(t, p, Config{Trials: 1000, Seed: 1, Truth: Expected}).Earned, forecast.Prospects
+	for _, gap := range []float64{got.Possible - want.Possible, got.Proven - want.Rules[0].Earns, got.BestBet - want.Rules[1].Earns} {
+		if math.Abs(gap) > 0.05*want.Possible {
+			t.Errorf("the trials earned %+v, and the forecast is %+v", got, want)
+		}
 	}
 }
 
