@@ -112,14 +112,10 @@ func (f *Forecast) sampleRemedies(o outlook, s *SegmentForecast) (remedies []Rem
 	return remedies, advice
 }
 
-// othersCouldSupply reports whether the segments besides this one hold that many customers, as far as is known.
+// othersCouldSupply reports whether the segments besides this one are known to hold that many customers.
 func (f *Forecast) othersCouldSupply(s *SegmentForecast, customers int) bool {
 	for _, other := range f.Segments {
-		switch {
-		case other.Name == s.Name:
-		case other.Available == nil:
-			return true
-		default:
+		if other.Name != s.Name && other.Available != nil {
 			customers -= *other.Available
 		}
 	}

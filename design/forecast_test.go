@@ -60,7 +60,7 @@ segments:
 	for _, remedy := range s.Remedies {
 		kinds = append(kinds, remedy.Kind)
 	}
-	if !s.Underpowered || !warns(f, "underpowered") || !slices.Equal(kinds, []string{"merge", "best_bet", "exploratory"}) {
+	if !s.Underpowered || !warns(f, "underpowered") || !slices.Equal(kinds, []string{"best_bet", "exploratory"}) {
 		t.Errorf("remedies %v, warnings %v", s.Remedies, f.Warnings)
 	}
 	if f.Segments[1].PerArmToClear != nil || f.Segments[2].PerArmToDetect != nil || !warns(f, "below_break_even") {

@@ -37,7 +37,7 @@ func (pl *placer) advise(ctx context.Context, refusal error) error {
 	if !errors.Is(refusal, errUnknownArm) {
 		return refusal
 	}
-	unknown, err := pl.unknownArms(ctx)
+	unknown, named, err := pl.unknownArms(ctx)
 	if err != nil {
 		return err
 	}
@@ -45,20 +45,22 @@ func (pl *placer) advise(ctx context.Context, refusal error) error {
 		return problem.Invalid.Errorf("%v, and this column has over %d other values; choose the %s", refusal, mostGroups, problem.Setting("arm_column"))
 	}
 	return problem.Invalid.Errorf("%v. Say what %s stand for in the %s, as in %q. With =none, a group is left out",
-		refusal, quoted(unknown), problem.Setting("arm_names"), suggestArms(unknown))
+		refusal, quoted(unknown), problem.Setting("arm_names"), pl.suggestArms(unknown, named))
 }
 
 // unknownArms returns the names that mean no arm, as they first appear, and stops at one more than a message lists.
-func (pl *placer) unknownArms(ctx context.Context) ([]string, error) {
-	var unknown []string
+// named holds the arms that the file does name.
+func (pl *placer) unknownArms(ctx context.Context) (unknown []string, named map[int]bool, err error) {
+	named = map[int]bool{}
 	read := func(b *tablefile.Block, names **table.Strings) error {
 		*names = b.Codes(pl.arm, make([]int32, b.Len()))
 		return nil
 	}
-	err := tablefile.Gather(ctx, pl.file, []*tablefile.Field{pl.arm}, read, func(names **table.Strings, _ float64) error {
+	err = tablefile.Gather(ctx, pl.file, []*tablefile.Field{pl.arm}, read, func(names **table.Strings, _ float64) error {
 		for i := 0; i < (*names).Len() && len(unknown) <= mostGroups; i++ {
 			name := (*names).At(i)
-			_, known := pl.armNames[nameKey(name)]
+			arm, known := pl.armNames[nameKey(name)]
+			named[arm] = named[arm] || known
 			listed := slices.ContainsFunc(unknown, func(other string) bool { return nameKey(other) == nameKey(name) })
 			if name != "" && !known && !listed {
 				unknown = append(unknown, name)
@@ -66,22 +68,29 @@ func (pl *placer) unknownArms(ctx context.Context) ([]string, error) {
 		}
 		return nil
 	})
-	return unknown, err
+	return unknown, named, err
 }
 
-// suggestArms pairs a name like "control" with the generic arm, the first other name with the tailored one, and the rest with none.
-func suggestArms(names []string) string {
+// suggestArms deals out the deciding arms that a file does not name. A name like "control" gets the control,
+// the others get those that are left in order, and then none.
+func (pl *placer) suggestArms(names []string, named map[int]bool) string {
 	control := slices.IndexFunc(names, func(name string) bool { return slices.Contains(controlNames, nameKey(name)) })
-	free := []string{"tailored"}
-	if control < 0 {
-		free = append(free, "generic")
+	var free []string
+	for _, contrast := range pl.plan.Contrasts {
+		if contrast.Decides && !named[contrast.Arm] {
+			free = append(free, pl.plan.Actions[contrast.Arm].String())
+		}
+	}
+	controlArm := pl.plan.Actions[pl.plan.Control].String()
+	if control < 0 && !named[pl.plan.Control] {
+		free = append(free, controlArm)
 	}
 	var pairs []string
 	for i, name := range names {
 		arm := "none"
 		switch {
 		case i == control:
-			arm = "generic"
+			arm = controlArm
 		case len(free) > 0 && !strings.HasPrefix(name, "$"): // analytics tools mark their own groups so, as in $multiple
 			arm, free = free[0], free[1:]
 		}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -37,6 +38,8 @@ func (r Readout) Headline() Headline {
 		return r.waitingHeadline()
 	case r.Invalid():
 		return r.invalidHeadline()
+	case len(r.Decision.Silenced) > 0:
+		return r.silenceHeadline()
 	case len(r.Decision.Winners) > 0:
 		return r.winningHeadline()
 	case len(r.named(design.GuardrailBreached)) > 0 || r.Pooled.Verdict == design.GuardrailBreached:
@@ -45,7 +48,7 @@ func (r Readout) Headline() Headline {
 	case r.Pooled.Verdict == design.RollOut:
 		return headline(design.Inconclusive, "Tailoring pays on average, but no one segment is shown to pay"+yet, r.pooledGround())
 	case len(r.named(design.Inconclusive)) == 0 && len(r.named(design.KeepGeneric)) > 0:
-		return headline(design.KeepGeneric, choose(r.Remeasured, "Go back to", "Keep")+" the generic campaign", r.pooledGround())
+		return headline(design.KeepGeneric, choose(r.Remeasured, "Go back to ", "Keep ")+r.control(), r.pooledGround())
 	case r.Remeasured:
 		return headline(design.Inconclusive, "It is unclear whether tailoring still pays", r.pooledGround())
 	}
@@ -71,8 +74,28 @@ func (r Readout) invalidHeadline() Headline {
 
 func (r Readout) winningHeadline() Headline {
 	decision := r.Decision
-	return headline(design.RollOut, choose(r.Remeasured, "Keep tailoring to ", "Roll out tailoring to ")+some(decision.Winners),
+	return headline(design.RollOut, choose(r.Remeasured, "Keep ", "Roll out ")+r.winningOffers(),
 		r.earnings(*decision.Profit, decision.Customers, r.winners()))
+}
+
+// winningOffers says what is proven for whom.
+func (r Readout) winningOffers() string {
+	var offers []string
+	takers := map[string][]string{}
+	for _, s := range r.Segments {
+		if slices.Contains(r.Decision.Winners, s.Name) {
+			offer := cmp.Or(s.Proven, s.Variant, design.Tailored)
+			words := choose(offer == design.Tailored, "tailoring", choose(offer == design.Holdout, "sending nothing", offer.String()))
+			if takers[words] == nil {
+				offers = append(offers, words)
+			}
+			takers[words] = append(takers[words], s.Name)
+		}
+	}
+	for i, offer := range offers {
+		offers[i] += " to " + some(takers[offer])
+	}
+	return strings.Join(offers, ", and ")
 }
 
 // pooledGround gives the range of profit over all segments, or else why no weight may be put on it.
@@ -100,8 +123,12 @@ func (r Readout) earnings(profit analysis.Interval, customers int, rows []Row) s
 	case profit.High < 0:
 		amounts = fmt.Sprintf("%s to %s less", r.money(-profit.High), r.money(-profit.Low))
 	}
-	return fmt.Sprintf("%s per %s than the generic campaign, across %s at %s",
-		amounts, r.Per(), human.Quantity(customers, "customer"), r.margin(rows))
+	return fmt.Sprintf("%s per %s than %s, across %s at %s",
+		amounts, r.Per(), r.control(), human.Quantity(customers, "customer"), r.margin(rows))
+}
+
+func (r Readout) control() string {
+	return choose(r.Plan.Control() == design.Holdout, "sending nothing", "the generic campaign")
 }
 
 func (r Readout) margin(rows []Row) string {
@@ -198,7 +225,7 @@ func (r Readout) Cautions() []string {
 	var notes []string
 	concerned := map[string][]string{}
 	winners := r.winners()
-	if len(winners) == 0 && !r.Waiting() && r.Pooled.Verdict == design.RollOut { // then the headline is the pooled win
+	if len(winners) == 0 && !r.Waiting() && r.Decision.Silenced == nil && r.Pooled.Verdict == design.RollOut { // then the headline is the pooled win
 		winners = []Row{{Comparison: r.Pooled}}
 	}
 	for _, row := range winners {
@@ -239,5 +266,5 @@ func (r Readout) OtherWarnings() []problem.Warning {
 }
 
 func (r Readout) winners() []Row {
-	return slices.DeleteFunc(r.Rows(), func(row Row) bool { return row.Pooled || row.Verdict != design.RollOut })
+	return slices.DeleteFunc(r.Rows(), func(row Row) bool { return row.Pooled || !slices.Contains(r.Decision.Winners, row.Name) })
 }

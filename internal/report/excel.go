@@ -58,8 +58,8 @@ func (r Readout) resultsSheet() sheet {
 		"Segment", "Verdict", "Customers", "Generic", "Tailored", "Lift", "Lift, low", "Lift, high", "Break-even lift", "p", "Adjusted p",
 		"Profit per " + r.Per() + currency, "Profit, low" + currency, "Profit, high" + currency, "Why",
 	}}
-	for _, row := range r.Rows() {
-		cells := []cell{text(row.Name), text(r.badge(row.Verdict, row.Pooled).Text), count(row.Customers)}
+	for _, row := range byVariant(r.Rows()) {
+		cells := []cell{text(row.title()), text(r.badge(row.Verdict, row.Pooled).Text), count(row.Customers)}
 		for _, value := range []*float64{row.Control, row.Treated, row.Lift, row.Low, row.High, &row.BreakEvenLift} {
 			cells = append(cells, cell{number: value, unit: in})
 		}

@@ -58,7 +58,9 @@ func (r Readout) Standing() string {
 func (r Readout) Measure() string { return choose(r.inMoney(), "profit each", "converted") }
 
 // Per is what a total profit is earned in.
-func (r Readout) Per() string { return choose(r.Remeasured, "period", "send") }
+func (r Readout) Per() string {
+	return choose(r.Remeasured, "period", choose(r.Sends > 1, "window", "send"))
+}
 
 const allSegments = "All segments"
 
@@ -81,7 +83,7 @@ func (r Readout) distinctRows() []Row {
 
 // label is the row's name in a table that shows no verdicts.
 func (row Row) label() string {
-	return row.Name + choose(row.Verdict == design.Invalid, " (invalid)", "")
+	return row.title() + choose(row.Verdict == design.Invalid, " (invalid)", "")
 }
 
 // Rows returns each segment's comparison and then the pooled one, or nothing while waiting.
@@ -98,6 +100,26 @@ func (r Readout) Rows() []Row {
 	return rows
 }
 
+// byVariant puts a row for each variant in the place of one that has several.
+func byVariant(rows []Row) (each []Row) {
+	for _, row := range rows {
+		if len(row.Variants) < 2 {
+			each = append(each, row)
+			continue
+		}
+		for _, variant := range row.Variants {
+			variant.Variant = variant.Name
+			each = append(each, Row{Comparison: &variant.Comparison, Name: row.Name, Pooled: row.Pooled, Arms: row.Arms})
+		}
+	}
+	return each
+}
+
+// title is the row's name, with its variant's if the plan names them.
+func (row Row) title() string {
+	return row.Name + choose(row.variant() == design.Tailored, "", ": "+row.variant().String())
+}
+
 // Result is a row in words.
 type Result struct {
 	Name, Customers, Reason   string
@@ -111,7 +133,7 @@ type Result struct {
 
 // SharedNotes are those that every row has, so that they can be said once.
 func (r Readout) SharedNotes() []problem.Warning {
-	rows := r.distinctRows()
+	rows := byVariant(r.distinctRows())
 	if len(rows) < 2 {
 		return nil
 	}
@@ -124,9 +146,9 @@ func (r Readout) SharedNotes() []problem.Warning {
 func (r Readout) Results() []Result {
 	var results []Result
 	shared := r.SharedNotes()
-	for _, row := range r.distinctRows() {
+	for _, row := range byVariant(r.distinctRows()) {
 		result := Result{
-			Name: row.Name, Pooled: row.Pooled, Invalid: row.Verdict == design.Invalid,
+			Name: row.title(), Pooled: row.Pooled, Invalid: row.Verdict == design.Invalid,
 			Customers: human.Quantity(row.Customers, "customer"), Reason: r.reason(row), Verdict: r.badge(row.Verdict, row.Pooled),
 			Tailored: r.armFigure(row, row.variant(), row.Treated), Generic: r.armFigure(row, r.Plan.Control(), row.Control),
 			Lift: optional(row.Lift, r.lift), Range: span(row.Difference, r.lift), BreakEven: r.lift(row.BreakEvenLift),

@@ -40,9 +40,9 @@ func (r Readout) Forest() Chart {
 	if ofProfit {
 		values = forestValues{Label: "Profit per customer, tailored minus generic", Prefix: human.CurrencySymbol(r.Plan.Currency)}
 	}
-	for _, row := range r.distinctRows() {
+	for _, row := range byVariant(r.distinctRows()) {
 		verdict := r.badge(row.Verdict, row.Pooled)
-		mark := forestRow{Name: row.Name, Verdict: verdict.Text, Tone: verdict.Tone, Pooled: row.Pooled, Summary: row.Reason}
+		mark := forestRow{Name: row.title(), Verdict: verdict.Text, Tone: verdict.Tone, Pooled: row.Pooled, Summary: row.Reason}
 		switch {
 		case row.Profit == nil || row.Verdict == design.Invalid: // nothing that may be drawn
 		case ofProfit:
@@ -83,7 +83,7 @@ func (r Readout) PassedGuardrails() []GuardrailResult {
 }
 
 func (r Readout) guardrails(wanted func(Row, analysis.CheckStatus) bool) (results []GuardrailResult) {
-	rows := r.Rows()
+	rows := byVariant(r.Rows())
 	for _, planned := range r.Plan.Guardrails {
 		for _, row := range rows {
 			for _, guardrail := range row.Guardrails {
@@ -189,7 +189,7 @@ func (r Readout) Statistics() Table {
 		table.add(append([]string{name, optional(d.Lift, r.lift), optional(d.RelativeLift, human.Percent), optional(d.SE, r.standardError),
 			fmt.Sprintf("%.4g%%", 100*(1-d.Level)), optional(d.P, pValue)}, rest...)...)
 	}
-	for _, row := range r.Rows() {
+	for _, row := range byVariant(r.Rows()) {
 		add(row.label()+choose(row.SmallCount, " (small counts)", ""), row.Difference, optional(row.PAdjusted, pValue),
 			optional(row.Profit, func(p analysis.Interval) string { return r.gain(p.Estimate) }), optional(row.PerArmToSettle, human.Count))
 		if row.Unadjusted != nil {
@@ -206,9 +206,9 @@ func (r Readout) standardError(se float64) string {
 // Looks lists how each segment stood after each wave. It has no rows without waves.
 func (r Readout) Looks() Table {
 	table := newTable("Segment", "Wave", "Read on", "Lift", "Range", "Verdict")
-	for _, row := range r.Rows() {
+	for _, row := range byVariant(r.Rows()) {
 		for _, look := range row.Looks {
-			table.add(row.Name, human.Count(look.Wave), r.when(look.At), optional(look.Lift, r.lift), span(look.Difference, r.lift), r.badge(look.Verdict, row.Pooled).Text)
+			table.add(row.title(), human.Count(look.Wave), r.when(look.At), optional(look.Lift, r.lift), span(look.Difference, r.lift), r.badge(look.Verdict, row.Pooled).Text)
 		}
 	}
 	return table

@@ -75,16 +75,18 @@ func (r Readout) comparisons() []comparison {
 			}
 		}
 	}
-	for _, row := range r.Rows() {
-		all = append(all, comparison{row, deciding, metric, row.variant(), control, string(row.Verdict), metricUnit, row.Difference})
-		if row.Unadjusted != nil {
-			all = append(all, comparison{row, "unadjusted", metric, row.variant(), control, "", metricUnit, *row.Unadjusted})
+	for _, whole := range r.Rows() {
+		for _, row := range byVariant([]Row{whole}) {
+			all = append(all, comparison{row, deciding, metric, row.variant(), control, string(row.Verdict), metricUnit, row.Difference})
+			if row.Unadjusted != nil {
+				all = append(all, comparison{row, "unadjusted", metric, row.variant(), control, "", metricUnit, *row.Unadjusted})
+			}
+			for _, guardrail := range row.Guardrails {
+				all = append(all, comparison{row, "guardrail", guardrail.Event, row.variant(), control, string(guardrail.Status), rate, guardrail.Difference})
+			}
 		}
-		for _, guardrail := range row.Guardrails {
-			all = append(all, comparison{row, "guardrail", guardrail.Event, row.variant(), control, string(guardrail.Status), rate, guardrail.Difference})
-		}
-		for _, other := range row.Others {
-			all = append(all, comparison{row, informing, metric, other.Arm, other.Against, "", metricUnit, other.Difference})
+		for _, other := range whole.Others {
+			all = append(all, comparison{whole, informing, metric, other.Arm, other.Against, "", metricUnit, other.Difference})
 		}
 	}
 	return all

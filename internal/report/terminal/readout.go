@@ -38,13 +38,17 @@ func (p *page) reportTable(table report.Table) {
 }
 
 func (p *page) results(view report.Readout) {
-	rows := [][]string{{"Segment", "Generic", "Tailored", "Lift", "Range", "Break-even", "p", "Profit per " + view.Per(), "Verdict"}}
+	control, variant := report.ArmTitle(view.Plan.Control()), "Tailored"
+	if view.Plan.Protocol().HasVariants() {
+		variant = "Variant"
+	}
+	rows := [][]string{{"Segment", control, variant, "Lift", "Range", "Break-even", "p", "Profit per " + view.Per(), "Verdict"}}
 	for _, r := range view.Results() {
 		rows = append(rows, []string{r.Name, r.Generic.Value, r.Tailored.Value, r.Lift, r.Range, r.BreakEven, r.P, r.Profit, r.Verdict.Text})
 	}
 	p.table(rows)
 
-	rows = [][]string{{"Guardrail", "Segment", "Generic", "Tailored", "At worst", "Allowed", "Status"}}
+	rows = [][]string{{"Guardrail", "Segment", control, variant, "At worst", "Allowed", "Status"}}
 	for _, g := range view.Guardrails() {
 		rows = append(rows, []string{g.Event, g.Segment, g.Generic, g.Tailored, g.Worst, g.Tolerance, g.Status.Text})
 	}
