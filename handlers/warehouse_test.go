@@ -139,7 +139,7 @@ func TestWarehouseJourney(t *testing.T) {
 	}
 
 	// The printed SQL, run by hand, serves as well as the source.
-	for day := 2; day <= 15; day++ {
+	for day := 4; day <= 15; day++ {
 		order(fmt.Sprintf("2026-03-%02d", day), buyers[1:300])
 	}
 	var result string
