@@ -64,7 +64,8 @@ func ParseMapping(data []byte) (Mapping, error) {
 		return m, problem.TooLarge.Errorf("a mapping may have at most %d KiB; list only the names that your tests use", MaxMappingBytes>>10)
 	}
 	if err := yaml.UnmarshalWithOptions(data, &m, yaml.Strict()); err != nil {
-		return m, problem.Invalid.Errorf("%s; a mapping has events, from a source's name to ours, campaigns and rates", yaml.FormatError(err, false, false))
+		return m, problem.Invalid.Errorf("%s; a mapping has events, from a source's name to ours, campaigns and rates",
+			yaml.FormatError(err, false, false))
 	}
 	return m, m.Validate()
 }

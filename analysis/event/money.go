@@ -78,9 +78,11 @@ func (r Rates) validate() error {
 		_, unknown := currency.ParseISO(to)
 		switch rate := r[pair]; {
 		case from == "" || from == to || unknown != nil:
-			faults = append(faults, problem.Fieldf("rates", "%.40q is not a pair of currencies; write the events' first, as in JPY/USD", pair))
+			faults = append(faults, problem.Fieldf("rates", "%.40q is not a pair of currencies; write the events' first, as in JPY/USD",
+				pair))
 		case !orders.IsRate(rate):
-			faults = append(faults, problem.Fieldf("rates", "%g cannot be the rate of %s; give what one %s is worth in %s", rate, pair, from, to))
+			faults = append(faults, problem.Fieldf("rates", "%g cannot be the rate of %s; give what one %s is worth in %s",
+				rate, pair, from, to))
 		case given[unordered(pair)]:
 			faults = append(faults, problem.Fieldf("rates", "%s and %s have two rates; keep one", from, to))
 		}

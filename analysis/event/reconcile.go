@@ -60,8 +60,8 @@ func sumLines(lines []Entry) []Entry {
 			continue
 		}
 		sum.Value, sum.refunded, mostRefunded = sum.Value+line.Value, sum.refunded+line.refunded, max(mostRefunded, line.refunded)
-		sum.valued, sum.foreign, sum.negativeLine = sum.valued || line.valued, sum.foreign || line.foreign, sum.negativeLine || line.negativeLine
-		sum.total = sum.total || line.total
+		sum.valued, sum.total = sum.valued || line.valued, sum.total || line.total
+		sum.foreign, sum.negativeLine = sum.foreign || line.foreign, sum.negativeLine || line.negativeLine
 		if total == nil && line.total && line.valued {
 			total = line
 		}

@@ -223,7 +223,7 @@ func TestRates(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for from, want := range map[string]event.Rate{"": 1, "usd": 1, "$": 1, "JPY": 0.0067, "€": 2, "GBP": event.NoRate, "¥": event.NoRate} {
+	for from, want := range map[string]event.Rate{"": 1, "usd": 1, "ＵＳＤ.": 1, "$": 1, "JPY": 0.0067, "€": 2, "GBP": event.NoRate, "¥": event.NoRate} {
 		if got := rates.Between(from, "USD"); got != want {
 			t.Errorf("%q: got %v, want %v", from, got, want)
 		}

@@ -41,12 +41,14 @@ counts and a cancelled one does not. Rows without a customer id are set aside.`,
 	flags.StringVar(&asOf, "as-of", "", "use only the orders before this `date` or time (required)")
 	flags.StringVar(&audience, "audience", "", "keep exactly the subscribed customers of this `file`, those without orders too")
 	addLogFlags(cmd, &columns)
-	flags.StringArrayVar(&rates, "rate", nil, "`currency=worth` of one unit in the currency to report, as in JPY=0.0067; repeat it for several")
+	flags.StringArrayVar(&rates, "rate", nil, "`currency=worth` of one unit in the currency to report, as in JPY=0.0067; "+
+		"repeat it for several")
 	options := addFileFlags(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if asOf == "" {
-			return fmt.Errorf("--as-of is missing; give the day after the last orders to use, such as --as-of %s", time.Now().Format(time.DateOnly))
+			return fmt.Errorf("--as-of is missing; give the day after the last orders to use, such as --as-of %s",
+				time.Now().Format(time.DateOnly))
 		}
 		cutoff, err := options.ParseTime(asOf)
 		if err != nil {
@@ -66,7 +68,8 @@ counts and a cancelled one does not. Rows without a customer id are set aside.`,
 		cmd.PrintErrln("Columns read:", log.Columns)
 		if customers.Len() == 0 {
 			first, _ := log.Span()
-			return problem.Invalid.Errorf("%s has no orders that count before %s, and begins on %s; give a later --as-of", args[0], asOf, human.Time(first))
+			return problem.Invalid.Errorf("%s has no orders that count before %s, and begins on %s; give a later --as-of",
+				args[0], asOf, human.Time(first))
 		}
 		return customers.WriteCSV(stdout(cmd))
 	}

@@ -44,7 +44,8 @@ type Connection struct {
 // Open connects to the URL in an environment variable: postgres://… for PostgreSQL, or http(s)://… for Trino.
 func Open(variable string) (*Connection, error) {
 	if !variableName.MatchString(variable) {
-		return nil, problem.Fieldf("variable", "must name an environment variable of the server, such as %sSHOP; the URL itself is never typed in", VariablePrefix)
+		return nil, problem.Fieldf("variable", "must name an environment variable of the server, such as %sSHOP; "+
+			"the URL itself is never typed in", VariablePrefix)
 	}
 	address := strings.TrimSpace(os.Getenv(variable))
 	if address == "" {
@@ -174,7 +175,8 @@ func (c *Connection) Describe(ctx context.Context, query string) (Events, error)
 	for _, name := range names {
 		if name != "customer_id" && name != "timestamp" && !slices.Contains(OptionalColumns, name) {
 			// Passing over a misspelt order_id or cancelled would quietly change the counts.
-			return e, problem.Fieldf(eventsField, "returns a column %q; rename it with AS or leave it out, so that there are only customer_id, timestamp and any of %s",
+			return e, problem.Fieldf(eventsField, "returns a column %q; rename it with AS or leave it out, "+
+				"so that there are only customer_id, timestamp and any of %s",
 				name, human.List(OptionalColumns, "or"))
 		}
 		e.Has[name] = true
@@ -182,7 +184,8 @@ func (c *Connection) Describe(ctx context.Context, query string) (Events, error)
 	kind, timed := timeKindOf(types["timestamp"])
 	switch id := types["customer_id"]; {
 	case id == "" || types["timestamp"] == "":
-		return e, problem.Fieldf(eventsField, "must return customer_id and timestamp, but returns %s; rename columns with AS", human.List(names, "and"))
+		return e, problem.Fieldf(eventsField, "must return customer_id and timestamp, but returns %s; rename columns with AS",
+			human.List(names, "and"))
 	case !timed:
 		return e, problem.Fieldf(eventsField, "returns timestamp as %s; cast it to a timestamp or a date", types["timestamp"])
 	case slices.Contains([]string{"FLOAT4", "FLOAT8", "REAL", "DOUBLE"}, id):

@@ -34,12 +34,14 @@ var standard = Dialect{
 var dialects = map[string]Dialect{
 	"standard": standard,
 	"bigquery": {
-		TextType: "STRING", NumberType: "FLOAT64", FlagType: "BOOL", escapes: strings.NewReplacer(`'`, `\'`, `\`, `\\`, "\n", `\n`, "\r", `\r`),
+		TextType: "STRING", NumberType: "FLOAT64", FlagType: "BOOL",
+		escapes: strings.NewReplacer(`'`, `\'`, `\`, `\\`, "\n", `\n`, "\r", `\r`),
 		instant: "TIMESTAMP '%s+00:00'", clock: "DATETIME '%s'", dateIn: "DATE(%s, %s)",
 	},
 	"snowflake": {
 		TextType: "VARCHAR", NumberType: "DOUBLE", FlagType: "BOOLEAN", escapes: strings.NewReplacer(`'`, `''`, `\`, `\\`),
-		instant: "CAST('%s +00:00' AS TIMESTAMP_TZ)", clock: "CAST('%s' AS TIMESTAMP_NTZ)", dateIn: "CAST(CONVERT_TIMEZONE(%[2]s, %[1]s) AS DATE)",
+		instant: "CAST('%s +00:00' AS TIMESTAMP_TZ)", clock: "CAST('%s' AS TIMESTAMP_NTZ)",
+		dateIn: "CAST(CONVERT_TIMEZONE(%[2]s, %[1]s) AS DATE)",
 	},
 	"redshift": {
 		TextType: "VARCHAR(1024)", NumberType: "DOUBLE PRECISION", FlagType: "BOOLEAN", escapes: strings.NewReplacer(`'`, `''`, `\`, `\\`),

@@ -18,7 +18,9 @@ func (c *Connection) download(ctx context.Context, name, field, statement string
 	reader, writer := io.Pipe()
 	queried := make(chan error, 1)
 	go func() {
-		err := c.query(ctx, field, statement, func(rows *sql.Rows, columns []*sql.ColumnType) error { return writeCSV(writer, rows, columns) })
+		err := c.query(ctx, field, statement, func(rows *sql.Rows, columns []*sql.ColumnType) error {
+			return writeCSV(writer, rows, columns)
+		})
 		queried <- err
 		writer.CloseWithError(err)
 	}()
@@ -36,7 +38,9 @@ func (c *Connection) download(ctx context.Context, name, field, statement string
 }
 
 func writeCSV(w io.Writer, rows *sql.Rows, columns []*sql.ColumnType) error {
-	layoutOf := map[event.TimeKind]string{event.Instant: time.RFC3339Nano, event.Local: "2006-01-02T15:04:05.999999", event.Date: time.DateOnly}
+	layoutOf := map[event.TimeKind]string{
+		event.Instant: time.RFC3339Nano, event.Local: "2006-01-02T15:04:05.999999", event.Date: time.DateOnly,
+	}
 	header, layouts := make([]string, len(columns)), make([]string, len(columns))
 	cells, targets := make([]any, len(columns)), make([]any, len(columns))
 	for i, column := range columns {

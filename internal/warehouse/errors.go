@@ -41,7 +41,8 @@ func (c *Connection) explain(ctx context.Context, field string, err error) error
 		return ctx.Err()
 	case ctx.Err() != nil:
 		return unavailable("took too long; narrow the query, or index or partition the events by time")
-	case postgres != nil && connecting, reply != nil && (reply.StatusCode == http.StatusUnauthorized || reply.StatusCode == http.StatusForbidden):
+	case postgres != nil && connecting,
+		reply != nil && (reply.StatusCode == http.StatusUnauthorized || reply.StatusCode == http.StatusForbidden):
 		return unavailable("refused the connection; check the user, the password and the database in its URL")
 	case postgres != nil && postgres.SeverityUnlocalized == "ERROR": // Severity is in the server's language
 		return refused(postgres.Message)

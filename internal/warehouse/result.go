@@ -19,7 +19,9 @@ func (t Test) Outcomes(ctx context.Context, f *tablefile.File, roster *outcome.R
 		return nil, err
 	}
 	// The warehouse has applied the names already.
-	rules := outcome.Rules{Mapping: event.Mapping{Campaigns: t.Rules.Mapping.Campaigns}, Experiment: t.Rules.Experiment, Recurring: t.Rules.Recurring}
+	rules := outcome.Rules{
+		Mapping: event.Mapping{Campaigns: t.Rules.Mapping.Campaigns}, Experiment: t.Rules.Experiment, Recurring: t.Rules.Recurring,
+	}
 	collector := outcome.NewCollector(t.Plan, roster, rules)
 	blocks, err := tablefile.Scan(ctx, f, r.fields, func(b *tablefile.Block) (*part, error) {
 		p := &part{result: r, Block: b}
@@ -53,7 +55,8 @@ func (t Test) Outcomes(ctx context.Context, f *tablefile.File, roster *outcome.R
 	if err != nil {
 		return nil, err
 	}
-	if whole.latest != nil && whole.latest.After(t.Now) { // a row dated ahead, such as a scheduled order, must not make the count look complete later
+	// A row dated ahead, such as a scheduled order, must not make the count look complete later.
+	if whole.latest != nil && whole.latest.After(t.Now) {
 		whole.latest = new(t.Now.UTC())
 	}
 	if r.day == nil {
@@ -90,15 +93,18 @@ func (t Test) newResult(f *tablefile.File) (*result, error) {
 	column := func(name string) *tablefile.Field {
 		field := f.Find(name)
 		if field == nil && err == nil {
-			err = problem.Invalid.Errorf("%s has no column %q; run this test's SQL in the warehouse, and load all the columns of its result", f.Name, name)
+			err = problem.Invalid.Errorf("%s has no column %q; run this test's SQL in the warehouse, "+
+				"and load all the columns of its result", f.Name, name)
 		}
 		r.fields = append(r.fields, field)
 		return field
 	}
 	r.stamp, r.total = column("stamp"), column("result_rows")
-	r.customer, r.event, r.campaign, r.first, r.last = column("customer_id"), column("event"), column("campaign"), column("first_at"), column("last_at")
+	r.customer, r.event, r.campaign = column("customer_id"), column("event"), column("campaign")
+	r.first, r.last = column("first_at"), column("last_at")
 	for _, p := range r.periods {
-		r.counts, r.valued, r.values = append(r.counts, column(p.Count)), append(r.valued, column(p.Valued)), append(r.values, column(p.Value))
+		r.counts, r.valued = append(r.counts, column(p.Count)), append(r.valued, column(p.Valued))
+		r.values = append(r.values, column(p.Value))
 	}
 	if f.Find("order_day") != nil {
 		r.email, r.unconverted, r.day = column("email"), column("unconverted"), column("order_day")

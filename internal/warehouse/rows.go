@@ -26,7 +26,8 @@ type part struct {
 
 func (p *part) read(row int) {
 	if string(p.Bytes(p.stamp, row)) != p.stamped {
-		p.err = p.Errorf(p.stamp, row, "this result is of another test, or from before its send time or the mapping changed; run this test's present SQL")
+		p.err = p.Errorf(p.stamp, row, "this result is of another test, or from before its send time or the mapping changed; "+
+			"run this test's present SQL")
 		return
 	}
 	p.promised = int(p.number(p.total, row))
@@ -65,7 +66,9 @@ func (p *part) addOrders(e event.Event, row int, bought bool) {
 		return
 	}
 	count := func(field *tablefile.Field) int { return int(p.number(field, row)) }
-	p.lines.Add(orders.LineCounts{Lines: count(p.orderLines), Repeats: count(p.repeated), Equal: count(p.equalOrders), Changing: count(p.changing)})
+	p.lines.Add(orders.LineCounts{
+		Lines: count(p.orderLines), Repeats: count(p.repeated), Equal: count(p.equalOrders), Changing: count(p.changing),
+	})
 
 	written, err := p.Time(p.day, row)
 	p.err = errors.Join(p.err, err)
@@ -93,8 +96,9 @@ func (p *part) addPeriods(e event.Event, row int, near time.Time) (added bool) {
 		e.Time.Micros = min(max(near.UnixMicro(), period.Start.UnixMicro()), period.End.UnixMicro()-1)
 		revenue := math.Round(p.number(p.values[i], row)*precision) / precision
 		if sum := p.number(p.values[i], row); math.Abs(sum) > orders.MaxAmount {
-			p.err = errors.Join(p.err, p.Errorf(p.values[i], row, "%g is too large for the orders of customer %.60q, and may be a barcode; "+
-				"correct it or leave it out of the query", sum, e.Customer))
+			p.err = errors.Join(p.err, p.Errorf(p.values[i], row,
+				"%g is too large for the orders of customer %.60q, and may be a barcode; "+
+					"correct it or leave it out of the query", sum, e.Customer))
 		}
 		e.Value = event.NoValue()
 		if p.number(p.valued[i], row) > 0 {

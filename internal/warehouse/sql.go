@@ -211,7 +211,8 @@ func (t Test) meanings(e Events) (meanings, guarded []meaning) {
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(append(names.Known(), slices.Collect(maps.Keys(kinds))...)))) {
 		if kind, ok := kinds[names.Translate(event.Label{Name: name, Route: event.ViaFile}).Name]; ok {
 			meanings = append(meanings, meaning{name, literal(kind)})
-		} else if e.Has["campaign"] && len(campaigns) > 0 && names.Translate(event.Label{Name: name, Campaign: campaigns[0]}).Name == event.Sent {
+		} else if e.Has["campaign"] && len(campaigns) > 0 &&
+			names.Translate(event.Label{Name: name, Campaign: campaigns[0]}).Name == event.Sent {
 			isMapped := "CAST(e.campaign AS " + e.Dialect.TextType + ") IN (" + e.Dialect.Literals(campaigns) + ")"
 			meanings = append(meanings, meaning{name, "CASE WHEN " + isMapped + " THEN 'sent' END"})
 		}
@@ -231,7 +232,8 @@ func (t Test) periods() []period {
 	periods := []period{{Period: t.Plan.PrePeriod(), Count: "events_before", Valued: "valued_before", Value: "value_before"}}
 	for wave := range t.Plan.Waves.Count {
 		periods = append(periods, period{
-			Period: t.Plan.WindowOf(wave), Count: fmt.Sprint("events_", wave+1), Valued: fmt.Sprint("valued_", wave+1), Value: fmt.Sprint("value_", wave+1),
+			Period: t.Plan.WindowOf(wave), Count: fmt.Sprint("events_", wave+1), Valued: fmt.Sprint("valued_", wave+1),
+			Value: fmt.Sprint("value_", wave+1),
 		})
 	}
 	return periods
@@ -240,6 +242,8 @@ func (t Test) periods() []period {
 // stamp is a digest of all that the SQL takes from the test.
 func (t Test) stamp() string {
 	p := t.Plan
-	text, _ := json.Marshal([]any{p.SendAt.UTC(), p.Window, p.Waves, p.Plan.TimeZone, p.Event, p.Guardrails, t.Rules.Experiment, t.Rules.Mapping})
+	text, _ := json.Marshal([]any{
+		p.SendAt.UTC(), p.Window, p.Waves, p.Plan.TimeZone, p.Event, p.Guardrails, t.Rules.Experiment, t.Rules.Mapping,
+	})
 	return fmt.Sprintf("test-%.6x", sha256.Sum256(text))
 }

@@ -30,7 +30,10 @@ var sharedSigns = map[string][]string{
 
 // Currency returns the form in which currencies compare: the ISO 4217 code, if the text is one or is a sign that names one.
 func Currency(text string) string {
-	text = strings.ToUpper(strings.TrimSpace(text))
+	if text == "" {
+		return ""
+	}
+	text = strings.ToUpper(strings.TrimSuffix(table.Fold(text), "."))
 	return cmp.Or(currencySigns[text], text)
 }
 

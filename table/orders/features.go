@@ -58,7 +58,8 @@ func (l *Log) Features(asOf time.Time, audience *table.Strings) *table.Table {
 		t.Columns = slices.DeleteFunc(t.Columns, func(c *table.Column) bool { return c.Name == "spend" || c.Name == "average_order" })
 	}
 	if audience != nil {
-		t.Columns = append(t.Columns, column(table.NeverOrdered, table.Flag, histories, func(h history) float64 { return flag(h.orders == 0) }))
+		t.Columns = append(t.Columns, column(table.NeverOrdered, table.Flag, histories,
+			func(h history) float64 { return flag(h.orders == 0) }))
 		return t
 	}
 	if consent := l.latestConsent(); consent != nil {

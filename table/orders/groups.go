@@ -105,7 +105,8 @@ func (b *bucket) laterLines(seen *firsts) (later []line) {
 		if order == 0 {
 			continue
 		}
-		if first := seen.find(i, order, func(j int) bool { return b.orders[j] == order && b.customers.At(j) == b.customers.At(i) }); first != i {
+		first := seen.find(i, order, func(j int) bool { return b.orders[j] == order && b.customers.At(j) == b.customers.At(i) })
+		if first != i {
 			later = append(later, line{b.rows[i], b.rows[first]})
 		}
 	}

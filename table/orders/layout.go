@@ -1,7 +1,6 @@
 package orders
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"regexp"
@@ -63,7 +62,8 @@ func Recognise(f *tablefile.File, c Columns) (*Layout, error) {
 	}
 	if c.ID == "" && l.idsAreNames() {
 		return nil, problem.Invalid.Errorf("%s has people's names in its column %q, and two customers can share a name; "+
-			"export their ids or addresses too, or if each name is one customer, choose it as the %s", f.Name, l.ID.Name, problem.Setting("id_column"))
+			"export their ids or addresses too, or if each name is one customer, choose it as the %s",
+			f.Name, l.ID.Name, problem.Setting("id_column"))
 	}
 	l.Time = f.JoinClock(l.Time)
 	l.findCurrency(c)
@@ -201,37 +201,6 @@ func (l *Layout) idsAreNames() bool {
 	}
 	return names > others
 }
-
-// showsOrderTotals reports whether the value is the whole order's. A header that says so is believed, unless at the top
-// of the log the value mostly changes within an order. One such as "Total" needs proof: the value stays the same,
-// though the price or quantity beside it does not.
-func (l *Layout) showsOrderTotals() bool {
-	const enough = 3
-	price, quantity := l.unitPrice, l.file.Find(quantityNames...)
-	top, same, changed, proofs := l.file.Top(l.Order, l.Value, price, quantity), 0, 0, 0
-	for row := 1; l.Order != nil && row < top.Len(); row++ {
-		repeats := func(field *tablefile.Field) bool {
-			return field == nil || bytes.Equal(top.Bytes(field, row), top.Bytes(field, row-1))
-		}
-		sold := func(row int) bool { return !top.Missing(l.Value, row) && !isNegative(top.Bytes(l.Value, row)) }
-		switch {
-		case top.Missing(l.Order, row) || !repeats(l.Order) || !sold(row) || !sold(row-1):
-		case !repeats(l.Value):
-			changed++
-		default:
-			same++
-			if repeats(price) != repeats(quantity) { // if both change, their product may not
-				proofs++
-			}
-		}
-	}
-	if key := table.Key(unqualified(l.Value.Name)); slices.Contains(orderTotalKeys, key) || l.itemRows && key == "total" {
-		return same >= changed
-	}
-	return price != nil && price != l.Value && proofs > changed && (proofs >= enough || changed == 0)
-}
-
-func isNegative(amount []byte) bool { return bytes.ContainsAny(amount, "-(") }
 
 // String says which column was taken for what.
 func (l *Layout) String() string {

@@ -107,7 +107,8 @@ func readLines(ctx context.Context, f *tablefile.File, c Columns) (*reader, erro
 		return nil, err
 	}
 	if rows > maxRows {
-		return nil, problem.TooLarge.Errorf("%s has more than the limit of %s rows of orders; leave out the oldest", f.Name, human.Count(maxRows))
+		return nil, problem.TooLarge.Errorf("%s has more than the limit of %s rows of orders; leave out the oldest",
+			f.Name, human.Count(maxRows))
 	}
 	r := newReader(layout, rates)
 	if err := r.gather(ctx, rows); err != nil || len(r.guests) == 0 {
@@ -129,7 +130,8 @@ func (r *reader) check() error {
 		return r.NoCustomers()
 	case len(r.currencies) > 1:
 		return problem.Invalid.Errorf("%s has amounts in %s, which cannot be added up; choose a converted column as the %s, "+
-			"or give a %s for all but one of them, as in JPY=0.0067", file, commonest(r.currencies), problem.Setting("value_column"), problem.Setting("rate"))
+			"or give a %s for all but one of them, as in JPY=0.0067",
+			file, commonest(r.currencies), problem.Setting("value_column"), problem.Setting("rate"))
 	}
 	return nil
 }
@@ -158,14 +160,16 @@ func (l *Log) warn(r *reader, merged bool) {
 	file := l.Report.File
 	switch {
 	case !r.HasAmounts():
-		l.warnf("no_amounts", "%s has no column with a usual name for amounts, so spend is left out. If it has amounts, name the %s, or the %s and the %s.",
+		l.warnf("no_amounts", "%s has no column with a usual name for amounts, so spend is left out. If it has amounts, "+
+			"name the %s, or the %s and the %s.",
 			file, problem.Setting("value_column"), problem.Setting("quantity_column"), problem.Setting("price_column"))
 	case r.unpriced > 0:
 		l.warnf("missing_amounts", "%s has no amount in %s, where nothing is added to spend. Fill them in if they were paid for.",
 			file, human.Quantity(r.unpriced, "row"))
 	}
 	if r.byTime && merged {
-		l.warnf("no_order_ids", "%s lists items and no order ids, so a customer's items with the same time count as one order. If it has ids, name the %s.",
+		l.warnf("no_order_ids", "%s lists items and no order ids, so a customer's items with the same time count as one order. "+
+			"If it has ids, name the %s.",
 			file, problem.Setting("order_column"))
 	}
 }

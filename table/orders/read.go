@@ -106,7 +106,9 @@ func (r *reader) add(rows *Rows, row int, line *Line, meaning Meaning, p *part) 
 		return false
 	}
 	when := rows.Times[row]
-	entry := Entry{Micros: when.Micros, DateOnly: when.DateOnly, Value: line.Value, Refunded: line.Refunded, Cancelled: line.Cancelled, Lines: 1}
+	entry := Entry{
+		Micros: when.Micros, DateOnly: when.DateOnly, Value: line.Value, Refunded: line.Refunded, Cancelled: line.Cancelled, Lines: 1,
+	}
 	r.convert(&entry, line.Currency, p)
 	if meaning == Refund {
 		entry.Value = math.Copysign(entry.spend(), -1)

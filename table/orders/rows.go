@@ -77,7 +77,8 @@ func Gather[T any](
 
 // NoCustomers is the refusal of a log in which no row names one.
 func (l *Layout) NoCustomers() error {
-	return problem.Invalid.Errorf("%s has no customer ids in its column %q; choose another %s", l.file.Name, l.ID.Name, problem.Setting("id_column"))
+	return problem.Invalid.Errorf("%s has no customer ids in its column %q; choose another %s",
+		l.file.Name, l.ID.Name, problem.Setting("id_column"))
 }
 
 func (r *Rows) load() {

@@ -14,7 +14,8 @@ var storedColumns = []struct {
 	get  func(Entry) float64
 	set  func(*Entry, float64)
 }{
-	{"time", table.Date, func(e Entry) float64 { return float64(e.Micros) / 1e6 }, func(e *Entry, v float64) { e.Micros = int64(math.Round(v * 1e6)) }},
+	{"time", table.Date, func(e Entry) float64 { return float64(e.Micros) / 1e6 },
+		func(e *Entry, v float64) { e.Micros = int64(math.Round(v * 1e6)) }},
 	{"value", table.Number, func(e Entry) float64 { return e.Value }, func(e *Entry, v float64) { e.Value = v }},
 	{"refunded", table.Number, func(e Entry) float64 { return e.Refunded }, func(e *Entry, v float64) { e.Refunded = v }},
 	{"cancelled", table.Flag, func(e Entry) float64 { return flag(e.Cancelled) }, func(e *Entry, v float64) { e.Cancelled = v == 1 }},

@@ -158,7 +158,9 @@ func (s *survey) conclude() (table.Report, error) {
 // commonest lists a few words with their numbers of rows.
 func commonest(rows map[string]int) string {
 	const shown = 8
-	texts := slices.SortedFunc(maps.Keys(rows), func(a, b string) int { return cmp.Or(cmp.Compare(rows[b], rows[a]), strings.Compare(a, b)) })
+	texts := slices.SortedFunc(maps.Keys(rows), func(a, b string) int {
+		return cmp.Or(cmp.Compare(rows[b], rows[a]), strings.Compare(a, b))
+	})
 	var listed []string
 	for _, text := range texts[:min(len(texts), shown)] {
 		listed = append(listed, fmt.Sprintf("%s (%s)", notation.Quote(text), human.Quantity(rows[text], "row")))

@@ -5,11 +5,14 @@ import (
 	"maps"
 	"math"
 	"math/bits"
+	"slices"
 	"sync/atomic"
 
 	"github.com/cespare/xxhash/v2"
 
 	"seglift/base/problem"
+	"seglift/table"
+	"seglift/table/tablefile"
 )
 
 // sample holds all the lines of some of a log's orders, wherever in the file they are: those whose
@@ -121,15 +124,48 @@ func (s *survey) judgeTotals(warn func(code, format string, args ...any)) error 
 		return problem.Invalid.Errorf("%s has different values of %s on the lines of one order, so it cannot be the order's total; "+
 			"set the %s to %s to add them up, or choose another %s", file, s.Value, amounts, PerLine, problem.Setting("value_column"))
 	case s.totals && c.Equal > 0 && s.amountsAre == "":
-		warn("repeated_totals", "%s repeats each order's %s on all its lines, so it was counted once. If it is each line's own, set the %s to %s.",
+		warn("repeated_totals", "%s repeats each order's %s on all its lines, so it was counted once. If it is each line's own, "+
+			"set the %s to %s.",
 			file, s.Value, amounts, PerLine)
 	case s.totals || !c.mostlyEqual():
 	case c.RepeatTotals():
 		return problem.Invalid.Errorf("%s has the same %s on all lines of an order; "+
 			"say what the %s are: %s if it is the whole order's, or %s if it is each line's own", file, s.Value, amounts, PerOrder, PerLine)
 	default:
-		warn("equal_lines", "%s has the same %s on all lines of an order, and they were added up. If it is the whole order's, set the %s to %s.",
+		warn("equal_lines", "%s has the same %s on all lines of an order, and they were added up. If it is the whole order's, "+
+			"set the %s to %s.",
 			file, s.Value, amounts, PerOrder)
 	}
 	return nil
 }
+
+// showsOrderTotals reports whether the value is the whole order's. A header that says so is believed, unless at the top
+// of the log the value mostly changes within an order. One such as "Total" needs proof: the value stays the same,
+// though the price or quantity beside it does not.
+func (l *Layout) showsOrderTotals() bool {
+	const enough = 3
+	price, quantity := l.unitPrice, l.file.Find(quantityNames...)
+	top, same, changed, proofs := l.file.Top(l.Order, l.Value, price, quantity), 0, 0, 0
+	for row := 1; l.Order != nil && row < top.Len(); row++ {
+		repeats := func(field *tablefile.Field) bool {
+			return field == nil || bytes.Equal(top.Bytes(field, row), top.Bytes(field, row-1))
+		}
+		sold := func(row int) bool { return !top.Missing(l.Value, row) && !isNegative(top.Bytes(l.Value, row)) }
+		switch {
+		case top.Missing(l.Order, row) || !repeats(l.Order) || !sold(row) || !sold(row-1):
+		case !repeats(l.Value):
+			changed++
+		default:
+			same++
+			if repeats(price) != repeats(quantity) { // if both change, their product may not
+				proofs++
+			}
+		}
+	}
+	if key := table.Key(unqualified(l.Value.Name)); slices.Contains(orderTotalKeys, key) || l.itemRows && key == "total" {
+		return same >= changed
+	}
+	return price != nil && price != l.Value && proofs > changed && (proofs >= enough || changed == 0)
+}
+
+func isNegative(amount []byte) bool { return bytes.ContainsAny(amount, "-(") }

@@ -68,7 +68,8 @@ var statusWords = map[status][]string{
 	paidBack: {"refunded", "fully refunded", "returned"},
 	unpaid: {
 		"failed", "payment failed", "expired", "declined", "denied", "rejected", "blocked", "incomplete", "abandoned", "draft",
-		"checkout draft", "requires payment method", "requires action", "requires confirmation", "requires source", "requires source action",
+		"checkout draft", "requires payment method", "requires action", "requires confirmation", "requires source",
+		"requires source action",
 	},
 	cancelled: {"cancelled", "canceled", "cancel", "void", "voided", "unavailable", "trash", "fraud"},
 }
