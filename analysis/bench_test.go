@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"seglift/analysis"
+	"seglift/analysis/covariate"
 	"seglift/analysis/datafile"
 	"seglift/analysis/event"
 	"seglift/analysis/outcome"
@@ -91,6 +92,20 @@ func BenchmarkReadout(b *testing.B) {
 			})
 
 			outcomes, adjusted := collect(), planOf(b, 4, withHoldout, func(p *design.Plan) { p.Adjust = true })
+			b.Run("four covariates", func(b *testing.B) {
+				known, random := *outcomes, rand.New(rand.NewPCG(1, 2))
+				with := planOf(b, 4, withHoldout, func(p *design.Plan) { p.Covariates = []string{"a", "b", "c", "d"} })
+				for _, name := range with.Covariates {
+					values := make([]float64, n)
+					for row := range values {
+						values[row] = random.ExpFloat64()
+					}
+					known.Covariates = append(known.Covariates, covariate.Column{Name: name, Values: values})
+				}
+				for b.Loop() {
+					must(analysis.Analyze(ctx, with.Protocol(), roster, &known, longPast))
+				}
+			})
 			b.Run("adjusting", func(b *testing.B) {
 				for b.Loop() {
 					must(analysis.Analyze(ctx, adjusted.Protocol(), roster, outcomes, longPast))

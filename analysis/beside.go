@@ -41,7 +41,8 @@ func (r *reading) beside(a *assessment) (others []Beside) {
 		if m == metricOf(r.plan) || !r.knows(m.kind) || !m.isRate() && !enoughBuyers {
 			continue
 		}
-		others = append(others, Beside{Metric: metric.name, Difference: r.estimate(a.at, a.scope, m, a.compared).difference(a.level, a.bound)})
+		e := r.estimate(a.at, a.scope, m, a.compared)
+		others = append(others, Beside{Metric: metric.name, Difference: e.difference(a.level, a.bound)})
 	}
 	return others
 }

@@ -21,7 +21,7 @@ func (r *reading) outcomes() Check {
 		return control.Assigned > 0 && share(control.Converted, control.Assigned) < r.plan.Segments[segment].Baseline/2
 	})
 	converted := r.samples[slices.Max(r.lastLook)].total.Converted
-	lost := r.lost(converted)
+	lost, belowBaseline := r.lost(converted), reason.With(reason.BelowBaseline, reason.Figures{Segments: low})
 	switch {
 	case r.lacksRates() && r.plan.Metric.InMoney(): // nobody's word can stand in for a rate
 		return check.conclude(Fail, r.allNames(), r.foreignAmounts(reason.AmountsUnconverted))
@@ -34,9 +34,9 @@ func (r *reading) outcomes() Check {
 	case converted == 0:
 		return check.conclude(Warn, r.allNames(), reason.Of(reason.NobodyConverted))
 	case low != nil && days.Status == Warn:
-		return check.conclude(Warn, days.Segments, append(days.Reasons, reason.With(reason.BelowBaseline, reason.Figures{Segments: low}))...)
+		return check.conclude(Warn, days.Segments, append(days.Reasons, belowBaseline)...)
 	case low != nil:
-		return check.conclude(Warn, low, reason.With(reason.BelowBaseline, reason.Figures{Segments: low}))
+		return check.conclude(Warn, low, belowBaseline)
 	default:
 		return days
 	}

@@ -108,7 +108,8 @@ func (r *reading) evenSend(segments []int, level float64) finding {
 	if found.alarm {
 		found.reason = reason.Of(reason.ReachUneven)
 		for _, arm := range contacted {
-			found.reason.Arms = append(found.reason.Arms, reason.ArmFigure{Arm: r.plan.Actions[arm], Found: sent[arm] / max(assigned[arm], 1)})
+			reached := reason.ArmFigure{Arm: r.plan.Actions[arm], Found: sent[arm] / max(assigned[arm], 1)}
+			found.reason.Arms = append(found.reason.Arms, reached)
 		}
 	}
 	return found

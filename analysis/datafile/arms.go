@@ -42,7 +42,8 @@ func (pl *placer) advise(ctx context.Context, refusal error) error {
 		return err
 	}
 	if len(unknown) > mostGroups {
-		return problem.Invalid.Errorf("%v, and this column has over %d other values; choose the %s", refusal, mostGroups, problem.Setting("arm_column"))
+		return problem.Invalid.Errorf("%v, and this column has over %d other values; choose the %s",
+			refusal, mostGroups, problem.Setting("arm_column"))
 	}
 	return problem.Invalid.Errorf("%v. Say what %s stand for in the %s, as in %q. With =none, a group is left out",
 		refusal, quoted(unknown), problem.Setting("arm_names"), pl.suggestArms(unknown, named))

@@ -30,7 +30,8 @@ func ReadCounts(ctx context.Context, f *tablefile.File, p *design.Protocol, c Co
 			"give results with one row for each customer", f.Name)
 	}
 	if len(p.Covariates) > 0 {
-		return nil, problem.Fieldf("covariates", "%s has only counts, which cannot be adjusted; give results with one row for each customer", f.Name)
+		return nil, problem.Fieldf("covariates",
+			"%s has only counts, which cannot be adjusted; give results with one row for each customer", f.Name)
 	}
 	r, err := newCountsReader(f, p, c)
 	if err != nil {
@@ -87,7 +88,8 @@ func newCountsReader(f *tablefile.File, p *design.Protocol, c Columns) (r counts
 	if r.placer, err = newPlacer(f, p, c, true); err != nil {
 		return r, err
 	}
-	if r.assigned, err = f.Choose("assigned_column", c.Assigned, "assigned", "customers", "users", "n", "recipients", "visitors"); err != nil {
+	r.assigned, err = f.Choose("assigned_column", c.Assigned, "assigned", "customers", "users", "n", "recipients", "visitors")
+	if err != nil {
 		return r, err
 	}
 	for _, guardrail := range p.Guardrails {
@@ -112,7 +114,8 @@ func (r countsReader) read(b *tablefile.Block) ([]countsRow, error) {
 		case n != math.Trunc(n) || n < 0:
 			err = b.Errorf(field, row, "%q is not a number of customers; write a whole number, not a rate", b.Bytes(field, row))
 		case n > most:
-			err = b.Errorf(field, row, "%s is more than the arm can have, which is %s; count each customer once", human.Number(n), human.Number(most))
+			err = b.Errorf(field, row, "%s is more than the arm can have, which is %s; count each customer once",
+				human.Number(n), human.Number(most))
 		}
 		return int(n)
 	}

@@ -28,7 +28,8 @@ func newPlacer(f *tablefile.File, p *design.Protocol, c Columns, withSegments bo
 	for name, action := range c.ArmNames {
 		arm := slices.IndexFunc(p.Actions, func(ours design.Action) bool { return nameKey(string(ours)) == nameKey(string(action)) })
 		if arm == design.NoArm && action != "" {
-			return nil, problem.Fieldf("arm_names", "%.60q is paired with %.60q, which is not an arm; use %s, or none", name, action, pl.plannedArms())
+			return nil, problem.Fieldf("arm_names", "%.60q is paired with %.60q, which is not an arm; use %s, or none",
+				name, action, pl.plannedArms())
 		}
 		pl.armNames[nameKey(name)] = arm
 	}
@@ -42,7 +43,8 @@ func newPlacer(f *tablefile.File, p *design.Protocol, c Columns, withSegments bo
 		}
 	}
 	if p.Waves.Count > 1 && pl.wave == nil {
-		return nil, problem.Invalid.Errorf("%s has no column \"wave\", and the plan has %d waves; add one, counting from 1", f.Name, p.Waves.Count)
+		return nil, problem.Invalid.Errorf("%s has no column \"wave\", and the plan has %d waves; add one, counting from 1",
+			f.Name, p.Waves.Count)
 	}
 	return pl, nil
 }
@@ -55,7 +57,8 @@ func (pl *placer) findSegments(chosen string) (err error) {
 	}
 	pl.segment, err = pl.file.Choose("segment_column", chosen, "segment")
 	if err == nil && pl.segment == pl.arm {
-		return problem.Invalid.Errorf("%s: column %q cannot hold both arms and segments; name the %s, or give the segments in a file of their own",
+		return problem.Invalid.Errorf("%s: column %q cannot hold both arms and segments; name the %s, "+
+			"or give the segments in a file of their own",
 			pl.file.Name, pl.arm.Name, problem.Setting("segment_column"))
 	}
 	return err
@@ -107,7 +110,8 @@ var notSampled, noArm = randomize.LeftOut(randomize.NotSampled), randomize.Absen
 const blankSegment = -2
 
 // decode fills values with the meanings of a column's cells, asking for that of each different cell once. It overwrites codes.
-func decode[T any](b *tablefile.Block, field *tablefile.Field, codes []int32, values []T, meaningOf func(b *tablefile.Block, row int) (T, error)) error {
+func decode[T any](b *tablefile.Block, field *tablefile.Field, codes []int32, values []T,
+	meaningOf func(b *tablefile.Block, row int) (T, error)) error {
 	b.Codes(field, codes)
 	var meanings []T
 	for row, code := range codes {
@@ -165,14 +169,16 @@ func (pl *placer) segmentOf(b *tablefile.Block, row int) (int32, error) {
 	if segment := slices.IndexFunc(names, alike); segment >= 0 || slices.ContainsFunc(pl.plan.Untested, alike) {
 		return int32(segment), nil
 	}
-	return 0, b.Errorf(pl.segment, row, "the plan has no segment %.60q, only such as %s; add it to segments in the plan, or to untested to leave it out",
+	return 0, b.Errorf(pl.segment, row, "the plan has no segment %.60q, only such as %s; add it to segments in the plan, "+
+		"or to untested to leave it out",
 		name, quoted(names[:min(len(names), 6)]))
 }
 
 func (pl *placer) waveOf(b *tablefile.Block, row int) (int, error) {
 	wave, err := b.Number(pl.wave, row)
 	if count := pl.plan.Waves.Count; err == nil && (wave != math.Trunc(wave) || wave < 1 || wave > float64(count)) {
-		err = b.Errorf(pl.wave, row, "%.20q is not one of the plan's waves; number them from 1 to %d, or set waves.count in the plan", b.Bytes(pl.wave, row), count)
+		err = b.Errorf(pl.wave, row, "%.20q is not one of the plan's waves; number them from 1 to %d, or set waves.count in the plan",
+			b.Bytes(pl.wave, row), count)
 	}
 	return int(wave) - 1, err
 }

@@ -20,7 +20,8 @@ import (
 // The plan's covariates are for [Covariates] to read.
 //
 // If segments is not nil, it supplies each customer's segment, and the rows returned are its rows.
-func ReadResults(ctx context.Context, f *tablefile.File, p *design.Protocol, c Columns, segments *randomize.Customers) (*outcome.Roster, *outcome.Outcomes, error) {
+func ReadResults(ctx context.Context, f *tablefile.File, p *design.Protocol, c Columns,
+	segments *randomize.Customers) (*outcome.Roster, *outcome.Outcomes, error) {
 	wanted, err := resultColumns(f, p, c)
 	if err != nil {
 		return nil, nil, err
@@ -58,7 +59,8 @@ type resultColumn struct {
 
 type cellReader func(b *tablefile.Block, field *tablefile.Field, row int) (float64, error)
 
-// resultColumns finds the outcomes that a file has. The first is whether the customer converted, and under the profit metric the second is the value.
+// resultColumns finds the outcomes that a file has.
+// The first is whether the customer converted, and under the profit metric the second is the value.
 func resultColumns(f *tablefile.File, p *design.Protocol, c Columns) ([]resultColumn, error) {
 	converted, err := f.Choose("outcome_column", c.Outcome, testnames.Converted...)
 	if err != nil {
@@ -73,7 +75,8 @@ func resultColumns(f *tablefile.File, p *design.Protocol, c Columns) ([]resultCo
 	flag, number := (*tablefile.Block).Flag, amountReader(f, p, c.Rates)
 	columns := []resultColumn{
 		{outcome.ConvertedHeader, converted, flag}, {outcome.RevenueHeader, value, number},
-		{outcome.PreConvertedHeader, f.Find(outcome.PreConvertedHeader), flag}, {outcome.PreSpendHeader, f.Find(outcome.PreSpendHeader), number},
+		{outcome.PreConvertedHeader, f.Find(outcome.PreConvertedHeader), flag},
+		{outcome.PreSpendHeader, f.Find(outcome.PreSpendHeader), number},
 		{outcome.OrdersHeader, f.Find(outcome.OrdersHeader), (*tablefile.Block).Number},
 		{outcome.SentHeader, f.Find(outcome.SentHeader), flag}, {outcome.WrongHeader, f.Find(outcome.WrongHeader), flag},
 	}
@@ -116,7 +119,8 @@ func (l *listing) readOutcomes(ctx context.Context, p *design.Protocol, wanted [
 	for _, column := range wanted {
 		fields = append(fields, column.field)
 	}
-	blocks, err := tablefile.Scan(ctx, l.file, append(slices.Clip(fields), currencyField(l.file)), func(b *tablefile.Block) (values [][]float64, err error) {
+	fields = append(fields, currencyField(l.file))
+	blocks, err := tablefile.Scan(ctx, l.file, fields, func(b *tablefile.Block) (values [][]float64, err error) {
 		for _, column := range wanted {
 			numbers := make([]float64, b.Len())
 			for row := range numbers {
@@ -145,7 +149,8 @@ func (l *listing) readOutcomes(ctx context.Context, p *design.Protocol, wanted [
 		case math.IsNaN(converted):
 			return nil, l.file.Errorf(fields[0], l.fileRow(row), "the outcome is missing; write 1 if the customer converted, and 0 if not")
 		case p.Metric.InMoney() && converted > 0 && math.IsNaN(columns[1].Numbers[row]):
-			return nil, l.file.Errorf(fields[1], l.fileRow(row), "the customer converted, but the value that profit needs is missing; fill it in, with 0 if nothing was paid")
+			return nil, l.file.Errorf(fields[1], l.fileRow(row), "the customer converted, but the value that profit needs is missing; "+
+				"fill it in, with 0 if nothing was paid")
 		}
 	}
 	o, err := outcome.FromColumns(p, columns, nil)

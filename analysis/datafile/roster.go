@@ -89,7 +89,8 @@ func readListing(ctx context.Context, f *tablefile.File, p *design.Protocol, c C
 
 func (l *listing) extend(part *listedBlock, done float64) error {
 	if l.Len()+len(part.Placements) > table.MaxCustomers {
-		return problem.TooLarge.Errorf("%s has more than %s customers; analyse it in parts, or give counts", l.file.Name, human.Count(table.MaxCustomers))
+		return problem.TooLarge.Errorf("%s has more than %s customers; analyse it in parts, or give counts",
+			l.file.Name, human.Count(table.MaxCustomers))
 	}
 	l.Segments, l.Placements = table.Extend(l.Segments, part.Segments, done), table.Extend(l.Placements, part.Placements, done)
 	l.IDs.Extend(&part.ids, done)
@@ -149,7 +150,8 @@ func (l *listing) refuseRepeats(p *design.Protocol) error {
 	repeat := repeats[max(crossed, 0)]
 	id, firstLine := l.IDs.At(repeat.Row), l.file.Line(l.fileRow(repeat.First))
 	if crossed >= 0 {
-		return l.file.Errorf(l.id, l.fileRow(repeat.Row), "customer %q is in two arms: %s here and %s on line %d; keep only the arm that they were assigned to",
+		return l.file.Errorf(l.id, l.fileRow(repeat.Row), "customer %q is in two arms: %s here and %s on line %d; "+
+			"keep only the arm that they were assigned to",
 			id, armOrNone(p, l.Placements[repeat.Row]), armOrNone(p, l.Placements[repeat.First]), firstLine)
 	}
 	return l.file.Errorf(l.id, l.fileRow(repeat.Row), "customer %q is repeated from line %d; give each customer one row", id, firstLine)
@@ -186,11 +188,13 @@ func (l *listing) finish(p *design.Protocol) error {
 	case l.householdIDs == nil:
 		return nil
 	}
-	l.Households = randomize.Customers{IDs: l.IDs, Households: l.householdIDs}.Leads(func(row int) bool { return l.Placements[row].Enrolled() })
+	customers := randomize.Customers{IDs: l.IDs, Households: l.householdIDs}
+	l.Households = customers.Leads(func(row int) bool { return l.Placements[row].Enrolled() })
 	for row, lead := range l.Households {
 		if l.Placements[row] != l.Placements[lead] {
 			return l.file.Errorf(nil, l.fileRow(row), "household %q has members in different arms or waves, here and on line %d; "+
-				"correct that or, if customers were randomized one by one, remove the household column", l.householdIDs.At(row), l.file.Line(l.fileRow(int(lead))))
+				"correct that or, if customers were randomized one by one, remove the household column",
+				l.householdIDs.At(row), l.file.Line(l.fileRow(int(lead))))
 		}
 	}
 	return nil

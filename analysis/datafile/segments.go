@@ -20,7 +20,8 @@ func (l *listing) joinSegments(p *design.Protocol, c *randomize.Customers) error
 		return err
 	}
 	if l.id == nil && l.Len() != c.IDs.Len() {
-		return problem.Invalid.Errorf("%s has no id column, so its %s are matched to the segments' %s by position; add ids, or give the file that was segmented",
+		return problem.Invalid.Errorf("%s has no id column, so its %s are matched to the segments' %s by position; add ids, "+
+			"or give the file that was segmented",
 			l.file.Name, human.Quantity(l.Len(), "row"), human.Quantity(c.IDs.Len(), "customer"))
 	}
 	joined := &outcome.Roster{IDs: c.IDs, Index: table.NewIndex(c.IDs), Segments: outcome.PlanSegments(p, *c), Report: l.Report}
@@ -35,7 +36,8 @@ func (l *listing) joinSegments(p *design.Protocol, c *randomize.Customers) error
 			if !l.Placements[i].Enrolled() {
 				continue
 			}
-			return l.file.Errorf(l.id, l.fileRow(i), "customer %q is in none of the segments; segment everyone who was in the test", l.IDs.At(i))
+			return l.file.Errorf(l.id, l.fileRow(i), "customer %q is in none of the segments; segment everyone who was in the test",
+				l.IDs.At(i))
 		}
 		listed[row], fileRows[row] = int32(i), int32(l.fileRow(i))
 		if joined.Segments[row] >= 0 {

@@ -52,13 +52,16 @@ func (c *Collector) describe(parts []*harvest, log *Log, t tally) {
 			log.Report.Warnings = append(log.Report.Warnings, problem.Warningf(code, format, args...))
 		}
 	}
-	warn(0 < t.unvalued && t.unvalued < t.buyers, "missing_values", "%s converted with no order value, and added nothing to revenue. Fill in the values if revenue matters.",
+	warn(0 < t.unvalued && t.unvalued < t.buyers, "missing_values",
+		"%s converted with no order value, and added nothing to revenue. Fill in the values if revenue matters.",
 		human.Quantity(t.unvalued, "customer"))
 	warn(sum.unknownCampaigns != nil, "unknown_campaigns",
-		"The send log names campaigns that the plan does not, such as %s, so those sends could not be checked for a mix-up. Map them to the plan's campaigns.",
+		"The send log names campaigns that the plan does not, such as %s, so those sends could not be checked for a mix-up. "+
+			"Map them to the plan's campaigns.",
 		quoted(log.UnknownCampaigns))
 	warn(log.NearlyMatched > 0, "ids_nearly_match",
-		"Some events match no customer only because of leading zeros or letter case in their ids, so their conversions are lost. Export the ids as text, and load them again.")
+		"Some events match no customer only because of leading zeros or letter case in their ids, so their conversions are lost. "+
+			"Export the ids as text, and load them again.")
 }
 
 // skipUnused gives the commonest reasons one by one, and the rest together.

@@ -33,9 +33,6 @@ type mark struct {
 	untimed   bool // a send that cannot be early or late
 }
 
-// mostCurrencies is more than there are, and bounds the work on a column that holds something else.
-const mostCurrencies = 200
-
 func newHarvest() *harvest { return &harvest{all: noExtent, conversions: noExtent} }
 
 // workspace is the memory in which one batch after another is harvested.
@@ -121,8 +118,8 @@ func (c *Collector) take(h *harvest, w *workspace, b *event.Batch, i int, role *
 	switch role.use {
 	case forOrder:
 		w.orders = append(w.orders, b.Entry(i, row, role.entry, micros, role.rate))
-		if inWindow && role.rate == event.NoRate && !slices.Contains(h.foreignCurrencies, role.currency) && len(h.foreignCurrencies) < mostCurrencies {
-			h.foreignCurrencies = append(h.foreignCurrencies, role.currency)
+		if inWindow && role.rate == event.NoRate {
+			h.noteCurrency(role.currency)
 		}
 		if role.guardrail < 0 || !inWindow {
 			return
@@ -157,6 +154,13 @@ func (h *harvest) noteStranger(id string) {
 	const kept = 32
 	if len(h.strangers) < kept && id != "" {
 		h.strangers = append(h.strangers, strings.Clone(id))
+	}
+}
+
+func (h *harvest) noteCurrency(currency string) {
+	const kept = 32 // the bound matters only if the column holds something else
+	if len(h.foreignCurrencies) < kept && !slices.Contains(h.foreignCurrencies, currency) {
+		h.foreignCurrencies = append(h.foreignCurrencies, currency)
 	}
 }
 

@@ -57,7 +57,10 @@ type casting struct {
 }
 
 func newCasting(p *design.Protocol, rules Rules) casting {
-	c := casting{Translator: rules.Mapping.Translator(p), experiment: rules.Experiment, recurring: rules.Recurring, guardrails: map[string]int{}, known: map[string]bool{}}
+	c := casting{
+		Translator: rules.Mapping.Translator(p), experiment: rules.Experiment, recurring: rules.Recurring,
+		guardrails: map[string]int{}, known: map[string]bool{},
+	}
 	c.conversion, c.rates, c.currency = c.Meaning(p.Event), rules.Mapping.Rates, p.Currency
 	for i, guardrail := range p.Guardrails {
 		c.guardrails[c.Meaning(guardrail.Event)] = i
@@ -84,7 +87,8 @@ func (c *casting) roleOf(written event.Label) role {
 		guardrail = -1
 	}
 	order := func(kind event.EntryKind) role {
-		return role{use: forOrder, entry: kind, rate: c.rates.Between(label.Currency, c.currency), currency: label.Currency, guardrail: guardrail}
+		rate := c.rates.Between(label.Currency, c.currency)
+		return role{use: forOrder, entry: kind, rate: rate, currency: label.Currency, guardrail: guardrail}
 	}
 	// Refunds and cancellations may be a guardrail too, and still change revenue.
 	switch name := label.Name; {

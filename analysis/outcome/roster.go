@@ -57,7 +57,8 @@ func (r *Roster) Household(row int) int {
 // MatchesNobody refuses a file, none of whose ids is among ours. Other says whose ours are.
 func MatchesNobody(file string, theirs *table.Strings, other string, ours *table.Strings) error {
 	return problem.Invalid.Errorf("%s matches no customer: its ids are like %s, while those of %s are like %s; "+
-		"use the same kind of id on both sides, or choose the column that has it", file, quoted(examples(theirs)), other, quoted(examples(ours)))
+		"use the same kind of id on both sides, or choose the column that has it",
+		file, quoted(examples(theirs)), other, quoted(examples(ours)))
 }
 
 // shownIDs is how many ids a message gives as examples.

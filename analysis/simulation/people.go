@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 
 	"seglift/analysis"
+	"seglift/analysis/covariate"
 	"seglift/analysis/outcome"
 	"seglift/design"
 	"seglift/randomize"
@@ -101,8 +102,11 @@ func (p *people) sampler(w *world) sampler {
 	if w.protocol.Metric.InMoney() {
 		o.Revenue = make([]float64, n)
 	}
-	if w.protocol.Adjust {
+	if w.protocol.Adjusts() {
 		o.PreConverted, o.PreSpend = make([]bool, n), make([]float64, n)
+	}
+	if len(w.protocol.Covariates) > 0 { // one history stands for them all, and is as telling as the plan expects
+		o.Covariates = []covariate.Column{{Values: make([]float64, n)}}
 	}
 	if w.GuardrailRate > 0 {
 		for g := range o.Guardrails {
@@ -149,6 +153,12 @@ func (p *people) live(w *world, o *outcome.Outcomes, row int, f fate, random *ra
 		}
 		o.PreConverted[row] = f.before < s.arms[w.protocol.Control].rate
 		o.PreSpend[row] = spendIf(o.PreConverted[row])
+	}
+	for _, history := range o.Covariates {
+		history.Values[row] = 0
+		if o.PreConverted[row] {
+			history.Values[row] = 1
+		}
 	}
 	for g, had := range o.Guardrails {
 		if had != nil {

@@ -83,11 +83,11 @@ func newWorld(plan *design.Plan, headcounts []design.Headcount, c Config) (*worl
 
 	crowded := slices.ContainsFunc(sized.Segments, func(s design.SegmentForecast) bool { return s.HouseholdSize > 1 })
 	hasHouseholds := crowded || p.Household != ""
-	if (hasHouseholds || p.Adjust || p.Metric.InMoney()) && enrolled > table.MaxCustomers {
+	if (hasHouseholds || p.Adjusts() || p.Metric.InMoney()) && enrolled > table.MaxCustomers {
 		return nil, problem.TooLarge.Errorf("each trial would draw %s one by one, over the limit of %s; set a smaller per_arm",
 			human.Quantity(enrolled, "customer"), human.Count(table.MaxCustomers))
 	}
-	if hasHouseholds || p.Adjust {
+	if hasHouseholds || p.Adjusts() {
 		w.people = newPeople(w, hasHouseholds)
 	}
 	return w, nil

@@ -48,9 +48,12 @@ An invalid readout is a result, so it exits 0.`,
 		Args: operands("PLAN"),
 	}
 	f.register(cmd)
-	cmd.Flags().BoolVar(&conditions.ConfirmComplete, "confirm-complete", false, "confirm that no outcomes are missing, although the outcomes check suspects it")
-	cmd.Flags().StringArrayVar(&out, "out", nil, "also write the readout to this .html, .xlsx, .csv or .json `file`, or all four to this folder")
-	cmd.Flags().StringArrayVar(&earlier, "builds-on", nil, "let the best bets draw on this JSON `readout` of an earlier test; may be repeated")
+	cmd.Flags().BoolVar(&conditions.ConfirmComplete, "confirm-complete",
+		false, "confirm that no outcomes are missing, although the outcomes check suspects it")
+	cmd.Flags().StringArrayVar(&out, "out",
+		nil, "also write the readout to this .html, .xlsx, .csv or .json `file`, or all four to this folder")
+	cmd.Flags().StringArrayVar(&earlier, "builds-on",
+		nil, "let the best bets draw on this JSON `readout` of an earlier test; may be repeated")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -114,7 +117,8 @@ func readoutFiles(paths []string) (files []string, err error) {
 		case readoutWriters[extension] != nil:
 			files = append(files, path)
 		default:
-			return nil, problem.Invalid.Errorf("cannot write a readout as %s; name a .html, .xlsx, .csv or .json file, or a folder", extension)
+			return nil, problem.Invalid.Errorf("cannot write a readout as %s; name a .html, .xlsx, .csv or .json file, or a folder",
+				extension)
 		}
 	}
 	return files, nil

@@ -101,7 +101,9 @@ func (f *analyzeFlags) readCovariates(cmd *cobra.Command, plan *design.Protocol,
 	return found.Finish(o.Converted)
 }
 
-func (f *analyzeFlags) readResults(cmd *cobra.Command, plan *design.Protocol) (roster *outcome.Roster, outcomes *outcome.Outcomes, err error) {
+func (f *analyzeFlags) readResults(cmd *cobra.Command, plan *design.Protocol) (
+	roster *outcome.Roster, outcomes *outcome.Outcomes, err error,
+) {
 	var segments *randomize.Customers
 	if f.segments != "" {
 		err = f.withFile(f.segments, func(file *tablefile.File) error {
@@ -121,7 +123,9 @@ func (f *analyzeFlags) readResults(cmd *cobra.Command, plan *design.Protocol) (r
 	return roster, outcomes, err
 }
 
-func (f *analyzeFlags) readEvents(cmd *cobra.Command, plan *design.Protocol) (roster *outcome.Roster, outcomes *outcome.Outcomes, err error) {
+func (f *analyzeFlags) readEvents(cmd *cobra.Command, plan *design.Protocol) (
+	roster *outcome.Roster, outcomes *outcome.Outcomes, err error,
+) {
 	err = f.withFile(f.assignments, func(file *tablefile.File) error {
 		columns := f.columns
 		columns.ID = ifPresent(file, columns.ID)
@@ -136,7 +140,8 @@ func (f *analyzeFlags) readEvents(cmd *cobra.Command, plan *design.Protocol) (ro
 			if len(plan.Covariates) > 0 && f.columns.Email == "" && file.Find(vocabulary.EmailNames...) == nil {
 				return nil // it is there for the covariates
 			}
-			return datafile.AddAddresses(cmd.Context(), roster, file, datafile.Columns{ID: ifPresent(file, f.columns.ID), Email: f.columns.Email})
+			columns := datafile.Columns{ID: ifPresent(file, f.columns.ID), Email: f.columns.Email}
+			return datafile.AddAddresses(cmd.Context(), roster, file, columns)
 		})
 	}
 	if err != nil {

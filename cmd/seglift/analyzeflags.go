@@ -33,10 +33,12 @@ func (f *analyzeFlags) register(cmd *cobra.Command) {
 	flags.SortFlags = false
 	flags.StringVar(&f.assignments, "assignments", "", "`file` of each customer's segment and arm")
 	flags.StringArrayVar(&f.events, "events", nil, "`file` of events or orders; repeat it for several, oldest export first")
-	flags.StringVar(&f.customers, "customers", "", "`file` of customers, with the plan's covariates, or with e-mail addresses by which events may name them")
+	flags.StringVar(&f.customers, "customers", "",
+		"`file` of customers, with the plan's covariates, or with e-mail addresses by which events may name them")
 	flags.StringArrayVar(&f.sent, "sent", nil, "`campaign=file`: a plain list of those who were sent a campaign, or an arm's campaign")
 	flags.StringVar(&f.mapping, "mapping", "", "YAML `file` that gives the events' own names and campaign ids their meaning")
-	flags.StringArrayVar(&f.rates, "rate", nil, "`currency=worth` of one unit in the plan's currency, as in JPY=0.0067; repeat it for several")
+	flags.StringArrayVar(&f.rates, "rate",
+		nil, "`currency=worth` of one unit in the plan's currency, as in JPY=0.0067; repeat it for several")
 	flags.StringVar(&f.experiment, "experiment", "", "count only the sends with this experiment_`id`")
 	flags.StringVar(&f.results, "results", "", "`file` with one row per customer")
 	flags.StringVar(&f.segments, "segments", "", "take the segments of --results from this segments.csv `file`")

@@ -42,6 +42,7 @@ func TestImportOffersWhatTheFileHolds(t *testing.T) {
 	v.importMailing("split", "").shows(refused, "meant to be split")
 	v.importMailing().shows(ok, "Roll out tailoring to North", "at an \\$80 margin", "retrospective", "33.3% holdout")
 	v.importMailing("arm_of[0][2]", "none").shows(ok, "600 customers", "50% tailored and 50% generic")
+	v.importMailing("segment_column", "").shows(ok, "imported and read out", "900 customers")
 	v.importMailing("arm_of[0][2]", "mismatched").shows(ok, "Roll out tailoring to North", "33.3% mismatched")
 }
 

@@ -1,6 +1,7 @@
 package app_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -120,4 +121,26 @@ func TestOrdersFindTheirCustomersByAddress(t *testing.T) {
 	s := newShop(t, 200)
 	load := s.upload(s.register().ID, "Email,Order Date,Total\nPerson1@example.com,2026-03-05,10\nguest@example.com,2026-03-05,10")
 	same(t, "match rate", *load.MatchRate, 0.5)
+}
+
+func TestALateListOfRecipientsIsNoPass(t *testing.T) {
+	late := sendAt.Add(5 * day).Format(time.RFC3339)
+	for _, inFile := range []bool{true, false} {
+		t.Run(fmt.Sprint("times in the file: ", inFile), func(t *testing.T) {
+			s := newShop(t, 200)
+			id := s.register().ID
+			s.Clock.Set(windowEnd)
+			for _, campaign := range []string{"generic", "loyal", "lapsed"} {
+				ids := idsWhere(s.assignments(id), "campaign", campaign)
+				upload := app.EventUpload{ExperimentID: id, SentAt: late, File: apptest.CSV("customer_id\n" + strings.Join(ids, "\n"))}
+				if inFile {
+					upload.SentAt, upload.File = "", apptest.CSV("customer_id,sent_at\n"+strings.Join(ids, ","+late+"\n")+","+late)
+				}
+				_, err := s.UploadRecipients(t.Context(), upload, campaign)
+				noError(t, err)
+			}
+			check := s.readout(id, 0).Check(analysis.DeliveryCheck)
+			same(t, check.Message, []any{check.Status, strings.Contains(check.Message, "after a quarter")}, []any{analysis.Warn, true})
+		})
+	}
 }

@@ -12,6 +12,7 @@ import (
 	"seglift/internal/app/apptest"
 	"seglift/internal/experiments"
 	"seglift/internal/results"
+	"seglift/table"
 )
 
 // resultsCSV returns a test run elsewhere, in which Promo converts at 50% among the loyal and everyone else at 10%.
@@ -57,4 +58,29 @@ func TestImportingATestRunElsewhere(t *testing.T) {
 	noError(t, err)
 	s.loyalWins(windowEnd.Add(-time.Hour), s.assignments(armsOnly.ID))
 	same(t, "read from events", *s.close(armsOnly.ID, results.Closing{}).Segments[0].Lift, 0.4)
+}
+
+func TestAnImportKeepsItsAddressesCovariatesAndSizes(t *testing.T) {
+	s := newShop(t, 200)
+	s.Clock.Set(windowEnd)
+	rows := []string{"customer_id,email,group,age", "blank,,,"}
+	var buyers []string
+	for i := range 600 {
+		rows = append(rows, fmt.Sprintf("x%d,x%[1]d@example.com,%d.0,%d", i, i%3, 20+i%47))
+		if i%5 < 2 {
+			buyers = append(buyers, fmt.Sprintf("x%d@example.com", i))
+		}
+	}
+	request := importOf(strings.Join(rows, "\n"))
+	request.Plan.Segments, request.Plan.Covariates = request.Plan.Segments[:1], []string{"age"}
+	request.Columns.ArmNames = map[string]design.Action{"0": design.Generic, "1": design.Tailored, "2": ""}
+	e, err := s.ImportExperiment(t.Context(), request)
+	noError(t, err)
+	same(t, "rows", e.Rows.SetAside, []table.SetAside{{Reason: "with a blank arm", Rows: 1}, {Reason: "in no arm of a tested segment", Rows: 200}})
+
+	s.buyUntil(windowEnd.Add(-time.Hour), buyers...)
+	readout := s.close(e.ID, results.Closing{})
+	converted, _ := totals(readout)
+	same(t, "converted, customers and adjusted", []any{converted, readout.Pooled.Customers, readout.Pooled.Unadjusted != nil}, []any{160, 600, true})
+	s.verify(e.ID, 0)
 }

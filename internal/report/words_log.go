@@ -18,7 +18,8 @@ func (w wording) log(code string) string {
 		if len(w.Names) == 0 {
 			return "No run of days has far fewer conversions than the others predict."
 		}
-		return fmt.Sprintf("No run of days has far fewer conversions than the others predict. The shop is taken to be closed or quiet on %s.",
+		return fmt.Sprintf("No run of days has far fewer conversions than the others predict. "+
+			"The shop is taken to be closed or quiet on %s.",
 			human.List(w.Names, "and"))
 	case reason.DaysMissing:
 		return fmt.Sprintf("%s The export probably lacks those days, unless the shop was closed. %s", w.emptyDays(), loadOrConfirm)
