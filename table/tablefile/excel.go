@@ -70,7 +70,7 @@ func (f *File) unpackWorkbook(content *io.SectionReader) (*workbook.Workbook, er
 		size += float64(part.UncompressedSize64)
 	}
 	if size > table.MaxBytes {
-		return nil, f.tooManyBytes()
+		return nil, f.copies.TooManyBytes()
 	}
 	folder, err := tempfile.NewFolder()
 	if err != nil {
@@ -91,11 +91,11 @@ func (f *File) loadSheet(ctx context.Context, book *workbook.Workbook, sheet wor
 	if err != nil {
 		return err
 	}
-	dates := make([]swapClues, text.width)
+	dates := make([]workbook.SwapClues, text.width)
 	whole, err := f.sheetAsText(book, sheet, math.MaxInt, func(row int, cells []workbook.Cell) error {
 		if row >= text.firstLine {
 			for column, cell := range cells[:min(len(cells), len(dates))] {
-				dates[column].add(cell)
+				dates[column].Add(cell)
 			}
 		}
 		progress.Report(ctx, "Unpacking the sheet", min(1, float64(row)/float64(survey.Rows)))
@@ -110,7 +110,7 @@ func (f *File) loadSheet(ctx context.Context, book *workbook.Workbook, sheet wor
 			f.Name, human.Quantity(survey.Uncalculated, "formula"))
 	}
 	for _, field := range f.Fields {
-		field.swapped = dates[field.offset].swapped()
+		field.swapped = dates[field.offset].Swapped()
 	}
 	text.content, text.end = whole, whole.Size()
 	return text.dropFooter()
@@ -120,7 +120,7 @@ func (f *File) loadSheet(ctx context.Context, book *workbook.Workbook, sheet wor
 func (f *File) sheetAsText(
 	book *workbook.Workbook, sheet workbook.Sheet, most int, see func(row int, cells []workbook.Cell) error,
 ) (*io.SectionReader, error) {
-	return f.temporary(func(w io.Writer) error {
+	return f.copies.Temporary(func(w io.Writer) error {
 		lines, row := csv.NewWriter(w), 0
 		var texts []string
 		err := book.EachRow(sheet, most, func(cells []workbook.Cell) error {
@@ -142,9 +142,9 @@ func (f *File) blameWorkbook(err error) error {
 	case err == nil:
 		return nil
 	case onDisk:
-		return f.noRoom(err)
+		return f.copies.NoRoom(err)
 	case problem.KindOf(err) == problem.Internal:
-		return f.damaged("Excel", err)
+		return f.copies.Damaged("Excel", err)
 	case errors.Is(err, workbook.ErrTooLarge):
 		return problem.TooLarge.Errorf("%s: %v", f.Name, err)
 	}
@@ -165,7 +165,7 @@ func (f *File) chooseSheet(book *workbook.Workbook) (workbook.Sheet, error) {
 	f.sheets = sheetNames(sheets)
 	switch len(sheets) {
 	case 0:
-		return workbook.Sheet{}, f.damaged("Excel", errors.New("it has no visible sheet"))
+		return workbook.Sheet{}, f.copies.Damaged("Excel", errors.New("it has no visible sheet"))
 	case 1:
 		return sheets[0], nil
 	}
@@ -208,3 +208,7 @@ func isStoredNumber(cell string) bool {
 	value, err := strconv.ParseFloat(cell, 64)
 	return err == nil && (!strings.Contains(cell, ".") || strconv.FormatFloat(value, 'f', -1, 64) == cell)
 }
+
+var swappedDate = &notation.Fault{OfKind: true, Reason: problem.Invalid.Errorf(
+	"is in a column whose days and months a spreadsheet seems to have swapped, since only its dates past the 12th are text; " +
+		"use the original CSV file, or import that again with the right date order")}

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"sync"
 
-	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/table"
+	"seglift/table/internal/unpack"
 	"seglift/table/notation"
 	"seglift/table/vocabulary"
 )
@@ -28,6 +28,7 @@ type File struct {
 	headerless bool   // the first row is already data, and Fields have stand-in names
 	from1904   bool   // a workbook counts its serial dates from 1904
 	warnings   []problem.Warning
+	copies     unpack.Copies
 	opened     []io.Closer
 
 	workbook *io.SectionReader
@@ -99,7 +100,7 @@ func OpenReader(r io.Reader, name string, options Options) (*File, error) {
 		if file, ok := r.(*os.File); ok {
 			return f.inPlace(file)
 		}
-		return f.spool(r)
+		return f.copies.Spool(r)
 	})
 }
 
@@ -112,7 +113,7 @@ func (f *File) inPlace(file *os.File) (*io.SectionReader, error) {
 	case info.Mode().IsRegular():
 		return io.NewSectionReader(file, 0, info.Size()), nil
 	}
-	return f.spool(file) // a pipe can be read only once
+	return f.copies.Spool(file) // a pipe can be read only once
 }
 
 func open(name string, options Options, load func(*File) (*io.SectionReader, error)) (*File, error) {
@@ -120,7 +121,7 @@ func open(name string, options Options, load func(*File) (*io.SectionReader, err
 	if err != nil {
 		return nil, err
 	}
-	f := &File{Name: name, settings: settings, lineWord: "line"}
+	f := &File{Name: name, settings: settings, copies: unpack.Copies{Name: name}, lineWord: "line"}
 	content, err := load(f)
 	if err == nil {
 		err = f.recognise(content)
@@ -155,7 +156,7 @@ func (f *File) MostRows(ctx context.Context) (int, error) {
 
 // Close releases the file and any temporary copy of it.
 func (f *File) Close() error {
-	var failures []error
+	failures := []error{f.copies.Close()}
 	for _, file := range slices.Backward(f.opened) {
 		failures = append(failures, file.Close())
 	}
@@ -285,13 +286,4 @@ func (f *File) noHeader() error {
 // NoRows is the refusal of a file that has a header and nothing below it.
 func (f *File) NoRows() error {
 	return problem.Invalid.Errorf("%s has a header but no rows; export it again with its data", f.Name)
-}
-
-func (f *File) tooManyBytes() error {
-	return problem.TooLarge.Errorf("%s holds more than the limit of %s GB; leave out columns or rows that are not needed",
-		f.Name, human.Number(table.MaxBytes/1e9))
-}
-
-func (f *File) damaged(format string, cause error) error {
-	return problem.Invalid.Errorf("%s is not a readable %s file (%v); export or download it again", f.Name, format, cause)
 }

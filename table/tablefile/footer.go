@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"seglift/table/internal/csvsplit"
+	"seglift/table/internal/layout"
 	"seglift/table/notation"
 )
 
@@ -30,7 +31,7 @@ func (t *textSource) dropFooter() error {
 	end, notes, inWords := len(tail), 0, false
 	for _, line := range slices.Backward(slices.Collect(bytes.Lines(tail))) {
 		end -= len(line)
-		cells, _, err := recordAt(csvsplit.Of(line, t.separator), 0, t.separator)
+		cells, _, err := layout.RecordAt(csvsplit.Of(line, t.separator), 0, t.separator)
 		if err != nil || end == 0 && offset > t.start {
 			return nil // this is only part of a row, and so no footer
 		}
@@ -38,7 +39,7 @@ func (t *textSource) dropFooter() error {
 		switch {
 		case len(cells) == 0 && end > 0 && inWords:
 			t.file.warnf("footer", "%s ends with notes below an empty line, which were left out.", t.file.Name)
-		case notes == 0 && (len(cells) == 0 || notARow.Match(line) || rowCount.MatchString(cells[0])):
+		case notes == 0 && (len(cells) == 0 || layout.NotARow.Match(line) || rowCount.MatchString(cells[0])):
 		case notes == 0 && end > 0 && isTotals(cells):
 			t.file.warnf("footer", "%s ends with a row of totals, which was left out.", t.file.Name)
 		case len(cells) == 1 && t.width > 1 && !strings.Contains(cells[0], `"`):

@@ -1,174 +1,157 @@
 package tablefile
 
 import (
+	"bytes"
+	"fmt"
+	"io"
+	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
+	"seglift/base/problem"
 	"seglift/table"
+	"seglift/table/internal/csvsplit"
+	"seglift/table/internal/layout"
 	"seglift/table/notation"
 	"seglift/table/vocabulary"
 )
 
-// findHeader returns the record that names the columns, passing over titles, export details and
-// rows of group names. If there is none, it returns the first row of values, and false.
-func findHeader(records []record) (header record, named bool) {
-	spansTable := spanTest(records)
-	records = records[titleLength(records, spansTable):]
-	if stacked, ok := stackedHeader(records); ok {
-		return stacked, true
+// openText finds the separator, and the header below any title, unless the options name them.
+func (f *File) openText(content *io.SectionReader, sheet bool) (*textSource, error) {
+	t := &textSource{file: f, content: content, sheet: sheet, separator: ',', end: content.Size()}
+	f.source = t
+	head, err := t.head()
+	if err == nil && !sheet {
+		head, err = t.settleSeparator(head)
 	}
-	var candidates []record
-	for _, r := range records[:min(len(records), titleRecords)] {
-		candidates = append(candidates, r)
-		if len(candidates) > 1 && r.filled() > 2 && spansTable(r) && !allNames(r) {
-			break // the values have begun
+	if err != nil {
+		return nil, err
+	}
+	records := layout.Sample(head, t.separator)
+	header, named, err := t.header(head, records)
+	if err != nil {
+		return nil, err
+	}
+	if err := t.checkEncoding(head[:header.End], 1); err != nil {
+		return nil, err
+	}
+	t.start, t.headerLine = min(int64(header.End), t.end), string(bytes.TrimRight(head[header.Start:header.End], "\r\n"))
+	if !named {
+		f.headerless, t.start, t.headerLine = true, int64(header.Start), ""
+	}
+	rows := slices.DeleteFunc(records, func(r layout.Record) bool { return int64(r.Start) < t.start })
+	if named && len(rows) > 0 && layout.IsUnits(header, rows[0], rows[1:]) {
+		t.start, rows = int64(rows[0].End), rows[1:]
+		f.warnf("units_row", "%s has a row of units below its header, which was left out.", f.Name)
+	}
+	t.firstLine = 1 + countLines(head[:t.start])
+	counted := layout.CountsRows(rows)
+	// R names no column for its row labels, which it quotes. Nor does a table that it or pandas prints.
+	if counted && len(rows[0].Cells) == len(header.Cells)+1 {
+		if t.spaced || head[rows[0].Start] == '"' && table.Match(header.Cells, vocabulary.IDNames...) < 0 {
+			header.Cells = slices.Insert(header.Cells, 0, "")
 		}
 	}
-	// Under a row of codes such as X1 and X2, the header is the row that names the ids and has numbers below it.
-	if len(records) > 2 && allNames(records[0]) && table.Match(records[0].cells, vocabulary.IDNames...) < 0 &&
-		spansTable(records[1]) && allNames(records[1]) && table.Key(records[1].cells[0]) == "id" && notation.IsNumber(records[2].cells[0]) {
-		return records[1], true
-	}
-	for _, isHeader := range []func(record) bool{
-		func(r record) bool { return spansTable(r) && namesID(r) },
-		func(r record) bool { return r.filled() > 1 && namesID(r) && allNames(r) },
-		func(r record) bool { return spansTable(r) && allNames(r) },
-		func(r record) bool { return spansTable(r) && table.IsOneOf(r.cells[0], vocabulary.IDNames) },
-		func(r record) bool { return spansTable(r) && namesNumbers(r, records) },
-		func(r record) bool { return r.filled() > 1 && allNames(r) },
-	} {
-		if i := slices.IndexFunc(candidates, isHeader); i >= 0 {
-			return candidates[i], true
-		}
-	}
-	return records[max(0, slices.IndexFunc(records, spansTable))], false
+	return t, t.nameFields(header.Cells, counted)
 }
 
-// stackedHeader joins the rows in which pandas writes columns of several levels: "spend" above "sum",
-// and below them a row with only the name of the ids.
-func stackedHeader(records []record) (header record, ok bool) {
-	last := slices.IndexFunc(records, func(r record) bool { return r.cells[0] != "" })
-	if last < 2 || last > 3 || records[last].filled() > 1 || !table.IsOneOf(records[last].cells[0], vocabulary.IDNames) {
-		return header, false
+// settleSeparator returns the head again, since columns that are set apart by spaces are rewritten with commas.
+func (t *textSource) settleSeparator(head []byte) ([]byte, error) {
+	f := t.file
+	if notATable.Match(head) {
+		return nil, problem.Invalid.Errorf("%s is JSON, a web page or a PDF, not a table; export it as CSV, Excel or Parquet", f.Name)
 	}
-	header = records[last]
-	header.cells = header.cells[:1:1]
-	spanning := make([]string, last) // a workbook merges the cells that repeat
-	for column := 1; column < len(records[last-1].cells); column++ {
-		for level, r := range records[:last] {
-			if column < len(r.cells) && (r.cells[column] != "" || level == last-1) {
-				spanning[level] = r.cells[column]
-			}
+	if f.separator == 0 || f.separator == ' ' {
+		if cells := layout.SpacedCells(head, f.separator == ' '); cells != nil {
+			return t.withCommas(cells)
 		}
-		header.cells = append(header.cells, strings.Join(spanning, " "))
 	}
-	return header, true
+	t.separator = f.separator
+	if t.separator == 0 {
+		t.separator = layout.FindSeparator(head)
+	}
+	return head, nil
 }
 
-// titleLength counts the records of a title as wide as the table: those above
-// the first empty line, if they head no numbers and the record below that line does.
-func titleLength(records []record, spansTable func(record) bool) int {
-	headsNumbers := func(i int) bool {
-		r := records[i]
-		return spansTable(r) && allNames(r) && !slices.ContainsFunc(r.cells, notation.IsMissing) &&
-			slices.ContainsFunc(records[i+1].cells, notation.IsNumber)
+// header returns the record that names the columns or, with false, the first record of a file that has no header.
+func (t *textSource) header(head []byte, records []layout.Record) (header layout.Record, named bool, err error) {
+	f := t.file
+	switch {
+	case f.headerRow > 0 && (len(records) == 0 || 1+countLines(head[:records[0].Start]) != f.headerRow):
+		return header, false, f.errorAt(f.headerRow, nil, "there are no names of columns here; check the %s", problem.Setting("header_row"))
+	case f.headerRow > 0:
+		return records[0], true, nil
+	case len(records) > 0:
+		header, named = layout.FindHeader(records)
+		return header, named, nil
+	case notation.Trim(strings.Trim(view(head), "\",;\t\r\n ")) != "":
+		return header, false, f.errorAt(1, nil, "%v", csvsplit.ErrUnclosedQuote)
 	}
-	for i := 1; i < min(len(records)-1, titleRecords) && !namesID(records[i-1]); i++ {
-		if records[i].start > records[i-1].end && headsNumbers(i) {
-			return i
-		}
-		if records[i].start > records[i-1].end || headsNumbers(i-1) {
-			break
-		}
-	}
-	return 0
+	return header, false, problem.Invalid.Errorf("%s is empty; export it again with a header and its rows", f.Name)
 }
 
-func namesID(r record) bool { return table.Match(r.cells, vocabulary.CustomerIDNames...) >= 0 }
+var notATable = regexp.MustCompile(`(?i)^\s*(\[?\s*\{\s*"|<(!doctype|html|table|\?xml)|%PDF)`)
 
-// spanTest returns a test of whether a record has something in every column that is usually filled.
-// The first may be blank, as it is above the row labels that pandas and R write.
-func spanTest(records []record) func(record) bool {
-	body, filledIn, widest := records[len(records)/2:], map[int]int{}, 0
-	for _, r := range body {
-		widest = max(widest, r.filled())
-		for i, cell := range r.cells {
-			if cell != "" {
-				filledIn[i]++
-			}
+// head returns the whole lines at the start of the file. Those above a header that the options name are made blank.
+func (t *textSource) head() ([]byte, error) {
+	for size := blockBytes / 4; size <= maxRowBytes; size *= 4 {
+		head, atEnd, err := t.load(nil, 0, size)
+		if err != nil {
+			return nil, err
+		}
+		if bytes.Count(head, []byte{0}) > len(head)/3 {
+			return nil, t.notUTF8(1)
+		}
+		if !t.bareCR && layout.EndsLinesInCR(head) {
+			t.bareCR = true
+			return t.head()
+		}
+		if lines := countLines(head); atEnd || lines > t.file.headerRow+layout.TitleRecords || size == maxRowBytes && lines > 0 {
+			blankLines(head, t.file.headerRow-1)
+			return head[:bytes.LastIndexByte(head, '\n')+1], nil
 		}
 	}
-	return func(r record) bool {
-		for i, count := range filledIn {
-			if i > 0 && 2*count > len(body) && (i >= len(r.cells) || r.cells[i] == "") {
-				return false
-			}
+	return nil, t.rowTooLong(1)
+}
+
+// blankLines turns the first lines of text into spaces, which keeps the rest in its place.
+func blankLines(text []byte, lines int) {
+	for i := 0; i < len(text) && lines > 0; i++ {
+		if text[i] == '\n' {
+			lines--
+		} else {
+			text[i] = ' '
 		}
-		return 2*r.filled() >= widest
 	}
 }
 
-// allNames reports whether a record could be a header: mostly distinct words, and no values but a run of years.
-func allNames(r record) bool {
-	distinct := map[string]bool{"": true}
-	for _, cell := range r.cells {
-		isAddress := strings.IndexByte(cell, '@') > 0 && !strings.Contains(cell, " ")
-		if notation.IsNumber(cell) && !inRunOfYears(cell, r.cells) || notation.IsTime(cell) || isAddress {
-			return false
-		}
-		distinct[cell] = true
-	}
-	isLabel := r.filled() == 2 && strings.HasSuffix(r.cells[0], ":")
-	return 2*(len(distinct)-1) > r.filled() && !isLabel
-}
+var rowLabels = regexp.MustCompile(`^(Unnamed: \d+|__index_level_\d+__)?$`)
 
-// namesNumbers finds a header although some of its names are numbers: most are words, and one stands above numbers.
-func namesNumbers(r record, records []record) bool {
-	words, aboveNumbers := 0, false
-	for i, cell := range r.cells {
-		if notation.IsNumber(cell) || notation.IsTime(cell) || notation.IsMissing(cell) {
+func (t *textSource) nameFields(names []string, counted bool) error {
+	f := t.file
+	for i, name := range names {
+		if f.headerless {
+			name = fmt.Sprint("column ", i+1)
+		}
+		if name != "" {
+			t.width = i + 1
+		}
+		if rowLabels.MatchString(name) {
 			continue
 		}
-		numbers, others := 0, 0
-		for _, below := range records {
-			switch {
-			case below.start <= r.start || i >= len(below.cells) || notation.IsMissing(below.cells[i]):
-			case notation.IsNumber(below.cells[i]):
-				numbers++
-			default:
-				others++
-			}
-		}
-		words, aboveNumbers = words+1, aboveNumbers || numbers > others*10
-	}
-	return aboveNumbers && 2*words >= r.filled()
-}
-
-func inRunOfYears(cell string, cells []string) bool {
-	year, _ := strconv.Atoi(cell)
-	return year >= 1900 && year < 2100 && (slices.Contains(cells, strconv.Itoa(year-1)) || slices.Contains(cells, strconv.Itoa(year+1)))
-}
-
-// isUnits reports whether a record has only the likes of "kg" or "($)", and only above numbers and dates.
-// One that has a customer id is a customer, however odd.
-func isUnits(header, r record, below []record) bool {
-	if id := table.Match(header.cells, vocabulary.IDNames...); len(below) < 2 || id >= 0 && id < len(r.cells) && r.cells[id] != "" {
-		return false
-	}
-	for i, cell := range r.cells {
-		if cell == "" {
-			continue
-		}
-		aboveText := slices.ContainsFunc(below, func(r record) bool {
-			if i >= len(r.cells) {
-				return true
-			}
-			return !notation.IsTime(r.cells[i]) && !notation.IsNumber(r.cells[i]) && !notation.IsMissing(r.cells[i])
-		})
-		if aboveText || len(cell) > 12 || strings.ContainsAny(cell, "0123456789") {
-			return false
+		if _, err := f.addField(name, i); err != nil {
+			return err
 		}
 	}
-	return true
+	if len(f.Fields) == 0 {
+		return f.noHeader()
+	}
+	unnamed := t.width - len(f.Fields)
+	if counted && f.Fields[0].offset > 0 {
+		unnamed-- // a count of the rows is no loss
+	}
+	if unnamed > 0 && !t.sheet {
+		f.warnf("unnamed_column", "%s has columns without a name (%d), which were left out. Name any that is needed.", f.Name, unnamed)
+	}
+	return nil
 }

@@ -13,6 +13,7 @@ import (
 
 	"seglift/base/parallel"
 	"seglift/table"
+	"seglift/table/internal/parquettext"
 	"seglift/table/notation"
 )
 
@@ -42,7 +43,7 @@ func (f *File) openParquet(content *io.SectionReader) (err error) {
 	}
 	cells := float64(p.parquet.NumRows()) * float64(len(p.parquet.Root().Columns()))
 	if size > table.MaxBytes || cells > table.MaxBytes/2 { // as text, a cell takes two bytes or more
-		return f.tooManyBytes()
+		return f.copies.TooManyBytes()
 	}
 	for _, column := range p.parquet.Root().Columns() {
 		if !column.Leaf() || column.Repeated() {
@@ -59,12 +60,12 @@ func (f *File) openParquet(content *io.SectionReader) (err error) {
 		}
 		field.floats, p.columns[field] = column.Type().Kind() == parquet.Double, column
 		field.sevenDigits = column.Type().Kind() == parquet.Float
-		if field.sevenDigits || isDecimal(column.Type()) || p.isHalf(column) {
+		if field.sevenDigits || parquettext.IsDecimal(column.Type()) || p.isHalf(column) {
 			field.style.decimal.get(func() notation.Reading { return notation.Point }) // it is we who write them out
 		}
 	}
 	if len(f.Fields) == 0 {
-		return f.damaged("Parquet", errors.New("it has no plain columns"))
+		return f.copies.Damaged("Parquet", errors.New("it has no plain columns"))
 	}
 	return nil
 }
@@ -81,11 +82,11 @@ func (p *parquetSource) isHalf(column *parquet.Column) bool {
 func (p *parquetSource) guarded(read func() error) (err error) {
 	defer func() {
 		if failure := recover(); failure != nil {
-			err = p.file.damaged("Parquet", fmt.Errorf("%v", failure))
+			err = p.file.copies.Damaged("Parquet", fmt.Errorf("%v", failure))
 		}
 	}()
 	if err := read(); err != nil {
-		return p.file.damaged("Parquet", err)
+		return p.file.copies.Damaged("Parquet", err)
 	}
 	return nil
 }
@@ -99,9 +100,9 @@ func (p *parquetSource) cutter(fields []*Field) cutter {
 	for _, field := range p.file.Fields {
 		if slices.Contains(fields, field) {
 			column := p.columns[field]
-			reader := &parquetReader{field: field, column: column, format: formatterOf(column.Type()), groups: p.parquet.RowGroups()}
+			reader := &parquetReader{field: field, column: column, format: parquettext.FormatterOf(column.Type()), groups: p.parquet.RowGroups()}
 			if p.isHalf(column) {
-				reader.format = appendHalf
+				reader.format = parquettext.AppendHalf
 			}
 			c.readers = append(c.readers, reader)
 		}
@@ -139,7 +140,7 @@ func (c *parquetCutter) next(b *Block) (float64, error) {
 		b.text.Data = append(b.text.Data, r.text...)
 	}
 	if c.bytes += len(b.text.Data); c.bytes > table.MaxBytes {
-		return 0, c.file.tooManyBytes()
+		return 0, c.file.copies.TooManyBytes()
 	}
 	b.rows = slices.Grow(b.rows[:0], rows)[:rows]
 	for row := range b.rows {
@@ -156,7 +157,7 @@ func (*parquetCutter) prepare(*Block) error { return nil }
 type parquetReader struct {
 	field  *Field
 	column *parquet.Column
-	format formatter
+	format parquettext.Formatter
 	groups []parquet.RowGroup
 	pages  parquet.Pages
 	page   parquet.Page

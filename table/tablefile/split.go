@@ -8,7 +8,6 @@ import (
 
 	"seglift/base/human"
 	"seglift/base/problem"
-	"seglift/table/internal/csvsplit"
 	"seglift/table/notation"
 )
 
@@ -52,15 +51,6 @@ func (t *textSource) repeatsHeader(line []byte) bool {
 	const mark = "\ufeff"
 	return uint(len(line)-len(t.headerLine)) <= uint(len(mark+"\r\n")) &&
 		strings.TrimSuffix(strings.TrimPrefix(view(line[:len(line)-1]), mark), "\r") == t.headerLine
-}
-
-// recordAt returns the cleaned cells of the record that begins on a line, and the line after it.
-func recordAt(text *csvsplit.Text, line int, separator byte) (cells []string, next int, err error) {
-	first, last, next, err := text.Unquote(line, separator)
-	for mark := first; mark < last; mark++ {
-		cells = append(cells, notation.Clean(string(text.Cell(mark))))
-	}
-	return cells, next, err
 }
 
 // fitRow returns the first mark of a row that has more or fewer cells than the header, or refuses it.

@@ -1,4 +1,4 @@
-package tablefile
+package unpack
 
 import (
 	"bytes"
@@ -9,7 +9,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/gabriel-vasile/mimetype"
-	"golang.org/x/text/encoding"
 
 	"seglift/base/problem"
 )
@@ -53,16 +52,16 @@ func kindBy(signs []sign, text string) string {
 	return ""
 }
 
-// refuseForeign names a file that is no text, so that nobody is sent looking for its encoding.
-func (f *File) refuseForeign(content *io.SectionReader) error {
+// RefuseForeign names a file that is no text, so that nobody is sent looking for its encoding.
+func (c *Copies) RefuseForeign(content *io.SectionReader, encodingNamed bool) error {
 	head := make([]byte, 4096)
 	n, _ := content.ReadAt(head, 0)
 	head = head[:n]
-	if kind := kindBy(firstBytes, view(head)); kind != "" {
-		return f.foreign(kind)
+	if kind := kindBy(firstBytes, string(head)); kind != "" {
+		return c.foreign(kind)
 	}
 	if oldStata.Match(head) {
-		return f.foreign("a Stata file")
+		return c.foreign("a Stata file")
 	}
 	if bytes.IndexByte(head, 0) < 0 || looksLikeUTF16(head) {
 		return nil // some formats' marks are only two letters, with which a header may begin too
@@ -70,14 +69,14 @@ func (f *File) refuseForeign(content *io.SectionReader) error {
 	detected := mimetype.Detect(head)
 	switch kind := kindBy(mediaTypes, detected.String()); {
 	case kind != "":
-		return f.foreign(kind)
+		return c.foreign(kind)
 	case slices.Contains(packedTypes, detected.Extension()):
-		return problem.Invalid.Errorf("%s is packed as %s; unpack it first", f.Name, detected.Extension())
-	case startsWith(content, "\xd0\xcf\x11\xe0"):
+		return problem.Invalid.Errorf("%s is packed as %s; unpack it first", c.Name, detected.Extension())
+	case StartsWith(content, "\xd0\xcf\x11\xe0"):
 		return problem.Invalid.Errorf("%s is an old Excel or Word file, or has a password; save the table as .xlsx without one, or as CSV",
-			f.Name)
-	case !utf8.Valid(head[:bytes.LastIndexByte(head, 0)]) && f.encoding == encoding.Nop:
-		return f.foreign("a binary file of an unknown kind")
+			c.Name)
+	case !utf8.Valid(head[:bytes.LastIndexByte(head, 0)]) && !encodingNamed:
+		return c.foreign("a binary file of an unknown kind")
 	}
 	return nil
 }
@@ -94,6 +93,6 @@ func looksLikeUTF16(head []byte) bool {
 	return hasMark || max(zeros[0], zeros[1]) > len(head)/8+10*min(zeros[0], zeros[1])
 }
 
-func (f *File) foreign(kind string) error {
-	return problem.Invalid.Errorf("%s is %s, which cannot be read as a table; export the data as CSV, .xlsx or Parquet", f.Name, kind)
+func (c *Copies) foreign(kind string) error {
+	return problem.Invalid.Errorf("%s is %s, which cannot be read as a table; export the data as CSV, .xlsx or Parquet", c.Name, kind)
 }

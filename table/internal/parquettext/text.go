@@ -1,4 +1,5 @@
-package tablefile
+// Package parquettext writes Parquet values as a CSV file would hold them, so that one set of rules reads both.
+package parquettext
 
 import (
 	"encoding/binary"
@@ -15,10 +16,11 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 )
 
-// A formatter appends a Parquet value as a CSV file would hold it.
-type formatter func(text []byte, value *parquet.Value) []byte
+// A Formatter appends a Parquet value as a CSV file would hold it.
+type Formatter func(text []byte, value *parquet.Value) []byte
 
-func formatterOf(t parquet.Type) formatter {
+// FormatterOf returns the formatter of a column. It is not safe for concurrent use.
+func FormatterOf(t parquet.Type) Formatter {
 	if logical := t.LogicalType(); logical != nil {
 		switch logical := logical.Value.(type) {
 		case *format.TimestampType:
@@ -69,8 +71,8 @@ func signed(v *parquet.Value) int64 {
 	return v.Int64()
 }
 
-// appendHalf writes a float of sixteen bits: a sign, five of exponent and ten of fraction.
-func appendHalf(text []byte, v *parquet.Value) []byte {
+// AppendHalf writes a float of sixteen bits: a sign, five of exponent and ten of fraction.
+func AppendHalf(text []byte, v *parquet.Value) []byte {
 	half := binary.LittleEndian.Uint16(v.ByteArray())
 	exponent, fraction := int(half>>10&31), float64(half&1023)
 	if exponent == 31 {
@@ -90,7 +92,7 @@ func appendBytes(text []byte, v *parquet.Value) []byte {
 	return hex.AppendEncode(text, v.ByteArray())
 }
 
-func timestampFormatter(t *format.TimestampType) formatter {
+func timestampFormatter(t *format.TimestampType) Formatter {
 	perSecond := int64(time.Second / t.Unit.Value.Duration())
 	return func(text []byte, v *parquet.Value) []byte {
 		text = time.Unix(v.Int64()/perSecond, v.Int64()%perSecond*(1e9/perSecond)).UTC().AppendFormat(text, time.RFC3339Nano)
@@ -108,7 +110,8 @@ func appendSparkTimestamp(text []byte, v *parquet.Value) []byte {
 	return time.Unix(86400*(int64(words[2])-julianEpoch), int64(words[1])<<32|int64(words[0])).UTC().AppendFormat(text, time.RFC3339Nano)
 }
 
-func isDecimal(t parquet.Type) bool {
+// IsDecimal reports whether a column holds exact decimal fractions.
+func IsDecimal(t parquet.Type) bool {
 	if t.LogicalType() == nil {
 		return false
 	}
@@ -117,7 +120,7 @@ func isDecimal(t parquet.Type) bool {
 }
 
 // decimalFormatter writes a whole number with a point before its last digits, of which there are scale.
-func decimalFormatter(scale int) formatter {
+func decimalFormatter(scale int) Formatter {
 	var unscaled big.Int
 	return func(text []byte, v *parquet.Value) []byte {
 		if v.Kind() == parquet.Int32 || v.Kind() == parquet.Int64 {
