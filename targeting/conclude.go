@@ -19,18 +19,21 @@ func (s *sample) conclude(f *policy.Forecast, p *policy.Policy, v *valuation) *p
 	l := policy.Learning{
 		Test: s.test.Name, Currency: s.test.Currency, Customers: s.len(), Conversions: int(math.Round(s.rate * float64(s.len()))),
 		Control: s.test.Actions[0].Name, BestForAll: s.test.Actions[v.single.action].Name, Limited: p.Learning.Limited,
-		Gain: v.gain, GainOverBestForAll: v.gainOverSingle, Finding: policy.Promising, Curve: v.curve, Importance: []policy.Importance{},
+		Gain: v.gain, GainOverBestForAll: v.gainOverSingle, Curve: v.curve, Importance: []policy.Importance{},
 	}
-	// Where a limit keeps the best single action from some customers, they must be chosen somehow.
-	forced := v.single.reach < 1 && v.single.action != 0 || l.Limited && v.gain.Estimate > 0
+	several, rationed := len(p.Parts) > 1, v.single.action != 0 && v.single.reach < 1
 	switch {
-	case len(p.Parts) > 1 && v.gainOverSingle.Low > 0:
+	case several && v.gainOverSingle.Low > 0:
 		l.Finding = policy.Pays
-	case len(p.Parts) > 1 && s.isPromising(&prospects, p.Act(typical), v.gainOverSingle.Estimate):
-	case forced:
+	case several && s.isPromising(&prospects, p.Act(typical), v.gainOverSingle.Estimate):
+		l.Finding = policy.Promising
+	case several && rationed: // not everyone can have the best single action, so they must be chosen somehow
 		l.Finding = policy.Rationed
+	case rationed: // and the features set no group apart that is small enough
+		p = s.forAll(0)
+		l.Finding, l.Gain, l.GainOverBestForAll, l.Limited = policy.AddsNothing, policy.Estimate{}, policy.Estimate{}, true
 	default:
-		p = &policy.Policy{Axes: s.axes, Rules: new(policy.Rule), Parts: []policy.Part{{Action: v.single.action}}}
+		p = s.forAll(v.single.action)
 		l.Finding, l.Gain, l.GainOverBestForAll, l.Limited = policy.AddsNothing, v.singleGain, policy.Estimate{}, false
 	}
 	if len(p.Parts) > 1 {
@@ -43,6 +46,10 @@ func (s *sample) conclude(f *policy.Forecast, p *policy.Policy, v *valuation) *p
 	p.Learning = l
 	s.describeParts(f, p)
 	return p
+}
+
+func (s *sample) forAll(action int) *policy.Policy {
+	return &policy.Policy{Axes: s.axes, Rules: new(policy.Rule), Parts: []policy.Part{{Action: action}}}
 }
 
 // isPromising weighs two figures for the actions' gain over one action for all. The one that the forecast expects is steady,

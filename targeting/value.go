@@ -140,11 +140,14 @@ func (m mean) negated() mean { return mean{0 - m.estimate, m.variance} }
 
 // bestSingle picks on the very customers that it is measured on, which flatters it and so errs against targeting.
 func (a *appraiser) bestSingle(l limit) rival {
+	costs := make([]float64, len(a.responses))
+	for i, arm := range a.arm {
+		costs[arm] += a.cost(i) / a.chances[a.segment[i]][arm] / float64(a.len())
+	}
 	best, most := rival{}, 0.0
 	for action := 1; action < len(a.responses); action++ {
-		r, control := &a.responses[action], &a.responses[0]
 		gain := a.gain(func(int) int { return action }, rival{}).estimate
-		reach := l.reach(r.Offer, r.Cost-control.Cost+(r.OfferCost-control.OfferCost)*a.rate)
+		reach := l.reach(a.responses[action].Offer, costs[action]-costs[0])
 		if gain*reach > most {
 			best, most = rival{action, reach}, gain*reach
 		}

@@ -82,7 +82,7 @@ func (f *Forecast) Predict(grid Grid) Prospects {
 		for i, lift := range p.Lift[action] {
 			// An offer is also paid to those who would have bought anyway.
 			anyway := max(underControl[i], 0)
-			spend[i] = float32(r.Cost-control.Cost) + float32(r.OfferCost)*(anyway+lift) - float32(control.OfferCost)*anyway
+			spend[i] = float32(r.Cost-control.Cost) + float32(r.OfferCost)*max(anyway+lift, 0) - float32(control.OfferCost)*anyway
 			profit[i] = float32(f.Worth)*lift - spend[i]
 		}
 		p.Spend, p.Profit = append(p.Spend, spend), append(p.Profit, profit)
