@@ -11,7 +11,9 @@ import (
 )
 
 // Adopt makes a model of a policy that was learnt on the given features of t, and places t's customers with it.
-func Adopt(ctx context.Context, t *table.Table, c Config, features *feature.Fitted, p *policy.Policy, warnings []problem.Warning) (*Placement, error) {
+func Adopt(
+	ctx context.Context, t *table.Table, c Config, features *feature.Fitted, p *policy.Policy, warnings []problem.Warning,
+) (*Placement, error) {
 	parts, err := p.Score(ctx, features.Values, space.AllRows(t.Len()))
 	if err != nil {
 		return nil, err

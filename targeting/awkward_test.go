@@ -58,7 +58,10 @@ func TestAwkwardTestsAreLearntFromOrRefused(t *testing.T) {
 		if rapid.Bool().Draw(r, "profit") {
 			test.Segments[0].Margin, test.Segments[0].MarginRate = 0, 0.4
 		}
-		c := targeting.Config{Budget: rapid.SampledFrom([]float64{0, 0.01, 500}).Draw(r, "budget"), MaxContacts: rapid.SampledFrom([]int{0, 1, 100}).Draw(r, "cap")}
+		c := targeting.Config{
+			Budget:      rapid.SampledFrom([]float64{0, 0.01, 500}).Draw(r, "budget"),
+			MaxContacts: rapid.SampledFrom([]int{0, 1, 100}).Draw(r, "cap"),
+		}
 
 		s, err := targeting.Learn(t.Context(), customers, test, c)
 		if err != nil {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"flag"
 	"math"
 	"math/rand/v2"
 	"reflect"
@@ -12,7 +11,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"seglift/base/problem"
 	"seglift/base/progress"
@@ -25,69 +23,7 @@ import (
 	"seglift/targeting"
 
 	"github.com/google/go-cmp/cmp"
-	"gonum.org/v1/gonum/stat/distuv"
 )
-
-var draws = flag.Int("draws", 1, "how many times more trials the tests of rates make")
-
-// Regret is what a policy leaves on the table against perfect targeting. One action for all leaves all that is at stake.
-func TestRateOfRegret(t *testing.T) {
-	for _, c := range []struct {
-		world
-		most float64 // of what is at stake
-	}{
-		{corner, 0.2}, {dense, 0.4}, {smooth, 0.7}, {saddle, 0.2}, {wideSparse, 0.4}, {wideFactor, 0.4}, {rare, 0.4}, {coupons, 0.2},
-	} {
-		var regret, stake float64
-		for seed := range uint64(*draws) {
-			customers, test := c.trial(seed)
-			s := learn(t, customers, test, targeting.Config{})
-			p := c.price(t, s)
-			regret, stake = regret+p.perfect-p.learnt, stake+p.perfect-p.bestForAll
-			if s.Result.K > policy.MaxParts {
-				t.Errorf("%s: %d segments", c.name, s.Result.K)
-			}
-		}
-		t.Logf("%s: regret %.0f of %.0f for each 1,000", c.name, 1000*regret/float64(*draws), 1000*stake/float64(*draws))
-		if regret > c.most*stake {
-			t.Errorf("%s: regret is %.2f of what is at stake", c.name, regret/stake)
-		}
-	}
-}
-
-func TestRateOfOverstatedGains(t *testing.T) {
-	lopsided := breakEven
-	lopsided.name, lopsided.shares = "the same, with a control of a tenth", []float64{1, 9}
-	trials, misses, claims := 0, 0, 0
-	for i, w := range []world{nobody, breakEven, lopsided, corner, smooth} {
-		w.size, w.customers = 6000, bells(6, 0.4)
-		missed, claimed := 0, 0
-		for seed := range uint64(10 * *draws) {
-			customers, test := w.trial(seed + uint64(i)<<32)
-			s, err := targeting.Learn(t.Context(), customers, test, targeting.Config{})
-			if errors.Is(err, targeting.ErrLeakingFeature) {
-				continue // as one test in a thousand may be
-			}
-			if err != nil {
-				t.Fatal(err)
-			}
-			p := w.price(t, s)
-			trials++
-			if s.Result.Gain.Low > p.learnt+1e-9 {
-				missed++
-			}
-			if s.Result.GainOverBestForAll.Low > max(p.learnt-p.bestForAll, 0)+1e-9 {
-				claimed++
-			}
-		}
-		t.Logf("%s: of %d, %d overstate the gain and %d the gain over the best action for all", w.name, 10**draws, missed, claimed)
-		misses, claims = misses+missed, claims+claimed
-	}
-	allowed := distuv.Binomial{N: float64(trials), P: 0.025}
-	if allowed.Survival(float64(max(misses, claims)-1)) < 0.01 {
-		t.Errorf("of %d trials, %d and %d lower ends exceed the truth", trials, misses, claims)
-	}
-}
 
 func TestARuleIsFoundAndPutInWords(t *testing.T) {
 	w := oneOffer("lapsed", bells(5, 0.3), func(x []float64) float64 { return when(x[3] > 0.5 && x[4] <= 0, 0.15) })
@@ -95,12 +31,12 @@ func TestARuleIsFoundAndPutInWords(t *testing.T) {
 	customers.Columns[3].Name, customers.Columns[4].Name = "recency", "spend"
 	r := learn(t, customers, test, targeting.Config{}).Result
 	offered := slices.DeleteFunc(slices.Clone(r.Segments), func(s segmentation.Segment) bool { return s.Action != "offer1" })
-	if len(offered) != 1 || !strings.Contains(offered[0].Description, "recency over 0.5") || !strings.Contains(offered[0].Description, "spend up to 0") {
+	if len(offered) != 1 || offered[0].Description != "recency over 0.5 and spend up to 0" {
 		t.Fatalf("got %+v", r.Segments)
 	}
 	near(t, "the expected profit", *offered[0].ExpectedProfit, 0.15*margin-extraCost, 0.8)
 	near(t, "the baseline", *offered[0].Baseline, 0.05, 0.015)
-	if r.Finding != policy.Pays || r.Importance[0].Share+r.Importance[1].Share < 0.95 || r.Importance[0].Column+r.Importance[1].Column == "x0x1" {
+	if r.Finding != policy.Pays || r.Importance[0].Share+r.Importance[1].Share < 0.95 || r.Importance[0].Column != "recency" {
 		t.Errorf("got %s and %+v", r.Finding, r.Importance)
 	}
 	peak := slices.MaxFunc(r.Curve, func(a, b policy.CurvePoint) int { return int(1e6 * (a.Gain.Estimate - b.Gain.Estimate)) })
@@ -174,7 +110,8 @@ func TestLargerBasketsCountUnderTheProfitMetric(t *testing.T) {
 	test.Segments[0].Arms[1].Cost = 1
 	test.Segments[0].Margin, test.Segments[0].MarginRate, test.Revenue = 0, 0.4, make([]float64, customers.Len())
 	for row, converted := range test.Converted {
-		test.Revenue[row] = when(converted, 80*math.Exp(0.7*random.NormFloat64())*(1+when(test.Arm[row] == 1 && customers.Columns[6].Numbers[row] > 0, 1)))
+		growth := 1 + when(test.Arm[row] == 1 && customers.Columns[6].Numbers[row] > 0, 1)
+		test.Revenue[row] = when(converted, 80*math.Exp(0.7*random.NormFloat64())*growth)
 	}
 	r := learn(t, customers, test, targeting.Config{}).Result
 	near(t, "the share with an offer", r.OfferShare, 0.5, 0.15)
@@ -194,7 +131,8 @@ func repeated(customers *table.Table, test *targeting.Test, members int) (*table
 func reordered(customers *table.Table, test *targeting.Test, rows []int32) (*table.Table, *targeting.Test) {
 	taken, changed := customers.Take(rows), *test
 	taken.IDs = table.RowNumbers(len(rows))
-	changed.Segment, changed.Arm, changed.Converted = quality.Pick(test.Segment, rows), quality.Pick(test.Arm, rows), quality.Pick(test.Converted, rows)
+	changed.Segment, changed.Arm = quality.Pick(test.Segment, rows), quality.Pick(test.Arm, rows)
+	changed.Converted = quality.Pick(test.Converted, rows)
 	if test.Household != nil {
 		changed.Household = quality.Pick(test.Household, rows)
 	}
@@ -262,42 +200,6 @@ func TestLimitsAreKeptAndSpentOnTheBestCustomers(t *testing.T) {
 	}
 }
 
-func TestWhatCannotBeLearntFromIsRefusedByName(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 3))
-	sent := time.Date(2026, 3, 2, 9, 0, 0, 0, time.UTC)
-	w := corner
-	w.size = 10_000
-	for words, value := range map[string]func(arm int8, converted bool) float64{
-		`"later" gives the outcome away`:   func(_ int8, converted bool) float64 { return when(converted, 1+50*random.Float64()) },
-		`"later" gives the outcome away.`:  func(_ int8, converted bool) float64 { return random.NormFloat64() + when(converted, 5) },
-		`"later" gives the outcome away. `: func(_ int8, converted bool) float64 { return when(converted || random.IntN(5) == 0, 1) },
-		`"later" differs between the arms`: func(arm int8, _ bool) float64 { return random.NormFloat64() + 0.15*float64(arm) },
-		`"later" has dates after the send`: func(int8, bool) float64 { return float64(sent.AddDate(0, 0, 10-random.IntN(300)).Unix()) },
-	} {
-		customers, test := w.trial(1)
-		column := table.NumberColumn("later", make([]float64, customers.Len()))
-		for row := range column.Numbers {
-			column.Numbers[row] = value(test.Arm[row], test.Converted[row])
-		}
-		if strings.Contains(words, "dates") {
-			column.Kind, test.SentAt = table.Date, sent
-		}
-		customers.Columns = append(customers.Columns, column)
-		if _, err := targeting.Learn(t.Context(), customers, test, targeting.Config{}); !errors.Is(err, targeting.ErrLeakingFeature) || !strings.Contains(err.Error(), words) {
-			t.Errorf("got %v, want %q", err, words)
-		}
-	}
-
-	small, lopsided := nobody, nobody
-	small.size, lopsided.size, lopsided.shares = 1000, 10_000, []float64{1, 99}
-	for words, w := range map[string]world{"needs at least 100": small, "the generic arm has": lopsided} {
-		customers, test := w.trial(1)
-		if _, err := targeting.Learn(t.Context(), customers, test, targeting.Config{}); !errors.Is(err, targeting.ErrTooFewConversions) || !strings.Contains(err.Error(), words) {
-			t.Errorf("got %v, want %q", err, words)
-		}
-	}
-}
-
 func TestLearntSegmentsAreOrdinaryOnes(t *testing.T) {
 	for _, w := range []world{corner, dense} { // rules and bands
 		customers, test := w.trial(2)
@@ -314,7 +216,8 @@ func TestLearntSegmentsAreOrdinaryOnes(t *testing.T) {
 		if err != nil || !slices.Equal(again.Labels, s.Labels) || !cmp.Equal(again.Result, s.Result) {
 			t.Errorf("%s: the saved model gives another result (%v)", w.name, err)
 		}
-		if _, err := cluster.Load(strings.NewReader(strings.Replace(file.String(), `"action":1`, `"action":7`, 1))); problem.KindOf(err) != problem.Invalid {
+		_, err = cluster.Load(strings.NewReader(strings.Replace(file.String(), `"action":1`, `"action":7`, 1)))
+		if problem.KindOf(err) != problem.Invalid {
 			t.Errorf("%s: a damaged model gave %v", w.name, err)
 		}
 
@@ -349,19 +252,5 @@ func near(t testing.TB, what string, got, want, tolerance float64) {
 	t.Helper()
 	if !(math.Abs(got-want) <= tolerance) {
 		t.Errorf("%s is %v, want %v within %v", what, got, want, tolerance)
-	}
-}
-
-func BenchmarkLearn(b *testing.B) {
-	million, wide := corner, wideSparse
-	million.size, wide.customers = 1_000_000, bells(500, 0.3)
-	for name, w := range map[string]world{"40,000": corner, "a million": million, "500 columns": wide} {
-		b.Run(name, func(b *testing.B) {
-			customers, test := w.trial(1)
-			b.ReportAllocs()
-			for b.Loop() {
-				learn(b, customers, test, targeting.Config{})
-			}
-		})
 	}
 }

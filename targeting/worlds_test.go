@@ -72,9 +72,11 @@ func oneOffer(name string, customers func(*rand.Rand) []float64, lift func(x []f
 var (
 	nobody    = oneOffer("nobody responds", bells(10, 0.4), func([]float64) float64 { return 0 })
 	breakEven = oneOffer("everybody just breaks even", bells(10, 0.4), func([]float64) float64 { return extraCost / margin })
-	corner    = oneOffer("a corner of two features", bells(10, 0.4), func(x []float64) float64 { return when(x[3] > 0.3 && x[4] < 0.6, 0.035) })
-	dense     = oneOffer("a little of 20 features", bells(20, 0.3), func(x []float64) float64 { return 0.0075 + 0.016*spread(x, 20) })
-	smooth    = oneOffer("a hill and a wave", bells(10, 0.4), func(x []float64) float64 {
+	corner    = oneOffer("a corner of two features", bells(10, 0.4), func(x []float64) float64 {
+		return when(x[3] > 0.3 && x[4] < 0.6, 0.035)
+	})
+	dense  = oneOffer("a little of 20 features", bells(20, 0.3), func(x []float64) float64 { return 0.0075 + 0.016*spread(x, 20) })
+	smooth = oneOffer("a hill and a wave", bells(10, 0.4), func(x []float64) float64 {
 		return 0.035*math.Exp(-x[3]*x[3]-x[4]*x[4]/4) + 0.008*math.Sin(2*x[5]) - 0.005
 	})
 	saddle     = oneOffer("a product of two features", bells(10, 0), func(x []float64) float64 { return 0.0075 + 0.014*x[3]*x[4] })
@@ -144,7 +146,8 @@ func (w world) trial(seed uint64) (*table.Table, *targeting.Test) {
 	}
 	segment := targeting.Segment{Margin: margin}
 	for action, share := range shares {
-		segment.Arms = append(segment.Arms, targeting.Arm{Chance: share, Cost: when(action > 0, extraCost), OfferCost: when(action > 0, w.offerCost)})
+		arm := targeting.Arm{Chance: share, Cost: when(action > 0, extraCost), OfferCost: when(action > 0, w.offerCost)}
+		segment.Arms = append(segment.Arms, arm)
 	}
 	test := &targeting.Test{Name: w.name, Currency: "USD", Actions: w.actions(), Segments: []targeting.Segment{segment}}
 	test.Segment = make([]int32, len(rows))

@@ -18,7 +18,8 @@ func TestColumns(f *tablefile.File, p *design.Protocol, c Columns) ([]string, er
 	if err != nil {
 		return nil, err
 	}
-	fields := []*tablefile.Field{pl.arm, pl.wave, f.Find(c.Segment, "segment"), f.Find(append([]string{p.Household}, vocabulary.HouseholdNames...)...)}
+	household := f.Find(append([]string{p.Household}, vocabulary.HouseholdNames...)...)
+	fields := []*tablefile.Field{pl.arm, pl.wave, f.Find(c.Segment, "segment"), household}
 	for _, column := range outcomes {
 		if column.header != outcome.PreConvertedHeader && column.header != outcome.PreSpendHeader {
 			fields = append(fields, column.field)

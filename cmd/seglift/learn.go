@@ -57,7 +57,7 @@ The segments are a hypothesis: confirm them in a new test, which --next-plan dra
 	flags.IntVar(&config.MaxContacts, "max-contacts", 0, "the most `customers` who may get an offer")
 	flags.Int64Var(&config.Seed, "seed", 0, "the same `number` gives the same segments")
 	flags.StringVar(&draftPath, "next-plan", "", "draft the test that would confirm the segments, in this new YAML `file`")
-	flags.BoolVar(&conditions.ConfirmComplete, "confirm-complete", false, "confirm that no outcomes are missing, although the outcomes check suspects it")
+	flags.BoolVar(&conditions.ConfirmComplete, "confirm-complete", false, "confirm that no outcomes are missing, whatever the check suspects")
 	data.register(cmd)
 	flags.Lookup("customers").Usage = "`file` of what was known of each customer before the send"
 	flags.Lookup("counts").Hidden, flags.Lookup("assigned-column").Hidden = true, true
@@ -115,8 +115,9 @@ func refuseExisting(draftPath string) error {
 }
 
 // readFeatures reads the customers. From a file of results it leaves out the test's own columns, unless they were asked for.
-func (f *analyzeFlags) readFeatures(cmd *cobra.Command, path string, p *design.Protocol, c targeting.Config) (customers *table.Table, err error) {
-	err = f.withFile(path, func(file *tablefile.File) error {
+func (f *analyzeFlags) readFeatures(cmd *cobra.Command, path string, p *design.Protocol, c targeting.Config) (*table.Table, error) {
+	var customers *table.Table
+	err := f.withFile(path, func(file *tablefile.File) (err error) {
 		want := tablefile.Want{ID: ifPresent(file, f.columns.ID), Columns: cluster.Config{Features: c.Features, Columns: c.Columns}.Reads()}
 		customers, err = readCustomers(cmd, file, want)
 		if err != nil {
@@ -131,14 +132,16 @@ func (f *analyzeFlags) readFeatures(cmd *cobra.Command, path string, p *design.P
 		}
 		own, err := datafile.TestColumns(file, p, f.columns)
 		if len(c.Features) == 0 {
-			customers.Columns = slices.DeleteFunc(customers.Columns, func(column *table.Column) bool { return slices.Contains(own, column.Name) })
+			customers.Columns = slices.DeleteFunc(customers.Columns, func(column *table.Column) bool {
+				return slices.Contains(own, column.Name) && !vocabulary.IsConsent(column.Name) // who unsubscribed must reach segments.csv
+			})
 		}
 		return err
 	})
 	return customers, err
 }
 
-func (f *analyzeFlags) readFinished(cmd *cobra.Command, plan *design.Plan, conditions analysis.Conditions) (test learn.Finished, err error) {
+func (f *analyzeFlags) readFinished(cmd *cobra.Command, plan *design.Plan, c analysis.Conditions) (test learn.Finished, err error) {
 	if err := f.loadMeanings(plan); err != nil {
 		return test, err
 	}
@@ -151,8 +154,8 @@ func (f *analyzeFlags) readFinished(cmd *cobra.Command, plan *design.Plan, condi
 	if err != nil {
 		return test, err
 	}
-	conditions.Now = time.Now()
-	test.Readout, err = analysis.NewReadout(test.Protocol, summary, conditions)
+	c.Now = time.Now()
+	test.Readout, err = analysis.NewReadout(test.Protocol, summary, c)
 	if err == nil {
 		report.Word(test.Readout)
 	}

@@ -65,21 +65,25 @@ func (l Learning) Headline() Headline {
 		single = "sending " + l.Action(r.BestForAll) + " at random within the limit"
 	}
 	more := fmt.Sprintf("%s for each 1,000 customers over %s", l.Gain(r.GainOverBestForAll.Estimate), single)
+	headline := func(tone web.Tone, text, ground string) Headline {
+		return Headline{web.Status{Tone: tone, Text: text}, ground}
+	}
 	switch r.Finding {
 	case policy.Pays:
-		return Headline{web.Status{Tone: web.Good, Text: "Targeting paid in this test"}, more}
+		return headline(web.Good, "Targeting paid in this test", more)
 	case policy.Promising:
-		return Headline{web.Status{Tone: web.Warn, Text: "Targeting may pay"}, "customers seem to differ, but the measured " + more + " is within chance of nothing"}
+		return headline(web.Warn, "Targeting may pay", "customers seem to differ, but the measured "+more+" could be chance")
 	case policy.Rationed:
-		return Headline{web.Status{Tone: web.Neutral, Text: "The limit forces a choice"}, "these are the likeliest customers, but they did no better than " + single}
+		return headline(web.Neutral, "The limit forces a choice", "these are the likeliest customers, but they did no better than "+single)
 	}
-	return Headline{web.Status{Tone: web.Neutral, Text: "Targeting adds nothing"}, "no way was found to beat " + single}
+	return headline(web.Neutral, "Targeting adds nothing", "no way was found to beat "+single)
 }
 
 // Advice says where the figures come from, and what to do next.
 func (l Learning) Advice() string {
 	r := l.Result
-	source := fmt.Sprintf("Learnt from %s and %s in “%s”.", human.Quantity(r.Customers, "customer"), human.Quantity(r.Conversions, "conversion"), r.Test)
+	source := fmt.Sprintf("Learnt from %s and %s in “%s”.",
+		human.Quantity(r.Customers, "customer"), human.Quantity(r.Conversions, "conversion"), r.Test)
 	if r.Finding == policy.AddsNothing {
 		return source + " Smaller differences between customers may exist: a larger test, or other columns, could show them."
 	}
@@ -90,7 +94,8 @@ func (l Learning) Advice() string {
 // Figures are the gains, with their 95% intervals, and what they take.
 func (l Learning) Figures() []Figure {
 	r := l.Result
-	figures := []Figure{{"Over " + choose(r.Control == design.Holdout.String(), "sending nothing", l.Action(r.Control)), l.Gain(r.Gain.Estimate), l.interval(r.Gain)}}
+	control := choose(r.Control == design.Holdout.String(), "sending nothing", l.Action(r.Control))
+	figures := []Figure{{"Over " + control, l.Gain(r.Gain.Estimate), l.interval(r.Gain)}}
 	if r.Finding != policy.AddsNothing {
 		figures = append(figures, Figure{"Over the best single action", l.Gain(r.GainOverBestForAll.Estimate), l.interval(r.GainOverBestForAll)})
 	}

@@ -16,7 +16,7 @@ import (
 // The window, the guardrails and the economics are the earlier test's. The draft is valid once it is given a SendAt.
 func Confirm(earlier *design.Protocol, r *segmentation.Result) (*design.Plan, error) {
 	if r.Learning == nil {
-		return nil, problem.Invalid.Errorf("these segments were not learnt from a test, so they have no actions to confirm; plan a test of them instead")
+		return nil, problem.Invalid.Errorf("these segments were not learnt from a test, so they have no actions to confirm; plan a test instead")
 	}
 	draft := blankDraft(earlier)
 	var tested []segmentation.Segment
@@ -29,7 +29,7 @@ func Confirm(earlier *design.Protocol, r *segmentation.Result) (*design.Plan, er
 		}
 	}
 	if len(tested) == 0 {
-		return nil, problem.Conflict.Errorf("no segment is expected to repay an offer, so there is nothing to confirm; test another offer instead")
+		return nil, problem.Conflict.Errorf("no segment is expected to repay an offer, so there is nothing to confirm; test another offer")
 	}
 
 	control := earlier.Actions[earlier.Control]

@@ -73,7 +73,8 @@ func Check(p *design.Protocol, r *analysis.Readout) error {
 			failures = append(failures, fmt.Sprintf("Its %s check failed. %s", strings.ReplaceAll(check.Name, "_", " "), check.Message))
 		}
 	}
-	return problem.Conflict.Errorf("the test is invalid, so what it seems to show cannot be trusted; put that right first. %s", strings.Join(failures, " "))
+	return problem.Conflict.Errorf("the test is invalid, so what it seems to show cannot be trusted; put that right first. %s",
+		strings.Join(failures, " "))
 }
 
 // actions returns the numbers of the arms that any customer could be given, the control first.
@@ -119,7 +120,8 @@ func (f Finished) economics(arms []int) *targeting.Test {
 	p, sends := f.Protocol, float64(f.Protocol.Sends)
 	test := &targeting.Test{Name: p.Plan.Name, Currency: p.Currency, SentAt: f.Readout.WindowStart}
 	for _, arm := range arms {
-		test.Actions = append(test.Actions, targeting.Action{Name: p.Actions[arm].String(), Offer: p.Segments[0].Arms[arm].Role == design.Variant})
+		offer := p.Segments[0].Arms[arm].Role == design.Variant
+		test.Actions = append(test.Actions, targeting.Action{Name: p.Actions[arm].String(), Offer: offer})
 	}
 	for i, s := range p.Segments {
 		segment := targeting.Segment{Margin: s.Margin / sends}
@@ -171,11 +173,12 @@ func (f Finished) join(test *targeting.Test, arms []int, customers *table.Table)
 	}
 	switch {
 	case float64(unmatched) > mostUnmatched*float64(counted):
-		return nil, problem.Invalid.Errorf("%s lacks %s of the test's %s, such as %.60q; use a list from before the send that has them all, under the same ids",
+		return nil, problem.Invalid.Errorf("%s lacks %s of the test's %s, such as %.60q; "+
+			"use a list from before the send that has them all, under the same ids",
 			customers.Name, human.Count(unmatched), human.Quantity(counted, "customer"), example)
 	case unmatched > 0:
-		return []problem.Warning{problem.Warningf("unmatched_customers", "The list of customers lacks %s of the test, who taught nothing and have no segment.",
-			human.Quantity(unmatched, "customer"))}, nil
+		return []problem.Warning{problem.Warningf("unmatched_customers",
+			"The list of customers lacks %s of the test, who taught nothing and have no segment.", human.Quantity(unmatched, "customer"))}, nil
 	}
 	return nil, nil
 }

@@ -53,7 +53,8 @@ func finish(t *testing.T, text string, now time.Time) (learn.Finished, *table.Ta
 		t.Fatal(err)
 	}
 	p, random := plan.Protocol(), rand.New(rand.NewPCG(1, 1))
-	f := learn.Finished{Protocol: p, Roster: &outcome.Roster{IDs: table.RowNumbers(size), Segments: make([]int32, size)}, Outcomes: new(outcome.Outcomes)}
+	f := learn.Finished{Protocol: p, Outcomes: new(outcome.Outcomes)}
+	f.Roster = &outcome.Roster{IDs: table.RowNumbers(size), Segments: make([]int32, size)}
 	ages, channels, arms := make([]float64, size), make([]string, size), p.ArmsInUse()
 	for row := range size {
 		ages[row], channels[row] = float64(18+random.IntN(50)), []string{"app", "web", "store"}[random.IntN(3)]
@@ -66,7 +67,8 @@ func finish(t *testing.T, text string, now time.Time) (learn.Finished, *table.Ta
 	}
 	f.Outcomes.Guardrails = make([][]bool, len(p.Guardrails))
 	read(t, &f, now)
-	return f, &table.Table{Name: "customers.csv", IDs: f.Roster.IDs, Columns: []*table.Column{table.NumberColumn("age", ages), table.TextColumn("channel", channels)}}
+	columns := []*table.Column{table.NumberColumn("age", ages), table.TextColumn("channel", channels)}
+	return f, &table.Table{Name: "customers.csv", IDs: f.Roster.IDs, Columns: columns}
 }
 
 func read(t *testing.T, f *learn.Finished, now time.Time) {
@@ -148,7 +150,8 @@ func TestCustomersAreMatchedByID(t *testing.T) {
 	if r := from(t, f, customers.Take(rows[10:])).Result; r.Customers != len(rows)-10 || r.Warnings[0].Code != "unmatched_customers" {
 		t.Errorf("without ten customers, got %d and %v", r.Customers, r.Warnings)
 	}
-	if _, err := learn.From(t.Context(), f, customers.Take(rows[2000:]), targeting.Config{}); err == nil || !strings.Contains(err.Error(), "lacks 2,000") {
+	_, err := learn.From(t.Context(), f, customers.Take(rows[2000:]), targeting.Config{})
+	if err == nil || !strings.Contains(err.Error(), "lacks 2,000") {
 		t.Errorf("without 2,000 customers, got %v", err)
 	}
 }
@@ -157,7 +160,8 @@ func TestAnOpenOrInvalidTestIsRefused(t *testing.T) {
 	open, customers := finish(t, oneOffer, time.Date(2026, 3, 5, 0, 0, 0, 0, time.UTC))
 	lopsided, _ := finish(t, strings.Replace(oneOffer, "tailored: 1", "tailored: 2", 1), afterwards)
 	for words, f := range map[string]learn.Finished{"still open": open, "sample ratio check failed": lopsided} {
-		if _, err := learn.From(t.Context(), f, customers, targeting.Config{}); problem.KindOf(err) != problem.Conflict || !strings.Contains(err.Error(), words) {
+		_, err := learn.From(t.Context(), f, customers, targeting.Config{})
+		if problem.KindOf(err) != problem.Conflict || !strings.Contains(err.Error(), words) {
 			t.Errorf("got %v, want %q", err, words)
 		}
 	}
