@@ -38,6 +38,7 @@ bench:
 
 dist: build
 	rm -rf dist && mkdir -p dist/seglift
-	cp -R bin/seglift README.md docs dist/seglift/
+	cp -R bin/seglift README.md CHANGELOG.md docs dist/seglift/
+	scripts/third-party-notices bin/seglift >dist/seglift/THIRD-PARTY-NOTICES.txt
 	tar -C dist -czf dist/seglift-$$(go env GOOS)-$$(go env GOARCH).tar.gz seglift
 	rm -r dist/seglift
