@@ -138,7 +138,7 @@ func (r *reading) cell(at *sample, sc scope, arm int) *Cell {
 
 // missesRepeatPurchases reports whether several sends are charged for, while a customer can convert only once.
 func (r *reading) missesRepeatPurchases() bool {
-	return r.plan.Sends > 1 && !r.plan.Metric.InMoney()
+	return r.plan.Sends > 1 && metricOf(r.plan).isRate()
 }
 
 // doubt returns the code of the reason why an interval cannot be trusted, or "" if it can.
@@ -152,7 +152,7 @@ func (r *reading) doubt(a *assessment) string {
 		return reason.NoConversions
 	case a.scope == pooled && r.fewest(a, drawnUnits) < fewestPooled:
 		return reason.FewPooled
-	case r.plan.Metric.InMoney() && r.fewest(a, buyers) < design.SmallCount:
+	case !metricOf(r.plan).isRate() && r.fewest(a, buyers) < design.SmallCount:
 		return reason.FewBuyers
 	}
 	return ""

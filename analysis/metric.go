@@ -16,7 +16,7 @@ type metric interface {
 	thirdMoment(p pair, cells [2]Cell, e design.Economics) float64
 }
 
-var metrics = map[design.Metric]metric{design.Conversion: conversionMetric{}, design.Profit: profitMetric{}}
+var metrics = map[design.Metric]metric{design.Conversion: conversionMetric{}, design.Profit: profitMetric{}, design.Orders: ordersMetric{}}
 
 // metricOf returns the measure that a protocol decides on, before any adjustment.
 func metricOf(p *design.Protocol) measure { return metrics[p.Metric].measure() }
@@ -37,6 +37,13 @@ func (conversionMetric) margin(e design.Economics) float64 { return e.Margin }
 func (conversionMetric) thirdMoment(p pair, _ [2]Cell, e design.Economics) float64 {
 	return min(e.ThirdMoment(p.sides[0].Mean, p.sides[1].Mean), 0)
 }
+
+// ordersMetric is priced as conversion is, but a customer can count more than once.
+type ordersMetric struct{ conversionMetric }
+
+func (ordersMetric) measure() measure { return measure{kind: orderCount} }
+
+func (ordersMetric) thirdMoment(pair, [2]Cell, design.Economics) float64 { return 0 }
 
 type profitMetric struct{}
 

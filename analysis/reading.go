@@ -35,7 +35,7 @@ func NewReadout(p *design.Protocol, s *Summary, c Conditions) (*Readout, error) 
 	period := p.Period()
 	out := &Readout{
 		Status: Waiting, WindowStart: period.Start, WindowEnd: period.End,
-		Plan: p.Plan, Method: p.Method, Remeasured: p.IsRollout(), Conditions: c,
+		Plan: p.Plan, Method: p.Method, Remeasured: p.IsRollout(), EveryOrder: p.Metric == design.Orders, Conditions: c,
 	}
 	if p.IsRollout() || p.Sends > 1 {
 		out.Sends = p.Sends

@@ -7,6 +7,7 @@ import (
 
 	"seglift/analysis/reason"
 	"seglift/design"
+	"seglift/randomize"
 	"seglift/table"
 )
 
@@ -44,6 +45,10 @@ type Readout struct {
 	Method design.Method `json:"method"`
 	// Remeasured marks a later period of a roll-out.
 	Remeasured bool `json:"remeasured,omitempty"`
+	// EveryOrder says that the lift is in orders for each customer, although the plan compares conversions.
+	EveryOrder bool `json:"every_order,omitempty"`
+	// RolloutChanges are what people decided about the test's roll-out, against the rule or later. They change no figure.
+	RolloutChanges []randomize.Change `json:"rollout_changes,omitempty"`
 	// Sends is how many sends the costs are those of. A test with one leaves it out.
 	Sends int `json:"sends,omitempty"`
 	Conditions

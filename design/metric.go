@@ -8,6 +8,8 @@ const (
 	Conversion Metric = "conversion"
 	// Profit compares order value times the margin rate, less costs.
 	Profit Metric = "profit"
+	// Orders compares orders for each customer, each worth the margin. No plan registers it; see [Protocol.CountingEveryOrder].
+	Orders Metric = "orders"
 )
 
 // metrics is all that this package knows of each metric. Package analysis has the arithmetic for real data.

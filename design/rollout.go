@@ -43,3 +43,14 @@ func (p *Protocol) Over(period Period, sends int) *Protocol {
 	}
 	return r
 }
+
+// CountingEveryOrder has a period with several sends, or one longer than the test's window, count each order of a customer.
+// Counting only whether they bought would charge for every send and credit at most one purchase.
+func (p *Protocol) CountingEveryOrder() *Protocol {
+	counting := *p
+	asTested := p.Sends <= 1 && !p.Period().End.After(p.Parent.Window.After(p.SendAt.In(p.Location())).AddDate(0, 0, 1))
+	if p.Metric == Conversion && !asTested {
+		counting.Metric = Orders
+	}
+	return &counting
+}

@@ -54,11 +54,16 @@ func (r Rollout) Validate(tested *design.Protocol) error {
 
 // Protocol compiles a valid roll-out.
 func (r Rollout) Protocol(tested *design.Protocol) *design.Protocol {
+	return tested.RollOut(r.AllActions(), r.ComparisonShare)
+}
+
+// AllActions returns the action of every winner, in a map of the caller's own.
+func (r Rollout) AllActions() map[string]design.Action {
 	actions := map[string]design.Action{}
 	for _, name := range r.Winners {
 		actions[name] = r.action(name)
 	}
-	return tested.RollOut(actions, r.ComparisonShare)
+	return actions
 }
 
 // Even leaves out served customers at random, with their households, until those who remain are about as many as the

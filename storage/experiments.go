@@ -38,6 +38,8 @@ type Experiment struct {
 	Readouts     []Readout
 	Rollout      *Rollout
 	Cohorts      []Cohort
+	Changes      []RolloutChange
+	Measurements []Measurement
 	// Predecessors are the cancelled tests that were registered earlier on the same frozen segments.
 	Predecessors []analysis.Predecessor `gorm:"-"`
 }
@@ -83,7 +85,8 @@ type Readout struct {
 	Actor           string
 	Status          analysis.Status
 	Verdict         design.Verdict
-	Winners         []string `gorm:"serializer:json"`
+	Winners         []string                 `gorm:"serializer:json"`
+	Actions         map[string]design.Action `gorm:"serializer:json"` // nil if the readout chose none
 	ConfirmComplete bool
 	Method          design.Method
 	Digest          string // empty since [CountedInput] decides revisions
@@ -108,6 +111,7 @@ type Cohort struct {
 	Tailored     int
 	Comparison   int
 	Generic      int
+	RefreshID    string // of the segmentation that the roll-out follows from this cohort on, or empty
 	BlobID       Blob
 }
 
@@ -117,7 +121,8 @@ func withHistory(query *gorm.DB) *gorm.DB {
 		return func(rows *gorm.DB) *gorm.DB { return rows.Order(column) }
 	}
 	return query.Preload("Amendments", by("number")).Preload("Cancellation").Preload("Stops", by("segment")).
-		Preload("Supplied").Preload("Count").Preload("Readouts", by("revision")).Preload("Rollout").Preload("Cohorts", by("number"))
+		Preload("Supplied").Preload("Count").Preload("Readouts", by("revision")).Preload("Rollout").Preload("Cohorts", by("number")).
+		Preload("Changes", by("number")).Preload("Measurements", by("number"))
 }
 
 // Experiment returns an experiment with its history.

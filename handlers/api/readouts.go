@@ -15,7 +15,6 @@ import (
 	"seglift/analysis"
 	"seglift/base/problem"
 	"seglift/internal/auth"
-	"seglift/internal/experiments"
 	"seglift/internal/report"
 	"seglift/internal/results"
 )
@@ -28,14 +27,6 @@ const (
 )
 
 type readoutReply = reply[*analysis.Readout]
-
-type rolloutRequest struct {
-	ComparisonShare float64 `json:"comparison_share,omitempty" doc:"The share of each winning segment that stays on the generic campaign. By default, 0.05."`
-}
-
-type placeRequest struct {
-	DatasetID string `json:"dataset_id" doc:"A later upload, with the columns that the frozen model reads."`
-}
 
 var revisionField = field{name: "revision", doc: "1 is the readout stored at closing. By default, the latest."}
 
@@ -78,36 +69,6 @@ func (s *server) readoutRoutes() {
 		}
 		attach(c, zipMediaType, "bundle.zip")
 		return s.app.Results.WriteBundle(c.Request.Context(), c.Writer, c.Param("id"), revision)
-	})
-}
-
-func (s *server) rolloutRoutes() {
-	handle(s, auth.Manage, experimentOperation(rolloutTag, "roll-out", http.MethodPost, "/{id}/rollout", "Turn the readout into standing assignments"),
-		func(ctx context.Context, in *toID[*rolloutRequest]) (*experimentReply, error) {
-			return replyWith(s.app.Experiments.RollOut(ctx, in.ID, cmp.Or(in.Body, &rolloutRequest{}).ComparisonShare))
-		})
-	runRoutes{server: s, rollout: true}.mount()
-	handle(s, auth.Manage, experimentOperation(rolloutTag, "place-customers", http.MethodPost, "/{id}/rollout/customers", "Score a later dataset and place its new customers"),
-		func(ctx context.Context, in *toID[placeRequest]) (*reply[*experiments.Placed], error) {
-			return replyWith(s.app.Experiments.PlaceCustomers(ctx, in.ID, in.Body.DatasetID))
-		})
-
-	again := experimentOperation(rolloutTag, "remeasure", http.MethodGet, "/{id}/rollout/readout", "Measure the lift again over a later period")
-	again.Parameters = queryParameters(
-		field{name: "from", doc: "The period's start: a date or a time, in the plan's zone.", required: true},
-		field{name: "to", doc: "Its end, which is not part of it.", required: true},
-		field{name: "sends", doc: "How many times the campaigns went out in the period. Required if it is longer than the test's window."},
-		field{name: "confirm_complete", doc: "true if no outcomes are missing, although the outcomes check suspects it."})
-	s.handleReadout(again, func(c *gin.Context) (*analysis.Readout, error) {
-		confirmed, err := flagQuery(c, "confirm_complete")
-		if err != nil {
-			return nil, err
-		}
-		sends, err := numberQuery(c, "sends")
-		if err != nil {
-			return nil, err
-		}
-		return s.app.Results.Remeasure(c.Request.Context(), c.Param("id"), results.Remeasurement{From: c.Query("from"), To: c.Query("to"), Sends: sends, ConfirmComplete: confirmed})
 	})
 }
 

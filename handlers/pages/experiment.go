@@ -12,6 +12,7 @@ import (
 	"seglift/internal/auth"
 	"seglift/internal/experiments"
 	"seglift/internal/report"
+	"seglift/randomize"
 	"seglift/web"
 )
 
@@ -38,6 +39,12 @@ var stageBadges = map[experiments.Stage]web.Status{
 func (e experimentRow) Badge() web.Status {
 	if latest := e.Latest(); latest != nil && latest.Status == analysis.Invalid {
 		return web.Status{Tone: web.Bad, Text: "Invalid"}
+	}
+	switch rollout := e.Rollout; {
+	case rollout.Flagged():
+		return web.Status{Tone: web.Warn, Text: "Check the roll-out"}
+	case rollout != nil && rollout.Status != randomize.Serving:
+		return web.Status{Tone: web.Neutral, Text: "Roll-out " + string(rollout.Status), Symbol: "ban"}
 	}
 	return stageBadges[e.Stage]
 }
@@ -150,7 +157,7 @@ func (v testView) Tabs() []web.Option {
 		return web.Choices("run|Customers", "plan|Plan")
 	}
 	tabs := web.Choices("run|Send and track", "readout|Readout")
-	if latest := v.Experiment.Latest(); v.Experiment.Rollout != nil || latest != nil && len(latest.Winners) > 0 {
+	if v.Experiment.Latest() != nil {
 		tabs = append(tabs, web.Option{Value: "rollout", Label: "Roll-out"})
 	}
 	return append(tabs, web.Option{Value: "plan", Label: "Plan"})

@@ -60,6 +60,8 @@ func (p *Pages) experimentRoutes(r routes) {
 	r.post("/experiments/:id/revise", auth.Manage, p.withRegistered(p.reviseReadout))
 	r.get("/experiments/:id/rollout", auth.Read, p.withRegistered(p.showRollout))
 	r.post("/experiments/:id/rollout", auth.Manage, p.withRegistered(p.rollOut))
+	r.post("/experiments/:id/rollout/change", auth.Manage, p.withRegistered(p.changeRollout))
+	r.post("/experiments/:id/remeasure", auth.Manage, p.withRegistered(p.remeasure))
 	r.post("/experiments/:id/rollout/events", auth.SendEvents, p.withRegistered(p.uploadRolloutEvents))
 	r.post("/experiments/:id/place", auth.Manage, p.withRegistered(p.placeCustomers))
 	r.get("/experiments/:id/remeasure", auth.Read, p.withRegistered(p.remeasure))

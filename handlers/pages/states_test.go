@@ -1,7 +1,6 @@
 package pages
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
@@ -25,13 +24,5 @@ func TestCountIsPolledOnlyWhileItRuns(t *testing.T) {
 		if text := string(part); err != nil || !strings.Contains(text, want) || strings.Contains(text, "every 2s") != (count.Status == segments.StatusRunning) {
 			t.Errorf("%s: %v\n%s", count.Status, err, text)
 		}
-	}
-}
-
-func TestRevisionCanOverturnARollOut(t *testing.T) {
-	experiment := &experiments.Experiment{Rollout: &experiments.Rollout{}, Revisions: []experiments.Revision{{Winners: []string{"a", "b"}}, {Winners: []string{"b", "c"}}}}
-	experiment.Rollout.Winners = experiment.Revisions[0].Winners
-	if got := (rolloutView{testView: testView{Experiment: experimentRow{Experiment: experiment}}}).Overturned(); !slices.Equal(got, []string{"a"}) {
-		t.Errorf("got %q", got)
 	}
 }

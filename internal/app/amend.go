@@ -61,8 +61,6 @@ func (a *App) AmendExperiment(ctx context.Context, id, sendAt, reason string) (*
 	})
 }
 
-const maxReason = 2000
-
 // CancelExperiment gives up an open test, which stays on record. Its lookups say not to send.
 // Once the send time has come, its customers stay out of other tests until the window ends.
 func (a *App) CancelExperiment(ctx context.Context, id, reason string) (*experiments.Experiment, error) {
@@ -71,8 +69,8 @@ func (a *App) CancelExperiment(ctx context.Context, id, reason string) (*experim
 		if r.State() != experiments.Registered {
 			return r.Require(experiments.Cancelled)
 		}
-		if reason == "" || utf8.RuneCountInString(reason) > maxReason {
-			return problem.Fieldf("reason", "say why the test is cancelled, in up to %s characters; later readouts will show it", human.Count(maxReason))
+		if reason == "" || utf8.RuneCountInString(reason) > experiments.MaxReason {
+			return problem.Fieldf("reason", "say why the test is cancelled, in up to %s characters; later readouts will show it", human.Count(experiments.MaxReason))
 		}
 		firstSent, err := a.Results.FirstSent(ctx, r)
 		if err != nil {

@@ -16,7 +16,7 @@ import (
 func TestErasureReachesEverywhereAndKeepsTheCounts(t *testing.T) {
 	s, ctx := newShop(t, 2000), t.Context()
 	id := s.won()
-	_, err := s.Experiments.RollOut(ctx, id, 0)
+	_, err := s.Experiments.RollOut(ctx, id, experiments.RolloutRequest{})
 	noError(t, err)
 	_, err = s.Experiments.PlaceCustomers(ctx, id, s.UploadCSV(t, "customer_id,email,segment\nzq-newcomer,zq@example.com,loyal\nstays,,loyal").ID)
 	noError(t, err)

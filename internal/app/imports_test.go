@@ -50,7 +50,7 @@ func TestImportingATestRunElsewhere(t *testing.T) {
 		readout := s.readout(e.ID, 0)
 		same(t, "the import", []any{e.State, readout.Retrospective, *readout.Segments[0].Lift, e.Segments[0].Arms[design.Tailored]}, []any{experiments.Closed, "it was randomized elsewhere", 0.4, 500})
 		s.verify(e.ID, 0)
-		_, err = s.Experiments.RollOut(ctx, e.ID, 0)
+		_, err = s.Experiments.RollOut(ctx, e.ID, experiments.RolloutRequest{})
 		noError(t, err)
 	}
 

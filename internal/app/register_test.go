@@ -72,7 +72,7 @@ func TestRegistrationIsForGood(t *testing.T) {
 	wantRefusal(t, err, problem.Conflict, "locked")
 	wantRefusal(t, s.Experiments.DeleteDraft(ctx, id), problem.Conflict, "locked")
 	wantRefusal(t, s.Customers.Delete(ctx, s.segmentation.DatasetID), problem.Conflict, "")
-	_, err = s.Experiments.RollOut(ctx, id, 0)
+	_, err = s.Experiments.RollOut(ctx, id, experiments.RolloutRequest{})
 	noError(t, err)
 	for _, statement := range []string{
 		"UPDATE experiments SET seed = 'mine'", "UPDATE experiments SET plan = '{}'", "UPDATE experiments SET registered_at = NULL, blob_id = NULL",

@@ -24,7 +24,7 @@ import (
 func (s *shop) rolledOut(edits ...planEdit) string {
 	s.t.Helper()
 	id := s.won(edits...)
-	_, err := s.Experiments.RollOut(s.t.Context(), id, 0.2)
+	_, err := s.Experiments.RollOut(s.t.Context(), id, experiments.RolloutRequest{ComparisonShare: new(0.2)})
 	noError(s.t, err)
 	return experiments.RolloutID(id)
 }
@@ -40,10 +40,10 @@ func TestRolloutServesWinnersAndKeepsAComparisonGroup(t *testing.T) {
 	if len(comparison) < 300 || len(comparison) > 500 || e.Rollout.Seed == e.Seed {
 		t.Errorf("%d of 2,000 are compared, under the seed %s; want about 400, under a fresh one", len(comparison), e.Rollout.Seed)
 	}
-	again, err := s.Experiments.RollOut(ctx, e.ID, 0)
+	again, err := s.Experiments.RollOut(ctx, e.ID, experiments.RolloutRequest{})
 	noError(t, err)
 	same(t, "rolling out again", again.Rollout, e.Rollout)
-	_, err = s.Experiments.RollOut(ctx, e.ID, 0.1)
+	_, err = s.Experiments.RollOut(ctx, e.ID, experiments.RolloutRequest{ComparisonShare: new(0.1)})
 	wantRefusal(t, err, problem.Conflict, "permanent")
 
 	both := s.register(sentAt(windowEnd.Add(day)))
@@ -58,11 +58,11 @@ func TestRolloutServesWinnersAndKeepsAComparisonGroup(t *testing.T) {
 func TestNothingIsRolledOutWithoutAWinner(t *testing.T) {
 	s := newShop(t, 200)
 	id := s.register().ID
-	_, err := s.Experiments.RollOut(t.Context(), id, 0)
+	_, err := s.Experiments.RollOut(t.Context(), id, experiments.RolloutRequest{})
 	wantRefusal(t, err, problem.Conflict, "close it")
 	s.Clock.Set(windowEnd)
 	s.close(id, results.Closing{ConfirmComplete: true})
-	_, err = s.Experiments.RollOut(t.Context(), id, 0)
+	_, err = s.Experiments.RollOut(t.Context(), id, experiments.RolloutRequest{})
 	wantRefusal(t, err, problem.Conflict, "nothing to roll out")
 	_, err = s.Delivery.LookUp(t.Context(), experiments.RolloutID(id), "c1")
 	wantRefusal(t, err, problem.Conflict, "not been rolled out")

@@ -25,7 +25,7 @@ type release struct {
 
 // release lets no wave out before the look that could stop it.
 func (s *Service) release(ctx context.Context, runID string) (*release, error) {
-	run, err := s.experiments.Run(ctx, runID)
+	run, err := s.experiments.Following(ctx, runID)
 	if err != nil || run.IsRollout() {
 		return &release{Run: run, waves: 1}, err
 	}
@@ -88,7 +88,7 @@ var releasedMemo = snapshot.NewMemo[string, string](func(placements []randomize.
 // releasedTo returns a release's customers. One whom it left over and a rival has enrolled is
 // sent nothing: the generic campaign would reach the rival's holdout, and blur its other arms.
 func (s *Service) releasedTo(ctx context.Context, r *release) (experiments.Enrolment, error) {
-	enrolment, err := s.experiments.Enrolment(ctx, r.Run)
+	enrolment, err := s.experiments.Served(ctx, r.Run)
 	if err != nil || len(r.rivals) == 0 {
 		return enrolment, err
 	}

@@ -110,7 +110,7 @@ func install(t *testing.T, s *apptest.Service) (key string) {
 	must(s.Results.Close(ctx, finished, results.Closing{ConfirmComplete: true}))(t)
 	check(t, s.AddEvents(ctx, []event.Event{purchase("c4", day(5)), purchase("c9", day(5)), purchase("c7", day(6))}))
 	must(s.Results.Revise(ctx, finished))(t)
-	must(s.Experiments.RollOut(ctx, finished, 0))(t)
+	must(s.Experiments.RollOut(ctx, finished, experiments.RolloutRequest{}))(t)
 	must(s.Experiments.PlaceCustomers(ctx, finished, s.UploadCSV(t, apptest.CustomersCSV(630)).ID))(t)
 
 	var results strings.Builder

@@ -2,8 +2,6 @@ package experiments
 
 import (
 	"context"
-	"slices"
-	"time"
 
 	"seglift/analysis/outcome"
 	"seglift/design"
@@ -66,28 +64,6 @@ func (s *Service) Enrolment(ctx context.Context, run *Run) (Enrolment, error) {
 		all.Index = table.NewIndex(all.IDs)
 		return all, nil
 	})
-}
-
-// EnrolledBy is [Service.Enrolment], with those who were placed after a time marked absent.
-func (s *Service) EnrolledBy(ctx context.Context, run *Run, t time.Time) (Enrolment, error) {
-	enrolment, err := s.Enrolment(ctx, run)
-	if err != nil {
-		return enrolment, err
-	}
-	placedInTime := 0
-	for _, cohort := range run.Cohorts {
-		if cohort.At.After(t) {
-			break
-		}
-		assignments, err := s.assignments(ctx, cohort.assignments)
-		if err != nil {
-			return enrolment, err
-		}
-		placedInTime += len(assignments.Placements)
-	}
-	enrolment.Placements = slices.Clone(enrolment.Placements)
-	clear(enrolment.Placements[placedInTime:])
-	return enrolment, nil
 }
 
 func (s *Service) readCohort(ctx context.Context, cohort Cohort) (Enrolment, error) {

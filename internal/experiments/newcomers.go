@@ -48,25 +48,28 @@ func (s *Service) placeCustomers(ctx context.Context, r *Record, datasetID strin
 	if err != nil {
 		return nil, err
 	}
+	placed, err := s.placeNewcomers(ctx, r, datasetID, randomize.Customers{IDs: scored.IDs, Labels: scored.Labels, Names: scored.Names}, "")
+	return &Placed{
+		Placed: placed, Known: scored.IDs.Len() - placed, Suppressed: dataset.Suppressed,
+		Warnings: append([]problem.Warning{}, scored.Warnings...),
+	}, err
+}
+
+// placeNewcomers adds a cohort of those in a scored dataset whom the roll-out lacks, and returns how many they are.
+// The cohort of a refresh is added even if it is empty, since it records what the roll-out follows.
+func (s *Service) placeNewcomers(ctx context.Context, r *Record, datasetID string, scored randomize.Customers, refreshID string) (int, error) {
 	earlier, err := s.Enrolment(ctx, r.rolloutRun())
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
 	rows, err := s.newcomersAmong(ctx, r, datasetID, earlier, scored.IDs)
-	if err != nil {
-		return nil, err
-	}
-	report := &Placed{
-		Placed: len(rows), Known: scored.IDs.Len() - len(rows), Suppressed: dataset.Suppressed,
-		Warnings: append([]problem.Warning{}, scored.Warnings...),
-	}
-	if len(rows) == 0 {
-		return report, nil
+	if err != nil || len(rows) == 0 && refreshID == "" {
+		return 0, err
 	}
 	c := randomize.Customers{IDs: scored.IDs.Take(rows), Names: scored.Names}
 	group, err := s.people.Group(ctx, datasetID)
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
 	uncontactable := group.Suppressed()
 	for _, row := range rows {
@@ -75,7 +78,7 @@ func (s *Service) placeCustomers(ctx context.Context, r *Record, datasetID strin
 	if !r.Imported {
 		households, err := s.customers.Households(ctx, datasetID, r.Plan)
 		if err != nil {
-			return nil, err
+			return 0, err
 		}
 		if households != nil {
 			c.Households = households.Take(rows)
@@ -85,7 +88,7 @@ func (s *Service) placeCustomers(ctx context.Context, r *Record, datasetID strin
 	if emails == nil {
 		emails = blanks(scored.IDs.Len())
 	}
-	return report, s.addCohort(ctx, r, earlier, c, emails.Take(rows))
+	return len(rows), s.addCohort(ctx, r, earlier, c, emails.Take(rows), refreshID)
 }
 
 // newcomersAmong returns the rows of a dataset whose people a roll-out does not have yet, under any id.
@@ -115,7 +118,7 @@ func (s *Service) newcomersAmong(ctx context.Context, r *Record, datasetID strin
 	return rows, nil
 }
 
-func (s *Service) addCohort(ctx context.Context, r *Record, earlier Enrolment, c randomize.Customers, emails *table.Strings) error {
+func (s *Service) addCohort(ctx context.Context, r *Record, earlier Enrolment, c randomize.Customers, emails *table.Strings, refreshID string) error {
 	assignments, err := randomize.Assign(ctx, r.rolloutRun().Protocol, c, r.Rollout.Rule.Seed)
 	if err != nil {
 		return err
@@ -124,6 +127,7 @@ func (s *Service) addCohort(ctx context.Context, r *Record, earlier Enrolment, c
 		return err
 	}
 	cohort := newCohort(r, assignments.Placements)
+	cohort.RefreshID = refreshID
 	cohort.BlobID, err = s.db.PutBlob(ctx, func(w *storage.BlobWriter) error {
 		return errors.Join(putCustomers(ctx, w, c), emailsPart.Put(ctx, w, emails), putAssignments(ctx, w, assignments))
 	})

@@ -102,7 +102,7 @@ func (s *Service) heldBy(ctx context.Context, rivals []*Run, files []string, row
 		if err != nil {
 			return nil, err
 		}
-		theirs, err := s.Enrolment(ctx, rival)
+		theirs, err := s.Served(ctx, rival)
 		if err != nil {
 			return nil, err
 		}

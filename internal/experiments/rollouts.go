@@ -3,67 +3,71 @@ package experiments
 import (
 	"cmp"
 	"context"
-	"time"
+	"errors"
+	"maps"
+	"strings"
 
 	"seglift/base/human"
 	"seglift/base/problem"
+	"seglift/design"
 	"seglift/randomize"
 	"seglift/storage"
 )
 
-// Rollout is a test's standing assignments.
-type Rollout struct {
-	randomize.Rollout
-	At         time.Time `json:"at"`
-	By         string    `json:"by"`
-	Revision   int       `json:"revision" doc:"The readout whose winners were rolled out."`
-	Tailored   int       `json:"tailored"`
-	Comparison int       `json:"comparison" doc:"Customers of the winning segments who stay on the generic campaign."`
-	Generic    int       `json:"generic" doc:"Customers of the other segments."`
-	Newcomers  int       `json:"newcomers" doc:"Of all these, those who were placed later."`
+// RolloutRequest asks for a roll-out. The zero value follows the plan's rule.
+type RolloutRequest struct {
+	ComparisonShare *float64                 `json:"comparison_share,omitempty" doc:"The share of each segment that stays on the control. By default, 0.05."`
+	Actions         map[string]design.Action `json:"actions,omitempty" doc:"For each segment that is to depart from the plan's rule, its action."`
+	Reason          string                   `json:"reason,omitempty" doc:"Required for a departure. The readout and the audit log show it."`
 }
 
-func (r *Record) rolloutView() *Rollout {
-	if r.Rollout == nil {
-		return nil
-	}
-	view := &Rollout{Rollout: r.Rollout.Rule, At: r.Rollout.At, By: r.Rollout.Actor, Revision: r.Rollout.Revision}
-	for _, cohort := range r.Cohorts {
-		view.Tailored += cohort.Tailored
-		view.Comparison += cohort.Comparison
-		view.Generic += cohort.Generic
-		if cohort.Number > 0 {
-			view.Newcomers += cohort.Tailored + cohort.Comparison + cohort.Generic
-		}
-	}
-	return view
-}
-
-// RollOut turns a closed test's latest readout into standing assignments: tailored in the segments
-// that won, apart from a permanent comparison group, and generic elsewhere. A share of 0 means
-// [randomize.DefaultComparisonShare]. Rolling out again changes nothing.
-func (s *Service) RollOut(ctx context.Context, id string, comparisonShare float64) (*Experiment, error) {
+// RollOut turns a closed test's latest readout into standing assignments: each segment gets its action, apart from
+// a permanent comparison group. Rolling out again changes nothing.
+func (s *Service) RollOut(ctx context.Context, id string, request RolloutRequest) (*Experiment, error) {
 	return s.Changed(ctx, id, func(ctx context.Context, r *Record) error {
-		if err := r.Require(Closed); err != nil {
+		if err := cmp.Or(r.Require(Closed), checkActions(r, request.Actions)); err != nil {
 			return err
 		}
 		if r.Rollout == nil {
-			return s.rollOut(ctx, r, cmp.Or(comparisonShare, randomize.DefaultComparisonShare))
+			return s.rollOut(ctx, r, request)
 		}
-		if share := r.Rollout.Rule.ComparisonShare; comparisonShare != 0 && comparisonShare != share {
-			return problem.Conflict.Errorf("%q is already rolled out with a comparison group of %s, and that group is permanent", r.Plan.Name, human.Percent(share))
+		rule, status := r.RolloutNow()
+		switch {
+		case request.ComparisonShare != nil && *request.ComparisonShare != rule.ComparisonShare:
+			return problem.Conflict.Errorf("%q is already rolled out with a comparison group of %s, and that group is permanent",
+				r.Plan.Name, human.Percent(rule.ComparisonShare))
+		case status != randomize.Serving:
+			return problem.Conflict.Errorf("%q was rolled out before, and that roll-out is %s", r.Plan.Name, status)
+		case !maps.Equal(rule.With(request.Actions, r.Plan.Control()).AllActions(), rule.AllActions()):
+			return problem.Conflict.Errorf("%q is already rolled out with other actions; change that roll-out instead", r.Plan.Name)
 		}
 		return nil
 	})
 }
 
-func (s *Service) rollOut(ctx context.Context, r *Record, comparisonShare float64) error {
-	readout := r.LatestReadout()
-	if len(readout.Winners) == 0 {
-		return problem.Conflict.Errorf("no segment of %q has the verdict roll_out, so there is nothing to roll out; keep the generic campaign", r.Plan.Name)
+// newRule returns the roll-out that a request asks for and, if that departs from the plan's rule, the overruling.
+func newRule(r *Record, request RolloutRequest) (randomize.Rollout, *randomize.Change, error) {
+	control, advised := r.Plan.Control(), recommended(r.LatestReadout())
+	rule := randomize.Rollout{Seed: randomize.NewSeed(), ComparisonShare: *cmp.Or(request.ComparisonShare, new(randomize.DefaultComparisonShare))}
+	for _, segment := range r.Plan.Segments { // so that the winners are in the plan's order
+		rule = rule.With(map[string]design.Action{segment.Name: cmp.Or(request.Actions[segment.Name], advised[segment.Name], control)}, control)
 	}
-	rule := randomize.Rollout{Seed: randomize.NewSeed(), Winners: readout.Winners, ComparisonShare: comparisonShare}
-	if err := rule.Validate(r.Current); err != nil {
+	if len(rule.Winners) == 0 {
+		return rule, nil, problem.Conflict.Errorf("no segment of %q is to get anything but %s, so there is nothing to roll out; "+
+			"to overrule that, give %s and a %s", r.Plan.Name, control, problem.Setting("actions"), problem.Setting("reason"))
+	}
+	departures := maps.Clone(request.Actions)
+	maps.DeleteFunc(departures, func(name string, action design.Action) bool { return action == cmp.Or(advised[name], control) })
+	if len(departures) == 0 {
+		return rule, nil, rule.Validate(r.Current)
+	}
+	overruling := &randomize.Change{Kind: randomize.Overrule, Actions: departures, Reason: strings.TrimSpace(request.Reason)}
+	return rule, overruling, errors.Join(rule.Validate(r.Current), checkReason(overruling.Reason, "the roll-out departs from the plan's rule"))
+}
+
+func (s *Service) rollOut(ctx context.Context, r *Record, request RolloutRequest) error {
+	rule, overruling, err := newRule(r, request)
+	if err != nil {
 		return err
 	}
 	customers, err := s.rolloutCandidates(ctx, r)
@@ -75,16 +79,26 @@ func (s *Service) rollOut(ctx context.Context, r *Record, comparisonShare float6
 		return err
 	}
 	cohort := newCohort(r, assignments.Placements)
-	if cohort.BlobID, err = s.db.PutBlob(ctx, func(w *storage.BlobWriter) error { return putAssignments(ctx, w, assignments) }); err != nil {
+	cohort.BlobID, err = s.db.PutBlob(ctx, func(w *storage.BlobWriter) error { return putAssignments(ctx, w, assignments) })
+	if err != nil {
 		return err
 	}
 	defer s.db.Discard(ctx, cohort.BlobID)
-	return s.Commit(ctx, r, "experiment.roll_out", r.Plan.Name+", to "+human.List(rule.Winners, "and"), func(ctx context.Context) error {
+
+	detail := r.Plan.Name + ", to " + human.List(rule.Winners, "and")
+	if overruling != nil {
+		detail += "; overruled" + describe(*overruling)
+	}
+	return s.Commit(ctx, r, "experiment.roll_out", detail, func(ctx context.Context) error {
 		cohort.At = s.db.Now()
-		if err := s.db.AddRollout(ctx, storage.Rollout{ExperimentID: r.ID, At: cohort.At, Actor: storage.Actor(ctx), Revision: readout.Revision, Rule: rule}); err != nil {
+		stored := storage.Rollout{ExperimentID: r.ID, At: cohort.At, Actor: storage.Actor(ctx), Revision: len(r.Readouts), Rule: rule}
+		if err := s.db.AddRollout(ctx, stored); err != nil {
 			return err
 		}
-		return s.db.AddCohort(ctx, cohort)
+		if err := s.db.AddCohort(ctx, cohort); err != nil || overruling == nil {
+			return err
+		}
+		return s.addChange(ctx, r, *overruling, cohort.At)
 	})
 }
 
@@ -95,11 +109,8 @@ func (s *Service) rolloutCandidates(ctx context.Context, r *Record) (randomize.C
 		return randomize.Customers{}, err
 	}
 	c := tested.Customers
-	if c.Households, err = s.Households(ctx, r.Run()); err != nil {
+	if c.Households, err = s.rolloutHouseholds(ctx, r.Run()); err != nil {
 		return c, err
-	}
-	if c.Households == nil && tested.Leads != nil { // an import knows only who shares a household
-		c.Households = c.IDs.Take(tested.Leads)
 	}
 	group, err := s.Group(ctx, r.Run())
 	if err != nil {

@@ -39,10 +39,17 @@ func (s *Service) Run(ctx context.Context, id string) (*Run, error) {
 	case id == r.ID:
 		return r.Run(), nil
 	case r.Rollout == nil:
-		return nil, problem.Conflict.Errorf("%q has not been rolled out; close it, and roll out the segments that won", r.Plan.Name)
+		return nil, r.requireRollout()
 	default:
 		return r.rolloutRun(), nil
 	}
+}
+
+func (r *Record) requireRollout() error {
+	if r.Rollout == nil {
+		return problem.Conflict.Errorf("%q has not been rolled out; close it, and roll out the segments that won", r.Plan.Name)
+	}
+	return nil
 }
 
 // Run returns a registered test as a run of one cohort. Its placements say who is in which wave.
@@ -53,7 +60,8 @@ func (r *Record) Run() *Run {
 
 // rolloutRun begins with the test's customers. Each later cohort brings its own.
 func (r *Record) rolloutRun() *Run {
-	run := &Run{ID: RolloutID(r.ID), Test: r, Protocol: r.Rollout.Rule.Protocol(r.Current)}
+	inForce := r.Rollout.Rule.InForce(r.RolloutChanges(), r.Plan.Control())
+	run := &Run{ID: RolloutID(r.ID), Test: r, Protocol: inForce.Protocol(r.Current)}
 	for _, stored := range r.Cohorts {
 		cohort := Cohort{At: stored.At, assignments: stored.BlobID, customers: origin{blob: stored.BlobID}}
 		if stored.Number == 0 {
@@ -86,8 +94,13 @@ func (r *Record) origin() origin {
 // IsRollout reports whether the run has a parent.
 func (r *Run) IsRollout() bool { return r.Protocol.IsRollout() }
 
-// String names the run's customers, which change with each cohort.
-func (r *Run) String() string { return fmt.Sprint(r.ID, "+", len(r.Cohorts)) }
+// String names the run's customers and their places, which change with each cohort and each change of a roll-out.
+func (r *Run) String() string {
+	if r.IsRollout() {
+		return fmt.Sprint(r.ID, "+", len(r.Cohorts), "+", len(r.Test.Changes))
+	}
+	return r.ID
+}
 
 // Title names the run in a sentence.
 func (r *Run) Title() string {

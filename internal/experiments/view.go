@@ -1,8 +1,12 @@
 package experiments
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 	"time"
 
 	"seglift/analysis"
@@ -84,12 +88,13 @@ type Cancellation struct {
 
 // Revision sums up one stored readout.
 type Revision struct {
-	Number  int             `json:"number" doc:"1 is the readout stored at closing."`
-	At      time.Time       `json:"at"`
-	By      string          `json:"by"`
-	Status  analysis.Status `json:"status"`
-	Verdict design.Verdict  `json:"verdict" doc:"The pooled verdict."`
-	Winners []string        `json:"winners"`
+	Number  int                      `json:"number" doc:"1 is the readout stored at closing."`
+	At      time.Time                `json:"at"`
+	By      string                   `json:"by"`
+	Status  analysis.Status          `json:"status"`
+	Verdict design.Verdict           `json:"verdict" doc:"The pooled verdict."`
+	Winners []string                 `json:"winners"`
+	Actions map[string]design.Action `json:"actions" doc:"What the plan's rule gives each segment that should not get the control."`
 }
 
 // Campaigns lists the campaigns that the test sends, the generic one first.
@@ -143,7 +148,9 @@ func (r *Record) view(now time.Time) *Experiment {
 		e.Cancellation = &Cancellation{At: c.At, By: c.Actor, Reason: c.Reason, Sent: c.WavesSent > 0}
 	}
 	for _, stored := range r.Readouts {
-		e.Revisions = append(e.Revisions, Revision{stored.Revision, stored.At, stored.Actor, stored.Status, stored.Verdict, stored.Winners})
+		e.Revisions = append(e.Revisions, Revision{
+			stored.Revision, stored.At, stored.Actor, stored.Status, stored.Verdict, stored.Winners, recommended(stored),
+		})
 	}
 	return e
 }
@@ -172,17 +179,29 @@ func (r *Record) stage(now time.Time) (Stage, NextAction) {
 }
 
 func (r *Record) closedStage() (Stage, NextAction) {
-	winners := r.LatestReadout().Winners
+	actions := recommended(r.LatestReadout())
+	winners := slices.Sorted(maps.Keys(actions))
 	switch {
 	case r.Rollout != nil:
-		return StageRolledOut, NextAction{"remeasure", "Add new customers as they come, and measure the lift again from time to time."}
+		return StageRolledOut, r.rolloutView().next()
 	case len(winners) > 0 && r.LatestReadout().Status == analysis.Invalid:
-		return StageClosed, NextAction{"read", fmt.Sprintf("Read the readout: a health check failed, though not for %s, where tailoring pays.", human.List(winners, "and"))}
+		return StageClosed, NextAction{"read", fmt.Sprintf("Read the readout: a health check failed, though not for %s.", human.List(winners, "and"))}
 	case len(winners) > 0:
-		return StageClosed, NextAction{"roll_out", fmt.Sprintf("Roll out tailoring to %s.", human.List(winners, "and"))}
+		return StageClosed, NextAction{"roll_out", fmt.Sprintf("Roll out %s.", describeActions(actions))}
 	case r.LatestReadout().Status == analysis.Invalid:
 		return StageClosed, NextAction{"read", "Read the readout. A health check failed, so it cannot tell where tailoring pays."}
 	default:
 		return StageClosed, NextAction{"read", "Read the readout. No segment was shown to pay for tailoring."}
 	}
+}
+
+// describeActions words who gets what, as in "tailoring to s1 and s2, and silence to s3".
+func describeActions(actions map[string]design.Action) string {
+	var parts []string
+	for _, action := range slices.Compact(slices.Sorted(maps.Values(actions))) {
+		names := slices.DeleteFunc(slices.Sorted(maps.Keys(actions)), func(name string) bool { return actions[name] != action })
+		words := cmp.Or(map[design.Action]string{design.Tailored: "tailoring", design.Holdout: "silence"}[action], string(action))
+		parts = append(parts, words+" to "+human.List(names, "and"))
+	}
+	return strings.Join(parts, ", and ")
 }

@@ -115,7 +115,7 @@ func (s *Service) storeReadout(
 	stored := storage.Readout{
 		ExperimentID: r.ID, Revision: readout.Revision, At: readout.Now, Actor: storage.Actor(ctx),
 		ConfirmComplete: readout.ConfirmComplete, Method: readout.Method,
-		Status: readout.Status, Verdict: readout.Pooled.Verdict, Winners: readout.Decision.Winners,
+		Status: readout.Status, Verdict: readout.Pooled.Verdict, Winners: readout.Decision.Winners, Actions: readout.Actions(),
 	}
 	stored.BlobID, err = s.db.PutBlob(ctx, func(w *storage.BlobWriter) error {
 		if err := experiments.ReadoutPart.Put(ctx, w, readout); err != nil {

@@ -28,7 +28,11 @@ func (s *Service) Readout(ctx context.Context, id string, revision int) (*analys
 	if err != nil {
 		return nil, err
 	}
-	return s.storedReadout(ctx, stored)
+	readout, err := s.storedReadout(ctx, stored)
+	if err == nil && len(r.Changes) > 0 {
+		readout.RolloutChanges = r.RolloutChanges()
+	}
+	return readout, err
 }
 
 func (s *Service) storedReadout(ctx context.Context, stored storage.Readout) (*analysis.Readout, error) {

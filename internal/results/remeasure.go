@@ -20,11 +20,12 @@ import (
 
 // Remeasurement asks for a later period of a roll-out. Its times are read in the plan's zone.
 type Remeasurement struct {
-	From, To string
+	From string `json:"from" doc:"The period's start: a date or a time, in the plan's zone."`
+	To   string `json:"to" doc:"Its end, which is not part of it."`
 	// Sends is how many times the campaigns went out in the period, each at the plan's cost.
 	// It may be left out, for one, unless the period is longer than the test's window.
-	Sends           int
-	ConfirmComplete bool
+	Sends           int  `json:"sends,omitempty"`
+	ConfirmComplete bool `json:"confirm_complete,omitempty"`
 }
 
 // Remeasure reads out a roll-out's tailored group against its comparison group over a period, among
@@ -43,6 +44,11 @@ func (s *Service) Remeasure(ctx context.Context, id string, request Remeasuremen
 		return nil, problem.Fieldf("sends", "is required for a period longer than the test's window: say how many times the campaigns were sent in it, since each send has its cost")
 	}
 	var measured *remeasured
+	steady := r.Rollout.Rule.Throughout(period, r.RolloutChanges(), r.Plan.Control())
+	if len(steady.Winners) == 0 {
+		return nil, problem.Fieldf("from", "no segment was served one action for the whole of this period; measure before or after the roll-out changed")
+	}
+	run.Protocol = steady.Protocol(r.Current)
 	plan := run.Protocol.Over(period, request.Sends)
 	if r.Supplied != nil && r.Supplied.SourceID != "" {
 		measured, err = s.remeasureInSource(ctx, run, plan, request.ConfirmComplete)
@@ -126,7 +132,7 @@ func (s *Service) remeasureInSource(ctx context.Context, run *experiments.Run, p
 func (s *Service) sumUpPeriod(ctx context.Context, run *experiments.Run, plan *design.Protocol, count func(context.Context, *outcome.Roster) (*outcome.Outcomes, error)) (*remeasured, error) {
 	measured := &remeasured{plan: plan}
 	return measured, s.store.Bulk(ctx, func(ctx context.Context) error {
-		placed, err := s.experiments.EnrolledBy(ctx, run, plan.SendAt)
+		placed, err := s.experiments.Measured(ctx, run, plan.SendAt)
 		if err != nil {
 			return err
 		}
@@ -142,6 +148,9 @@ func (s *Service) sumUpPeriod(ctx context.Context, run *experiments.Run, plan *d
 		outcomes, err := count(ctx, roster)
 		if err != nil {
 			return err
+		}
+		if outcomes.Orders != nil {
+			measured.plan = measured.plan.CountingEveryOrder()
 		}
 		measured.summary, err = analysis.Summarize(ctx, measured.plan, roster, outcomes)
 		measured.at = s.db.Now()
@@ -169,8 +178,11 @@ func laterPeriod(r *experiments.Record, from, to string) (design.Period, error) 
 	var faults []error
 	if startErr != nil {
 		faults = append(faults, problem.Fieldf("from", "%v", startErr))
-	} else if start.Before(r.Rollout.At) {
-		faults = append(faults, problem.Fieldf("from", "must be after the roll-out began, on %s", human.Time(r.Rollout.At.In(zone))))
+	} else if !start.In(zone).AddDate(0, 0, 1).After(r.Rollout.At) {
+		faults = append(faults, problem.Fieldf("from", "must be the day on which the roll-out began, %s, or later", human.Time(r.Rollout.At.In(zone))))
+	}
+	if start.Before(r.Rollout.At) { // its first day counts from the moment that it began
+		start = r.Rollout.At
 	}
 	if endErr != nil {
 		faults = append(faults, problem.Fieldf("to", "%v", endErr))

@@ -1,0 +1,58 @@
+package pages
+
+import (
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+
+	"seglift/analysis"
+	"seglift/handlers/api"
+	"seglift/internal/report"
+	"seglift/internal/results"
+	"seglift/web"
+)
+
+type remeasuredView struct {
+	Form      web.Form
+	Readout   *report.Readout
+	Downloads downloads
+}
+
+// latestWindow suggests a period to measure again: as long as the test's, and after the roll-out.
+func latestWindow(e experimentRow) web.Form {
+	now := e.now.In(e.Plan.Location())
+	first := e.Rollout.At.In(now.Location()).Format(time.DateOnly)
+	from := now.AddDate(0, 0, -max(e.Plan.Window.Days, 1)).Format(time.DateOnly)
+	return web.Form{Values: url.Values{"from": {max(first, from)}, "to": {max(first, now.Format(time.DateOnly))}}}
+}
+
+// remeasure shows a stored measurement, or measures a period. One that was posted is stored.
+func (p *Pages) remeasure(r testRequest) error {
+	ctx, id := r.Request.Context(), r.experiment.ID
+	view := remeasuredView{Form: web.Form{Values: r.Request.URL.Query()}}
+	measure := p.app.Results.Remeasure
+	if r.Request.Method == http.MethodPost {
+		view.Form, measure = posted(r.Context), p.app.Results.StoreMeasurement
+	}
+	form := view.Form
+	sends, _ := strconv.Atoi(form.Get("sends"))
+	request := results.Remeasurement{From: form.Get("from"), To: form.Get("to"), Sends: sends, ConfirmComplete: form.Checked("confirm_complete")}
+	query := url.Values{"from": {request.From}, "to": {request.To}, "sends": {form.Get("sends")}, "confirm_complete": {strconv.FormatBool(request.ConfirmComplete)}}
+
+	var readout *analysis.Readout
+	number, err := strconv.Atoi(form.Get("measurement"))
+	if err == nil {
+		readout, err = p.app.Results.Measurement(ctx, id, number)
+		query = url.Values{"measurement": {strconv.Itoa(number)}}
+	} else {
+		readout, err = measure(ctx, id, request)
+	}
+	if err != nil {
+		refuse(r.Context, &view.Form, err)
+	} else {
+		view.Readout = new(report.NewReadout(readout))
+		view.Downloads = downloads{api.Prefix + experimentPath(r.experiment.Experiment, "rollout/readout"), "?" + query.Encode()}
+	}
+	return p.renderPart(r.Context, "experiment-rollout", "remeasured", view)
+}

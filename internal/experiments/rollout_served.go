@@ -1,0 +1,191 @@
+package experiments
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"seglift/design"
+	"seglift/internal/snapshot"
+	"seglift/randomize"
+	"seglift/table"
+)
+
+// servedMemo goes by the run's id. Its version is the run's String.
+var servedMemo = snapshot.NewMemo[string, string](func(e Enrolment) int { return len(e.Placements) + 4*(len(e.Labels)+len(e.Leads)) })
+
+// Served returns a run's customers as they are served now. For a test that is its [Service.Enrolment]. A roll-out's
+// customers are in the segments of the version that it follows, under its present actions.
+func (s *Service) Served(ctx context.Context, run *Run) (Enrolment, error) {
+	enrolment, err := s.Enrolment(ctx, run)
+	if err != nil || !run.IsRollout() || len(run.Test.Changes) == 0 && run.Test.followedRefresh() == "" {
+		return enrolment, err
+	}
+	return servedMemo.Get(ctx, s.store, run.ID, run.String(), func(ctx context.Context) (Enrolment, error) {
+		gone, err := s.moveToRefresh(ctx, run, &enrolment)
+		if err == nil {
+			err = s.regroup(ctx, run, &enrolment)
+		}
+		if err != nil {
+			return enrolment, err
+		}
+		for _, row := range gone {
+			enrolment.Placements[row] = randomize.Absent
+		}
+		return enrolment, nil
+	})
+}
+
+// Measured returns a roll-out's customers as a period is measured: those placed by its start, each in the segment in
+// which they were first placed. Later segments are a result of the campaign, and would hide its effect.
+func (s *Service) Measured(ctx context.Context, run *Run, start time.Time) (Enrolment, error) {
+	enrolment, err := s.Enrolment(ctx, run)
+	if err == nil && len(run.Test.Changes) > 0 {
+		err = s.regroup(ctx, run, &enrolment)
+	}
+	if err != nil {
+		return enrolment, err
+	}
+	placedInTime := 0
+	for _, cohort := range run.Test.Cohorts {
+		if !cohort.At.After(start) {
+			placedInTime += cohort.Customers
+		}
+	}
+	enrolment.Placements = slices.Clone(enrolment.Placements)
+	clear(enrolment.Placements[placedInTime:])
+	return enrolment, nil
+}
+
+// regroup places a roll-out's customers again, under the run's actions. The draw is a hash of the id or the household
+// under which each was first placed, so nobody enters or leaves the comparison group.
+func (s *Service) regroup(ctx context.Context, run *Run, enrolment *Enrolment) (err error) {
+	c := enrolment.Customers
+	if c.Households, err = s.rolloutHouseholds(ctx, run); err != nil {
+		return err
+	}
+	c.Suppressed = make([]bool, len(enrolment.Placements))
+	for row, placement := range enrolment.Placements {
+		c.Suppressed[row] = placement.Reason() == randomize.Suppressed
+	}
+	placed, err := randomize.Assign(ctx, run.Protocol, c, run.Test.Rollout.Rule.Seed)
+	if err != nil {
+		return err
+	}
+	enrolment.Placements, enrolment.Leads = placed.Placements, placed.Households
+	return nil
+}
+
+// rolloutHouseholds returns what a roll-out hashes in place of each row's id, or nil without households.
+// An import knows only who shares a household, so its lead's id stands for it.
+func (s *Service) rolloutHouseholds(ctx context.Context, run *Run) (*table.Strings, error) {
+	if !run.Test.Imported {
+		return s.Households(ctx, run)
+	}
+	tested, err := s.Enrolment(ctx, run.Test.Run())
+	if err != nil || tested.Leads == nil {
+		return nil, err
+	}
+	newcomers := 0
+	for _, cohort := range run.Test.Cohorts {
+		if cohort.Number > 0 {
+			newcomers += cohort.Customers
+		}
+	}
+	return table.Concat(tested.IDs.Take(tested.Leads), blanks(newcomers)), nil
+}
+
+// moveToRefresh gives customers their segments in the version that a roll-out follows. It returns the rows of those
+// who have left the list. Customers who were placed by hand, from another file, were never on it and stay.
+func (s *Service) moveToRefresh(ctx context.Context, run *Run, enrolment *Enrolment) (gone []int, err error) {
+	followed := origin{segmentationID: run.Test.followedRefresh()}
+	if followed.segmentationID == "" {
+		return nil, nil
+	}
+	latest, err := s.customersOf(ctx, followed)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := s.rowsInRefresh(ctx, run, enrolment.IDs, followed, latest.Index)
+	if err != nil {
+		return nil, err
+	}
+	if len(latest.Names) > len(enrolment.Names) {
+		enrolment.Names = latest.Names
+	}
+	enrolment.Labels = slices.Clone(enrolment.Labels)
+	first := 0
+	for _, cohort := range run.Test.Cohorts {
+		fromTheList := cohort.Number == 0 || cohort.RefreshID != ""
+		for row := first; row < first+cohort.Customers; row++ {
+			if rows[row] >= 0 {
+				enrolment.Labels[row] = latest.Labels[rows[row]]
+			} else if fromTheList {
+				gone = append(gone, row)
+			}
+		}
+		first += cohort.Customers
+	}
+	return gone, nil
+}
+
+// rowsInRefresh finds each of a run's customers in a version, by their id or else as the same person. It is -1 for one who is not there.
+func (s *Service) rowsInRefresh(ctx context.Context, run *Run, ids *table.Strings, refresh origin, index *table.Index) ([]int32, error) {
+	files, err := s.peopleFiles(ctx, run)
+	if err != nil {
+		return nil, err
+	}
+	datasetID, err := s.datasetOf(ctx, refresh)
+	if err != nil {
+		return nil, err
+	}
+	samePerson, err := s.people.Join(ctx, files, []string{datasetID})
+	if err != nil {
+		return nil, err
+	}
+	rows := index.Rows(ids)
+	for row := range rows {
+		if rows[row] < 0 {
+			rows[row] = samePerson[row]
+		}
+	}
+	return rows, nil
+}
+
+// StandingSegment counts the customers whom a roll-out has in one segment now.
+type StandingSegment struct {
+	Name      string        `json:"name"`
+	Action    design.Action `json:"action" doc:"What they are served now."`
+	Customers int           `json:"customers"`
+	// Comparison are those of them who stay on the control.
+	Comparison int `json:"comparison"`
+}
+
+// Standing counts a roll-out's customers by their present segments.
+func (s *Service) Standing(ctx context.Context, id string) ([]StandingSegment, error) {
+	run, err := s.Following(ctx, RolloutID(id))
+	if err != nil {
+		return nil, err
+	}
+	served, err := s.Served(ctx, run)
+	if err != nil {
+		return nil, err
+	}
+	control := run.Test.Plan.Control()
+	actions := run.Test.Rollout.Rule.InForce(run.Test.RolloutChanges(), control).AllActions()
+	standing := make([]StandingSegment, len(served.Names))
+	for label, name := range served.Names {
+		standing[label] = StandingSegment{Name: name, Action: cmp.Or(actions[name], control)}
+	}
+	for row, placement := range served.Placements {
+		segment := &standing[served.Labels[row]]
+		if placement.Enrolled() || placement.Reason() == randomize.NotSampled {
+			segment.Customers++
+		}
+		if placement.Arm() == run.Protocol.Control {
+			segment.Comparison++
+		}
+	}
+	return standing, nil
+}
