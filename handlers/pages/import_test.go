@@ -68,7 +68,7 @@ func TestRollOutRepeatsTheCautionsAndTakesASendLog(t *testing.T) {
 	rollout := path.Dir(v.importMailing().shows(ok).path) + "/rollout"
 	v.get(rollout).shows(ok, "This test is retrospective", "Start the roll-out")
 	v.post(rollout, nil, "comparison_share", "0.5").shows(refused, "from 1 to 50")
-	v.post(rollout, nil, "comparison_share", "10").shows(ok, "Tailoring is rolled out to North")
+	v.post(rollout, nil, "comparison_share", "10").shows(ok, "Rolled out to North")
 	v.get(path.Dir(rollout)+"/run").shows(ok, "Outcomes come from upload.csv")
 
 	v.moveTo(v.server.Now().AddDate(0, 0, 40))

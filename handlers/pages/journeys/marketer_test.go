@@ -210,12 +210,12 @@ func (m *marketer) readAndClose() {
 
 func (m *marketer) rollOut() {
 	m.click("Roll out")
-	m.fill("Keep on generic", "20")
+	m.fill("Keep for comparison", "20")
 	m.inspect("rollout-new")
 	m.click("Roll out")
 	m.sees("Are you sure?")
 	m.click("Roll out")
-	m.sees("Tailoring is rolled out to Big spenders")
+	m.sees("Rolled out to Big spenders")
 
 	m.server.UploadCSV(m.t, apptest.CustomersCSV(6300))
 	m.later(3*24*time.Hour, "/rollout")
@@ -243,4 +243,12 @@ func (m *marketer) rollOut() {
 	m.click("Measure again")
 	m.sees("Does tailoring clear break-even?", "per period")
 	m.inspect("rollout")
+
+	m.click("Change, pause or end it")
+	m.fill("Reason", "The stock has run out")
+	m.click("Pause")
+	m.sees("Are you sure?")
+	m.click("Pause")
+	m.sees("The roll-out is paused", "The stock has run out")
+	m.inspect("rollout-paused")
 }
