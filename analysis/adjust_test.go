@@ -111,18 +111,18 @@ func TestCovariatesNarrowIntervalsThatStillCover(t *testing.T) {
 
 	for _, size := range []int{1, 4} {
 		t.Run(fmt.Sprint("households of ", size), func(t *testing.T) {
-			roster := &outcome.Roster{Segments: make([]int32, customers), Placements: make([]randomize.Placement, customers)}
+			enrolment := &outcome.Enrolment{Segments: make([]int32, customers), Placements: make([]randomize.Placement, customers)}
 			for row := 0; size > 1 && row < customers; row++ {
-				roster.Households = append(roster.Households, int32(row/size*size))
+				enrolment.Households = append(enrolment.Households, int32(row/size*size))
 			}
 			var plain, adjusted []float64
 			misses := 0
 			for range splits {
 				order := random.Perm(customers / size)
 				for row := range customers {
-					roster.Placements[row] = randomize.Place(order[row/size]%2, 0)
+					enrolment.Placements[row] = randomize.Place(order[row/size]%2, 0)
 				}
-				c := must(analysis.Analyze(t.Context(), p, roster, o, longPast)).Pooled
+				c := must(analysis.Analyze(t.Context(), p, enrolment, o, longPast)).Pooled
 				plain, adjusted = append(plain, *c.Unadjusted.Lift), append(adjusted, *c.Lift)
 				if *c.Low > 0 || *c.High < 0 {
 					misses++

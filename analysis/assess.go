@@ -37,7 +37,7 @@ func (a *assessment) settled() bool {
 // assess gathers all that a variant's verdict rests on.
 func (r *reading) assess(at *sample, sc scope, compared arms) *assessment {
 	a := r.weigh(at, sc, compared)
-	for i := range r.plan.Guardrails {
+	for i := range r.protocol.Guardrails {
 		guardrail := r.guardrail(a, i)
 		a.guardrails = append(a.guardrails, guardrail)
 		a.evidence.GuardrailBreached = a.evidence.GuardrailBreached || guardrail.Status == Fail
@@ -48,25 +48,25 @@ func (r *reading) assess(at *sample, sc scope, compared arms) *assessment {
 // weigh is [reading.assess] without the guardrails.
 func (r *reading) weigh(at *sample, sc scope, compared arms) *assessment {
 	a := &assessment{at: at, scope: sc, compared: compared, level: r.level(sc)}
-	a.bound = r.plan.Critical(a.level, at.look)
-	m := metricOf(r.plan)
-	m.adjusted = r.plan.Adjusts() && compared[1] == r.plan.Control // only the deciding arms have a regression
-	a.profit = r.combine(at, sc, m, compared, func(segment int) pair { return at.profit(r.plan, m, segment, compared) })
+	a.bound = r.protocol.Critical(a.level, at.look)
+	m := metricOf(r.protocol)
+	m.adjusted = r.protocol.Adjusts() && compared[1] == r.protocol.Control // only the deciding arms have a regression
+	a.profit = r.combine(at, sc, m, compared, func(segment int) pair { return at.profit(r.protocol, m, segment, compared) })
 	a.lift = a.profit
-	if !r.plan.Metric.InMoney() {
+	if !r.protocol.Metric.InMoney() {
 		a.lift = r.estimate(at, sc, m, compared)
 	}
 	a.doubt = r.doubt(a)
 	interval := a.profit.interval(a.bound)
 	a.evidence = design.Evidence{
-		Low: interval.Low, High: interval.High, Exploratory: sc != pooled && r.plan.Segments[sc].Exploratory,
+		Low: interval.Low, High: interval.High, Exploratory: sc != pooled && r.protocol.Segments[sc].Exploratory,
 		TooFew: a.doubt != "", Diluted: r.diluted(at, sc, compared[:]) || r.missesRepeatPurchases(),
 	}
 	return a
 }
 
 // level shares alpha among the verdicts of a scope's kind.
-func (r *reading) level(sc scope) float64 { return r.plan.Alpha / float64(r.verdicts(sc)) }
+func (r *reading) level(sc scope) float64 { return r.protocol.Alpha / float64(r.verdicts(sc)) }
 
 // verdicts counts those of all segments, or the pooled ones.
 func (r *reading) verdicts(sc scope) int {
@@ -78,8 +78,8 @@ func (r *reading) verdicts(sc scope) int {
 
 // contrastsIn lists the contrasts that a scope makes.
 func (r *reading) contrastsIn(sc scope) []design.Contrast {
-	return slices.DeleteFunc(slices.Clone(r.plan.Contrasts), func(c design.Contrast) bool {
-		return sc != pooled && !r.plan.Segments[sc].Makes(c)
+	return slices.DeleteFunc(slices.Clone(r.protocol.Contrasts), func(c design.Contrast) bool {
+		return sc != pooled && !r.protocol.Segments[sc].Makes(c)
 	})
 }
 
@@ -91,12 +91,12 @@ func (r *reading) members(sc scope, compared arms, visit func(segment int, weigh
 	}
 	contrast, whole := design.Contrast{Arm: compared[0], Against: compared[1]}, 0
 	for segment, eligible := range r.eligible {
-		if r.plan.Segments[segment].Makes(contrast) {
+		if r.protocol.Segments[segment].Makes(contrast) {
 			whole += eligible
 		}
 	}
 	for segment, eligible := range r.eligible {
-		if r.plan.Segments[segment].Makes(contrast) {
+		if r.protocol.Segments[segment].Makes(contrast) {
 			visit(segment, share(eligible, whole))
 		}
 	}
@@ -138,7 +138,7 @@ func (r *reading) cell(at *sample, sc scope, arm int) *Cell {
 
 // missesRepeatPurchases reports whether several sends are charged for, while a customer can convert only once.
 func (r *reading) missesRepeatPurchases() bool {
-	return r.plan.Sends > 1 && metricOf(r.plan).isRate()
+	return r.protocol.Sends > 1 && metricOf(r.protocol).isRate()
 }
 
 // doubt returns the code of the reason why an interval cannot be trusted, or "" if it can.
@@ -152,7 +152,7 @@ func (r *reading) doubt(a *assessment) string {
 		return reason.NoConversions
 	case a.scope == pooled && r.fewest(a, drawnUnits) < fewestPooled:
 		return reason.FewPooled
-	case !metricOf(r.plan).isRate() && r.fewest(a, buyers) < design.SmallCount:
+	case !metricOf(r.protocol).isRate() && r.fewest(a, buyers) < design.SmallCount:
 		return reason.FewBuyers
 	}
 	return ""
@@ -187,9 +187,9 @@ func (r *reading) fewest(a *assessment, count counter) float64 {
 }
 
 func (r *reading) guardrail(a *assessment, i int) Guardrail {
-	planned := r.plan.Guardrails[i]
-	level := a.level / float64(len(r.plan.Guardrails))
-	bound := r.plan.Critical(level, a.at.look)
+	planned := r.protocol.Guardrails[i]
+	level := a.level / float64(len(r.protocol.Guardrails))
+	bound := r.protocol.Critical(level, a.at.look)
 	out := Guardrail{Event: planned.Event, Tolerance: planned.Tolerance, Status: NotChecked, Difference: Difference{Level: level, Bound: bound}}
 	if a.at.total.Guardrails[i] == 0 {
 		return out
@@ -200,7 +200,7 @@ func (r *reading) guardrail(a *assessment, i int) Guardrail {
 	case e.empty:
 	case *out.Low > planned.Tolerance:
 		out.Status = Fail
-	case e.interval(r.plan.Critical(r.plan.Alpha, a.at.look)).Low > planned.Tolerance:
+	case e.interval(r.protocol.Critical(r.protocol.Alpha, a.at.look)).Low > planned.Tolerance:
 		out.Status = Warn
 	default:
 		out.Status = Pass

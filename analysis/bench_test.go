@@ -57,10 +57,10 @@ func BenchmarkReadout(b *testing.B) {
 			assignments, orders := campaignFiles(b, n)
 			b.Run("from files", func(b *testing.B) {
 				for b.Loop() {
-					roster := must(datafile.ReadRoster(ctx, assignments, p.Protocol(), datafile.Columns{}))
-					collector := outcome.NewCollector(p.Protocol(), roster, outcome.Rules{})
+					enrolment := must(datafile.ReadAssignments(ctx, assignments, p.Protocol(), datafile.Columns{}))
+					collector := outcome.NewCollector(p.Protocol(), enrolment, outcome.Rules{})
 					must(datafile.AddEvents(ctx, collector, orders, event.Source{}))
-					must(analysis.Analyze(ctx, p.Protocol(), roster, must(collector.Outcomes(ctx)), longPast))
+					must(analysis.Analyze(ctx, p.Protocol(), enrolment, must(collector.Outcomes(ctx)), longPast))
 				}
 			})
 
@@ -74,9 +74,9 @@ func BenchmarkReadout(b *testing.B) {
 				chunks, spans = append(chunks, chunk), append(spans, batch.Span())
 				return err
 			}))
-			roster := must(datafile.ReadRoster(ctx, assignments, p.Protocol(), datafile.Columns{}))
+			enrolment := must(datafile.ReadAssignments(ctx, assignments, p.Protocol(), datafile.Columns{}))
 			collect := func() *outcome.Outcomes {
-				collector := outcome.NewCollector(p.Protocol(), roster, outcome.Rules{})
+				collector := outcome.NewCollector(p.Protocol(), enrolment, outcome.Rules{})
 				_ = parallel.Each(ctx, len(chunks), func(i int) error {
 					if collector.Needs(spans[i]) {
 						collector.Add(must(event.Decode(chunks[i])))
@@ -87,7 +87,7 @@ func BenchmarkReadout(b *testing.B) {
 			}
 			b.Run("from chunks", func(b *testing.B) {
 				for b.Loop() {
-					must(analysis.Analyze(ctx, p.Protocol(), roster, collect(), longPast))
+					must(analysis.Analyze(ctx, p.Protocol(), enrolment, collect(), longPast))
 				}
 			})
 
@@ -103,12 +103,12 @@ func BenchmarkReadout(b *testing.B) {
 					known.Covariates = append(known.Covariates, covariate.Column{Name: name, Values: values})
 				}
 				for b.Loop() {
-					must(analysis.Analyze(ctx, with.Protocol(), roster, &known, longPast))
+					must(analysis.Analyze(ctx, with.Protocol(), enrolment, &known, longPast))
 				}
 			})
 			b.Run("adjusting", func(b *testing.B) {
 				for b.Loop() {
-					must(analysis.Analyze(ctx, adjusted.Protocol(), roster, outcomes, longPast))
+					must(analysis.Analyze(ctx, adjusted.Protocol(), enrolment, outcomes, longPast))
 				}
 			})
 		})

@@ -31,14 +31,14 @@ func (s *Summary) knows(kind measureKind) bool {
 
 // beside makes an assessment's comparison on each other metric that the data allows.
 func (r *reading) beside(a *assessment) (others []Beside) {
-	if !r.plan.Method.ReportsOtherMetrics() {
+	if !r.protocol.Method.ReportsOtherMetrics() {
 		return nil
 	}
 	// Orders and spend are too skewed for an interval from fewer.
 	enoughBuyers := r.fewest(a, buyers) >= design.SmallCount
 	for _, metric := range besideMetrics {
 		m := measure{kind: metric.kind}
-		if m == metricOf(r.plan) || !r.knows(m.kind) || !m.isRate() && !enoughBuyers {
+		if m == metricOf(r.protocol) || !r.knows(m.kind) || !m.isRate() && !enoughBuyers {
 			continue
 		}
 		e := r.estimate(a.at, a.scope, m, a.compared)

@@ -22,18 +22,18 @@ type Bet struct {
 
 // placeBets gives each segment that can be trusted its bets and, if the plan's rule says so, its action from them.
 func (r *reading) placeBets(out *Readout, overall []Result) {
-	profits := make([]map[int]bet.Effect, len(r.plan.Segments)) // by arm
+	profits := make([]map[int]bet.Effect, len(r.protocol.Segments)) // by arm
 	for segment, s := range out.Segments {
 		if s.Verdict != design.Invalid && r.lastSample(segment).total.Converted > 0 {
 			profits[segment] = map[int]bet.Effect{}
 		}
 	}
-	for arm, action := range r.plan.Actions {
-		if arm != r.plan.Control && action != design.Mismatched {
+	for arm, action := range r.protocol.Actions {
+		if arm != r.protocol.Control && action != design.Mismatched {
 			r.expectProfits(arm, profits)
 		}
 	}
-	out.Decision.Rule = r.plan.Rule
+	out.Decision.Rule = r.protocol.Rule
 	for segment := range out.Segments {
 		s := &out.Segments[segment]
 		if len(profits[segment]) == 0 {
@@ -44,7 +44,7 @@ func (r *reading) placeBets(out *Readout, overall []Result) {
 		s.BestBet = best.Action
 		out.Decision.BetProfit += best.Profit * float64(s.Customers)
 		noted := slices.ContainsFunc(s.Notes, func(note reason.Reason) bool { return note.Code == reason.PooledGuardrailBreached })
-		if r.plan.Rule == design.BestBet {
+		if r.protocol.Rule == design.BestBet {
 			s.Action = s.BestBet
 			if !noted {
 				s.Notes = append(s.Notes, pooledBreaches(overall, s.Action)...)
@@ -68,7 +68,7 @@ func (r *reading) expectProfits(arm int, profits []map[int]bet.Effect) {
 	var effects []bet.Effect
 	base := 0.0
 	for segment := range profits {
-		if profits[segment] == nil || !r.plan.Segments[segment].Uses(arm) {
+		if profits[segment] == nil || !r.protocol.Segments[segment].Uses(arm) {
 			continue
 		}
 		if o := r.observe(segment, arm); o.effect.Variance() > 0 {
@@ -81,7 +81,7 @@ func (r *reading) expectProfits(arm int, profits []map[int]bet.Effect) {
 	for _, test := range r.BuildsOn {
 		earlier := make([]bet.Effect, len(observed))
 		for i, o := range observed {
-			earlier[i] = test.effect(r.plan.Segments[o.segment].Name, r.plan.Actions[arm])
+			earlier[i] = test.effect(r.protocol.Segments[o.segment].Name, r.protocol.Actions[arm])
 		}
 		bet.Update(effects, earlier)
 	}
@@ -93,24 +93,24 @@ func (r *reading) expectProfits(arm int, profits []map[int]bet.Effect) {
 // observe gives both arms one variance for each customer. Otherwise a small arm would look surest just when it happened
 // to have few buyers, and pooling, which weighs by precision, would be drawn toward such segments.
 func (r *reading) observe(segment, arm int) observation {
-	at, compared, m := r.lastSample(segment), arms{arm, r.plan.Control}, metricOf(r.plan)
-	m.adjusted = r.plan.Adjusts() && r.plan.Segments[segment].Arms[arm].Role == design.Variant
+	at, compared, m := r.lastSample(segment), arms{arm, r.protocol.Control}, metricOf(r.protocol)
+	m.adjusted = r.protocol.Adjusts() && r.protocol.Segments[segment].Arms[arm].Role == design.Variant
 	p := at.pair(m, segment, compared)
 	if p.empty {
 		return observation{}
 	}
-	n1, n0 := float64(at.cells[segment][arm].Assigned), float64(at.cells[segment][r.plan.Control].Assigned)
+	n1, n0 := float64(at.cells[segment][arm].Assigned), float64(at.cells[segment][r.protocol.Control].Assigned)
 	each := (p.sides[0].Variance*n1*n1 + p.sides[1].Variance*n0*n0) / (n1 + n0)
-	treated, control := p.sides[0].raw.Value+metrics[r.plan.Metric].netOf(at.economics[segment][arm]), p.sides[1].raw.Value
+	treated, control := p.sides[0].raw.Value+metrics[r.protocol.Metric].netOf(at.economics[segment][arm]), p.sides[1].raw.Value
 	return observation{segment, bet.Effect{Mean: treated - control, Own: each / n1, Shared: each / n0}, control, (treated + control) / 2}
 }
 
 // price turns an arm's effect into its profit. An offer is also paid to those who would have bought anyway,
 // who are known only from the control, and so the control's error counts for more.
 func (r *reading) price(o observation, arm int, effect bet.Effect) bet.Effect {
-	arithmetic, economics := metrics[r.plan.Metric], r.lastSample(o.segment).economics[o.segment]
+	arithmetic, economics := metrics[r.protocol.Metric], r.lastSample(o.segment).economics[o.segment]
 	scale, offset := arithmetic.worth(economics[arm])
-	controlScale, _ := arithmetic.worth(economics[r.plan.Control])
+	controlScale, _ := arithmetic.worth(economics[r.protocol.Control])
 	offer := controlScale - scale
 	shared := scale*math.Sqrt(effect.Shared) + offer*math.Sqrt(o.effect.Shared)
 	return bet.Effect{
@@ -124,11 +124,11 @@ func (r *reading) bets(s *Segment, profits map[int]bet.Effect) (bets []Bet, best
 	var open []bet.Effect
 	var places []int // of the open actions, in bets
 	control := 0
-	for arm, action := range r.plan.Actions {
+	for arm, action := range r.protocol.Actions {
 		profit, known := profits[arm]
 		barred := slices.ContainsFunc(s.Variants, func(v Result) bool { return v.Name == action && v.Verdict == design.GuardrailBreached })
 		switch {
-		case arm == r.plan.Control:
+		case arm == r.protocol.Control:
 			control = len(bets)
 		case !known:
 			continue

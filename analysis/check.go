@@ -42,8 +42,8 @@ func (r *reading) locate(test func(segments []int, level float64) finding) (find
 	var first finding
 	var touched []string
 	var rest []int
-	level := checkLevel / float64(r.plan.Confirmatory())
-	for segment, planned := range r.plan.Segments {
+	level := checkLevel / float64(r.protocol.Confirmatory())
+	for segment, planned := range r.protocol.Segments {
 		found := test([]int{segment}, level)
 		if !found.alarm {
 			rest = append(rest, segment)
@@ -72,7 +72,7 @@ func (r *reading) allNames() []string { return r.namesWhere(func(int) bool { ret
 
 func (r *reading) namesWhere(holds func(segment int) bool) []string {
 	var names []string
-	for segment, planned := range r.plan.Segments {
+	for segment, planned := range r.protocol.Segments {
 		if holds(segment) {
 			names = append(names, planned.Name)
 		}
@@ -83,7 +83,7 @@ func (r *reading) namesWhere(holds func(segment int) bool) []string {
 // union returns the segments that either list names, in the plan's order.
 func (r *reading) union(a, b []string) []string {
 	return r.namesWhere(func(segment int) bool {
-		name := r.plan.Segments[segment].Name
+		name := r.protocol.Segments[segment].Name
 		return slices.Contains(a, name) || slices.Contains(b, name)
 	})
 }

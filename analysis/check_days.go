@@ -32,10 +32,10 @@ func (r *reading) judgeDays() Check {
 }
 
 // knowsDays reports whether the log can be judged day by day. One that was stored without its days is judged by its latest event.
-func (r *reading) knowsDays() bool { return r.plan.Method.ReadsLogClosely() && r.log.Days != nil }
+func (r *reading) knowsDays() bool { return r.protocol.Method.ReadsLogClosely() && r.log.Days != nil }
 
 func (r *reading) judgeLook(look int) (CheckStatus, reason.Reason) {
-	window := r.plan.WindowOf(look)
+	window := r.protocol.WindowOf(look)
 	endsAt := func(code string, last *time.Time) reason.Reason {
 		return reason.With(code, reason.Figures{From: last, To: &window.End})
 	}
@@ -46,7 +46,7 @@ func (r *reading) judgeLook(look int) (CheckStatus, reason.Reason) {
 		return Pass, reason.Of(reason.EventsReachEnd)
 	}
 
-	found := coverage.Judge(r.plan, look, r.log, r.plannedConversions(look))
+	found := coverage.Judge(r.protocol, look, r.log, r.plannedConversions(look))
 	run := reason.Figures{From: &found.First, To: &found.Last, Count: found.Buyers, Value: found.Expected}
 	switch found.Kind {
 	case coverage.Gap:
@@ -67,7 +67,7 @@ func (r *reading) judgeLook(look int) (CheckStatus, reason.Reason) {
 
 // plannedConversions is how many the plan's baselines expect in one wave's window.
 func (r *reading) plannedConversions(look int) (conversions float64) {
-	for segment, planned := range r.plan.Segments {
+	for segment, planned := range r.protocol.Segments {
 		for _, cell := range r.samples[look].cells[segment] {
 			conversions += planned.Baseline * float64(cell.Assigned)
 		}
@@ -84,7 +84,7 @@ func (r *reading) coversPart() bool {
 	if r.log == nil || r.log.FirstConversion == nil || r.ConfirmComplete || r.samples[look].total.Converted < enough {
 		return false
 	}
-	first, last := r.plan.WindowOf(0), r.plan.WindowOf(look)
+	first, last := r.protocol.WindowOf(0), r.protocol.WindowOf(look)
 	if r.knowsDays() && last.End.Sub(first.Start) >= week {
 		return false
 	}

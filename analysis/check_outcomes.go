@@ -17,15 +17,15 @@ func (r *reading) outcomes() Check {
 	}
 	days := r.judgeDays()
 	low := r.namesWhere(func(segment int) bool {
-		control := r.standing(segment)[r.plan.Control]
-		return control.Assigned > 0 && share(control.Converted, control.Assigned) < r.plan.Segments[segment].Baseline/2
+		control := r.standing(segment)[r.protocol.Control]
+		return control.Assigned > 0 && share(control.Converted, control.Assigned) < r.protocol.Segments[segment].Baseline/2
 	})
 	converted := r.samples[slices.Max(r.lastLook)].total.Converted
 	lost, belowBaseline := r.lost(converted), reason.With(reason.BelowBaseline, reason.Figures{Segments: low})
 	switch {
-	case r.lacksRates() && r.plan.Metric.InMoney(): // nobody's word can stand in for a rate
+	case r.lacksRates() && r.protocol.Metric.InMoney(): // nobody's word can stand in for a rate
 		return check.conclude(Fail, r.allNames(), r.foreignAmounts(reason.AmountsUnconverted))
-	case days.Status == Fail && lost != nil && r.plan.Method.ReadsLogClosely(): // orders that match nobody leave days empty too
+	case days.Status == Fail && lost != nil && r.protocol.Method.ReadsLogClosely(): // orders that match nobody leave days empty too
 		return check.conclude(Fail, r.allNames(), slices.Concat(lost, days.Reasons)...)
 	case days.Status == Fail:
 		return days
@@ -50,7 +50,7 @@ func (r *reading) foreignAmounts(code string) reason.Reason {
 
 // logGaps warns of what the log lacks where that does not fail the outcomes check.
 func (r *reading) logGaps() (warnings []reason.Reason) {
-	if r.lacksRates() && r.plan.Metric != design.Profit {
+	if r.lacksRates() && r.protocol.Metric != design.Profit {
 		warnings = append(warnings, r.foreignAmounts(reason.AmountsLeftOut))
 	}
 	if r.coversPart() {
@@ -67,9 +67,9 @@ func (r *reading) lost(converted int) []reason.Reason {
 	case r.log == nil || r.ConfirmComplete:
 	case share(r.log.NearlyMatched, r.log.Matched) > few:
 		return []reason.Reason{reason.With(reason.IDsMangled, reason.Figures{Count: r.log.NearlyMatched})}
-	case r.plan.Method.ReadsLogClosely() && r.unmatched() != nil:
+	case r.protocol.Method.ReadsLogClosely() && r.unmatched() != nil:
 		return r.unmatched()
-	case r.plan.Metric.InMoney() && share(r.log.Unvalued, converted) > few:
+	case r.protocol.Metric.InMoney() && share(r.log.Unvalued, converted) > few:
 		return []reason.Reason{reason.With(reason.ValuesMissing, reason.Figures{Count: r.log.Unvalued})}
 	}
 	return nil
@@ -102,13 +102,13 @@ const farBelow = 0.75
 // buyers: all those orders match, and the plan's baseline says how few of the buyers will return.
 func (r *reading) controlFellShort() bool {
 	var converted, expected float64
-	for segment, planned := range r.plan.Segments {
-		generic := r.standing(segment)[r.plan.Control]
+	for segment, planned := range r.protocol.Segments {
+		generic := r.standing(segment)[r.protocol.Control]
 		usual := float64(generic.PreConverted)
 		if planned.Baseline > 0 {
 			usual = min(usual, planned.Baseline*float64(generic.Assigned))
 		}
 		converted, expected = converted+float64(generic.Converted), expected+usual
 	}
-	return !r.plan.IsRollout() && converted < farBelow*expected && distuv.Poisson{Lambda: expected}.CDF(converted) < checkLevel
+	return !r.protocol.IsRollout() && converted < farBelow*expected && distuv.Poisson{Lambda: expected}.CDF(converted) < checkLevel
 }

@@ -80,11 +80,11 @@ func TestOrdersByAddress(t *testing.T) {
 	})
 
 	addresses := new(table.Strings)
-	for row := range byAddress.roster.Len() {
-		addresses.Append(address(byAddress.roster.IDs.At(row)))
+	for row := range byAddress.enrolment.Len() {
+		addresses.Append(address(byAddress.enrolment.IDs.At(row)))
 	}
 	for _, tr := range []*trial{byAddress, byShopID} {
-		tr.roster.Aliases = outcome.AliasesByRow(addresses)
+		tr.enrolment.Aliases = outcome.AliasesByRow(addresses)
 		r := tr.read(t, unconfirmed)
 		wantCheck(t, r, analysis.OutcomesCheck, analysis.Pass, "")
 		if converted := *r.Segments[0].Arms[design.Generic].Converted; converted != 700 {

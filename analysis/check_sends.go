@@ -9,7 +9,7 @@ import (
 )
 
 // silent reports whether an arm is sent nothing.
-func (r *reading) silent(arm int) bool { return r.plan.Actions[arm] == design.Holdout }
+func (r *reading) silent(arm int) bool { return r.protocol.Actions[arm] == design.Holdout }
 
 // reach counts the customers of some segments' contacted arms, and those of them who were sent anything.
 func (r *reading) reach(segments ...int) (sent, assigned tally) {
@@ -36,7 +36,7 @@ func (r *reading) delivery() Check {
 		return sent.sum() == 0 && assigned.sum() > 0
 	})
 	diluted := r.namesWhere(func(segment int) bool {
-		return r.diluted(r.lastSample(segment), scope(segment), r.plan.Segments[segment].Deciding())
+		return r.diluted(r.lastSample(segment), scope(segment), r.protocol.Segments[segment].Deciding())
 	})
 	mistimed := r.mistiming()
 
@@ -63,7 +63,7 @@ func (r *reading) delivery() Check {
 func (r *reading) namesOnlyOtherCampaigns() bool {
 	total := r.everyone().total
 	sentRight := total.Named - total.Contaminated
-	return r.plan.Method.ReadsLogClosely() && r.log != nil && r.log.UnknownCampaigns != nil && sentRight == 0
+	return r.protocol.Method.ReadsLogClosely() && r.log != nil && r.log.UnknownCampaigns != nil && sentRight == 0
 }
 
 func (r *reading) otherCampaigns() reason.Reason {
@@ -108,7 +108,7 @@ func (r *reading) evenSend(segments []int, level float64) finding {
 	if found.alarm {
 		found.reason = reason.Of(reason.ReachUneven)
 		for _, arm := range contacted {
-			reached := reason.ArmFigure{Arm: r.plan.Actions[arm], Found: sent[arm] / max(assigned[arm], 1)}
+			reached := reason.ArmFigure{Arm: r.protocol.Actions[arm], Found: sent[arm] / max(assigned[arm], 1)}
 			found.reason.Arms = append(found.reason.Arms, reached)
 		}
 	}
@@ -138,14 +138,14 @@ func (r *reading) contamination() Check {
 	var worst reason.ArmFigure
 	var worstSegment string
 	var some, many []string
-	for segment, planned := range r.plan.Segments {
+	for segment, planned := range r.protocol.Segments {
 		highest := 0.0
 		for arm, cell := range r.standing(segment) {
 			total.merge(&cell)
 			rate := share(cell.Contaminated, cell.Assigned)
 			highest = max(highest, rate)
 			if rate > worst.Found {
-				worst, worstSegment = reason.ArmFigure{Arm: r.plan.Actions[arm], Found: rate}, planned.Name
+				worst, worstSegment = reason.ArmFigure{Arm: r.protocol.Actions[arm], Found: rate}, planned.Name
 			}
 		}
 		if highest > 0 {
@@ -166,7 +166,7 @@ func (r *reading) contamination() Check {
 		return check.conclude(NotChecked, nil, r.otherCampaigns())
 	case total.Named > 0:
 		return check.conclude(Pass, nil, reason.Of(reason.Uncontaminated))
-	case r.plan.Uses(r.plan.ArmNamed(design.Holdout)) && total.Sent > 0:
+	case r.protocol.Uses(r.protocol.ArmNamed(design.Holdout)) && total.Sent > 0:
 		return check.conclude(Pass, nil, reason.Of(reason.HoldoutUntouched))
 	default:
 		return check.conclude(NotChecked, nil, reason.Of(reason.CampaignsUnnamed))

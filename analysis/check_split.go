@@ -21,7 +21,7 @@ func (r *reading) sampleRatio() Check {
 		if found.alarm {
 			found.reason = reason.Of(reason.SizesOff)
 			for _, arm := range inUse {
-				figure := reason.ArmFigure{Arm: r.plan.Actions[arm], Found: observed[arm], Expected: expected[arm]}
+				figure := reason.ArmFigure{Arm: r.protocol.Actions[arm], Found: observed[arm], Expected: expected[arm]}
 				found.reason.Arms = append(found.reason.Arms, figure)
 			}
 		}
@@ -31,7 +31,7 @@ func (r *reading) sampleRatio() Check {
 
 	check := Check{Name: SampleRatioCheck, P: found.p, Statistic: found.statistic}
 	switch {
-	case found.alarm && r.plan.IsRollout():
+	case found.alarm && r.protocol.IsRollout():
 		// Each customer of a roll-out is placed for good by a draw of their own, so a chance imbalance would never go away.
 		return check.conclude(Warn, r.union(touched, absent), reason.With(reason.RolloutSharesOff, found.reason.Figures))
 	case found.alarm:
@@ -58,8 +58,8 @@ func (r *reading) drawn(segment int) (units tally) {
 // differ from those only by rounding are an exact split, and so are the planned ones.
 func (r *reading) planned(segment int, drawn tally) tally {
 	var shares tally
-	for arm := range r.plan.Actions {
-		shares[arm] = r.plan.Segments[segment].Fraction(arm)
+	for arm := range r.protocol.Actions {
+		shares[arm] = r.protocol.Segments[segment].Fraction(arm)
 	}
 	exact := shares.spread(drawn.sum())
 	for arm := range exact {
@@ -81,7 +81,7 @@ func (r *reading) balance() Check {
 		measures = append(measures, measure{kind: preSpend})
 	}
 	switch {
-	case r.plan.IsRollout():
+	case r.protocol.IsRollout():
 		return check.conclude(NotChecked, nil, reason.Of(reason.PastTreated))
 	case measures == nil:
 		return check.conclude(NotChecked, nil, reason.Of(reason.PastUnknown))
@@ -101,7 +101,7 @@ func (r *reading) balance() Check {
 
 // leastBalanced compares every arm with the control, and returns the comparison with the smallest p.
 func (r *reading) leastBalanced(measures []measure, segments []int, level float64) (worst finding) {
-	everyone, control := r.everyone(), r.plan.Control
+	everyone, control := r.everyone(), r.protocol.Control
 	level /= float64(r.variants)
 	for _, m := range measures {
 		for _, arm := range r.armsIn(segments) {
@@ -130,7 +130,8 @@ func (r *reading) imbalance(m measure, arm int, e estimate, standardized float64
 	if m.kind == preSpend {
 		code = reason.SpendImbalanced
 	}
-	compared := []reason.ArmFigure{{Arm: r.plan.Actions[arm], Found: e.treated}, {Arm: r.plan.Actions[r.plan.Control], Found: e.control}}
+	names := both(r.protocol.Actions, arms{arm, r.protocol.Control})
+	compared := []reason.ArmFigure{{Arm: names[0], Found: e.treated}, {Arm: names[1], Found: e.control}}
 	return reason.With(code, reason.Figures{Arms: compared, Value: standardized})
 }
 

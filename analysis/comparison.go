@@ -14,8 +14,8 @@ import (
 func (r *reading) results(c course, checkFailed bool) []Result {
 	results := make([]Result, len(c.last()))
 	for i, a := range c.last() {
-		results[i] = Result{Name: r.plan.Actions[a.compared[0]], Comparison: *r.comparison(c.of(i), checkFailed)}
-		sent, planned := len(c), r.plan.Waves.Count
+		results[i] = Result{Name: r.protocol.Actions[a.compared[0]], Comparison: *r.comparison(c.of(i), checkFailed)}
+		sent, planned := len(c), r.protocol.Waves.Count
 		if a.scope != pooled && c.stops() && sent < planned && !checkFailed {
 			results[i].Notes = append(results[i].Notes, reason.With(reason.StoppedEarly, reason.Figures{Count: sent, Of: planned}))
 		}
@@ -30,7 +30,7 @@ func (r *reading) summarize(c course, results []Result) *Comparison {
 	summary := best.Comparison
 	summary.Notes = slices.Clone(best.Notes)
 	summary.Others = r.informing(c.last()[0], func(design.Contrast) bool { return true })
-	if r.plan.Method.ChoosesActions() {
+	if r.protocol.Method.ChoosesActions() {
 		summary.Variant, summary.Variants = best.Name, results
 	}
 	return &summary
@@ -50,15 +50,15 @@ func (r *reading) comparison(course []*assessment, checkFailed bool) *Comparison
 		Guardrails: append([]Guardrail{}, a.guardrails...),
 		Beside:     r.beside(a),
 	}
-	if c.P != nil && r.plan.Waves.Count == 1 {
+	if c.P != nil && r.protocol.Waves.Count == 1 {
 		c.PAdjusted = new(min(*c.P*float64(r.verdicts(a.scope)), 1))
 	}
 	if a.lift.adjusted {
-		c.Unadjusted = new(r.estimate(a.at, a.scope, metricOf(r.plan), a.compared).difference(a.level, a.bound))
+		c.Unadjusted = new(r.estimate(a.at, a.scope, metricOf(r.protocol), a.compared).difference(a.level, a.bound))
 	}
-	if r.plan.Waves.Count > 1 {
+	if r.protocol.Waves.Count > 1 {
 		for wave, look := range course {
-			c.Looks = append(c.Looks, Look{wave + 1, r.plan.WindowOf(wave).End, verdictAt(look), look.lift.difference(look.level, look.bound)})
+			c.Looks = append(c.Looks, Look{wave + 1, r.protocol.WindowOf(wave).End, verdictAt(look), look.lift.difference(look.level, look.bound)})
 		}
 	}
 	r.addMoney(c, a)
@@ -80,7 +80,7 @@ func (r *reading) addMoney(c *Comparison, a *assessment) {
 		c.Customers += r.eligible[segment]
 		c.Weight += r.weights[segment]
 		e := a.at.economics[segment][a.compared[0]]
-		c.Margin = new(metrics[r.plan.Metric].margin(e))
+		c.Margin = new(metrics[r.protocol.Metric].margin(e))
 		margins[*c.Margin] = true
 
 		control := a.at.pair(measure{kind: converted, adjusted: a.lift.adjusted}, segment, a.compared).sides[1].raw.Value
@@ -90,7 +90,7 @@ func (r *reading) addMoney(c *Comparison, a *assessment) {
 	if len(margins) > 1 {
 		c.Margin = nil
 	}
-	if !r.plan.Metric.InMoney() && gain > 0 {
+	if !r.protocol.Metric.InMoney() && gain > 0 {
 		c.BreakEvenLift = cost / gain
 	}
 	if !a.profit.empty {
@@ -104,8 +104,8 @@ func (r *reading) informing(a *assessment, wanted func(design.Contrast) bool) []
 	contrasts := []Contrast{}
 	for _, c := range r.contrastsIn(a.scope) {
 		if !c.Decides && wanted(c) {
-			e := r.estimate(a.at, a.scope, metricOf(r.plan), armsOf(c))
-			contrasts = append(contrasts, Contrast{r.plan.Actions[c.Arm], r.plan.Actions[c.Against], e.difference(a.level, a.bound)})
+			e := r.estimate(a.at, a.scope, metricOf(r.protocol), armsOf(c))
+			contrasts = append(contrasts, Contrast{r.protocol.Actions[c.Arm], r.protocol.Actions[c.Against], e.difference(a.level, a.bound)})
 		}
 	}
 	return contrasts
@@ -122,12 +122,12 @@ func (r *reading) perArmToSettle(a *assessment) *int {
 	if math.Abs(profit) <= indistinguishable*a.profit.se {
 		return nil
 	}
-	size := r.plan.SampleFor(profit, tested*a.profit.se*a.profit.se, a.level)
+	size := r.protocol.SampleFor(profit, tested*a.profit.se*a.profit.se, a.level)
 	if size == nil {
 		return nil
 	}
 	least := tested + 1
-	if r.plan.Metric.InMoney() {
+	if r.protocol.Metric.InMoney() {
 		least = max(least, math.Ceil(tested*design.SmallCount/max(r.fewest(a, buyers), 1)))
 	}
 	return new(max(*size, int(least)))
@@ -138,14 +138,14 @@ func (r *reading) perArmToSettle(a *assessment) *int {
 // A result far beyond the bound needed no luck.
 func (r *reading) overstated(a *assessment) bool {
 	const safeDistance = 3 // standard errors past the bound
-	expected, stated := 0.0, r.plan.Method.AssumesALift()
+	expected, stated := 0.0, r.protocol.Method.AssumesALift()
 	r.members(a.scope, a.compared, func(segment int, weight float64) {
-		s := &r.plan.Segments[segment]
+		s := &r.protocol.Segments[segment]
 		lift, e := s.Arms[a.compared[0]].ExpectedLift, a.at.economics[segment][a.compared[0]]
 		expected += weight * e.Profit(design.Mean{Value: s.Baseline + lift}, design.Mean{Value: s.Baseline}).Value
 		stated = stated || lift != 0
 	})
 	observed := a.profit.treated - a.profit.control
 	power := distuv.UnitNormal.CDF(expected/a.profit.se - a.bound)
-	return stated && power < r.plan.Power && observed > expected && observed < (a.bound+safeDistance)*a.profit.se
+	return stated && power < r.protocol.Power && observed > expected && observed < (a.bound+safeDistance)*a.profit.se
 }

@@ -47,17 +47,17 @@ func (r *reading) course(sc scope, looks int) (c course) {
 }
 
 func (r *reading) wavesAllowed(segment int) int {
-	if stopped := r.Stopped[r.plan.Segments[segment].Name]; stopped > 0 {
-		return min(stopped, r.plan.Waves.Count)
+	if stopped := r.Stopped[r.protocol.Segments[segment].Name]; stopped > 0 {
+		return min(stopped, r.protocol.Waves.Count)
 	}
-	return r.plan.Waves.Count
+	return r.protocol.Waves.Count
 }
 
 // decide fills in the comparisons, the checks that can overrule them, and the actions that follow.
 func (r *reading) decide(out *Readout) {
-	courses := make([]course, len(r.plan.Segments))
+	courses := make([]course, len(r.protocol.Segments))
 	for segment := range courses {
-		looks := min(r.plan.LooksDone(r.Now), r.wavesAllowed(segment), max(r.wavesFilled(segment), 1))
+		looks := min(r.protocol.LooksDone(r.Now), r.wavesAllowed(segment), max(r.wavesFilled(segment), 1))
 		courses[segment] = r.course(scope(segment), looks)
 		r.lastLook[segment] = len(courses[segment]) - 1
 	}
@@ -74,7 +74,7 @@ func (r *reading) decide(out *Readout) {
 	out.Pooled = r.summarize(pooledCourse, overall)
 	out.Status, out.Decision = Final, &Decision{Winners: []string{}}
 	for segment, c := range courses {
-		results := r.results(c, slices.Contains(spoiled, r.plan.Segments[segment].Name))
+		results := r.results(c, slices.Contains(spoiled, r.protocol.Segments[segment].Name))
 		for i := range results {
 			if results[i].Verdict == design.RollOut {
 				results[i].Notes = append(results[i].Notes, pooledBreaches(overall, results[i].Name)...)
@@ -83,7 +83,7 @@ func (r *reading) decide(out *Readout) {
 		s := r.segment(segment, r.summarize(c, results))
 		s.Continues = !c.stops() && len(c) < r.wavesAllowed(segment)
 		if s.Continues {
-			out.awaitLook(r.plan.WindowOf(len(c)).End)
+			out.awaitLook(r.protocol.WindowOf(len(c)).End)
 		}
 		r.prove(segment, &s, results, out.Decision)
 		out.Segments = append(out.Segments, s)
@@ -104,7 +104,9 @@ func (r *Readout) awaitLook(at time.Time) {
 }
 
 // choosesActions reports whether the readout says what to send. A roll-out has been told already.
-func (r *reading) choosesActions() bool { return r.plan.Method.ChoosesActions() && !r.plan.IsRollout() }
+func (r *reading) choosesActions() bool {
+	return r.protocol.Method.ChoosesActions() && !r.protocol.IsRollout()
+}
 
 // mostProfitable returns the result that earns most among those that are eligible, or nil if none is.
 func mostProfitable(results []Result, eligible func(*Result) bool) (best *Result) {
@@ -121,7 +123,7 @@ func mostProfitable(results []Result, eligible func(*Result) bool) (best *Result
 func (r *reading) prove(segment int, s *Segment, results []Result, decision *Decision) {
 	winner := mostProfitable(results, func(result *Result) bool { return result.Verdict == design.RollOut })
 	if r.choosesActions() {
-		s.Proven = r.plan.Actions[r.plan.Control]
+		s.Proven = r.protocol.Actions[r.protocol.Control]
 		if winner != nil {
 			s.Proven = winner.Name
 		}
@@ -140,11 +142,11 @@ func (r *reading) prove(segment int, s *Segment, results []Result, decision *Dec
 
 // priceSilence compares a holdout that is not the control with the proven action, and takes its place if it is shown to earn more.
 func (r *reading) priceSilence(segment int, s *Segment) {
-	holdout := r.plan.ArmNamed(design.Holdout)
-	if r.plan.Segments[segment].Arms[holdout].Role != design.Reference {
+	holdout := r.protocol.ArmNamed(design.Holdout)
+	if r.protocol.Segments[segment].Arms[holdout].Role != design.Reference {
 		return
 	}
-	a := r.weigh(r.lastSample(segment), scope(segment), arms{r.plan.ArmNamed(s.Proven), holdout})
+	a := r.weigh(r.lastSample(segment), scope(segment), arms{r.protocol.ArmNamed(s.Proven), holdout})
 	if a.profit.empty {
 		return
 	}

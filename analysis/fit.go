@@ -47,17 +47,17 @@ type linkEnds struct {
 	first, second int // segments
 }
 
-// fitter fits measures on a roster's enrolled customers.
+// fitter fits measures on an enrolment's enrolled customers.
 type fitter struct {
-	*outcome.Roster
+	*outcome.Enrolment
 	outcomes  *outcome.Outcomes
 	protocol  *design.Protocol
 	economics [][]design.Economics
 	rows      []int32 // by household, and within it by segment
 }
 
-func (s *Summary) fitLooks(ctx context.Context, p *design.Protocol, r *outcome.Roster, o *outcome.Outcomes) error {
-	f := &fitter{Roster: r, outcomes: o, protocol: p, economics: economicsOf(p, s.sizes(p)), rows: byHousehold(r)}
+func (s *Summary) fitLooks(ctx context.Context, p *design.Protocol, r *outcome.Enrolment, o *outcome.Outcomes) error {
+	f := &fitter{Enrolment: r, outcomes: o, protocol: p, economics: economicsOf(p, s.sizes(p)), rows: byHousehold(r)}
 	measures := s.measuresToFit(p, r, o)
 	fits := make([]*fit, p.Waves.Count*len(measures))
 	err := parallel.Each(ctx, len(fits), func(i int) error {
@@ -79,7 +79,7 @@ func (s *Summary) fitLooks(ctx context.Context, p *design.Protocol, r *outcome.R
 	return err
 }
 
-func (s *Summary) measuresToFit(p *design.Protocol, r *outcome.Roster, o *outcome.Outcomes) []measure {
+func (s *Summary) measuresToFit(p *design.Protocol, r *outcome.Enrolment, o *outcome.Outcomes) []measure {
 	var measures []measure
 	add := func(m measure, needed bool) {
 		if needed {
@@ -105,7 +105,7 @@ func (s *Summary) measuresToFit(p *design.Protocol, r *outcome.Roster, o *outcom
 }
 
 // byHousehold lists the enrolled rows with each household's together, by a counting sort on its lead.
-func byHousehold(r *outcome.Roster) []int32 {
+func byHousehold(r *outcome.Enrolment) []int32 {
 	ends := make([]int32, r.Len()+1)
 	for row, placement := range r.Placements {
 		if placement.Enrolled() {

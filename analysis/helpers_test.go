@@ -85,25 +85,25 @@ func readoutOf(p *design.Plan, segments ...split) *analysis.Readout {
 func analyzeResults(t *testing.T, p *design.Plan, text string) *analysis.Readout {
 	t.Helper()
 	file := fileOf(t, text)
-	roster, outcomes, err := datafile.ReadResults(t.Context(), file, p.Protocol(), datafile.Columns{}, nil)
+	enrolment, outcomes, err := datafile.ReadResults(t.Context(), file, p.Protocol(), datafile.Columns{}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	covariates := datafile.NewCovariates(p.Protocol(), roster)
+	covariates := datafile.NewCovariates(p.Protocol(), enrolment)
 	if err := covariates.AddOwn(t.Context(), file, datafile.Columns{}); err != nil {
 		t.Fatal(err)
 	}
 	outcomes.Covariates = must(covariates.Finish(outcomes.Converted))
-	return must(analysis.Analyze(t.Context(), p.Protocol(), roster, outcomes, longPast))
+	return must(analysis.Analyze(t.Context(), p.Protocol(), enrolment, outcomes, longPast))
 }
 
 // trial is a test whose events are written one kind at a time.
 type trial struct {
-	method design.Method // zero for the latest
-	plan   *design.Plan
-	roster *outcome.Roster
-	events event.Batch
-	rules  outcome.Rules
+	method    design.Method // zero for the latest
+	plan      *design.Plan
+	enrolment *outcome.Enrolment
+	events    event.Batch
+	rules     outcome.Rules
 }
 
 // newTrial assigns 20,000 customers of each segment by the plan's shares. Their ids are like "s1 generic 17".
@@ -117,7 +117,7 @@ func newTrial(t *testing.T, p *design.Plan) *trial {
 			}
 		}
 	}
-	return &trial{plan: p, roster: must(datafile.ReadRoster(t.Context(), fileOf(t, text.String()), p.Protocol(), datafile.Columns{}))}
+	return &trial{plan: p, enrolment: must(datafile.ReadAssignments(t.Context(), fileOf(t, text.String()), p.Protocol(), datafile.Columns{}))}
 }
 
 // log gives an event, an hour after the send unless it has a time, to the first n customers of a group such as "s1 generic".
@@ -137,9 +137,9 @@ func (tr *trial) read(t *testing.T, c analysis.Conditions) *analysis.Readout {
 }
 
 func (tr *trial) readUnder(t *testing.T, p *design.Protocol, c analysis.Conditions) *analysis.Readout {
-	collector := outcome.NewCollector(p, tr.roster, tr.rules)
+	collector := outcome.NewCollector(p, tr.enrolment, tr.rules)
 	collector.Add(&tr.events)
-	return must(analysis.Analyze(t.Context(), p, tr.roster, must(collector.Outcomes(t.Context())), c))
+	return must(analysis.Analyze(t.Context(), p, tr.enrolment, must(collector.Outcomes(t.Context())), c))
 }
 
 func near(t *testing.T, what string, got *float64, want, within float64) {

@@ -11,7 +11,7 @@ import (
 
 // reading is a readout in the making.
 type reading struct {
-	plan *design.Protocol
+	protocol *design.Protocol
 	*Summary
 	Conditions
 
@@ -57,7 +57,7 @@ func NewReadout(p *design.Protocol, s *Summary, c Conditions) (*Readout, error) 
 
 func newReading(p *design.Protocol, s *Summary, c Conditions) *reading {
 	r := &reading{
-		plan: p, Summary: s, Conditions: c, eligible: s.sizes(p), comparisons: p.Comparisons(), variants: p.VariantCount(),
+		protocol: p, Summary: s, Conditions: c, eligible: s.sizes(p), comparisons: p.Comparisons(), variants: p.VariantCount(),
 		lastLook: make([]int, len(p.Segments)), waiting: p.LooksDone(c.Now) == 0,
 	}
 	r.weights = sharesOf(r.eligible)
@@ -91,14 +91,14 @@ func (r *reading) standing(segment int) []Cell {
 // refusal names what the plan needs and was not given.
 func (r *reading) refusal() error {
 	var faults []error
-	for i, s := range r.plan.Segments {
+	for i, s := range r.protocol.Segments {
 		if s.PerArm > 0 && s.Size == 0 {
 			faults = append(faults, problem.Fieldf(fmt.Sprintf("segments[%d].size", i),
 				"is needed because per_arm tests only a sample of %q; set size to the number of its eligible customers", s.Name))
 		}
 	}
 	total := r.everyone().total
-	if r.plan.Metric.InMoney() && !r.waiting && total.Converted > 0 && total.Revenue == (Moments{}) && !r.lacksRates() {
+	if r.protocol.Metric.InMoney() && !r.waiting && total.Converted > 0 && total.Revenue == (Moments{}) && !r.lacksRates() {
 		faults = append(faults, problem.Fieldf("metric",
 			"profit needs order values, and the data has none; give events or per-customer results with a value column"))
 	}
@@ -107,7 +107,7 @@ func (r *reading) refusal() error {
 
 // wavesFilled returns how many of a segment's waves, from the first, have customers in the deciding arms.
 func (r *reading) wavesFilled(segment int) int {
-	filled, deciding := 0, r.plan.Segments[segment].Deciding()
+	filled, deciding := 0, r.protocol.Segments[segment].Deciding()
 	for wave, cells := range r.cells[segment] {
 		if slices.ContainsFunc(deciding, func(arm int) bool { return cells[arm].Assigned > 0 }) {
 			filled = wave + 1
@@ -118,8 +118,8 @@ func (r *reading) wavesFilled(segment int) int {
 
 // armsIn lists the arms that any of some segments uses.
 func (r *reading) armsIn(segments []int) (used []int) {
-	for arm := range r.plan.Actions {
-		if slices.ContainsFunc(segments, func(segment int) bool { return r.plan.Segments[segment].Uses(arm) }) {
+	for arm := range r.protocol.Actions {
+		if slices.ContainsFunc(segments, func(segment int) bool { return r.protocol.Segments[segment].Uses(arm) }) {
 			used = append(used, arm)
 		}
 	}
@@ -127,7 +127,7 @@ func (r *reading) armsIn(segments []int) (used []int) {
 }
 
 func (r *reading) segment(segment int, c *Comparison) Segment {
-	planned := &r.plan.Segments[segment]
+	planned := &r.protocol.Segments[segment]
 	out := Segment{Name: planned.Name, Exploratory: planned.Exploratory, Arms: map[design.Action]Arm{}, Comparison: c}
 	cells := r.standing(segment)
 	if r.waiting {
@@ -148,7 +148,7 @@ func (r *reading) segment(segment int, c *Comparison) Segment {
 				counted.Revenue = new(cell.Revenue.Sum + cell.OverCap)
 			}
 		}
-		out.Arms[r.plan.Actions[arm]] = counted
+		out.Arms[r.protocol.Actions[arm]] = counted
 	}
 	return out
 }

@@ -28,7 +28,7 @@ func (r *reading) ground(c *Comparison, a *assessment) reason.Reason {
 		return reason.Of(reason.LossWithoutRepeats)
 	case a.evidence.High < 0:
 		return reason.Of(reason.LossDiluted)
-	case !r.plan.Metric.InMoney() && *c.Low > 0:
+	case !r.protocol.Metric.InMoney() && *c.Low > 0:
 		return reason.Of(reason.LiftNotShownToPay)
 	default:
 		return reason.Of(reason.GainOrLoss)
@@ -102,7 +102,7 @@ func (r *reading) warnings(out *Readout) []reason.Reason {
 		warnings = append(warnings, reason.Of(reason.Retrospective))
 	}
 	if r.missesRepeatPurchases() {
-		warnings = append(warnings, reason.With(reason.SeveralSends, reason.Figures{Count: r.plan.Sends}))
+		warnings = append(warnings, reason.With(reason.SeveralSends, reason.Figures{Count: r.protocol.Sends}))
 	}
 	warnOfSegments(reason.SizeTooSmall, func(i int) bool { return r.eligible[i] < r.assigned(i) })
 	if r.log != nil {
@@ -119,11 +119,11 @@ func (r *reading) warnings(out *Readout) []reason.Reason {
 	if total := r.samples[slices.Max(r.lastLook)].total; total.Capped > 0 {
 		warnings = append(warnings, reason.With(reason.SpendCapped, reason.Figures{Count: total.Capped, Value: total.OverCap}))
 	}
-	warnOfSegments(reason.SmallCount, func(i int) bool { return !r.plan.Metric.InMoney() && out.Segments[i].SmallCount })
-	warnOfSegments(reason.NotAdjusted, func(i int) bool { return r.plan.Adjusts() && out.Segments[i].Unadjusted == nil })
+	warnOfSegments(reason.SmallCount, func(i int) bool { return !r.protocol.Metric.InMoney() && out.Segments[i].SmallCount })
+	warnOfSegments(reason.NotAdjusted, func(i int) bool { return r.protocol.Adjusts() && out.Segments[i].Unadjusted == nil })
 	warnOfSegments(reason.SpendNotAdjusted, func(i int) bool {
 		at := r.lastSample(i)
-		return out.Segments[i].Unadjusted != nil && at.total.PreSpenders > 0 && !at.fits[metricOf(r.plan).withAdjustment()].covariates[i][1]
+		return out.Segments[i].Unadjusted != nil && at.total.PreSpenders > 0 && !at.fits[metricOf(r.protocol).withAdjustment()].covariates[i][1]
 	})
 	return warnings
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // Analyze gives the readout of per-customer outcomes. It is [Summarize] and then [NewReadout].
-func Analyze(ctx context.Context, p *design.Protocol, r *outcome.Roster, o *outcome.Outcomes, c Conditions) (*Readout, error) {
+func Analyze(ctx context.Context, p *design.Protocol, r *outcome.Enrolment, o *outcome.Outcomes, c Conditions) (*Readout, error) {
 	summary, err := Summarize(ctx, p, r, o)
 	if err != nil {
 		return nil, err
@@ -19,8 +19,8 @@ func Analyze(ctx context.Context, p *design.Protocol, r *outcome.Roster, o *outc
 	return NewReadout(p, summary, c)
 }
 
-// Summarize reduces the outcomes of a roster's enrolled customers to a summary.
-func Summarize(ctx context.Context, p *design.Protocol, r *outcome.Roster, o *outcome.Outcomes) (*Summary, error) {
+// Summarize reduces the outcomes of an enrolment's enrolled customers to a summary.
+func Summarize(ctx context.Context, p *design.Protocol, r *outcome.Enrolment, o *outcome.Outcomes) (*Summary, error) {
 	if p.Household != "" && r.Households == nil {
 		return nil, problem.Fieldf("household",
 			"the plan randomizes households, but the data does not say who shares one; add a household column to it")
@@ -57,7 +57,7 @@ func capSpend(p *design.Protocol, o *outcome.Outcomes) *outcome.Outcomes {
 	return &capped
 }
 
-func (s *Summary) countCapped(r *outcome.Roster, spent []float64, limit float64) {
+func (s *Summary) countCapped(r *outcome.Enrolment, spent []float64, limit float64) {
 	for row, amount := range spent {
 		if placement := r.Placements[row]; amount > limit && placement.Enrolled() {
 			cell := s.Cell(int(r.Segments[row]), placement.Wave(), placement.Arm())
@@ -66,7 +66,7 @@ func (s *Summary) countCapped(r *outcome.Roster, spent []float64, limit float64)
 	}
 }
 
-func sumCells(ctx context.Context, p *design.Protocol, r *outcome.Roster, o *outcome.Outcomes) (*Summary, error) {
+func sumCells(ctx context.Context, p *design.Protocol, r *outcome.Enrolment, o *outcome.Outcomes) (*Summary, error) {
 	const blockRows = 1 << 19
 	parts := make([]*Summary, parallel.BlockCount(r.Len(), blockRows))
 	err := parallel.Blocks(ctx, r.Len(), blockRows, func(block, lo, hi int) {
@@ -131,7 +131,7 @@ func (c *Cell) add(o *outcome.Outcomes, row int) {
 
 // countHouseholds counts each household once, in the segment that drew it: its lead's.
 // Where the lead is not enrolled, as can happen in a roll-out, the first member who is stands in.
-func (s *Summary) countHouseholds(r *outcome.Roster) {
+func (s *Summary) countHouseholds(r *outcome.Enrolment) {
 	counted := make([]bool, r.Len())
 	for row, lead := range r.Households {
 		placement := r.Placements[row]

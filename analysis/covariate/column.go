@@ -14,7 +14,7 @@ import (
 	"seglift/table"
 )
 
-// Column is one covariate of every row of a roster. It holds no text, so nothing in it names a person.
+// Column is one covariate of every row of an enrolment. It holds no text, so nothing in it names a person.
 type Column struct {
 	// Name is the plan's.
 	Name string

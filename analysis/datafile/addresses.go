@@ -10,8 +10,8 @@ import (
 	"seglift/table/vocabulary"
 )
 
-// AddAddresses gives a roster the e-mail addresses of a file of customers as aliases, beside any that it has.
-func AddAddresses(ctx context.Context, r *outcome.Roster, f *tablefile.File, c Columns) error {
+// AddAddresses gives an enrolment the e-mail addresses of a file of customers as aliases, beside any that it has.
+func AddAddresses(ctx context.Context, r *outcome.Enrolment, f *tablefile.File, c Columns) error {
 	email, err := f.Choose("email_column", c.Email, vocabulary.EmailNames...)
 	if err != nil {
 		return err
@@ -41,7 +41,7 @@ func AddAddresses(ctx context.Context, r *outcome.Roster, f *tablefile.File, c C
 		return f.NoRows()
 	}
 
-	// The roster may know a customer by either key, and the other one is then the alias.
+	// The enrolment may know a customer by either key, and the other one is then the alias.
 	index := r.Index
 	if index == nil {
 		index = table.NewIndex(r.IDs)

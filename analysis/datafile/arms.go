@@ -26,8 +26,8 @@ const mostGroups = 12
 
 func (pl *placer) plannedArms() string {
 	var names []string
-	for _, arm := range pl.plan.ArmsInUse() {
-		names = append(names, pl.plan.Actions[arm].String())
+	for _, arm := range pl.protocol.ArmsInUse() {
+		names = append(names, pl.protocol.Actions[arm].String())
 	}
 	return human.List(names, "and")
 }
@@ -77,13 +77,13 @@ func (pl *placer) unknownArms(ctx context.Context) (unknown []string, named map[
 func (pl *placer) suggestArms(names []string, named map[int]bool) string {
 	control := slices.IndexFunc(names, func(name string) bool { return slices.Contains(controlNames, nameKey(name)) })
 	var free []string
-	for _, contrast := range pl.plan.Contrasts {
+	for _, contrast := range pl.protocol.Contrasts {
 		if contrast.Decides && !named[contrast.Arm] {
-			free = append(free, pl.plan.Actions[contrast.Arm].String())
+			free = append(free, pl.protocol.Actions[contrast.Arm].String())
 		}
 	}
-	controlArm := pl.plan.Actions[pl.plan.Control].String()
-	if control < 0 && !named[pl.plan.Control] {
+	controlArm := pl.protocol.Actions[pl.protocol.Control].String()
+	if control < 0 && !named[pl.protocol.Control] {
 		free = append(free, controlArm)
 	}
 	var pairs []string

@@ -16,14 +16,14 @@ import (
 
 // Covariates gathers a plan's covariates from one file after another. The first file that has a column supplies it.
 type Covariates struct {
-	plan   *design.Protocol
-	roster *outcome.Roster
-	found  map[string]covariate.Column
+	protocol  *design.Protocol
+	enrolment *outcome.Enrolment
+	found     map[string]covariate.Column
 }
 
-// NewCovariates starts with those that are known already, by the roster's rows.
-func NewCovariates(p *design.Protocol, r *outcome.Roster, known ...covariate.Column) *Covariates {
-	c := &Covariates{plan: p, roster: r, found: map[string]covariate.Column{}}
+// NewCovariates starts with those that are known already, by the enrolment's rows.
+func NewCovariates(p *design.Protocol, r *outcome.Enrolment, known ...covariate.Column) *Covariates {
+	c := &Covariates{protocol: p, enrolment: r, found: map[string]covariate.Column{}}
 	for _, column := range known {
 		c.found[column.Name] = column
 	}
@@ -32,13 +32,13 @@ func NewCovariates(p *design.Protocol, r *outcome.Roster, known ...covariate.Col
 
 // wantedFrom names the covariates that a file has, and no earlier one had.
 func (c *Covariates) wantedFrom(f *tablefile.File) []string {
-	return slices.DeleteFunc(slices.Clone(c.plan.Covariates), func(name string) bool {
+	return slices.DeleteFunc(slices.Clone(c.protocol.Covariates), func(name string) bool {
 		_, had := c.found[name]
 		return had || f.Find(name) == nil
 	})
 }
 
-// AddOwn reads the file from which the roster was read, and refuses to take a column that tells of the test.
+// AddOwn reads the file from which the enrolment was read, and refuses to take a column that tells of the test.
 func (c *Covariates) AddOwn(ctx context.Context, f *tablefile.File, columns Columns) error {
 	chosenOr := func(chosen string, usual []string) *tablefile.Field {
 		field, _ := f.Require(chosen, usual...) // nil if the file has none
@@ -47,7 +47,7 @@ func (c *Covariates) AddOwn(ctx context.Context, f *tablefile.File, columns Colu
 	ofTheTest := []*tablefile.Field{chosenOr(columns.Arm, testnames.Arm)}
 	if HasResults(f, columns) {
 		ofTheTest = append(ofTheTest, chosenOr(columns.Outcome, testnames.Converted), chosenOr(columns.Value, testnames.Value))
-		for _, guardrail := range c.plan.Guardrails {
+		for _, guardrail := range c.protocol.Guardrails {
 			ofTheTest = append(ofTheTest, guardrailField(f, guardrail))
 		}
 	}
@@ -69,7 +69,7 @@ func (c *Covariates) Add(ctx context.Context, f *tablefile.File, idColumn string
 	if err != nil {
 		return err
 	}
-	ids := c.roster.IDs
+	ids := c.enrolment.IDs
 	if customers.IDColumn == "" && (customers.Len() != ids.Len() || ids.At(ids.Len()-1) != strconv.Itoa(ids.Len())) {
 		return problem.Invalid.Errorf("%s has no customer id column, so its covariates match nobody; add one, or name the %s",
 			f.Name, problem.Setting("id_column"))
@@ -83,7 +83,7 @@ func (c *Covariates) Add(ctx context.Context, f *tablefile.File, idColumn string
 		if column == nil {
 			return problem.Fieldf("covariates", "%q holds the customers' ids, which predict nothing; remove it", name)
 		}
-		if c.found[name], err = covariate.From(name, column.Take(rows), c.plan.SendAt); err != nil {
+		if c.found[name], err = covariate.From(name, column.Take(rows), c.protocol.SendAt); err != nil {
 			return err
 		}
 	}
@@ -92,20 +92,20 @@ func (c *Covariates) Add(ctx context.Context, f *tablefile.File, idColumn string
 
 // Finish returns the covariates in the plan's order. It refuses one that no file had, or that was evidently measured after the send.
 func (c *Covariates) Finish(converted []bool) (columns []covariate.Column, err error) {
-	if len(c.plan.Covariates) == 0 {
+	if len(c.protocol.Covariates) == 0 {
 		return nil, nil
 	}
-	r := c.roster
+	r := c.enrolment
 	trial := covariate.Trial{
-		Segments: make([][]int32, len(c.plan.Segments)), Converted: converted,
-		Arms: len(c.plan.Actions), Arm: func(row int32) int { return r.Placements[row].Arm() },
+		Segments: make([][]int32, len(c.protocol.Segments)), Converted: converted,
+		Arms: len(c.protocol.Actions), Arm: func(row int32) int { return r.Placements[row].Arm() },
 	}
 	for row, placement := range r.Placements {
 		if placement.Enrolled() && r.Household(row) == row {
 			trial.Segments[r.Segments[row]] = append(trial.Segments[r.Segments[row]], int32(row))
 		}
 	}
-	for _, name := range c.plan.Covariates {
+	for _, name := range c.protocol.Covariates {
 		column, found := c.found[name]
 		if !found {
 			return nil, problem.Fieldf("covariates", "the data has no column %q; add it, give a %s that has it, or remove it from the plan",

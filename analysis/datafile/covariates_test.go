@@ -27,11 +27,11 @@ func readCovariates(t *testing.T, names, customers string) ([]covariate.Column, 
 		fmt.Fprintf(&rows, "|c%d,s1,%s,%t,%.2f,%t,%.2f,%s,2026-02-%02d", i, arm, bought, spend, visited, history, status, 1+random.IntN(28))
 	}
 	p, file := planOf("covariates: ["+names+"]").Protocol(), fileOf(t, rows.String())
-	roster, outcomes, err := datafile.ReadResults(t.Context(), file, p, datafile.Columns{}, nil)
+	enrolment, outcomes, err := datafile.ReadResults(t.Context(), file, p, datafile.Columns{}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	found := datafile.NewCovariates(p, roster)
+	found := datafile.NewCovariates(p, enrolment)
 	if customers != "" {
 		if err := found.Add(t.Context(), fileOf(t, customers), ""); err != nil {
 			return nil, err

@@ -13,7 +13,7 @@ import (
 
 // placer reads the segment, arm and wave of a file's rows, and refuses those that the plan lacks.
 type placer struct {
-	plan               *design.Protocol
+	protocol           *design.Protocol
 	file               *tablefile.File
 	segment, arm, wave *tablefile.Field
 	armNames           map[string]int // the arms' numbers, by [nameKey]
@@ -21,7 +21,7 @@ type placer struct {
 
 // newPlacer finds the columns. Without withSegments, the rows' segments come from elsewhere.
 func newPlacer(f *tablefile.File, p *design.Protocol, c Columns, withSegments bool) (*placer, error) {
-	pl := &placer{plan: p, file: f, wave: f.Find("wave"), armNames: map[string]int{}}
+	pl := &placer{protocol: p, file: f, wave: f.Find("wave"), armNames: map[string]int{}}
 	for arm, action := range p.Actions {
 		pl.armNames[nameKey(string(action))] = arm
 	}
@@ -52,7 +52,7 @@ func newPlacer(f *tablefile.File, p *design.Protocol, c Columns, withSegments bo
 // findSegments finds the column of segments. A plain A/B file has none, which does for a plan with one segment.
 func (pl *placer) findSegments(chosen string) (err error) {
 	usual := pl.file.Find("segment")
-	if chosen == "" && (usual == nil || usual == pl.arm) && len(pl.plan.Segments) == 1 && len(pl.plan.Untested) == 0 {
+	if chosen == "" && (usual == nil || usual == pl.arm) && len(pl.protocol.Segments) == 1 && len(pl.protocol.Untested) == 0 {
 		return nil
 	}
 	pl.segment, err = pl.file.Choose("segment_column", chosen, "segment")
@@ -67,7 +67,7 @@ func (pl *placer) findSegments(chosen string) (err error) {
 // fields returns what a scan must load.
 func (pl *placer) fields() []*tablefile.Field { return []*tablefile.Field{pl.segment, pl.arm, pl.wave} }
 
-// placed is a block's rows, as an [outcome.Roster] has them.
+// placed is a block's rows, as an [outcome.Enrolment] has them.
 type placed struct {
 	Segments   []int32
 	Placements []randomize.Placement
@@ -137,9 +137,9 @@ func (pl *placer) placementOf(b *tablefile.Block, row int) (randomize.Placement,
 		return noArm, errUnknownArm.Mark(b.Errorf(pl.arm, row, "%.60q is not an arm; the plan has %s", name, pl.plannedArms()))
 	case arm == design.NoArm:
 		return notSampled, nil
-	case !pl.plan.Uses(arm):
+	case !pl.protocol.Uses(arm):
 		return notSampled, b.Errorf(pl.arm, row, "the plan has no %s arm, only %s; give it its share under arms in the plan",
-			pl.plan.Actions[arm], pl.plannedArms())
+			pl.protocol.Actions[arm], pl.plannedArms())
 	}
 	return randomize.Place(arm, 0), nil
 }
@@ -158,15 +158,15 @@ func (pl *placer) segmentOf(b *tablefile.Block, row int) (int32, error) {
 	if name == "" {
 		return blankSegment, nil
 	}
-	if segment := pl.plan.SegmentIndex(name); segment >= 0 || pl.plan.LeavesOut(name) {
+	if segment := pl.protocol.SegmentIndex(name); segment >= 0 || pl.protocol.LeavesOut(name) {
 		return int32(segment), nil
 	}
 	alike := func(planned string) bool { return nameKey(planned) == nameKey(name) }
 	var names []string
-	for _, segment := range pl.plan.Segments {
+	for _, segment := range pl.protocol.Segments {
 		names = append(names, segment.Name)
 	}
-	if segment := slices.IndexFunc(names, alike); segment >= 0 || slices.ContainsFunc(pl.plan.Untested, alike) {
+	if segment := slices.IndexFunc(names, alike); segment >= 0 || slices.ContainsFunc(pl.protocol.Untested, alike) {
 		return int32(segment), nil
 	}
 	return 0, b.Errorf(pl.segment, row, "the plan has no segment %.60q, only such as %s; add it to segments in the plan, "+
@@ -176,7 +176,7 @@ func (pl *placer) segmentOf(b *tablefile.Block, row int) (int32, error) {
 
 func (pl *placer) waveOf(b *tablefile.Block, row int) (int, error) {
 	wave, err := b.Number(pl.wave, row)
-	if count := pl.plan.Waves.Count; err == nil && (wave != math.Trunc(wave) || wave < 1 || wave > float64(count)) {
+	if count := pl.protocol.Waves.Count; err == nil && (wave != math.Trunc(wave) || wave < 1 || wave > float64(count)) {
 		err = b.Errorf(pl.wave, row, "%.20q is not one of the plan's waves; number them from 1 to %d, or set waves.count in the plan",
 			b.Bytes(pl.wave, row), count)
 	}

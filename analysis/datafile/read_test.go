@@ -44,20 +44,20 @@ func TestResultsWithOtherNamesJoinTheirSegments(t *testing.T) {
 	p := planOf()
 	segments := must(datafile.ReadSegments(t.Context(), fileOf(t, "customer_id,segment|a,s2|b,S1|c,noise|d,s1|e,s1"), p.Protocol()))
 	columns := datafile.Columns{Arm: "segment", Outcome: "Bought?", ArmNames: must(datafile.ParseArmNames("Promo, big=tailored, plain=Generic,Other=none"))}
-	read := func(rows string) (*outcome.Roster, *outcome.Outcomes, error) {
+	read := func(rows string) (*outcome.Enrolment, *outcome.Outcomes, error) {
 		return datafile.ReadResults(t.Context(), fileOf(t, rows), p.Protocol(), columns, segments)
 	}
 
-	roster, o, err := read(`ID,segment,Bought?|b,"promo, big",yes|a,Plain,no|c,plain,yes|e,other,`)
+	enrolment, o, err := read(`ID,segment,Bought?|b,"promo, big",yes|a,Plain,no|c,plain,yes|e,other,`)
 	if err != nil {
 		t.Fatal(err)
 	}
 	var arms []string
-	for _, placement := range roster.Placements {
+	for _, placement := range enrolment.Placements {
 		arms = append(arms, planOf().Protocol().Action(placement.Arm()).String())
 	}
-	if !slices.Equal(arms, []string{"generic", "tailored", "", "", ""}) || !slices.Equal(roster.Segments, []int32{1, 0, -1, 0, 0}) || o.Converted[0] || !o.Converted[1] {
-		t.Errorf("arms %q, segments %v, converted %v", arms, roster.Segments, o.Converted)
+	if !slices.Equal(arms, []string{"generic", "tailored", "", "", ""}) || !slices.Equal(enrolment.Segments, []int32{1, 0, -1, 0, 0}) || o.Converted[0] || !o.Converted[1] {
+		t.Errorf("arms %q, segments %v, converted %v", arms, enrolment.Segments, o.Converted)
 	}
 
 	_, _, err = read("ID,segment,Bought?|b,plain,yes|z,plain,no")
@@ -69,7 +69,7 @@ func TestResultsWithOtherNamesJoinTheirSegments(t *testing.T) {
 	_, err = datafile.ParseArmNames("Promo")
 	wantRefusal(t, err, "Promo=tailored")
 	misnamed := datafile.Columns{ArmNames: map[string]design.Action{"Promo": "treated"}}
-	_, err = datafile.ReadRoster(t.Context(), fileOf(t, "id,segment,arm|a,s1,Promo"), planOf().Protocol(), misnamed)
+	_, err = datafile.ReadAssignments(t.Context(), fileOf(t, "id,segment,arm|a,s1,Promo"), planOf().Protocol(), misnamed)
 	wantRefusal(t, err, `"treated", which is not an arm; use tailored, generic`)
 }
 
@@ -86,8 +86,8 @@ func TestOutcomesReadBackFromTheirOwnColumns(t *testing.T) {
 	if err := (&table.Table{IDColumn: "customer_id", IDs: table.RowNumbers(4), Columns: columns}).WriteCSV(&text); err != nil {
 		t.Fatal(err)
 	}
-	roster, got, err := datafile.ReadResults(t.Context(), fileOf(t, text.String()), p.Protocol(), datafile.Columns{}, nil)
-	if diff := cmp.Diff(want, got); err != nil || diff != "" || roster.Placements[3] != randomize.Place(1, 0) {
+	enrolment, got, err := datafile.ReadResults(t.Context(), fileOf(t, text.String()), p.Protocol(), datafile.Columns{}, nil)
+	if diff := cmp.Diff(want, got); err != nil || diff != "" || enrolment.Placements[3] != randomize.Place(1, 0) {
 		t.Errorf("%v\n%s", err, diff)
 	}
 }
@@ -100,15 +100,15 @@ func TestAPlainABFileIsRead(t *testing.T) {
 		"customer_id,arm,converted|a,1.0,1|blank,,|,,0|b,0,0",
 		"customer_id,segment,arm,converted|a,s1,1.0,1|blank,,,|,,,0|b,s1,0,0",
 	} {
-		roster, o, err := datafile.ReadResults(t.Context(), fileOf(t, rows), p.Protocol(), columns, nil)
+		enrolment, o, err := datafile.ReadResults(t.Context(), fileOf(t, rows), p.Protocol(), columns, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if want := "data.csv: 4 rows read, 2 used; set aside: 2 with a blank arm"; roster.Report.String() != want || roster.Sizes != nil {
-			t.Errorf("%v, with the sizes %v", roster.Report, roster.Sizes)
+		if want := "data.csv: 4 rows read, 2 used; set aside: 2 with a blank arm"; enrolment.Report.String() != want || enrolment.Sizes != nil {
+			t.Errorf("%v, with the sizes %v", enrolment.Report, enrolment.Sizes)
 		}
-		if roster.IDs.At(2) != "b" || roster.Placements[2].Arm() != 1 || !slices.Equal(o.Converted, []bool{true, false, false}) {
-			t.Errorf("placements %v, converted %v", roster.Placements, o.Converted)
+		if enrolment.IDs.At(2) != "b" || enrolment.Placements[2].Arm() != 1 || !slices.Equal(o.Converted, []bool{true, false, false}) {
+			t.Errorf("placements %v, converted %v", enrolment.Placements, o.Converted)
 		}
 	}
 	_, _, err := datafile.ReadResults(t.Context(), fileOf(t, "arm,converted|1,1"), planOf().Protocol(), columns, nil)
@@ -135,32 +135,32 @@ func TestAGroupThatIsLeftOutStillCountsInItsSegment(t *testing.T) {
 
 	p := planOf()
 	p.Segments[1].Size = 40
-	roster := must(datafile.ReadRoster(t.Context(), fileOf(t, "id,segment,arm|a,s1,A|b,s1,B|c,s1,C|d,s1,|e,s2,C"), p.Protocol(), columns))
-	if datafile.FillSizes(p, roster.Sizes); p.Segments[0].Size != 3 || p.Segments[1].Size != 40 {
-		t.Errorf("from a roster: %+v", p.Segments)
+	enrolment := must(datafile.ReadAssignments(t.Context(), fileOf(t, "id,segment,arm|a,s1,A|b,s1,B|c,s1,C|d,s1,|e,s2,C"), p.Protocol(), columns))
+	if datafile.FillSizes(p, enrolment.Sizes); p.Segments[0].Size != 3 || p.Segments[1].Size != 40 {
+		t.Errorf("from an enrolment: %+v", p.Segments)
 	}
 }
 
 func TestAddressesBecomeAliases(t *testing.T) {
-	read := func(rows string) *outcome.Roster {
-		return must(datafile.ReadRoster(t.Context(), fileOf(t, rows), planOf().Protocol(), datafile.Columns{}))
+	read := func(rows string) *outcome.Enrolment {
+		return must(datafile.ReadAssignments(t.Context(), fileOf(t, rows), planOf().Protocol(), datafile.Columns{}))
 	}
-	roster := read("customer_id,segment,arm,Email|a,s1,tailored,Ann@example.com|b,s1,generic,home@example.com|c,s1,generic,")
+	enrolment := read("customer_id,segment,arm,Email|a,s1,tailored,Ann@example.com|b,s1,generic,home@example.com|c,s1,generic,")
 	customers := "id,email|a,ann@example.com|c,cat@example.com|outsider,home@example.com"
-	if err := datafile.AddAddresses(t.Context(), roster, fileOf(t, customers), datafile.Columns{}); err != nil {
+	if err := datafile.AddAddresses(t.Context(), enrolment, fileOf(t, customers), datafile.Columns{}); err != nil {
 		t.Fatal(err)
 	}
 	for key, want := range map[string]int32{"ann@example.com": 0, "cat@example.com": 2, "home@example.com": -1, "": -1} {
-		if got := roster.Aliases.Row(key); got != want {
+		if got := enrolment.Aliases.Row(key); got != want {
 			t.Errorf("%q finds row %d, want %d", key, got, want)
 		}
 	}
 
 	byAddress := read("email,segment,arm|cat@example.com,s1,tailored")
 	if err := datafile.AddAddresses(t.Context(), byAddress, fileOf(t, customers), datafile.Columns{}); err != nil || byAddress.Aliases.Row("c") != 0 {
-		t.Errorf("a roster of addresses does not find its customers by id: %v", err)
+		t.Errorf("an enrolment of addresses does not find its customers by id: %v", err)
 	}
-	wantRefusal(t, datafile.AddAddresses(t.Context(), roster, fileOf(t, "id,email|z,z@example.com"), datafile.Columns{}), "matches no customer")
+	wantRefusal(t, datafile.AddAddresses(t.Context(), enrolment, fileOf(t, "id,email|z,z@example.com"), datafile.Columns{}), "matches no customer")
 }
 
 func TestResultsInAnotherCurrencyNeedARate(t *testing.T) {

@@ -21,7 +21,7 @@ import (
 //
 // If segments is not nil, it supplies each customer's segment, and the rows returned are its rows.
 func ReadResults(ctx context.Context, f *tablefile.File, p *design.Protocol, c Columns,
-	segments *randomize.Customers) (*outcome.Roster, *outcome.Outcomes, error) {
+	segments *randomize.Customers) (*outcome.Enrolment, *outcome.Outcomes, error) {
 	wanted, err := resultColumns(f, p, c)
 	if err != nil {
 		return nil, nil, err
@@ -42,10 +42,10 @@ func ReadResults(ctx context.Context, f *tablefile.File, p *design.Protocol, c C
 		return nil, nil, err
 	}
 	o, err := l.readOutcomes(ctx, p, wanted)
-	return l.Roster, o, err
+	return l.Enrolment, o, err
 }
 
-// HasResults reports whether a file is one for [ReadResults], and not only for [ReadRoster].
+// HasResults reports whether a file is one for [ReadResults], and not only for [ReadAssignments].
 func HasResults(f *tablefile.File, c Columns) bool {
 	return c.Outcome != "" || f.Find(testnames.Converted...) != nil
 }
@@ -141,7 +141,7 @@ func (l *listing) readOutcomes(ctx context.Context, p *design.Protocol, wanted [
 		for block, values := range blocks {
 			parts[block] = values[i]
 		}
-		columns[i] = table.NumberColumn(column.header, l.byRosterRow(slices.Concat(parts...)))
+		columns[i] = table.NumberColumn(column.header, l.byEnrolmentRow(slices.Concat(parts...)))
 	}
 	for row, converted := range columns[0].Numbers {
 		switch {
@@ -165,7 +165,7 @@ func (l *listing) readOutcomes(ctx context.Context, p *design.Protocol, wanted [
 	return o, nil
 }
 
-func (l *listing) byRosterRow(byFileRow []float64) []float64 {
+func (l *listing) byEnrolmentRow(byFileRow []float64) []float64 {
 	if l.fileRows == nil {
 		return byFileRow
 	}

@@ -24,7 +24,7 @@ func (l *listing) joinSegments(p *design.Protocol, c *randomize.Customers) error
 			"or give the file that was segmented",
 			l.file.Name, human.Quantity(l.Len(), "row"), human.Quantity(c.IDs.Len(), "customer"))
 	}
-	joined := &outcome.Roster{IDs: c.IDs, Index: table.NewIndex(c.IDs), Segments: outcome.PlanSegments(p, *c), Report: l.Report}
+	joined := &outcome.Enrolment{IDs: c.IDs, Index: table.NewIndex(c.IDs), Segments: outcome.PlanSegments(p, *c), Report: l.Report}
 	rows := joined.Index.Rows(l.IDs)
 	if len(rows) > 0 && slices.Max(rows) < 0 {
 		return outcome.MatchesNobody(l.file.Name, l.IDs, "the segments", c.IDs)
@@ -50,7 +50,7 @@ func (l *listing) joinSegments(p *design.Protocol, c *randomize.Customers) error
 	} else if p.Household != "" {
 		l.householdIDs = c.Households
 	}
-	l.Roster = joined
+	l.Enrolment = joined
 	return nil
 }
 

@@ -6,7 +6,7 @@ import (
 	"seglift/table"
 )
 
-// Aliases are further keys of a roster's rows, such as e-mail addresses. A key that two customers hold finds neither,
+// Aliases are further keys of an enrolment's rows, such as e-mail addresses. A key that two customers hold finds neither,
 // and a row's own id always comes before another's alias. Aliases never change, and nil has none.
 type Aliases struct {
 	keys  *table.Strings
@@ -15,7 +15,7 @@ type Aliases struct {
 }
 
 // NewAliases returns aliases in which each key, unless it is blank, belongs to the row at its position in rows.
-// The row -1 is a customer outside the roster. Keys are in the form that [table.ID] gives.
+// The row -1 is a customer outside the enrolment. Keys are in the form that [table.ID] gives.
 func NewAliases(keys *table.Strings, rows []int32) *Aliases {
 	a := &Aliases{keys: keys, rows: slices.Clone(rows), index: table.NewIndex(keys)}
 	for _, repeat := range a.index.Repeats() {
@@ -26,7 +26,7 @@ func NewAliases(keys *table.Strings, rows []int32) *Aliases {
 	return a
 }
 
-// AliasesByRow is [NewAliases] for one key, or a blank, for each row of the roster. Of nil it returns nil.
+// AliasesByRow is [NewAliases] for one key, or a blank, for each row of the enrolment. Of nil it returns nil.
 func AliasesByRow(keys *table.Strings) *Aliases {
 	if keys == nil {
 		return nil

@@ -10,12 +10,12 @@ import (
 	"seglift/table"
 )
 
-// Collector reduces events to a roster's outcomes. It is safe for concurrent use,
+// Collector reduces events to an enrolment's outcomes. It is safe for concurrent use,
 // and its result does not depend on the order in which batches come.
 type Collector struct {
-	plan   *design.Protocol
-	roster *Roster
-	index  *table.Index
+	protocol  *design.Protocol
+	enrolment *Enrolment
+	index     *table.Index
 	calendar
 	casting
 	reach event.Span
@@ -29,9 +29,9 @@ type Collector struct {
 }
 
 // NewCollector returns a collector for a plan, as amended.
-func NewCollector(p *design.Protocol, r *Roster, rules Rules) *Collector {
+func NewCollector(p *design.Protocol, r *Enrolment, rules Rules) *Collector {
 	c := &Collector{
-		plan: p, roster: r, index: r.Index, calendar: newCalendar(p), casting: newCasting(p, rules),
+		protocol: p, enrolment: r, index: r.Index, calendar: newCalendar(p), casting: newCasting(p, rules),
 		reach: Reach(p), orders: newLedger(r.Len()),
 	}
 	if c.index == nil {

@@ -23,7 +23,7 @@ import (
 const assignments = "customer_id,segment,arm|a,s1,tailored|123,s1,generic|Ann@example.com,s2,holdout|007,s2,"
 
 func collectorOf(t *testing.T, p *design.Plan, rules outcome.Rules) *outcome.Collector {
-	return outcome.NewCollector(p.Protocol(), must(datafile.ReadRoster(t.Context(), fileOf(t, assignments), p.Protocol(), datafile.Columns{})), rules)
+	return outcome.NewCollector(p.Protocol(), must(datafile.ReadAssignments(t.Context(), fileOf(t, assignments), p.Protocol(), datafile.Columns{})), rules)
 }
 
 // collect loads files in turn. In them, T stands for a time in the window and U for a later one.
@@ -142,8 +142,8 @@ func TestWindow(t *testing.T) {
 
 func TestEachWaveHasItsWindow(t *testing.T) {
 	p := planOf("waves: {count: 2}")
-	roster := must(datafile.ReadRoster(t.Context(), fileOf(t, "id,segment,arm,wave|a,s1,tailored,1|b,s1,tailored,2|c,s1,generic,2"), p.Protocol(), datafile.Columns{}))
-	c := outcome.NewCollector(p.Protocol(), roster, outcome.Rules{})
+	enrolment := must(datafile.ReadAssignments(t.Context(), fileOf(t, "id,segment,arm,wave|a,s1,tailored,1|b,s1,tailored,2|c,s1,generic,2"), p.Protocol(), datafile.Columns{}))
+	c := outcome.NewCollector(p.Protocol(), enrolment, outcome.Rules{})
 	must(datafile.AddEvents(t.Context(), c, fileOf(t, "customer_id,timestamp,event|a,2026-03-16,|b,2026-03-16,|c,2026-03-05,|b,2026-03-16,sent|c,2026-03-02,sent"), event.Source{}))
 	o := must(c.Outcomes(t.Context()))
 	if !slices.Equal(o.Converted, []bool{false, true, false}) || o.PreConverted != nil {
@@ -219,9 +219,9 @@ func TestSkippedChunksStillDateTheLog(t *testing.T) {
 
 func TestOrderBatchingAndReloadingChangeNothing(t *testing.T) {
 	p := planOf()
-	roster := must(datafile.ReadRoster(t.Context(), fileOf(t, assignments), p.Protocol(), datafile.Columns{}))
+	enrolment := must(datafile.ReadAssignments(t.Context(), fileOf(t, assignments), p.Protocol(), datafile.Columns{}))
 	reduce := func(events []event.Event, batchRows int) *outcome.Outcomes {
-		c := outcome.NewCollector(p.Protocol(), roster, outcome.Rules{})
+		c := outcome.NewCollector(p.Protocol(), enrolment, outcome.Rules{})
 		for part := range slices.Chunk(events, batchRows) {
 			var b event.Batch
 			for _, e := range part {
@@ -257,14 +257,14 @@ func TestOrderBatchingAndReloadingChangeNothing(t *testing.T) {
 
 func ExampleCollector() {
 	plan := planOf()
-	roster := &outcome.Roster{IDs: table.StringsOf("ann@example.com"), Segments: []int32{0}, Placements: []randomize.Placement{randomize.Place(0, 0)}}
+	enrolment := &outcome.Enrolment{IDs: table.StringsOf("ann@example.com"), Segments: []int32{0}, Placements: []randomize.Placement{randomize.Place(0, 0)}}
 
 	var batch event.Batch
 	order := event.Event{Customer: "Ann@example.com", Time: event.At(plan.SendAt.Add(time.Hour)), Value: 30, EventID: "e1"}
 	batch.Append(order)
 	batch.Append(order)
 
-	collector := outcome.NewCollector(plan.Protocol(), roster, outcome.Rules{})
+	collector := outcome.NewCollector(plan.Protocol(), enrolment, outcome.Rules{})
 	collector.Add(&batch)
 	outcomes, _ := collector.Outcomes(context.Background())
 	fmt.Println(outcomes.Converted, outcomes.Revenue)

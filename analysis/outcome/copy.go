@@ -1,6 +1,6 @@
 package outcome
 
-// CopyRows replaces some rows by those of other outcomes of the same roster and plan.
+// CopyRows replaces some rows by those of other outcomes of the same enrolment and plan.
 // A column that only o has is left as it is.
 func (o *Outcomes) CopyRows(from *Outcomes, rows []int) {
 	copyRows(&o.Converted, from.Converted, rows)

@@ -43,7 +43,7 @@ func (f *Feed) Finish(file string) error {
 		return nil
 	}
 	if strangers := strangersOf(c.snapshot()[f.firstPart:]); strangers != nil {
-		return MatchesNobody(file, table.StringsOf(strangers...), "the test", c.roster.IDs)
+		return MatchesNobody(file, table.StringsOf(strangers...), "the test", c.enrolment.IDs)
 	}
 	return nil
 }

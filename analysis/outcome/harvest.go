@@ -58,7 +58,7 @@ func (c *Collector) harvest(b *event.Batch, matched *atomic.Bool) *harvest {
 	w.placements, w.orders = slices.Grow(w.placements[:0], len(rows))[:len(rows)], w.orders[:0]
 	for j, row := range rows { // fetched in a loop of their own, these cache misses overlap
 		if row >= 0 {
-			w.placements[j] = c.roster.Placements[row]
+			w.placements[j] = c.enrolment.Placements[row]
 		}
 	}
 	for j, row := range rows {
@@ -132,7 +132,7 @@ func (c *Collector) take(h *harvest, w *workspace, b *event.Batch, i int, role *
 			h.outside++
 			return
 		}
-		send := c.judge(role.campaign, c.roster.Segments[row], placement.Arm())
+		send := c.judge(role.campaign, c.enrolment.Segments[row], placement.Arm())
 		h.marks = append(h.marks, mark{micros, row, -1, send, c.recurring || when.Kind == event.Undated})
 	}
 }

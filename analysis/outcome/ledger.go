@@ -9,10 +9,10 @@ import (
 	"seglift/base/parallel"
 )
 
-// shardRows is how many of the roster's rows are reduced together: few enough for their outcomes to stay in cache.
+// shardRows is how many of the enrolment's rows are reduced together: few enough for their outcomes to stay in cache.
 const shardRows = 1 << 14
 
-// ledger files orders, whose Customer is a row of the roster, by shard.
+// ledger files orders, whose Customer is a row of the enrolment, by shard.
 type ledger struct {
 	sync.Mutex
 	shards []shard

@@ -23,7 +23,7 @@ type Log struct {
 	// Unvalued counts the customers who converted, and none of whose conversions has a value.
 	Unvalued int `json:"unvalued"`
 
-	// Matched and Unmatched count the events that concern the test, by whether their customer is in its roster.
+	// Matched and Unmatched count the events that concern the test, by whether their customer is in its enrolment.
 	Matched   int `json:"matched"`
 	Unmatched int `json:"unmatched"`
 	// NearlyMatched estimates the unmatched events whose id differs from a customer's only in leading zeros or letter case.
@@ -45,7 +45,7 @@ type Log struct {
 	// UnknownCampaigns are the first few that the send log names and the plan does not.
 	UnknownCampaigns []string `json:"unknown_campaigns,omitempty"`
 
-	// strangers are some ids from the events, if none of theirs is in the roster.
+	// strangers are some ids from the events, if none of theirs is in the enrolment.
 	strangers []string
 }
 
@@ -58,7 +58,7 @@ type Day struct {
 	Buyers int `json:"buyers"`
 }
 
-// Matches counts events by whether their customer is in the roster.
+// Matches counts events by whether their customer is in the enrolment.
 type Matches struct {
 	Matched   int `json:"matched"`
 	Unmatched int `json:"unmatched"`
@@ -75,7 +75,7 @@ func (m *Matches) merge(other Matches) {
 	m.Unmatched += other.Unmatched
 }
 
-// MatchRate returns the share of events whose customer is in the roster, or 0 if none concern the test.
+// MatchRate returns the share of events whose customer is in the enrolment, or 0 if none concern the test.
 func (l *Log) MatchRate() float64 { return Matches{l.Matched, l.Unmatched}.Rate() }
 
 // String gives the counts and the match rate in one line.
@@ -87,7 +87,7 @@ func (l *Log) String() string {
 }
 
 // RequireMatch refuses the named file, whose events alone were collected, if its ids match nobody.
-func (l *Log) RequireMatch(r *Roster, file string) error {
+func (l *Log) RequireMatch(r *Enrolment, file string) error {
 	if len(l.strangers) == 0 {
 		return nil
 	}

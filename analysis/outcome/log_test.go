@@ -22,10 +22,10 @@ func TestEachBuyerCountsOnceADay(t *testing.T) {
 
 func TestAnAddressFindsOnlyItsOneHolder(t *testing.T) {
 	p := planOf()
-	roster := must(datafile.ReadRoster(t.Context(), fileOf(t, "id,segment,arm|a,s1,generic|b,s1,generic|c,s1,generic|d,s1,generic"), p.Protocol(), datafile.Columns{}))
-	roster.IDs, roster.Index = table.StringsOf("a", "b", "c", ""), nil // the last is erased
-	roster.Aliases = outcome.AliasesByRow(table.StringsOf("a@x.com", "home@x.com", "home@x.com", "d@x.com"))
-	c := outcome.NewCollector(p.Protocol(), roster, outcome.Rules{})
+	enrolment := must(datafile.ReadAssignments(t.Context(), fileOf(t, "id,segment,arm|a,s1,generic|b,s1,generic|c,s1,generic|d,s1,generic"), p.Protocol(), datafile.Columns{}))
+	enrolment.IDs, enrolment.Index = table.StringsOf("a", "b", "c", ""), nil // the last is erased
+	enrolment.Aliases = outcome.AliasesByRow(table.StringsOf("a@x.com", "home@x.com", "home@x.com", "d@x.com"))
+	c := outcome.NewCollector(p.Protocol(), enrolment, outcome.Rules{})
 	must(datafile.AddEvents(t.Context(), c, fileOf(t, "email,timestamp|A@x.com,2026-03-05|home@x.com,2026-03-05|d@x.com,2026-03-05"), event.Source{}))
 	if o := must(c.Outcomes(t.Context())); !slices.Equal(o.Converted, []bool{true, false, false, false}) || o.Log.UnknownForms != nil {
 		t.Errorf("converted %v, unknown forms %v", o.Converted, o.Log.UnknownForms)
@@ -34,11 +34,11 @@ func TestAnAddressFindsOnlyItsOneHolder(t *testing.T) {
 
 func TestEventsAddOnlyWhatThePastLacks(t *testing.T) {
 	p := planOf()
-	roster := must(datafile.ReadRoster(t.Context(), fileOf(t, assignments), p.Protocol(), datafile.Columns{}))
-	roster.Past = &outcome.Past{
+	enrolment := must(datafile.ReadAssignments(t.Context(), fileOf(t, assignments), p.Protocol(), datafile.Columns{}))
+	enrolment.Past = &outcome.Past{
 		Converted: []bool{true, true, false, false}, Spend: []float64{10, 7, 0, 0}, Until: time.Date(2026, 2, 25, 0, 0, 0, 0, time.UTC),
 	}
-	c := outcome.NewCollector(p.Protocol(), roster, outcome.Rules{})
+	c := outcome.NewCollector(p.Protocol(), enrolment, outcome.Rules{})
 	must(datafile.AddEvents(t.Context(), c, fileOf(t, "id,timestamp,value|a,2026-02-20,10|a,2026-02-27,5|ann@example.com,2026-03-01,3"), event.Source{}))
 	o := must(c.Outcomes(t.Context()))
 	if !slices.Equal(o.PreSpend, []float64{15, 7, 3, 0}) || !slices.Equal(o.PreConverted, []bool{true, true, true, false}) {

@@ -32,8 +32,8 @@ func (c *Collector) rowsOf(b *event.Batch, w *workspace) []int32 {
 
 // byAlias finds nobody who was erased, whatever is still known of them.
 func (c *Collector) byAlias(key string) int32 {
-	row := c.roster.Aliases.Row(key)
-	if row >= 0 && c.roster.IDs.At(int(row)) == "" {
+	row := c.enrolment.Aliases.Row(key)
+	if row >= 0 && c.enrolment.IDs.At(int(row)) == "" {
 		return -1
 	}
 	return row
@@ -148,5 +148,5 @@ func (c *Collector) hasForm(form IDForm) bool {
 		}
 		return false
 	}
-	return among(c.roster.IDs) || c.roster.Aliases != nil && among(c.roster.Aliases.keys)
+	return among(c.enrolment.IDs) || c.enrolment.Aliases != nil && among(c.enrolment.Aliases.keys)
 }

@@ -1,6 +1,6 @@
 // Package outcome holds what each customer of a test did: one row for each, whatever the source.
 //
-// A [Roster] says who was assigned what. [Outcomes] follow its rows, and come from events
+// A [Enrolment] says who was assigned what. [Outcomes] follow its rows, and come from events
 // through a [Collector], from a file of results, or from a warehouse.
 package outcome
 
@@ -14,7 +14,7 @@ import (
 	"seglift/table/testnames"
 )
 
-// Outcomes is what each row of a roster did. Any column but Converted is nil if nothing is known of it.
+// Outcomes is what each row of an enrolment did. Any column but Converted is nil if nothing is known of it.
 // It holds no customer ids.
 type Outcomes struct {
 	Converted []bool

@@ -2,7 +2,7 @@ package outcome
 
 import "time"
 
-// Past is what a roster's customers did in the pre-period up to some time, by an order log that is not among the events.
+// Past is what an enrolment's customers did in the pre-period up to some time, by an order log that is not among the events.
 // Events add only what came later, so that an order which is in both counts once.
 type Past struct {
 	Converted []bool

@@ -15,12 +15,12 @@ import (
 // Outcomes returns what each customer did, by the events added so far.
 func (c *Collector) Outcomes(ctx context.Context) (*Outcomes, error) {
 	parts := c.snapshot()
-	o := &Outcomes{Guardrails: make([][]bool, len(c.plan.Guardrails)), Log: new(Log)}
+	o := &Outcomes{Guardrails: make([][]bool, len(c.protocol.Guardrails)), Log: new(Log)}
 	counted, err := c.reduceOrders(ctx, o)
 	if err != nil {
 		return nil, err
 	}
-	c.roster.Past.addTo(o)
+	c.enrolment.Past.addTo(o)
 	c.reduceMarks(parts, o, &counted)
 	c.describe(parts, o.Log, counted)
 	return o, nil
@@ -50,7 +50,7 @@ func (t *tally) noteBuyer(row int32, day int) {
 func (c *Collector) reduceOrders(ctx context.Context, o *Outcomes) (total tally, err error) {
 	c.orders.Lock()
 	defer c.orders.Unlock()
-	n, shards := c.roster.Len(), c.orders.shards
+	n, shards := c.enrolment.Len(), c.orders.shards
 	o.Converted, o.Orders = make([]bool, n), make([]float64, n)
 	if c.orders.valued {
 		o.Revenue = make([]float64, n)
@@ -88,7 +88,7 @@ func (c *Collector) reduceOrders(ctx context.Context, o *Outcomes) (total tally,
 // credit sets one customer's outcomes from their entries.
 func (c *Collector) credit(o *Outcomes, entries []event.Entry, t *tally) {
 	row := entries[0].Customer
-	own := c.waves[c.roster.Placements[row].Wave()]
+	own := c.waves[c.enrolment.Placements[row].Wave()]
 	var orders, revenue, preSpend float64
 	var valued bool
 	for _, e := range event.Settle(entries, &t.Dropped) {
@@ -98,7 +98,7 @@ func (c *Collector) credit(o *Outcomes, entries []event.Entry, t *tally) {
 		}
 		switch {
 		case c.before.contains(e.Micros):
-			if !c.roster.Past.holds(e.Micros) {
+			if !c.enrolment.Past.holds(e.Micros) {
 				preSpend += e.Value
 			}
 			if converts {
@@ -136,13 +136,13 @@ func (c *Collector) reduceMarks(parts []*harvest, o *Outcomes, t *tally) {
 	earliest := c.earliestSend(parts)
 	for _, h := range parts {
 		for _, m := range h.marks {
-			wave := c.roster.Placements[m.row].Wave()
+			wave := c.enrolment.Placements[m.row].Wave()
 			switch {
 			case m.guardrail < 0 && m.micros < earliest:
 				t.outside++
 			case m.guardrail < 0:
 				if o.Sends == nil {
-					o.Sends, firstSent = make([]Send, c.roster.Len()), slices.Repeat([]int64{math.MaxInt64}, c.roster.Len())
+					o.Sends, firstSent = make([]Send, c.enrolment.Len()), slices.Repeat([]int64{math.MaxInt64}, c.enrolment.Len())
 				}
 				if c.delivers(m.micros, wave) {
 					o.Sends[m.row] = max(o.Sends[m.row], m.send)
@@ -154,7 +154,7 @@ func (c *Collector) reduceMarks(parts []*harvest, o *Outcomes, t *tally) {
 				}
 			case c.waves[wave].contains(m.micros):
 				if o.Guardrails[m.guardrail] == nil {
-					o.Guardrails[m.guardrail] = make([]bool, c.roster.Len())
+					o.Guardrails[m.guardrail] = make([]bool, c.enrolment.Len())
 				}
 				o.Guardrails[m.guardrail][m.row] = true
 			default:
@@ -188,8 +188,8 @@ func (c *Collector) timeSends(firstSent []int64, log *Log) {
 	const clockError = int64(5 * time.Minute / time.Microsecond)
 	sends := noExtent
 	for row, micros := range firstSent {
-		placement := c.roster.Placements[row]
-		if micros == math.MaxInt64 || c.plan.Action(placement.Arm()) == design.Holdout {
+		placement := c.enrolment.Placements[row]
+		if micros == math.MaxInt64 || c.protocol.Action(placement.Arm()) == design.Holdout {
 			continue
 		}
 		sends.add(micros)

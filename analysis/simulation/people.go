@@ -12,9 +12,9 @@ import (
 	"seglift/randomize"
 )
 
-// people is the roster that all trials share, with each household's rows together.
+// people is the enrolment that all trials share, with each household's rows together.
 type people struct {
-	roster *outcome.Roster
+	enrolment *outcome.Enrolment
 	// persistence is, by segment, the chance that a customer's pre-period has the same cause as their outcome.
 	persistence []float64
 }
@@ -22,7 +22,7 @@ type people struct {
 // newPeople gives households uneven sizes. In neighbouring segments, up to half
 // of them are joined into one, so that the pooled error has households that span segments.
 func newPeople(w *world, hasHouseholds bool) *people {
-	p := &people{roster: &outcome.Roster{}}
+	p := &people{enrolment: &outcome.Enrolment{}}
 	random := rand.New(rand.NewPCG(w.Seed, math.MaxUint64))
 	for first := 0; first < len(w.segments); first += 2 {
 		for arm := range w.protocol.Actions {
@@ -36,7 +36,7 @@ func newPeople(w *world, hasHouseholds bool) *people {
 		}
 	}
 	if !hasHouseholds {
-		p.roster.Households = nil
+		p.enrolment.Households = nil
 	}
 	for i := range w.segments {
 		p.persistence = append(p.persistence, persistence(w.protocol, i, &w.segments[i]))
@@ -60,7 +60,7 @@ func householdSizes(random *rand.Rand, customers int, crowding float64) []int {
 
 // enrol adds the households of one arm and wave, in a segment and the next.
 func (p *people) enrol(first int, placement randomize.Placement, sizes [2][]int) {
-	r := p.roster
+	r := p.enrolment
 	joined := min(len(sizes[0]), len(sizes[1])) / 2
 	for household := range max(len(sizes[0]), len(sizes[1])) {
 		lead := int32(len(r.Placements))
@@ -97,7 +97,7 @@ func persistence(p *design.Protocol, i int, s *segment) float64 {
 type fate struct{ conversion, before, persists, guardrail float64 }
 
 func (p *people) sampler(w *world) sampler {
-	n := len(p.roster.Placements)
+	n := len(p.enrolment.Placements)
 	o := &outcome.Outcomes{Converted: make([]bool, n), Guardrails: make([][]bool, len(w.protocol.Guardrails))}
 	if w.protocol.Metric.InMoney() {
 		o.Revenue = make([]float64, n)
@@ -120,22 +120,22 @@ func (p *people) sampler(w *world) sampler {
 		newFate := func() fate { return fate{random.Float64(), random.Float64(), random.Float64(), random.Float64()} }
 		var shared fate
 		for row := range n {
-			if p.roster.Household(row) == row {
+			if p.enrolment.Household(row) == row {
 				shared = newFate()
 			}
 			own := shared
-			if p.roster.Households != nil && random.Float64() >= conformity {
+			if p.enrolment.Households != nil && random.Float64() >= conformity {
 				own = newFate()
 			}
 			p.live(w, o, row, own, random)
 		}
-		return analysis.Summarize(ctx, w.protocol, p.roster, o)
+		return analysis.Summarize(ctx, w.protocol, p.enrolment, o)
 	}
 }
 
 // live writes one customer's outcomes.
 func (p *people) live(w *world, o *outcome.Outcomes, row int, f fate, random *rand.Rand) {
-	segment := p.roster.Segments[row]
+	segment := p.enrolment.Segments[row]
 	s := &w.segments[segment]
 	spendIf := func(bought bool) float64 {
 		if bought {
@@ -143,7 +143,7 @@ func (p *people) live(w *world, o *outcome.Outcomes, row int, f fate, random *ra
 		}
 		return 0
 	}
-	o.Converted[row] = f.conversion < s.arms[p.roster.Placements[row].Arm()].rate
+	o.Converted[row] = f.conversion < s.arms[p.enrolment.Placements[row].Arm()].rate
 	if o.Revenue != nil {
 		o.Revenue[row] = spendIf(o.Converted[row])
 	}

@@ -51,31 +51,31 @@ func (f *analyzeFlags) summarize(cmd *cobra.Command, plan *design.Plan) (summary
 		})
 		return summary, err
 	}
-	roster, outcomes, err := f.readOutcomes(cmd, plan)
+	enrolment, outcomes, err := f.readOutcomes(cmd, plan)
 	if err != nil {
 		return nil, err
 	}
-	if outcomes.Covariates, err = f.readCovariates(cmd, plan.Protocol(), roster, outcomes); err != nil {
+	if outcomes.Covariates, err = f.readCovariates(cmd, plan.Protocol(), enrolment, outcomes); err != nil {
 		return nil, err
 	}
-	return analysis.Summarize(cmd.Context(), plan.Protocol(), roster, outcomes)
+	return analysis.Summarize(cmd.Context(), plan.Protocol(), enrolment, outcomes)
 }
 
 // readOutcomes reads what each customer did, and gives the plan the segments' sizes where the file tells them.
-func (f *analyzeFlags) readOutcomes(cmd *cobra.Command, plan *design.Plan) (*outcome.Roster, *outcome.Outcomes, error) {
+func (f *analyzeFlags) readOutcomes(cmd *cobra.Command, plan *design.Plan) (*outcome.Enrolment, *outcome.Outcomes, error) {
 	read := f.readEvents
 	if f.results != "" {
 		read = f.readResults
 	}
-	roster, outcomes, err := read(cmd, plan.Protocol())
+	enrolment, outcomes, err := read(cmd, plan.Protocol())
 	if err == nil {
-		datafile.FillSizes(plan, roster.Sizes)
+		datafile.FillSizes(plan, enrolment.Sizes)
 	}
-	return roster, outcomes, err
+	return enrolment, outcomes, err
 }
 
 // readCovariates takes each of the plan's covariates from --customers, or else from the file that has the arms.
-func (f *analyzeFlags) readCovariates(cmd *cobra.Command, plan *design.Protocol, r *outcome.Roster, o *outcome.Outcomes) (
+func (f *analyzeFlags) readCovariates(cmd *cobra.Command, plan *design.Protocol, r *outcome.Enrolment, o *outcome.Outcomes) (
 	[]covariate.Column, error,
 ) {
 	if len(plan.Covariates) == 0 {
@@ -102,7 +102,7 @@ func (f *analyzeFlags) readCovariates(cmd *cobra.Command, plan *design.Protocol,
 }
 
 func (f *analyzeFlags) readResults(cmd *cobra.Command, plan *design.Protocol) (
-	roster *outcome.Roster, outcomes *outcome.Outcomes, err error,
+	enrolment *outcome.Enrolment, outcomes *outcome.Outcomes, err error,
 ) {
 	var segments *randomize.Customers
 	if f.segments != "" {
@@ -113,18 +113,18 @@ func (f *analyzeFlags) readResults(cmd *cobra.Command, plan *design.Protocol) (
 	}
 	if err == nil {
 		err = f.withFile(f.results, func(file *tablefile.File) error {
-			roster, outcomes, err = datafile.ReadResults(cmd.Context(), file, plan, f.columns, segments)
+			enrolment, outcomes, err = datafile.ReadResults(cmd.Context(), file, plan, f.columns, segments)
 			return err
 		})
 	}
 	if err == nil {
-		printReport(cmd, roster.Report)
+		printReport(cmd, enrolment.Report)
 	}
-	return roster, outcomes, err
+	return enrolment, outcomes, err
 }
 
 func (f *analyzeFlags) readEvents(cmd *cobra.Command, plan *design.Protocol) (
-	roster *outcome.Roster, outcomes *outcome.Outcomes, err error,
+	enrolment *outcome.Enrolment, outcomes *outcome.Outcomes, err error,
 ) {
 	err = f.withFile(f.assignments, func(file *tablefile.File) error {
 		columns := f.columns
@@ -132,7 +132,7 @@ func (f *analyzeFlags) readEvents(cmd *cobra.Command, plan *design.Protocol) (
 		if f.customers != "" {
 			columns.Email = ifPresent(file, columns.Email)
 		}
-		roster, err = datafile.ReadRoster(cmd.Context(), file, plan, columns)
+		enrolment, err = datafile.ReadAssignments(cmd.Context(), file, plan, columns)
 		return err
 	})
 	if err == nil && f.customers != "" {
@@ -141,22 +141,22 @@ func (f *analyzeFlags) readEvents(cmd *cobra.Command, plan *design.Protocol) (
 				return nil // it is there for the covariates
 			}
 			columns := datafile.Columns{ID: ifPresent(file, f.columns.ID), Email: f.columns.Email}
-			return datafile.AddAddresses(cmd.Context(), roster, file, columns)
+			return datafile.AddAddresses(cmd.Context(), enrolment, file, columns)
 		})
 	}
 	if err != nil {
 		return nil, nil, err
 	}
-	printReport(cmd, roster.Report)
+	printReport(cmd, enrolment.Report)
 
-	collector := outcome.NewCollector(plan, roster, outcome.Rules{Mapping: f.meanings, Experiment: f.experiment})
+	collector := outcome.NewCollector(plan, enrolment, outcome.Rules{Mapping: f.meanings, Experiment: f.experiment})
 	if err := f.collect(cmd, collector, outcome.Horizon(plan, time.Now())); err != nil {
 		return nil, nil, err
 	}
 	if outcomes, err = collector.Outcomes(cmd.Context()); err == nil {
 		cmd.PrintErrln(outcomes.Log)
 	}
-	return roster, outcomes, err
+	return enrolment, outcomes, err
 }
 
 func (f *analyzeFlags) collect(cmd *cobra.Command, collector *outcome.Collector, horizon time.Time) error {

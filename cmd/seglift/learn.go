@@ -145,12 +145,12 @@ func (f *analyzeFlags) readFinished(cmd *cobra.Command, plan *design.Plan, c ana
 	if err := f.loadMeanings(plan); err != nil {
 		return test, err
 	}
-	test.Roster, test.Outcomes, err = f.readOutcomes(cmd, plan)
+	test.Enrolment, test.Outcomes, err = f.readOutcomes(cmd, plan)
 	if err != nil {
 		return test, err
 	}
 	test.Protocol = plan.Protocol()
-	summary, err := analysis.Summarize(cmd.Context(), test.Protocol, test.Roster, test.Outcomes)
+	summary, err := analysis.Summarize(cmd.Context(), test.Protocol, test.Enrolment, test.Outcomes)
 	if err != nil {
 		return test, err
 	}

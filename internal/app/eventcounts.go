@@ -46,7 +46,7 @@ type runCounter struct {
 
 type collecting struct {
 	*outcome.Collector
-	roster *outcome.Roster
+	enrolment *outcome.Enrolment
 }
 
 // newFileCounter counts for the chosen run, if there is one, and if asked also for every other that follows new events.
@@ -103,12 +103,12 @@ func (a *App) newRunCounter(ctx context.Context, run *experiments.Run, chosen bo
 		}
 	}
 	open := func() (collecting, error) {
-		roster, err := a.Experiments.Roster(ctx, run, plan)
+		enrolment, err := a.Experiments.EnrolmentFor(ctx, run, plan)
 		if err != nil {
 			return collecting{}, err
 		}
-		collector, err := a.Results.NewCollector(ctx, plan, roster, run.ID)
-		return collecting{collector, roster}, err
+		collector, err := a.Results.NewCollector(ctx, plan, enrolment, run.ID)
+		return collecting{collector, enrolment}, err
 	}
 	return &runCounter{
 		TestCount: TestCount{ExperimentID: run.ID, Name: name, Event: plan.Event},
@@ -177,7 +177,7 @@ func (c *runCounter) report(ctx context.Context, load *EventLoad) error {
 	if log.Matched+log.Unmatched > 0 {
 		load.MatchRate = new(log.MatchRate())
 	}
-	return ErrNoMatch.Mark(log.RequireMatch(collector.roster, load.Report.File))
+	return ErrNoMatch.Mark(log.RequireMatch(collector.enrolment, load.Report.File))
 }
 
 const idleCode = "counts_for_nothing"

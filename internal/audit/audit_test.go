@@ -71,7 +71,7 @@ segments: [{name: "=top, \"5%\"", baseline: 0.2}, {name: NA, baseline: 0.2, per_
 	}
 	amended := b.Plan.Amended(b.Amendments)
 	b.Outcomes = o
-	b.Readout = must(analysis.Analyze(t.Context(), amended.Protocol(), outcome.NewRoster(amended.Protocol(), c, b.Assignments), o,
+	b.Readout = must(analysis.Analyze(t.Context(), amended.Protocol(), outcome.NewEnrolment(amended.Protocol(), c, b.Assignments), o,
 		analysis.Conditions{Now: amended.Period().End, Fingerprint: b.Fingerprint, Amendments: b.Amendments, Revision: 1}))
 	return b
 }

@@ -271,7 +271,7 @@ func (v *verifier) checkReadout(ctx context.Context) (Status, string, error) {
 	}
 	conditions.Fingerprint, conditions.Amendments = v.manifest.Fingerprint, v.amendments
 	conditions.Retrospective = v.plan.Retrospective(v.manifest.RegisteredAt, v.manifest.Imported, v.amendments)
-	again, err := analysis.Analyze(ctx, plan, outcome.NewRoster(plan, *v.customers, v.assignments), outcomes, conditions)
+	again, err := analysis.Analyze(ctx, plan, outcome.NewEnrolment(plan, *v.customers, v.assignments), outcomes, conditions)
 	if err != nil {
 		return "", "", err
 	}

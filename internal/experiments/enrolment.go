@@ -30,11 +30,11 @@ func (e Enrolment) Assignments() *randomize.Assignments {
 	return &randomize.Assignments{Placements: e.Placements, Households: e.Leads}
 }
 
-// Roster returns the enrolment as the analysis of a plan takes it.
-func (e Enrolment) Roster(plan *design.Protocol) *outcome.Roster {
-	roster := outcome.NewRoster(plan, e.Customers, e.Assignments())
-	roster.Index = e.Index
-	return roster
+// For returns the enrolment as the analysis of a plan takes it.
+func (e Enrolment) For(plan *design.Protocol) *outcome.Enrolment {
+	enrolment := outcome.NewEnrolment(plan, e.Customers, e.Assignments())
+	enrolment.Index = e.Index
+	return enrolment
 }
 
 // joinedMemo goes by the run's id, and is of as many cohorts as its version says.

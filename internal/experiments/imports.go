@@ -42,7 +42,7 @@ func (s *Service) Import(ctx context.Context, request Import) (id string, rows t
 		if err != nil {
 			return err
 		}
-		test.ID, rows = id, test.roster.Report
+		test.ID, rows = id, test.enrolment.Report
 		return s.storeImport(ctx, test, file.Name)
 	})
 	return id, rows, err
@@ -51,7 +51,7 @@ func (s *Service) Import(ctx context.Context, request Import) (id string, rows t
 // importedTest is an import that has been read, and not yet stored.
 type importedTest struct {
 	storage.Experiment
-	roster     *outcome.Roster
+	enrolment  *outcome.Enrolment
 	outcomes   *outcome.Outcomes // nil if the file has none
 	covariates []covariate.Column
 	// numbered says that the file has no ids.
@@ -79,52 +79,52 @@ func (s *Service) readImport(ctx context.Context, request Import, file *tablefil
 	}
 	switch {
 	case datafile.HasResults(file, request.Columns):
-		test.roster, test.outcomes, err = datafile.ReadResults(ctx, file, protocol, request.Columns, known)
+		test.enrolment, test.outcomes, err = datafile.ReadResults(ctx, file, protocol, request.Columns, known)
 	case known != nil:
 		return nil, problem.Fieldf("outcome_column", "%s has no column of outcomes; name it, or leave out the segmentation and give each customer's segment in the file", file.Name)
 	default:
-		test.roster, err = datafile.ReadRoster(ctx, file, protocol, request.Columns)
+		test.enrolment, err = datafile.ReadAssignments(ctx, file, protocol, request.Columns)
 	}
 	if err != nil {
 		return nil, err
 	}
-	datafile.FillSizes(plan, test.roster.Sizes)
+	datafile.FillSizes(plan, test.enrolment.Sizes)
 	idField, err := file.IDField(request.Columns.ID)
 	if err != nil {
 		return nil, err
 	}
 	test.numbered = idField == nil
 	// What could never be read out must not be stored, since it could never be changed.
-	outcomes := cmp.Or(test.outcomes, &outcome.Outcomes{Converted: make([]bool, test.roster.Len())})
-	covariates := datafile.NewCovariates(protocol, test.roster, ofDataset...)
+	outcomes := cmp.Or(test.outcomes, &outcome.Outcomes{Converted: make([]bool, test.enrolment.Len())})
+	covariates := datafile.NewCovariates(protocol, test.enrolment, ofDataset...)
 	if err := covariates.AddOwn(ctx, file, request.Columns); err != nil {
 		return nil, err
 	}
 	if test.covariates, err = covariates.Finish(outcomes.Converted); err != nil {
 		return nil, err
 	}
-	_, err = analysis.Analyze(ctx, plan.Protocol(), test.roster, outcomes, analysis.Conditions{Now: plan.Period().End})
+	_, err = analysis.Analyze(ctx, plan.Protocol(), test.enrolment, outcomes, analysis.Conditions{Now: plan.Period().End})
 	return test, err
 }
 
 // untestedName is the segment of an import's customers who are in none of its plan's.
 const untestedName = "untested"
 
-// customers returns an imported roster's rows as segments of their own.
+// customers returns an imported enrolment's rows as segments of their own.
 func (t *importedTest) customers() randomize.Customers {
-	c := randomize.Customers{IDs: t.roster.IDs, Labels: make([]int32, t.roster.Len())}
+	c := randomize.Customers{IDs: t.enrolment.IDs, Labels: make([]int32, t.enrolment.Len())}
 	if c.IDs == nil {
-		c.IDs = table.RowNumbers(t.roster.Len())
+		c.IDs = table.RowNumbers(t.enrolment.Len())
 	}
 	for _, segment := range t.Plan.Segments {
 		c.Names = append(c.Names, segment.Name)
 	}
-	for row, segment := range t.roster.Segments {
+	for row, segment := range t.enrolment.Segments {
 		if c.Labels[row] = segment; segment < 0 {
 			c.Labels[row] = int32(len(t.Plan.Segments))
 		}
 	}
-	if slices.Contains(t.roster.Segments, -1) {
+	if slices.Contains(t.enrolment.Segments, -1) {
 		c.Names = append(c.Names, untestedName)
 	}
 	return c
@@ -133,7 +133,7 @@ func (t *importedTest) customers() randomize.Customers {
 func (s *Service) storeImport(ctx context.Context, test *importedTest, fileName string) (err error) {
 	e := &test.Experiment
 	protocol := e.Plan.Protocol()
-	assignments := randomize.Given(protocol, test.roster.Segments, test.roster.Placements, test.roster.Households)
+	assignments := randomize.Given(protocol, test.enrolment.Segments, test.enrolment.Placements, test.enrolment.Households)
 	e.Tallies = assignments.Segments
 	e.BlobID, err = s.db.PutBlob(ctx, func(w *storage.BlobWriter) error {
 		err := errors.Join(putAssignments(ctx, w, assignments), putCovariates(ctx, w, test.covariates))
@@ -149,8 +149,8 @@ func (s *Service) storeImport(ctx context.Context, test *importedTest, fileName 
 		if err := sealPart.Put(ctx, w, seal); err != nil {
 			return err
 		}
-		if aliases := test.roster.Aliases; aliases != nil {
-			if err := emailsPart.Put(ctx, w, aliases.ByRow(test.roster.Len())); err != nil {
+		if aliases := test.enrolment.Aliases; aliases != nil {
+			if err := emailsPart.Put(ctx, w, aliases.ByRow(test.enrolment.Len())); err != nil {
 				return err
 			}
 		}
@@ -183,7 +183,7 @@ func (s *Service) storeImport(ctx context.Context, test *importedTest, fileName 
 			}
 		}
 		if test.outcomes != nil && !test.numbered {
-			if err := s.people.ReplaceOutcomes(ctx, e.ID, fileName, s.refusalsAmong(e.Plan.Protocol(), test.outcomes, test.roster.IDs, nil)); err != nil {
+			if err := s.people.ReplaceOutcomes(ctx, e.ID, fileName, s.refusalsAmong(e.Plan.Protocol(), test.outcomes, test.enrolment.IDs, nil)); err != nil {
 				return err
 			}
 		}
@@ -193,6 +193,6 @@ func (s *Service) storeImport(ctx context.Context, test *importedTest, fileName 
 		if err := s.db.Raise(ctx, storage.ServingEpoch); err != nil { // its customers may be another test's left-overs
 			return err
 		}
-		return s.db.Audit(ctx, "experiment.import", e.ID, e.Plan.Name+", from "+test.roster.Report.String())
+		return s.db.Audit(ctx, "experiment.import", e.ID, e.Plan.Name+", from "+test.enrolment.Report.String())
 	})
 }

@@ -10,22 +10,22 @@ import (
 	"seglift/table"
 )
 
-// Roster returns a run's customers as events are counted for them: with their aliases and, for a test, their past.
-func (s *Service) Roster(ctx context.Context, run *Run, plan *design.Protocol) (*outcome.Roster, error) {
-	enrolment, err := s.Enrolment(ctx, run)
+// EnrolmentFor returns a run's customers as events are counted for them: with their aliases and, for a test, their past.
+func (s *Service) EnrolmentFor(ctx context.Context, run *Run, plan *design.Protocol) (*outcome.Enrolment, error) {
+	placed, err := s.Enrolment(ctx, run)
 	if err != nil {
 		return nil, err
 	}
-	roster := enrolment.Roster(plan)
-	err = s.AddAliases(ctx, run, roster)
+	enrolment := placed.For(plan)
+	err = s.AddAliases(ctx, run, enrolment)
 	if err != nil || run.IsRollout() {
-		return roster, err
+		return enrolment, err
 	}
 	past, err := s.past(ctx, run.Test)
 	if past != nil && !past.Until.IsZero() {
-		roster.Past = past
+		enrolment.Past = past
 	}
-	return roster, err
+	return enrolment, err
 }
 
 // aliases are the keys by which events find a run's customers.
@@ -50,7 +50,7 @@ func (s *Service) Identities(ctx context.Context) (people.Identities, error) {
 
 // AddAliases lets events find a run's customers by any id or address that is surely theirs.
 // A test that was closed under a method without aliases gets none.
-func (s *Service) AddAliases(ctx context.Context, run *Run, roster *outcome.Roster) error {
+func (s *Service) AddAliases(ctx context.Context, run *Run, enrolment *outcome.Enrolment) error {
 	if !run.IsRollout() && !run.Test.Method().MatchesAliases() {
 		return nil
 	}
@@ -69,9 +69,9 @@ func (s *Service) AddAliases(ctx context.Context, run *Run, roster *outcome.Rost
 		}
 		return aliases{outcome.NewAliases(others.Keys, others.Rows), others.Numbered}, nil
 	})
-	roster.Aliases = found.Aliases
+	enrolment.Aliases = found.Aliases
 	if found.only {
-		roster.Index = table.NewIndex(new(table.Strings))
+		enrolment.Index = table.NewIndex(new(table.Strings))
 	}
 	return err
 }

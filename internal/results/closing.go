@@ -52,7 +52,7 @@ func (s *Service) CloseRecord(ctx context.Context, r *experiments.Record, closin
 	if err != nil {
 		return err
 	}
-	summary, err := analysis.Summarize(ctx, r.Current, present.roster, present.outcomes)
+	summary, err := analysis.Summarize(ctx, r.Current, present.enrolment, present.outcomes)
 	if err != nil {
 		return err
 	}

@@ -82,7 +82,7 @@ func (s *Service) reconstructBaseline(ctx context.Context, r *experiments.Record
 		return baseline{}, err
 	}
 	rules.Mapping = mapping.Mapping
-	then := earlierLog{outcome.NewCollector(r.Current, present.roster, rules), countedAt, s.db.Now()}
+	then := earlierLog{outcome.NewCollector(r.Current, present.enrolment, rules), countedAt, s.db.Now()}
 	if err := s.events.Log.Scan(ctx, r.ID, outcome.Horizon(r.Current, then.now), then); err != nil {
 		return baseline{}, err
 	}

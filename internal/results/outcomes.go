@@ -11,8 +11,8 @@ import (
 
 // recount is what each of a test's customers has done, by all that is stored now.
 type recount struct {
-	roster   *outcome.Roster
-	outcomes *outcome.Outcomes
+	enrolment *outcome.Enrolment
+	outcomes  *outcome.Outcomes
 	// inputs returns what the outcomes were counted from. Only closing and revising need that.
 	inputs func() outcome.Inputs
 }
@@ -22,7 +22,7 @@ func (s *Service) recount(ctx context.Context, r *experiments.Record) (*recount,
 	if err != nil {
 		return nil, err
 	}
-	roster, err := s.experiments.Roster(ctx, r.Run(), r.Current)
+	enrolment, err := s.experiments.EnrolmentFor(ctx, r.Run(), r.Current)
 	if err != nil {
 		return nil, err
 	}
@@ -32,7 +32,7 @@ func (s *Service) recount(ctx context.Context, r *experiments.Record) (*recount,
 		outcomes, err = s.experiments.ReadOutcomes(ctx, r.Current, r.Supplied.BlobID)
 	} else {
 		var collector *outcome.Collector
-		if collector, err = s.scan(ctx, r.Current, roster, r.ID); err == nil {
+		if collector, err = s.scan(ctx, r.Current, enrolment, r.ID); err == nil {
 			inputs = collector.Inputs
 			outcomes, err = collector.Outcomes(ctx)
 		}
@@ -43,12 +43,12 @@ func (s *Service) recount(ctx context.Context, r *experiments.Record) (*recount,
 	if err != nil {
 		return nil, err
 	}
-	return &recount{roster, outcomes, sync.OnceValue(inputs)}, s.experiments.ApplyCovariates(ctx, r, outcomes)
+	return &recount{enrolment, outcomes, sync.OnceValue(inputs)}, s.experiments.ApplyCovariates(ctx, r, outcomes)
 }
 
-// collect counts the event log for a roster.
-func (s *Service) collect(ctx context.Context, plan *design.Protocol, roster *outcome.Roster, runID string) (*outcome.Outcomes, error) {
-	collector, err := s.scan(ctx, plan, roster, runID)
+// collect counts the event log for an enrolment.
+func (s *Service) collect(ctx context.Context, plan *design.Protocol, enrolment *outcome.Enrolment, runID string) (*outcome.Outcomes, error) {
+	collector, err := s.scan(ctx, plan, enrolment, runID)
 	if err != nil {
 		return nil, err
 	}
@@ -56,8 +56,8 @@ func (s *Service) collect(ctx context.Context, plan *design.Protocol, roster *ou
 }
 
 // scan returns a collector that has been given the event log.
-func (s *Service) scan(ctx context.Context, plan *design.Protocol, roster *outcome.Roster, runID string) (*outcome.Collector, error) {
-	collector, err := s.NewCollector(ctx, plan, roster, runID)
+func (s *Service) scan(ctx context.Context, plan *design.Protocol, enrolment *outcome.Enrolment, runID string) (*outcome.Collector, error) {
+	collector, err := s.NewCollector(ctx, plan, enrolment, runID)
 	if err != nil {
 		return nil, err
 	}
@@ -65,12 +65,12 @@ func (s *Service) scan(ctx context.Context, plan *design.Protocol, roster *outco
 }
 
 // NewCollector returns a collector that reads events as they concern a run.
-func (s *Service) NewCollector(ctx context.Context, plan *design.Protocol, roster *outcome.Roster, runID string) (*outcome.Collector, error) {
+func (s *Service) NewCollector(ctx context.Context, plan *design.Protocol, enrolment *outcome.Enrolment, runID string) (*outcome.Collector, error) {
 	rules, err := s.rules(ctx, runID)
 	if err != nil {
 		return nil, err
 	}
-	return outcome.NewCollector(plan, roster, rules), nil
+	return outcome.NewCollector(plan, enrolment, rules), nil
 }
 
 // rules say what events mean to a test, or to its roll-out.

@@ -118,7 +118,7 @@ func (s *Service) count(ctx context.Context, r *experiments.Record) (*counts, er
 			return nil, err
 		}
 		outcomes := present.outcomes
-		summary, err := analysis.Summarize(ctx, r.Current, present.roster, outcomes)
+		summary, err := analysis.Summarize(ctx, r.Current, present.enrolment, outcomes)
 		return &counts{summary, outcomes.Log, outcomes.Sends != nil, len(r.Current.Segments) * r.Current.Waves.Count}, err
 	})
 }

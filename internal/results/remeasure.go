@@ -70,8 +70,8 @@ type remeasured struct {
 }
 
 func (s *Service) remeasureInLog(ctx context.Context, run *experiments.Run, plan *design.Protocol) (*remeasured, error) {
-	return s.sumUpPeriod(ctx, run, plan, func(ctx context.Context, roster *outcome.Roster) (*outcome.Outcomes, error) {
-		return s.collect(ctx, plan, roster, run.ID)
+	return s.sumUpPeriod(ctx, run, plan, func(ctx context.Context, enrolment *outcome.Enrolment) (*outcome.Outcomes, error) {
+		return s.collect(ctx, plan, enrolment, run.ID)
 	})
 }
 
@@ -110,8 +110,8 @@ func (s *Service) remeasureInSource(ctx context.Context, run *experiments.Run, p
 	ask := func(ctx context.Context) (measured *remeasured, err error) {
 		test := warehouse.Test{Plan: plan, Rules: rules, Now: s.db.Now()}
 		err = source.Count(ctx, test, func(result *tablefile.File) (err error) {
-			measured, err = s.sumUpPeriod(ctx, run, plan, func(ctx context.Context, roster *outcome.Roster) (*outcome.Outcomes, error) {
-				return test.Outcomes(ctx, result, roster)
+			measured, err = s.sumUpPeriod(ctx, run, plan, func(ctx context.Context, enrolment *outcome.Enrolment) (*outcome.Outcomes, error) {
+				return test.Outcomes(ctx, result, enrolment)
 			})
 			return err
 		})
@@ -129,40 +129,40 @@ func (s *Service) remeasureInSource(ctx context.Context, run *experiments.Run, p
 	return answerMemo.Get(ctx, s.store, key, version, ask)
 }
 
-func (s *Service) sumUpPeriod(ctx context.Context, run *experiments.Run, plan *design.Protocol, count func(context.Context, *outcome.Roster) (*outcome.Outcomes, error)) (*remeasured, error) {
+func (s *Service) sumUpPeriod(ctx context.Context, run *experiments.Run, plan *design.Protocol, count func(context.Context, *outcome.Enrolment) (*outcome.Outcomes, error)) (*remeasured, error) {
 	measured := &remeasured{plan: plan}
 	return measured, s.store.Bulk(ctx, func(ctx context.Context) error {
 		placed, err := s.experiments.Measured(ctx, run, plan.SendAt)
 		if err != nil {
 			return err
 		}
-		roster := placed.Roster(plan)
+		enrolment := placed.For(plan)
 		if plan.Metric.NeedsEqualArms() {
-			measured.plan = plan.WithSizes(enrolledBySegment(plan, roster))
+			measured.plan = plan.WithSizes(enrolledBySegment(plan, enrolment))
 			run.Test.Rollout.Rule.Even(plan, placed.Assignments())
-			roster = placed.Roster(plan)
+			enrolment = placed.For(plan)
 		}
-		if err := s.experiments.AddAliases(ctx, run, roster); err != nil {
+		if err := s.experiments.AddAliases(ctx, run, enrolment); err != nil {
 			return err
 		}
-		outcomes, err := count(ctx, roster)
+		outcomes, err := count(ctx, enrolment)
 		if err != nil {
 			return err
 		}
 		if outcomes.Orders != nil {
 			measured.plan = measured.plan.CountingEveryOrder()
 		}
-		measured.summary, err = analysis.Summarize(ctx, measured.plan, roster, outcomes)
+		measured.summary, err = analysis.Summarize(ctx, measured.plan, enrolment, outcomes)
 		measured.at = s.db.Now()
 		return err
 	})
 }
 
-func enrolledBySegment(plan *design.Protocol, roster *outcome.Roster) []int {
+func enrolledBySegment(plan *design.Protocol, enrolment *outcome.Enrolment) []int {
 	enrolled := make([]int, len(plan.Segments))
-	for row, placement := range roster.Placements {
+	for row, placement := range enrolment.Placements {
 		if placement.Enrolled() {
-			enrolled[roster.Segments[row]]++
+			enrolled[enrolment.Segments[row]]++
 		}
 	}
 	return enrolled

@@ -77,10 +77,10 @@ func compare(r *experiments.Record, before baseline, present *recount) Changes {
 		lastWave[i] = cmp.Or(stopped[segment.Name], r.Current.Waves.Count) - 1
 	}
 	// The erased keep their stored outcomes, and a stopped wave never counts.
-	roster := present.roster
+	enrolment := present.enrolment
 	matters := func(row int) bool {
-		placement := roster.Placements[row]
-		return placement.Enrolled() && roster.IDs.At(row) != "" && placement.Wave() <= lastWave[roster.Segments[row]]
+		placement := enrolment.Placements[row]
+		return placement.Enrolled() && enrolment.IDs.At(row) != "" && placement.Wave() <= lastWave[enrolment.Segments[row]]
 	}
 	inputs := present.inputs()
 	changes := Changes{Added: inputs.Beyond(before.inputs, matters), Removed: before.inputs.Beyond(inputs, matters)}
@@ -127,7 +127,7 @@ func (s *Service) reviseIf(ctx context.Context, r *experiments.Record, due func(
 	}
 	conditions, original := s.experiments.Conditions(r), r.Readouts[0]
 	conditions.ConfirmComplete, conditions.Revision, conditions.ClosedAt = original.ConfirmComplete, len(r.Readouts)+1, &original.At
-	readout, err := analysis.Analyze(ctx, r.Current, present.roster, present.outcomes, conditions)
+	readout, err := analysis.Analyze(ctx, r.Current, present.enrolment, present.outcomes, conditions)
 	if err != nil {
 		return 0, err
 	}

@@ -24,11 +24,11 @@ func (s *Service) FirstSent(ctx context.Context, r *experiments.Record) (time.Ti
 // FirstSentNear looks around another send time, for a send so late that it missed the test's window.
 func (s *Service) FirstSentNear(ctx context.Context, r *experiments.Record, sendAt time.Time) (time.Time, error) {
 	moved := r.SentAt([]design.Amendment{{To: sendAt}})
-	roster, err := s.experiments.Roster(ctx, r.Run(), moved)
+	enrolment, err := s.experiments.EnrolmentFor(ctx, r.Run(), moved)
 	if err != nil {
 		return time.Time{}, err
 	}
-	outcomes, err := s.collect(ctx, moved, roster, r.ID)
+	outcomes, err := s.collect(ctx, moved, enrolment, r.ID)
 	if err != nil || outcomes.Log.FirstSent == nil {
 		return time.Time{}, err
 	}

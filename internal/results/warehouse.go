@@ -208,13 +208,13 @@ func (s *Service) supplyResult(ctx context.Context, r *experiments.Record, resul
 	if err != nil {
 		return nil, err
 	}
-	roster, err := s.experiments.Roster(ctx, r.Run(), r.Current)
+	enrolment, err := s.experiments.EnrolmentFor(ctx, r.Run(), r.Current)
 	if err != nil {
 		return nil, err
 	}
-	roster.Past = nil // the warehouse counts the whole pre-period
+	enrolment.Past = nil // the warehouse counts the whole pre-period
 	test.Now, supplied.ExperimentID = supplied.At, r.ID
-	outcomes, err := test.Outcomes(ctx, result, roster)
+	outcomes, err := test.Outcomes(ctx, result, enrolment)
 	if err != nil {
 		return nil, err
 	}

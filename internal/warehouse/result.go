@@ -13,7 +13,7 @@ import (
 
 // Outcomes reads the result of [Test.SQL]. Each row becomes the few events that have the same effect,
 // so that matching ids and judging sends are left to the collector that every other log goes through.
-func (t Test) Outcomes(ctx context.Context, f *tablefile.File, roster *outcome.Roster) (*outcome.Outcomes, error) {
+func (t Test) Outcomes(ctx context.Context, f *tablefile.File, enrolment *outcome.Enrolment) (*outcome.Outcomes, error) {
 	r, err := t.newResult(f)
 	if err != nil {
 		return nil, err
@@ -22,7 +22,7 @@ func (t Test) Outcomes(ctx context.Context, f *tablefile.File, roster *outcome.R
 	rules := outcome.Rules{
 		Mapping: event.Mapping{Campaigns: t.Rules.Mapping.Campaigns}, Experiment: t.Rules.Experiment, Recurring: t.Rules.Recurring,
 	}
-	collector := outcome.NewCollector(t.Plan, roster, rules)
+	collector := outcome.NewCollector(t.Plan, enrolment, rules)
 	blocks, err := tablefile.Scan(ctx, f, r.fields, func(b *tablefile.Block) (*part, error) {
 		p := &part{result: r, Block: b}
 		for row := 0; row < b.Len() && p.err == nil; row++ {
@@ -65,7 +65,7 @@ func (t Test) Outcomes(ctx context.Context, f *tablefile.File, roster *outcome.R
 	o.Log.Report.File = f.Name
 	o.Orders = nil // one event stands for several orders
 	o.Log.Latest, o.Log.FirstConversion, o.Log.LastConversion = whole.latest, whole.firstOrder, whole.lastOrder
-	return o, o.Log.RequireMatch(roster, f.Name)
+	return o, o.Log.RequireMatch(enrolment, f.Name)
 }
 
 // result knows a result's columns.

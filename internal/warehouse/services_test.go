@@ -57,12 +57,12 @@ func createTable(tb testing.TB, c *Connection, query string) string {
 	return name
 }
 
-func rosterOf(p *design.Protocol, ids *table.Strings) *outcome.Roster {
+func enrolmentOf(p *design.Protocol, ids *table.Strings) *outcome.Enrolment {
 	customers := randomize.Customers{IDs: ids, Labels: make([]int32, ids.Len()), Names: []string{"s1", "s2"}}
 	for row := range customers.Labels {
 		customers.Labels[row] = int32(row % 2)
 	}
-	return outcome.NewRoster(p, customers, must(randomize.Split(context.Background(), p, customers, "seed")))
+	return outcome.NewEnrolment(p, customers, must(randomize.Split(context.Background(), p, customers, "seed")))
 }
 
 var logColumns = []string{
@@ -109,7 +109,7 @@ func valuesOf(rows [][]string, timeType string) string {
 		FROM (VALUES %s) AS v (a, b, c, d, e, f, g, h, i, j, k, l, m)`, timeType, strings.Join(tuples, ", "))
 }
 
-func fromFile(t *testing.T, test Test, roster *outcome.Roster, rows [][]string, columns []string) *outcome.Outcomes {
+func fromFile(t *testing.T, test Test, enrolment *outcome.Enrolment, rows [][]string, columns []string) *outcome.Outcomes {
 	totals := slices.Contains(columns, "order_total") && rows[0][len(logColumns)-1] == "true"
 	lines := []string{strings.NewReplacer("refunded", "refunded_amount", "order_total", "unused").Replace(strings.Join(columns, ","))}
 	for _, row := range rows {
@@ -119,7 +119,7 @@ func fromFile(t *testing.T, test Test, roster *outcome.Roster, rows [][]string, 
 		}
 		lines = append(lines, strings.Join(cells, ","))
 	}
-	collector := outcome.NewCollector(test.Plan, roster, test.Rules)
+	collector := outcome.NewCollector(test.Plan, enrolment, test.Rules)
 	source := event.Source{Columns: orders.Columns{Amounts: orders.PerLine}}
 	must(event.Read(t.Context(), fileOf(t, strings.Join(lines, "\n")), source, func(read *event.Batch) error {
 		var batch event.Batch
@@ -167,17 +167,17 @@ func TestReadoutEqualsTheOneFromAFile(t *testing.T) {
 			tc := cases[seed%len(cases)]
 			test := Test{planOf("time_zone: America/New_York", tc.plan).Protocol(), rules, time.Date(2026, 9, 1, 0, 0, 0, 0, time.UTC)}
 			test.Rules.Recurring = tc.recurring
-			roster, rows := rosterOf(test.Plan, ids), messyLog(test.Plan, customers, tc.layout, uint64(seed))
+			enrolment, rows := enrolmentOf(test.Plan, ids), messyLog(test.Plan, customers, tc.layout, uint64(seed))
 			name := createTable(t, c, valuesOf(rows, tc.timeType))
 			for _, columns := range tc.columns {
 				f, err := c.Totals(t.Context(), "shop", test, `SELECT "`+strings.Join(columns, `", "`)+`" FROM `+name+" -- all of it\n;")
 				if err != nil {
 					t.Fatal(err)
 				}
-				got, want := must(test.Outcomes(t.Context(), f, roster)), fromFile(t, test, roster, rows, columns)
+				got, want := must(test.Outcomes(t.Context(), f, enrolment)), fromFile(t, test, enrolment, rows, columns)
 				f.Close()
 				read := func(o *outcome.Outcomes) *analysis.Readout {
-					return must(analysis.Analyze(t.Context(), test.Plan, roster, o, analysis.Conditions{Now: test.Plan.Period().End}))
+					return must(analysis.Analyze(t.Context(), test.Plan, enrolment, o, analysis.Conditions{Now: test.Plan.Period().End}))
 				}
 				diff := cmp.Diff(want, got, cmpopts.EquateApprox(0, 1e-9), cmpopts.IgnoreFields(outcome.Outcomes{}, "Log")) +
 					cmp.Diff(read(want), read(got), cmpopts.EquateApprox(0, 1e-9), cmpopts.IgnoreFields(analysis.Readout{}, "Events", "Warnings"))
@@ -301,7 +301,7 @@ func BenchmarkOutcomes(b *testing.B) {
 		"TRINO":    fmt.Sprintf("(SELECT a * 10000 + b AS i FROM UNNEST(sequence(0, %d)) AS x (a) CROSS JOIN UNNEST(sequence(0, 9999)) AS y (b))", events/10000-1),
 	}
 	test := Test{Plan: planOf().Protocol()}
-	roster := rosterOf(test.Plan, table.RowNumbers(1_000_000))
+	enrolment := enrolmentOf(test.Plan, table.RowNumbers(1_000_000))
 	for _, engine := range []string{"POSTGRES", "TRINO"} {
 		b.Run(engine, func(b *testing.B) {
 			c := connect(b, engine)
@@ -309,8 +309,8 @@ func BenchmarkOutcomes(b *testing.B) {
 				TIMESTAMP '2025-04-01 00:00:00' + (i * 31536000 / %d) * INTERVAL '1' SECOND AS "timestamp" FROM %s`, events, numbers[engine]))
 			for b.Loop() {
 				f := must(c.Totals(b.Context(), "shop", test, "SELECT * FROM "+name))
-				o := must(test.Outcomes(b.Context(), f, roster))
-				must(analysis.Analyze(b.Context(), test.Plan, roster, o, analysis.Conditions{Now: test.Plan.Period().End}))
+				o := must(test.Outcomes(b.Context(), f, enrolment))
+				must(analysis.Analyze(b.Context(), test.Plan, enrolment, o, analysis.Conditions{Now: test.Plan.Period().End}))
 				f.Close()
 			}
 		})

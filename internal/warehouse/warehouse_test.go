@@ -36,8 +36,8 @@ func fileOf(t *testing.T, text string) *tablefile.File {
 	return f
 }
 
-func oneCustomer(id string) *outcome.Roster {
-	return &outcome.Roster{IDs: table.StringsOf(id), Segments: []int32{0}, Placements: []randomize.Placement{randomize.Place(0, 0)}}
+func oneCustomer(id string) *outcome.Enrolment {
+	return &outcome.Enrolment{IDs: table.StringsOf(id), Segments: []int32{0}, Placements: []randomize.Placement{randomize.Place(0, 0)}}
 }
 
 // The result and its stamp are as the SQL of version 0.1.0 gave them.

@@ -21,9 +21,9 @@ import (
 
 // Finished is a test whose readout has been made. Learning changes none of it.
 type Finished struct {
-	Protocol *design.Protocol
-	Roster   *outcome.Roster
-	Outcomes *outcome.Outcomes
+	Protocol  *design.Protocol
+	Enrolment *outcome.Enrolment
+	Outcomes  *outcome.Outcomes
 	// Readout is that of the other three. Its checks must be worded, since a refusal quotes those that failed.
 	Readout *analysis.Readout
 }
@@ -33,7 +33,7 @@ type Finished struct {
 //	s, err := learn.From(progress.Listen(ctx, listener), finished, customers, targeting.Config{})
 //
 // customers holds what was known of them before the send, such as the dataset that the test's segments were made from. Its rows
-// are matched to the roster's by id, and may include customers who were not in the test. All get a segment, and the result is
+// are matched to the enrolment's by id, and may include customers who were not in the test. All get a segment, and the result is
 // stored, edited, scored and erased from like that of [segmentation.Fit] on the same table. Its Result also has a Learning.
 //
 // It refuses a test that is open or invalid, one with too few conversions ([targeting.ErrTooFewConversions]),
@@ -148,19 +148,19 @@ func (f Finished) join(test *targeting.Test, arms []int, customers *table.Table)
 	if f.Protocol.Metric.InMoney() {
 		test.Revenue = make([]float64, size)
 	}
-	if f.Roster.Households != nil {
+	if f.Enrolment.Households != nil {
 		test.Household = make([]int32, size)
 	}
 	counted, unmatched, example := 0, 0, ""
-	for from, placement := range f.Roster.Placements {
-		action, segment, row := slices.Index(arms, placement.Arm()), f.Roster.Segments[from], rows[from]
-		erased := f.Roster.IDs.At(from) == ""
+	for from, placement := range f.Enrolment.Placements {
+		action, segment, row := slices.Index(arms, placement.Arm()), f.Enrolment.Segments[from], rows[from]
+		erased := f.Enrolment.IDs.At(from) == ""
 		if action < 0 || erased || placement.Wave() >= max(len(f.Readout.Segments[segment].Looks), 1) { // a stopped segment's later waves
 			continue
 		}
 		counted++
 		if row < 0 {
-			unmatched, example = unmatched+1, f.Roster.IDs.At(from)
+			unmatched, example = unmatched+1, f.Enrolment.IDs.At(from)
 			continue
 		}
 		test.Segment[row], test.Arm[row], test.Converted[row] = segment, int8(action), f.Outcomes.Converted[from]
@@ -168,7 +168,7 @@ func (f Finished) join(test *targeting.Test, arms []int, customers *table.Table)
 			test.Revenue[row] = f.Outcomes.Revenue[from]
 		}
 		if test.Household != nil {
-			test.Household[row] = f.Roster.Households[from]
+			test.Household[row] = f.Enrolment.Households[from]
 		}
 	}
 	switch {
@@ -183,9 +183,9 @@ func (f Finished) join(test *targeting.Test, arms []int, customers *table.Table)
 	return nil, nil
 }
 
-// rowsIn returns the table's row for each of the roster's, or -1.
+// rowsIn returns the table's row for each of the enrolment's, or -1.
 func (f Finished) rowsIn(customers *table.Table) []int32 {
-	ids := f.Roster.IDs
+	ids := f.Enrolment.IDs
 	same := ids.Len() == customers.Len()
 	for row := 0; row < ids.Len() && same; row++ {
 		same = ids.At(row) == customers.IDs.At(row)

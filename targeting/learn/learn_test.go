@@ -54,7 +54,7 @@ func finish(t *testing.T, text string, now time.Time) (learn.Finished, *table.Ta
 	}
 	p, random := plan.Protocol(), rand.New(rand.NewPCG(1, 1))
 	f := learn.Finished{Protocol: p, Outcomes: new(outcome.Outcomes)}
-	f.Roster = &outcome.Roster{IDs: table.RowNumbers(size), Segments: make([]int32, size)}
+	f.Enrolment = &outcome.Enrolment{IDs: table.RowNumbers(size), Segments: make([]int32, size)}
 	ages, channels, arms := make([]float64, size), make([]string, size), p.ArmsInUse()
 	for row := range size {
 		ages[row], channels[row] = float64(18+random.IntN(50)), []string{"app", "web", "store"}[random.IntN(3)]
@@ -62,18 +62,18 @@ func finish(t *testing.T, text string, now time.Time) (learn.Finished, *table.Ta
 		if arm != p.Control && (arm == 0 && channels[row] == "app" || arm == 1 && ages[row] > 50) {
 			rate += 0.1
 		}
-		f.Roster.Placements = append(f.Roster.Placements, randomize.Place(arm, 0))
+		f.Enrolment.Placements = append(f.Enrolment.Placements, randomize.Place(arm, 0))
 		f.Outcomes.Converted = append(f.Outcomes.Converted, random.Float64() < rate)
 	}
 	f.Outcomes.Guardrails = make([][]bool, len(p.Guardrails))
 	read(t, &f, now)
 	columns := []*table.Column{table.NumberColumn("age", ages), table.TextColumn("channel", channels)}
-	return f, &table.Table{Name: "customers.csv", IDs: f.Roster.IDs, Columns: columns}
+	return f, &table.Table{Name: "customers.csv", IDs: f.Enrolment.IDs, Columns: columns}
 }
 
 func read(t *testing.T, f *learn.Finished, now time.Time) {
 	t.Helper()
-	summary, err := analysis.Summarize(t.Context(), f.Protocol, f.Roster, f.Outcomes)
+	summary, err := analysis.Summarize(t.Context(), f.Protocol, f.Enrolment, f.Outcomes)
 	if err == nil {
 		f.Readout, err = analysis.NewReadout(f.Protocol, summary, analysis.Conditions{Now: now})
 	}

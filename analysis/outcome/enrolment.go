@@ -10,8 +10,8 @@ import (
 	"seglift/table"
 )
 
-// Roster says who was assigned what. Rows that are not enrolled are carried along and not analysed.
-type Roster struct {
+// Enrolment is the customers of a test, and who was assigned what. Rows that are not enrolled are carried along and not analysed.
+type Enrolment struct {
 	// IDs are needed only to match events. An erased customer's is blank, and they stay in their arm.
 	IDs *table.Strings
 	// Index finds IDs. If it is nil, a [Collector] builds one.
@@ -28,26 +28,26 @@ type Roster struct {
 	Past *Past
 	// Sizes counts each segment's customers, if a file lists some of them in a group that the plan leaves out.
 	Sizes []int
-	// Report is that of the file from which the roster was read, if it was.
+	// Report is that of the file from which the enrolment was read, if it was.
 	Report table.Report
 }
 
-// NewRoster returns the roster of a split.
-func NewRoster(p *design.Protocol, c randomize.Customers, a *randomize.Assignments) *Roster {
-	return &Roster{IDs: c.IDs, Segments: PlanSegments(p, c), Placements: a.Placements, Households: a.Households}
+// NewEnrolment returns the enrolment of a split.
+func NewEnrolment(p *design.Protocol, c randomize.Customers, a *randomize.Assignments) *Enrolment {
+	return &Enrolment{IDs: c.IDs, Segments: PlanSegments(p, c), Placements: a.Placements, Households: a.Households}
 }
 
 // PlanSegments returns the position in the plan of each customer's segment, or -1.
 func PlanSegments(p *design.Protocol, c randomize.Customers) []int32 {
-	byLabel := mapped(c.Names, func(name string) int32 { return int32(p.SegmentIndex(name)) })
-	return mapped(c.Labels, func(label int32) int32 { return byLabel[label] })
+	byLabel := c.SegmentsIn(p)
+	return mapped(c.Labels, func(label int32) int32 { return int32(byLabel[label]) })
 }
 
 // Len returns the number of rows.
-func (r *Roster) Len() int { return len(r.Placements) }
+func (r *Enrolment) Len() int { return len(r.Placements) }
 
 // Household returns the row of a row's lead. Without households, everyone leads themselves.
-func (r *Roster) Household(row int) int {
+func (r *Enrolment) Household(row int) int {
 	if r.Households == nil {
 		return row
 	}

@@ -14,9 +14,9 @@ import (
 	"seglift/table/vocabulary"
 )
 
-// ReadRoster reads a file of assignments: customer_id, segment and arm, and wave and household where the test has them.
-// A column of e-mail addresses gives the roster its aliases.
-func ReadRoster(ctx context.Context, f *tablefile.File, p *design.Protocol, c Columns) (*outcome.Roster, error) {
+// ReadAssignments reads a file of assignments: customer_id, segment and arm, and wave and household where the test has them.
+// A column of e-mail addresses gives the enrolment its aliases.
+func ReadAssignments(ctx context.Context, f *tablefile.File, p *design.Protocol, c Columns) (*outcome.Enrolment, error) {
 	l, err := readListing(ctx, f, p, c, true)
 	if err != nil {
 		return nil, err
@@ -25,18 +25,18 @@ func ReadRoster(ctx context.Context, f *tablefile.File, p *design.Protocol, c Co
 		return nil, err
 	}
 	if c.Email != "" || f.Find(vocabulary.EmailNames...) != nil {
-		err = AddAddresses(ctx, l.Roster, f, c)
+		err = AddAddresses(ctx, l.Enrolment, f, c)
 	}
-	return l.Roster, err
+	return l.Enrolment, err
 }
 
-// listing is a roster on its way in from a file.
+// listing is an enrolment on its way in from a file.
 type listing struct {
-	*outcome.Roster
+	*outcome.Enrolment
 	file         *tablefile.File
 	id           *tablefile.Field // nil if the ids are row numbers
 	householdIDs *table.Strings   // nil without households
-	// fileRows holds each roster row's place in the file, or -1. It is nil while they are the same.
+	// fileRows holds each enrolment row's place in the file, or -1. It is nil while they are the same.
 	fileRows []int32
 }
 
@@ -51,7 +51,7 @@ func readListing(ctx context.Context, f *tablefile.File, p *design.Protocol, c C
 	if err != nil {
 		return nil, err
 	}
-	l := &listing{Roster: &outcome.Roster{IDs: new(table.Strings)}, file: f}
+	l := &listing{Enrolment: &outcome.Enrolment{IDs: new(table.Strings)}, file: f}
 	if l.id, err = f.IDField(c.ID); err != nil {
 		return nil, err
 	}
@@ -113,7 +113,7 @@ func requireIDs(b *tablefile.Block, field *tablefile.Field, part *listedBlock) e
 	return nil
 }
 
-// dropNameless removes the rows that have no id, which in a roster would pass for erased customers.
+// dropNameless removes the rows that have no id, which in an enrolment would pass for erased customers.
 func (l *listing) dropNameless() {
 	if l.IDs.FirstBlank() < 0 {
 		return
