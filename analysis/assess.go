@@ -190,7 +190,8 @@ func (r *reading) guardrail(a *assessment, i int) Guardrail {
 	planned := r.protocol.Guardrails[i]
 	level := a.level / float64(len(r.protocol.Guardrails))
 	bound := r.protocol.Critical(level, a.at.look)
-	out := Guardrail{Event: planned.Event, Tolerance: planned.Tolerance, Status: NotChecked, Difference: Difference{Level: level, Bound: bound}}
+	out := Guardrail{Event: planned.Event, Tolerance: planned.Tolerance, Status: NotChecked}
+	out.Level, out.Bound = level, bound
 	if a.at.total.Guardrails[i] == 0 {
 		return out
 	}

@@ -80,7 +80,8 @@ func checkEarlier(p *design.Protocol, earlier *Readout) error {
 	case !earlier.WindowStart.Before(p.SendAt):
 		return refuse("was sent on %s, which is not before this test; give an earlier one", human.Time(earlier.WindowStart.In(p.Location())))
 	case plan.Metric != p.Metric || plan.Event != p.Event:
-		return refuse("measured %s from %q events, and this test measures %s from %q events; leave it out", plan.Metric, plan.Event, p.Metric, p.Event)
+		return refuse("measured %s from %q events, and this test measures %s from %q events; leave it out",
+			plan.Metric, plan.Event, p.Metric, p.Event)
 	case p.Metric.InMoney() && plan.Currency != p.Currency:
 		return refuse("counts in %s, and this test in %s; leave it out", plan.Currency, p.Currency)
 	case plan.Control() != p.Actions[p.Control]:

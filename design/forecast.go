@@ -36,7 +36,7 @@ type Forecast struct {
 	// ChanceFalseRollOut is the chance that some segment is rolled out when every true lift is exactly break-even.
 	ChanceFalseRollOut float64           `json:"chance_false_roll_out"`
 	Segments           []SegmentForecast `json:"segments"`
-	// Prospects is nil unless every segment has a size.
+	// Prospects is nil unless every segment has a size, and some lift is expected.
 	Prospects *Prospects        `json:"prospects"`
 	Warnings  []problem.Warning `json:"warnings"`
 
@@ -127,13 +127,7 @@ func (p *Protocol) Forecast(headcounts []Headcount) (*Forecast, error) {
 		f.adviseOnSegment(o, &f.Segments[i])
 	}
 	f.adviseOnPlan(p)
-	planned := 0
-	for _, s := range p.Segments {
-		planned += len(s.Variants())
-	}
-	if len(f.sized) == planned {
-		f.Prospects = p.prospects(f.sized)
-	}
+	f.Prospects = p.prospects(f.sized)
 	return f, nil
 }
 

@@ -88,7 +88,8 @@ func (d *decoder) validate() {
 	found.require(d.plan.Sends != 0 || !given, "sends", sendsRule)
 	for i, s := range d.plan.Segments {
 		_, given := d.lines[segmentField(i, "per_arm")]
-		found.require(s.PerArm != 0 || !given, segmentField(i, "per_arm"), "cannot be 0; remove it to enrol the whole segment, or move the segment to untested")
+		found.require(s.PerArm != 0 || !given, segmentField(i, "per_arm"),
+			"cannot be 0; remove it to enrol the whole segment, or move the segment to untested")
 	}
 	for _, fault := range found {
 		if !slices.ContainsFunc(unread, func(field string) bool { return within(fault.Field, field) }) {
@@ -128,7 +129,8 @@ func syntaxTree(data []byte) (ast.Node, error) {
 	}
 	file, err := parser.Parse(tokens, 0)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
-		return nil, lineError(syntax.GetToken(), "not valid YAML or JSON: %.200s; indent with spaces, close every bracket, give each field once, and quote text that has a colon in it", syntax.GetMessage())
+		return nil, lineError(syntax.GetToken(), "not valid YAML or JSON: %.200s; indent with spaces, close every bracket, "+
+			"give each field once, and quote text that has a colon in it", syntax.GetMessage())
 	} else if err != nil {
 		return nil, problem.Invalid.Errorf("not valid YAML or JSON: %.200v", err)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"seglift/design/bet"
 )
@@ -44,8 +45,15 @@ func (o outlook) sized(s *SegmentForecast) sizedVariant {
 	return sizedVariant{o, s.ExpectedLift, float64(*s.PerArm), float64(*cmp.Or(s.Available, s.Enrolled))}
 }
 
-// prospects needs every variant of every segment, segment by segment.
+// prospects takes the variants that have a size, segment by segment.
 func (p *Protocol) prospects(variants []sizedVariant) *Prospects {
+	planned := 0
+	for _, s := range p.Segments {
+		planned += len(s.Variants())
+	}
+	if len(variants) < planned || !slices.ContainsFunc(variants, func(v sizedVariant) bool { return v.lift != 0 }) {
+		return nil
+	}
 	expected := tryRules(p, variants, func(v sizedVariant) float64 { return v.lift })
 	without := tryRules(p, variants, func(sizedVariant) float64 { return 0 })
 	prospects := &Prospects{Possible: expected.possible, Rules: []RuleProspect{

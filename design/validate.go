@@ -72,7 +72,8 @@ func (p *Plan) checkTimes(f *faults) {
 	f.require(p.Window != Span{}, "window", "is required: how long after the send a conversion counts, such as 14d")
 	f.span("window", p.Window)
 	_, known := loadZone(p.TimeZone)
-	f.require(known, "time_zone", "%.60q is not a time zone; write its name with the capitals, as in UTC, Europe/Paris or America/New_York", p.TimeZone)
+	f.require(known, "time_zone",
+		"%.60q is not a time zone; write its name with the capitals, as in UTC, Europe/Paris or America/New_York", p.TimeZone)
 	f.require(p.Waves.Count >= 1 && p.Waves.Count <= MaxWaves, "waves.count", "must be between 1 and %d", MaxWaves)
 	if p.Waves.Every != (Span{}) {
 		f.span("waves.every", p.Waves.Every)
@@ -84,7 +85,8 @@ func (p *Plan) checkTimes(f *faults) {
 
 func (p *Plan) checkLevels(f *faults) {
 	f.fraction("alpha", p.Alpha)
-	f.require(p.Alpha >= 1e-6 && p.Alpha <= 0.5, "alpha", "is the accepted chance of a false finding, above 0%% and at most 50%%; 0.05 is usual")
+	f.require(p.Alpha >= 1e-6 && p.Alpha <= 0.5, "alpha",
+		"is the accepted chance of a false finding, above 0%% and at most 50%%; 0.05 is usual")
 	f.require(p.Rule == "" || p.Rule == Proven || p.Rule == BestBet, "rule", "%.40q is not a rule; use proven or best_bet", p.Rule)
 	f.fraction("power", p.Power)
 	f.require(p.Power >= 0.5 && p.Power <= 0.9999, "power", "is the wanted chance of finding a real lift, from 50%% to 99.99%%; 0.8 is usual")
@@ -122,8 +124,10 @@ func (f *faults) marginRate(field string, value float64, metric Metric) {
 
 func (p *Plan) checkEvents(f *faults) {
 	f.name("event", p.Event, "the name of the event that is a conversion")
-	f.require(!strings.EqualFold(p.Event, SentEvent), "event", "%q is the send log; name the event that is a conversion, such as purchase", p.Event)
-	f.require(len(p.Guardrails) <= MaxGuardrails, "guardrails", "a plan may have at most %d; keep those that could veto a campaign", MaxGuardrails)
+	f.require(!strings.EqualFold(p.Event, SentEvent), "event",
+		"%q is the send log; name the event that is a conversion, such as purchase", p.Event)
+	f.require(len(p.Guardrails) <= MaxGuardrails, "guardrails",
+		"a plan may have at most %d; keep those that could veto a campaign", MaxGuardrails)
 	taken := []string{SentEvent, strings.ToLower(p.Event)}
 	for i, guardrail := range p.Guardrails[:min(len(p.Guardrails), MaxGuardrails)] {
 		field, event := fmt.Sprintf("guardrails[%d].", i), strings.ToLower(guardrail.Event)

@@ -19,7 +19,8 @@ func (p *Plan) checkVariants(f *faults, path string, variants []Offer) {
 		name, campaign := table.Fold(string(v.Name)), table.Fold(v.campaign())
 		f.name(field+"name", string(v.Name), "a short name for the offer, such as shipping")
 		usual, _ := ParseAction(name)
-		f.require(v.Name == Tailored || usual == "" && name != "none", field+"name", "%q has a meaning of its own; call the variant otherwise", v.Name)
+		f.require(v.Name == Tailored || usual == "" && name != "none", field+"name",
+			"%q has a meaning of its own; call the variant otherwise", v.Name)
 		f.require(!slices.Contains(names, name), field+"name", "%q is used twice; give each variant its own name", v.Name)
 		f.optionalName(field+"campaign", v.Campaign)
 		f.require(slices.Contains(names, name) || !slices.Contains(campaigns, campaign), field+"campaign",
@@ -152,7 +153,8 @@ func (p *Plan) checkOffers(f *faults, compiled *Protocol, i int) {
 			f.fraction(liftField, max(arm.ExpectedLift, 0))
 		}
 		if rate := s.Baseline + arm.ExpectedLift; s.Baseline >= 0 && s.Baseline < 1 {
-			f.require(rate >= 0 && rate <= 1, liftField, "would take the rate from %s to %s; %s", human.Percent(s.Baseline), human.Percent(rate), hint)
+			f.require(rate >= 0 && rate <= 1, liftField, "would take the rate from %s to %s; %s",
+				human.Percent(s.Baseline), human.Percent(rate), hint)
 		}
 	}
 }
@@ -162,7 +164,8 @@ func (p *Plan) checkCampaigns(f *faults, i int) {
 	f.name("generic_campaign", p.GenericCampaign, "the name of the campaign that everyone gets today")
 	f.optionalName(segmentField(i, "campaign"), s.Campaign)
 	if len(p.Variants)+len(s.Variants) > 0 {
-		f.require(s.Campaign == "", segmentField(i, "campaign"), "cannot be one campaign, since the segment has variants; name each variant's instead")
+		f.require(s.Campaign == "", segmentField(i, "campaign"),
+			"cannot be one campaign, since the segment has variants; name each variant's instead")
 	} else {
 		f.require(s.Name == "" || !strings.EqualFold(s.campaign(), p.GenericCampaign), segmentField(i, "campaign"),
 			"%q is the generic campaign's name too; give this segment's campaign another", s.campaign())

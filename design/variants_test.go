@@ -129,7 +129,7 @@ func TestProspectsOfOneSegmentHaveAClosedForm(t *testing.T) {
 	near(t, "what the bet risks", bestBet.Risks/2400, upperTail(0.0075/math.Sqrt(2*0.05*0.95/4000)), 0.015)
 	near(t, "pooled power", pooled.ChanceRollOut, *f.Segments[0].ChanceRollOut, 1e-9)
 	near(t, "pooled chance to detect", pooled.ChanceDetect, *f.Segments[0].ChanceDetect, 1e-9)
-	if forecastOf(t, equalArms+"segments: [{name: a, baseline: 0.05}]").Prospects != nil {
+	if forecastOf(t, equalArms+"segments: [{name: a, baseline: 0.05}, {name: b, baseline: 0.05, expected_lift: 0.02}]").Prospects != nil {
 		t.Error("a test of no known size has prospects")
 	}
 }

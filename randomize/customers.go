@@ -88,7 +88,8 @@ func (c Customers) checkHouseholds(keys []int32) error {
 		members[key]++
 	}
 	if key := slices.IndexFunc(members, func(n int32) bool { return n > most }); key >= 0 {
-		return problem.Fieldf("household", "%s share the household id %q, too many to randomize as one; leave it blank for those whose household is unknown, or name another column",
+		return problem.Fieldf("household", "%s share the household id %q, too many to randomize as one; "+
+			"leave it blank for those whose household is unknown, or name another column",
 			human.Quantity(members[key], "customer"), c.Households.At(key))
 	}
 	return nil

@@ -149,7 +149,8 @@ func (pl *pool) explainLeftOut() error {
 	if all.Suppressed+all.OtherTest == 0 {
 		return nil
 	}
-	return problem.Invalid.Errorf("not counted as eligible: %s suppressed, and %s in another test", human.Count(all.Suppressed), human.Count(all.OtherTest))
+	return problem.Invalid.Errorf("not counted as eligible: %s suppressed, and %s in another test",
+		human.Count(all.Suppressed), human.Count(all.OtherTest))
 }
 
 func (pl *pool) tally(tallies []Tally) {

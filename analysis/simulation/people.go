@@ -72,7 +72,8 @@ func (p *people) enrol(first int, placement randomize.Placement, sizes [2][]int)
 				lead = int32(len(r.Placements))
 			}
 			for range sizes[side][household] {
-				r.Segments, r.Placements, r.Households = append(r.Segments, int32(first+side)), append(r.Placements, placement), append(r.Households, lead)
+				r.Segments, r.Placements = append(r.Segments, int32(first+side)), append(r.Placements, placement)
+				r.Households = append(r.Households, lead)
 			}
 		}
 	}

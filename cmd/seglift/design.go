@@ -21,6 +21,7 @@ func designCommand() *cobra.Command {
 		Short: "Size a test, and see how likely each verdict is",
 		Long: `Checks a plan, in YAML or JSON, and shows for each segment its break-even lift, the customers
 needed to detect the expected lift and to show that it pays, and the chance of each verdict.
+Then it shows what each rule for choosing actions, proven and best_bet, can be expected to earn and risk.
 
 The smallest plan:
 
@@ -30,7 +31,12 @@ The smallest plan:
   margin: 40          # earned per conversion
   extra_cost: 0.30    # what tailoring adds per customer
   segments:
-    - {name: s1, baseline: 0.03, expected_lift: 0.015}`,
+    - {name: s1, baseline: 0.03, expected_lift: 0.015}
+
+To test several offers, add:
+
+  variants: [{name: shipping, offer_cost: 4}, {name: gift, extra_cost: 1.5}]
+  arms: {shipping: 30, gift: 30, generic: 30, holdout: 10}`,
 		Example: `  seglift design plan.yaml
   seglift design plan.yaml --segments out/segments.csv --json`,
 		Args: operands("PLAN"),

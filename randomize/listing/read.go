@@ -59,8 +59,8 @@ func Read(ctx context.Context, p *design.Protocol, segments, details *tablefile.
 		}
 		rows := table.NewIndex(t.IDs).Rows(l.IDs)
 		if row := slices.Index(rows, -1); row >= 0 {
-			return nil, segments.Errorf(nil, row, "customer %q is not in %s, whose ids are like %q; give the file that was segmented, and name its id column with --id",
-				l.IDs.At(row), details.Name, t.IDs.At(0))
+			return nil, segments.Errorf(nil, row, "customer %q is not in %s, whose ids are like %q; "+
+				"give the file that was segmented, and name its %s", l.IDs.At(row), details.Name, t.IDs.At(0), problem.Setting("id_column"))
 		}
 		report := t.Report
 		report.Skip("not in "+segments.Name, t.Len()-len(rows))
@@ -69,7 +69,8 @@ func Read(ctx context.Context, p *design.Protocol, segments, details *tablefile.
 		l.absorb(p, t, columns)
 	}
 	if p.Household != "" && l.Households == nil {
-		return nil, problem.Fieldf("household", "no file has a column %q; add it to %s, or give the customer file with --customers", p.Household, segments.Name)
+		return nil, problem.Fieldf("household", "no file has a column %q; add it to %s, or give the %s",
+			p.Household, segments.Name, problem.Setting("customers").Called("customer file"))
 	}
 	return l, nil
 }

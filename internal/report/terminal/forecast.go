@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 
 	"seglift/base/human"
 	"seglift/design"
@@ -24,8 +25,12 @@ func Forecast(w io.Writer, f *design.Forecast) error {
 		if s.Exploratory {
 			name += " (exploratory)"
 		}
+		lift := none
+		if s.ExpectedLift != 0 {
+			lift = human.Points(s.ExpectedLift)
+		}
 		needs = append(needs, []string{
-			name, human.Percent(s.Baseline), human.Points(s.ExpectedLift), human.Points(s.BreakEvenLift),
+			name, human.Percent(s.Baseline), lift, human.Points(s.BreakEvenLift),
 			optional(s.PerArmToDetect, human.Count), optional(s.PerArmToClear, human.Count), optional(s.Available, human.Count),
 		})
 		chances = append(chances, []string{
@@ -35,8 +40,12 @@ func Forecast(w io.Writer, f *design.Forecast) error {
 	}
 	p.table(needs)
 	p.line("")
-	p.line("To detect is to tell the expected lift from none. To clear is to tell it from break-even, which a roll-out needs.")
-	p.line("If the expected lifts are true, the verdicts have these chances:")
+	if slices.ContainsFunc(byVariant(f.Segments), func(s design.SegmentForecast) bool { return s.ExpectedLift != 0 }) {
+		p.line("To detect is to tell the expected lift from none. To clear is to tell it from break-even, which a roll-out needs.")
+		p.line("If the expected lifts are true, the verdicts have these chances:")
+	} else {
+		p.line("If the campaigns change nothing, the verdicts have these chances:")
+	}
 	p.table(chances)
 	if f.Prospects != nil {
 		p.prospects(f.Prospects, f.Currency)
