@@ -31,6 +31,8 @@ type RefusalList struct {
 	Name    string
 	At      time.Time
 	Entries int
+	// Dormant marks a list that only repeats earlier ones.
+	Dormant bool
 	BlobID  Blob
 }
 
@@ -108,9 +110,15 @@ func (db *DB) LastAddressLink(ctx context.Context) (id int64, err error) {
 	return id, err
 }
 
-// DeleteRefusalList withdraws a list.
+// DeleteRefusalList withdraws a list and those that came with it, and wakes any that may repeat it.
 func (db *DB) DeleteRefusalList(ctx context.Context, id string) error {
-	return db.deleteRefusalLists(ctx, "id = ?", id)
+	return db.WriteLocked(ctx, refusalLock, func(ctx context.Context) error {
+		wake := "UPDATE refusal_lists SET dormant = FALSE WHERE at >= (SELECT at FROM refusal_lists WHERE id = ?)"
+		if err := db.write(ctx).Exec(wake, id).Error; err != nil {
+			return err
+		}
+		return db.deleteRefusalLists(ctx, "? IN (id, subject)", id)
+	})
 }
 
 // DeleteRefusalListsOf withdraws the lists that came with one subject.

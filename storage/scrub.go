@@ -13,7 +13,7 @@ import (
 )
 
 var errNotScrubbed = problem.Unavailable.Errorf("the change is stored, but old bytes may remain in the database's files; " +
-	"free disk space of twice its size, let any backup finish, and erase a customer to clear them")
+	"free disk space of its size, let any backup finish, and erase a customer to clear them")
 
 // Scrub clears deleted bytes from the database's files, while other writes go on.
 func (db *DB) Scrub(ctx context.Context) error {

@@ -16,10 +16,12 @@ import (
 	"seglift/internal/auth"
 	"seglift/internal/delivery"
 	"seglift/internal/experiments"
+	"seglift/internal/people"
+	"seglift/table/tablefile"
 )
 
-// BenchmarkLookup times a lookup among a million customers over loopback, client included,
-// beside a bare gin handler on a map.
+// BenchmarkLookup times a lookup among a million customers and a million suppressions over loopback,
+// client included, beside a bare gin handler on a map.
 func BenchmarkLookup(b *testing.B) {
 	const customers = 1_000_000
 	server := handlerstest.Serve(b, apptest.New(b), io.Discard)
@@ -33,6 +35,15 @@ func BenchmarkLookup(b *testing.B) {
 		_, err = server.Experiments.Register(b.Context(), e.ID)
 	}
 	if err != nil {
+		b.Fatal(err)
+	}
+
+	// A tenth of the suppressions are customers', as in a list that has gathered over the years.
+	listed := tablefile.NewContacts()
+	for i := range customers {
+		listed.Add("", fmt.Sprintf("person%d@example.com", 10*i))
+	}
+	if _, err := server.People.Suppress(b.Context(), people.Naming{File: listed}); err != nil {
 		b.Fatal(err)
 	}
 

@@ -18,8 +18,10 @@ import (
 
 type datasetView struct {
 	formView
-	Dataset       *customers.DatasetDetail
-	Columns       []columnRow
+	Dataset *customers.DatasetDetail
+	Columns []columnRow
+	// Unrelated names the datasets in which the same ids are other people.
+	Unrelated     []string
 	Segmentations []segmentationRow
 }
 
@@ -44,8 +46,12 @@ func (p *Pages) renderDataset(c *gin.Context, status int, dataset *customers.Dat
 	if err != nil {
 		return err
 	}
+	unrelated, err := p.app.People.Unrelated(c.Request.Context(), dataset.ID)
+	if err != nil {
+		return err
+	}
 	return p.render(c, status, "dataset", datasetView{
-		formView{newFrame(c, customersSection, dataset.Name), form}, dataset, columnRows(dataset), segmentationRows(segmentations),
+		formView{newFrame(c, customersSection, dataset.Name), form}, dataset, columnRows(dataset), unrelated, segmentationRows(segmentations),
 	})
 }
 

@@ -121,6 +121,14 @@ func TestForgetErasesEveryTraceInDatasets(t *testing.T) {
 	}
 }
 
+func TestADeletedDatasetLeavesNoBytes(t *testing.T) {
+	t.Parallel()
+	s := apptest.New(t)
+	s.UploadCSV(t, apptest.CustomersCSV(5))
+	dataset := s.UploadCSV(t, "customer_id,email,town,consent\nzq-4471,zelda@example.com,Zzyzx,no\nzq-4472,zeno@example.com,Zurich,yes")
+	wantErased(t, s, []string{"zq-447", "zelda@example.com", "Zzyzx"}, func() { check(t, s.Customers.Delete(t.Context(), dataset.ID)) })
+}
+
 func TestForgetTakesNobodyElse(t *testing.T) {
 	t.Parallel()
 	s, ctx := apptest.New(t), t.Context()

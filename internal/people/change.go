@@ -8,7 +8,6 @@ import (
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/internal/intake"
-	"seglift/storage"
 	"seglift/table"
 	"seglift/table/tablefile"
 )
@@ -83,119 +82,20 @@ func (s *Service) change(ctx context.Context, named Naming, removing bool) (chan
 		if err != nil {
 			return err
 		}
-		edit := r.newEdit(s.db.Now(), removing)
-		typed, filed := edit.take(r.readTyped(named.Typed, !removing)), &Refusals{}
-		list := storage.RefusalList{Origin: string(FromUpload)}
+		e := r.newEdit(s.db.Now(), removing)
+		e.take(r.readTyped(named.Typed, !removing), &e.typed)
 		if named.File != nil {
-			filed, edit.Report, list.Name = edit.take(named.File), &named.File.Report, named.File.Report.File
+			e.take(named.File, &e.filed)
+			e.Report = &named.File.Report
 		}
-		change = &edit.Change
-		action := "suppression.add"
-		if removing {
-			action, list.Origin = "suppression.remove", string(FromRemoval)
-		}
-		return s.db.Write(ctx, func(ctx context.Context) error {
-			if err := s.add(ctx, typed, FromRequest); err != nil {
-				return err
-			}
-			if err := s.add(ctx, edit.erased.hide(r.digestKey), FromRequest); err != nil {
-				return err
-			}
-			if err := s.addList(ctx, filed, list); err != nil || change.Changed == 0 {
-				return err
-			}
-			return s.db.Audit(ctx, action, "", human.Quantity(change.Changed, "customer"))
-		})
+		change = &e.Change
+		return s.db.Write(ctx, func(ctx context.Context) error { return s.storeEdit(ctx, e) })
 	})
 	if err != nil {
 		return nil, err
 	}
 	change.Count, err = s.Count(ctx)
 	return change, err
-}
-
-// edit works out what a request changes, and what must be stored of it.
-type edit struct {
-	Change
-	register *register
-	removing bool
-	at       time.Time
-	// erased holds the entries of whom nothing but a digest may be stored.
-	erased Refusals
-	// These are the people whom it has counted.
-	persons   map[int32]bool
-	strangers map[string]bool
-}
-
-func (r *register) newEdit(now time.Time, removing bool) *edit {
-	return &edit{
-		Change: Change{NotFound: []string{}}, register: r, removing: removing, at: r.after(now),
-		persons: map[int32]bool{}, strangers: map[string]bool{},
-	}
-}
-
-// after dates a request later than all that came before it, even if the replicas' clocks differ.
-func (r *register) after(now time.Time) time.Time {
-	r.mu.RLock()
-	defer r.mu.RUnlock()
-	return time.UnixMicro(max(now.UnixMicro(), r.latest+1))
-}
-
-func (e *edit) take(contacts *tablefile.Contacts) *Refusals {
-	r, kept := e.register, &Refusals{}
-	named := &batch{Refusals: &Refusals{ids: *contacts.IDs, addresses: *contacts.Addresses}}
-	named.foreignIDs = r.disagrees(contacts.IDs, contacts.Addresses)
-	var nodes []int32
-	for row := range contacts.Len() {
-		id, address, reason := contacts.IDs.At(row), contacts.Addresses.At(row), Listed
-		if e.removing {
-			reason = removedByHand
-		} else if contacts.Consent != nil {
-			reason = reasonFor(contacts.Consent[row])
-		}
-		nodes = r.appendNodes(nodes[:0], named, row)
-		r.mu.RLock()
-		stranger := r.standings[max(r.stranger(id, false), r.stranger(address, false))]
-		for _, n := range nodes {
-			e.countPerson(r.personOf[n])
-		}
-		r.mu.RUnlock()
-		if len(nodes) == 0 {
-			e.countStranger(contacts.Key(row), stranger)
-		}
-		switch {
-		case len(nodes) == 0 && stranger.hidden:
-			e.erased.Add(id, address, reason, e.at)
-		case len(nodes) > 0 || !e.removing || stranger.refuses():
-			kept.Add(id, address, reason, e.at)
-		}
-	}
-	return kept
-}
-
-func (e *edit) countPerson(person int32) {
-	r := e.register
-	if r.standings[r.standingOf[person]].refuses() == e.removing && !e.persons[person] {
-		e.persons[person] = true
-		e.Changed++
-	}
-}
-
-func (e *edit) countStranger(key string, s standing) {
-	if e.strangers[key] {
-		return
-	}
-	e.strangers[key] = true
-	if s.refuses() == e.removing {
-		e.Changed++
-	}
-	if s.hidden {
-		return
-	}
-	e.Strangers++
-	if len(e.NotFound) < mostShown {
-		e.NotFound = append(e.NotFound, key)
-	}
 }
 
 // List is refusals that came together, and can be taken back together.
@@ -212,7 +112,8 @@ func (s *Service) Lists(ctx context.Context) ([]List, error) {
 	stored, err := s.db.RefusalLists(ctx)
 	lists := []List{}
 	for _, list := range slices.Backward(stored) {
-		if slices.Contains([]Origin{FromUpload, FromRemoval, FromOutcomes, FromDeletedDataset}, Origin(list.Origin)) {
+		isRepeats := Origin(list.Origin) == FromUpload && list.Subject != ""
+		if !isRepeats && slices.Contains([]Origin{FromUpload, FromRemoval, FromOutcomes, FromDeletedDataset}, Origin(list.Origin)) {
 			lists = append(lists, List{list.ID, list.Name, Origin(list.Origin), list.At, list.Entries})
 		}
 	}

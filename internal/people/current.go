@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 
 	"seglift/storage"
-	"seglift/table"
 )
 
 // Version names the state of all that the package knows. It is the same on every replica.
@@ -27,114 +25,6 @@ func (v Version) Number() int64 { return v.erasures + v.changes + v.additions }
 func (s *Service) Version(ctx context.Context) (Version, error) {
 	epochs, err := s.db.Epochs(ctx)
 	return Version{basis{epochs[storage.ErasureEpoch], epochs[storage.PeopleEpoch]}, epochs[storage.RefusalEpoch]}, err
-}
-
-// Identities names the state of who is who. Unlike a [Version], it stays as it is when someone says no.
-type Identities struct {
-	basis
-	lastLink int64
-}
-
-// Identities returns the present state.
-func (s *Service) Identities(ctx context.Context) (Identities, error) {
-	version, err := s.Version(ctx)
-	if err != nil {
-		return Identities{}, err
-	}
-	lastLink, err := s.db.LastAddressLink(ctx)
-	return Identities{version.basis, lastLink}, err
-}
-
-// directories keeps the latest directory, and that of the files alone, to which new links are added.
-type directories struct {
-	mu              sync.Mutex
-	version         Version
-	ofFiles, linked *directory
-	lastLink        int64
-}
-
-func (d *directory) hasFiles(ids []string) bool {
-	return !slices.ContainsFunc(ids, func(id string) bool { return d.file(id) == nil })
-}
-
-// directory returns who is who now, and the last link that it has. A file that it needs may be newer than the epochs say.
-func (s *Service) directory(ctx context.Context, needed ...string) (d *directory, lastLink int64, err error) {
-	version, err := s.Version(ctx)
-	if err != nil {
-		return nil, 0, err
-	}
-	known := &s.directories
-	known.mu.Lock()
-	defer known.mu.Unlock()
-	if known.ofFiles == nil || version.erasures > known.version.erasures {
-		known.ofFiles, known.linked = newDirectory(), nil
-	}
-	if known.linked == nil || version.changes > known.version.changes || !known.ofFiles.hasFiles(needed) {
-		if err := whileDeleting(func() error { return s.readFiles(ctx, known) }); err != nil {
-			return nil, 0, err
-		}
-	}
-	if known.linked == nil || version.additions > known.version.additions {
-		if err := s.readLinks(ctx, known); err != nil {
-			return nil, 0, err
-		}
-	}
-	if version.Number() > known.version.Number() {
-		known.version = version
-	}
-	if !known.linked.hasFiles(needed) {
-		return nil, 0, storage.ErrBlobGone
-	}
-	return known.linked, known.lastLink, nil
-}
-
-// whileDeleting repeats a read that found something gone, which had been listed a moment before.
-func whileDeleting(read func() error) (err error) {
-	for range 3 {
-		if err = read(); !errors.Is(err, storage.ErrBlobGone) {
-			break
-		}
-	}
-	return err
-}
-
-func (s *Service) readFiles(ctx context.Context, known *directories) error {
-	files, err := s.files(ctx)
-	if err != nil {
-		return err
-	}
-	next, err := known.ofFiles.with(ctx, files)
-	if err == nil && next != known.ofFiles {
-		known.ofFiles, known.linked = next, nil
-	}
-	return err
-}
-
-func (s *Service) readLinks(ctx context.Context, known *directories) error {
-	if known.linked != nil {
-		newer, err := s.db.AddressLinks(ctx, known.lastLink)
-		if err != nil || len(newer) == 0 {
-			return err
-		}
-	}
-	links, err := s.db.AddressLinks(ctx, 0)
-	if err != nil {
-		return err
-	}
-	known.linked, known.lastLink = known.ofFiles.withLinks(linkColumns(links)), 0
-	if len(links) > 0 {
-		known.lastLink = links[len(links)-1].ID
-	}
-	return nil
-}
-
-func linkColumns(links []storage.AddressLink) (ids, addresses *table.Strings) {
-	ids, addresses = new(table.Strings), new(table.Strings)
-	for _, l := range links {
-		ids.Append(l.CustomerID)
-		addresses.Append(l.Address)
-	}
-	return ids, addresses
 }
 
 // loaded says how much of the database a register has taken in.
@@ -199,7 +89,7 @@ func (s *Service) readBatches(ctx context.Context, since *loaded) ([]*batch, err
 	if err != nil {
 		return nil, err
 	}
-	lists = slices.DeleteFunc(lists, func(list storage.RefusalList) bool { return since.lists[list.ID] })
+	lists = slices.DeleteFunc(lists, func(list storage.RefusalList) bool { return list.Dormant || since.lists[list.ID] })
 	var batches []*batch
 	for _, list := range lists {
 		for _, hidden := range []bool{false, true} {

@@ -1,6 +1,7 @@
 package people
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -71,6 +72,8 @@ const (
 	FromErasure        Origin = "erasure"
 	FromEarlierList    Origin = "earlier_list" // stored before refusals had sources
 )
+
+func (o Origin) isListing() bool { return o == FromRequest || o == FromUpload || o == FromEarlierList }
 
 // Refusals are people who must not be contacted, each by an id, an address or both. The zero value is empty.
 type Refusals struct {
@@ -185,10 +188,10 @@ func (s *Service) addRows(ctx context.Context, r *Refusals, origin Origin) error
 
 // addList stores refusals as one list, inside a transaction or as one.
 func (s *Service) addList(ctx context.Context, r *Refusals, list storage.RefusalList) (err error) {
-	if r.Len() == 0 {
+	if r.Len()+list.Entries == 0 {
 		return nil
 	}
-	list.ID, list.At, list.Entries = storage.NewID("list"), s.db.Now(), r.Len()
+	list.ID, list.At, list.Entries = cmp.Or(list.ID, storage.NewID("list")), s.db.Now(), cmp.Or(list.Entries, r.Len())
 	if list.BlobID, err = s.putList(ctx, r); err != nil {
 		return err
 	}

@@ -278,7 +278,31 @@ func TestAnUploadedListCanBeTakenBack(t *testing.T) {
 	noError(t, err)
 	noError(t, s.People.TakeBack(ctx, lists[1].ID))
 	s.wantSuppressed(test, "c2", "c3", "c4")
+	noError(t, s.People.TakeBack(ctx, lists[0].ID))
+	s.wantSuppressed(test, "c2")
 	wantRefusal(t, s.People.TakeBack(ctx, lists[1].ID), "no list")
+}
+
+func TestSendingTheSameListAgainAddsNothingToRead(t *testing.T) {
+	s := newShop(t)
+	test := s.test(plainShop())
+	for range 3 {
+		s.suppress("c1", "stranger")
+		s.suppressFile("customer_id,email\nc2,p2@example.com\nc3,p3@example.com")
+	}
+	lists, rows, err := s.DB.Refusals(t.Context(), 0)
+	noError(t, err)
+	var read []storage.RefusalList
+	for _, list := range lists {
+		if ids, err := s.DB.Strings(t.Context(), list.BlobID, "ids"); err != nil || ids.Len() > 0 && !list.Dormant {
+			read = append(read, list)
+		}
+	}
+	same(t, "rows and lists to read", []int{len(rows), len(read)}, []int{2, 1})
+	s.remove("c1", "c2")
+	s.suppress("c1")
+	s.suppressFile("customer_id,email\nc2,p2@example.com")
+	s.wantSuppressed(test, "c1", "c2", "c3")
 }
 
 func TestASharedAddressSuppressesBothAndIsInNoList(t *testing.T) {
@@ -302,7 +326,10 @@ func TestASharedAddressSuppressesBothAndIsInNoList(t *testing.T) {
 func TestUnrelatedFilesShareOnlyAddresses(t *testing.T) {
 	s := newShop(t)
 	test := s.test(file("customer_id,email,tier", "#,p#@example.com,all"))
-	s.upload(file(withConsent, "#,q#@example.com,all,yes", "0,q0@example.com,all,no", "1,p7@example.com,all,no"))
+	other := s.upload(file(withConsent, "#,q#@example.com,all,yes", "0,q0@example.com,all,no", "1,p7@example.com,all,no"))
+	unrelated, err := s.People.Unrelated(t.Context(), other)
+	noError(t, err)
+	same(t, "unrelated", unrelated, []string{"upload.csv"})
 	s.suppress("q2@example.com")
 	s.suppressFile("id,email\n3,p8@example.com\n4,p9@example.com")
 	s.wantSuppressed(test, "7", "8", "9")

@@ -2,7 +2,6 @@ package people
 
 import (
 	"context"
-	"math"
 	"slices"
 	"sync"
 
@@ -33,26 +32,6 @@ type register struct {
 	latest  int64 // the last time that any refusal or removal has
 	loaded
 }
-
-// standing is where one person stands. They refuse while their last refusal is no older than their last removal.
-type standing struct {
-	refusedAt, removedAt int64
-	// person is none for a stranger: someone who is on the list, but in no file.
-	person int32
-	hidden bool
-	cause  cause
-}
-
-// cause is the first refusal that still holds: a row of a batch, or of one of the directory's files.
-type cause struct {
-	at          int64
-	source, row int32
-	inFile      bool
-}
-
-const never = math.MinInt64
-
-func (s *standing) refuses() bool { return s.refusedAt != never && s.refusedAt >= s.removedAt }
 
 // newRegister takes in what the directory's files say, and the batches.
 func newRegister(d *directory, key digestKey, batches []*batch) *register {
@@ -251,83 +230,4 @@ func (r *register) stranger(key string, isDigest bool) int32 {
 	default:
 		return r.hiddenStrangers[r.digestKey.digest(key)]
 	}
-}
-
-func (r *register) standingOfPerson(person int32) int32 {
-	if r.standingOf[person] == 0 {
-		r.standingOf[person] = r.newStanding(person, false)
-	}
-	return r.standingOf[person]
-}
-
-func (r *register) newStanding(person int32, hidden bool) int32 {
-	r.standings = append(r.standings, standing{refusedAt: never, removedAt: never, person: person, hidden: hidden})
-	return int32(len(r.standings) - 1)
-}
-
-func (r *register) apply(place int32, reason Reason, c cause) {
-	s := &r.standings[place]
-	switch {
-	case reason == removedByHand:
-		refused := s.refuses()
-		s.removedAt, r.latest = max(s.removedAt, c.at), max(r.latest, c.at)
-		if refused && !s.refuses() {
-			r.tally(s, -1)
-		}
-	case reason == NoConsentYet && s.person != none && r.saidYesAfter(s.person, c.at):
-	default:
-		r.refuse(place, c)
-	}
-}
-
-func (r *register) saidYesAfter(person int32, at int64) bool {
-	return r.givenIn[person] != none && r.files[r.givenIn[person]].AsOf.UnixMicro() > at
-}
-
-func (r *register) refuse(place int32, c cause) {
-	s := &r.standings[place]
-	if c.at < s.removedAt {
-		return
-	}
-	if !s.refuses() || c.at < s.cause.at {
-		s.cause = c
-	}
-	if !s.refuses() {
-		r.tally(s, 1)
-	}
-	s.refusedAt, r.latest = max(s.refusedAt, c.at), max(r.latest, c.at)
-}
-
-// tally counts someone onto the list, or with -1 off it.
-func (r *register) tally(s *standing, change int) {
-	r.count.Customers += change
-	switch {
-	case s.person != none:
-		for _, address := range r.sharedBy[s.person] {
-			r.barring[address] += change
-		}
-	case s.hidden:
-		r.count.Erased += change
-	default:
-		r.count.Unmatched += change
-	}
-}
-
-// bars reports whether a node's person refuses, or shares an address with someone who does.
-func (r *register) bars(n int32) bool {
-	person := r.personOf[n]
-	if place := r.standingOf[person]; place != 0 && r.standings[place].refuses() {
-		return true
-	}
-	return len(r.barring) > 0 && slices.ContainsFunc(r.sharedBy[person], func(address int32) bool { return r.barring[address] > 0 })
-}
-
-// barsRow is [register.bars] for a row of a file. One with neither id nor address has only its own answer.
-func (r *register) barsRow(f *filed, row int) bool {
-	for n := range r.meant(f, row) {
-		if r.bars(n) {
-			return true
-		}
-	}
-	return f.nodes[row] == none && f.consent != nil && f.consent[row].Forbids()
 }

@@ -21,10 +21,11 @@ CREATE TABLE refusals (
 CREATE TABLE refusal_lists (
     id      TEXT PRIMARY KEY,
     origin  TEXT NOT NULL,
-    subject TEXT NOT NULL, -- the event load or the experiment that they came with, if any
+    subject TEXT NOT NULL, -- the event load, experiment or list that they came with, if any
     name    TEXT NOT NULL,
     at      {{time}} NOT NULL,
     entries INTEGER NOT NULL,
+    dormant BOOLEAN NOT NULL DEFAULT FALSE, -- it only repeats earlier lists, and need not be read while they stand
     blob_id TEXT NOT NULL REFERENCES blobs (id)
 );
 

@@ -40,10 +40,13 @@ func TestAdmin(t *testing.T) {
 
 	b.click("Customers")
 	b.click("Do not contact")
-	b.fill("Customer ids", "c1\rc2")
+	b.fill("Customer ids", "c1, c2\rPat <pat@example.com>")
 	b.click("Change the list")
-	b.sees("Added 2 customers")
+	b.sees("Added 3 customers", "No customer matches 1 of them")
 	b.inspect("suppressions")
+	b.fill("Look up a customer", "c9")
+	b.click("Look up")
+	b.sees("is not on the list")
 
 	b.click("API")
 	b.inspect("reference")
@@ -52,4 +55,9 @@ func TestAdmin(t *testing.T) {
 		b.open(tab)
 		b.inspect(fmt.Sprint("settings-", i+1))
 	}
+	b.open(server.URL + "/settings/erasure")
+	b.fill("Customer ids", "c1\rc7\rc70000")
+	b.click("Show what will be erased")
+	b.sees("2 customers will be erased", "Nothing is stored about")
+	b.inspect("erasure-preview")
 }
