@@ -19,6 +19,9 @@ func (p Plan) MarshalJSON() ([]byte, error) {
 	if p.Sends == 1 {
 		normal.Sends = 0
 	}
+	if p.Slot == DefaultSlot {
+		normal.Slot = ""
+	}
 	return json.Marshal((*fields)(normal))
 }
 

@@ -79,6 +79,9 @@ type Plan struct {
 	Covariates []string `json:"covariates,omitempty"`
 	// SpendCap is the most of one customer's revenue in the window that counts. Zero means all of it.
 	SpendCap float64 `json:"spend_cap,omitzero"`
+
+	// Slot names the recurring message that the test takes over. Empty means [DefaultSlot].
+	Slot string `json:"slot,omitzero"`
 }
 
 // Offer is a variant as a plan states it. What it leaves out is the segment's, or else the plan's.

@@ -31,6 +31,7 @@ func (p *Plan) faults() faults {
 	f.require(p.Version == formatVersion, "version", "must be %d, or left out", formatVersion)
 	f.name("name", p.Name, "a short name for the test")
 	f.prose("hypothesis", p.Hypothesis)
+	p.checkSlot(&f)
 	p.checkTimes(&f)
 	p.checkLevels(&f)
 	p.checkMoney(&f)

@@ -24,6 +24,8 @@ type Customers struct {
 	Suppressed []bool
 	// OtherTest marks those who are in another test during this one's window. It may be nil.
 	OtherTest []bool
+	// GlobalHoldout marks the members of the global holdout. Unlike the others, they bar nobody else in their household. It may be nil.
+	GlobalHoldout []bool
 }
 
 // SegmentsIn returns each label's index in the protocol's segments, or -1.
@@ -54,6 +56,8 @@ func (c Customers) standing(row int) Placement {
 		return suppressed
 	case c.OtherTest != nil && c.OtherTest[row]:
 		return otherTest
+	case c.GlobalHoldout != nil && c.GlobalHoldout[row]:
+		return globalHoldout
 	default:
 		return notSampled
 	}

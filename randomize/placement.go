@@ -12,6 +12,7 @@ const (
 	notSampled
 	suppressed
 	otherTest
+	globalHoldout
 )
 
 // An enrolled placement has its wave in the low four bits, and a code for its arm in the high four.
@@ -35,6 +36,8 @@ func LeftOut(reason Reason) Placement {
 		return suppressed
 	case OtherTest:
 		return otherTest
+	case GlobalHoldout:
+		return globalHoldout
 	default:
 		return Absent
 	}
@@ -69,6 +72,8 @@ const (
 	Suppressed Reason = "suppressed"
 	Cancelled  Reason = "cancelled"
 	Unknown    Reason = "unknown"
+
+	GlobalHoldout Reason = "global_holdout" // among those who get nothing from any slot
 )
 
 // Reason returns why a customer is in no arm, or else [Enrolled].
@@ -82,6 +87,8 @@ func (p Placement) Reason() Reason {
 		return Suppressed
 	case p == otherTest:
 		return OtherTest
+	case p == globalHoldout:
+		return GlobalHoldout
 	default:
 		return Unknown
 	}

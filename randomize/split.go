@@ -34,6 +34,8 @@ type Tally struct {
 	Eligible   int    `json:"eligible"`
 	Suppressed int    `json:"suppressed"`
 	OtherTest  int    `json:"other_test"`
+	// GlobalHoldout get nothing from any slot.
+	GlobalHoldout int `json:"global_holdout,omitempty"`
 	// NotSampled are eligible, but were left over by per_arm.
 	NotSampled int `json:"not_sampled"`
 	// Planned holds the run lengths, which count households if there are any.
@@ -145,6 +147,11 @@ func (pl *pool) explainLeftOut() error {
 	var all Tally
 	for _, t := range tallies {
 		all.Suppressed, all.OtherTest = all.Suppressed+t.Suppressed, all.OtherTest+t.OtherTest
+		all.GlobalHoldout += t.GlobalHoldout
+	}
+	if all.GlobalHoldout > 0 {
+		return problem.Invalid.Errorf("not counted as eligible: %s suppressed, %s in another test, and %s in the global holdout",
+			human.Count(all.Suppressed), human.Count(all.OtherTest), human.Count(all.GlobalHoldout))
 	}
 	if all.Suppressed+all.OtherTest == 0 {
 		return nil
@@ -167,6 +174,8 @@ func (pl *pool) tally(tallies []Tally) {
 			tallies[segment].Suppressed++
 		case placement == otherTest:
 			tallies[segment].OtherTest++
+		case placement == globalHoldout:
+			tallies[segment].GlobalHoldout++
 		}
 	}
 	for segment := range tallies {

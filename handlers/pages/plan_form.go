@@ -96,6 +96,7 @@ func termBindings(plan *design.Plan) bindings {
 	return bindings{
 		bind("name", &plan.Name, asString),
 		bind("hypothesis", &plan.Hypothesis, asString),
+		bind("slot", &plan.Slot, asString),
 		bind("time_zone", &plan.TimeZone, asString),
 		bind("send_at", &plan.SendAt, asTime(plan.Location)),
 		bind("window", &plan.Window, asSpan),

@@ -13,6 +13,7 @@ import (
 	"seglift/internal/delivery"
 	"seglift/internal/events"
 	"seglift/internal/experiments"
+	"seglift/internal/holdout"
 	"seglift/internal/intake"
 	"seglift/internal/jobs"
 	"seglift/internal/people"
@@ -35,6 +36,7 @@ type Options struct {
 // Each subject uses only those that are listed before it.
 type App struct {
 	People      *people.Service
+	Holdout     *holdout.Service
 	Events      *events.Service
 	Customers   *customers.Service
 	Segments    *segments.Service
@@ -52,13 +54,14 @@ func New(db *storage.DB, options Options) (_ *App, err error) {
 	store := snapshot.New(db, log, cmp.Or(options.CacheBytes, snapshot.DefaultCacheBytes))
 
 	a := &App{db: db, store: store, People: people.New(store)}
+	a.Holdout = holdout.New(store, a.People)
 	a.Events = events.New(store, a.People)
 	a.Customers = customers.New(store, a.People, a.Events)
 	a.Segments = segments.New(store, a.Customers)
-	a.Experiments = experiments.New(store, a.People, a.Customers, a.Segments)
+	a.Experiments = experiments.New(store, a.People, a.Holdout, a.Customers, a.Segments)
 	a.People.ReadFrom(a.Customers.PeopleFiles, a.Experiments.PeopleFiles)
 	a.Results = results.New(store, a.Events, a.Experiments)
-	a.Delivery = delivery.New(store, a.People, a.Experiments, a.Results)
+	a.Delivery = delivery.New(store, a.People, a.Holdout, a.Experiments, a.Results)
 
 	sweep := jobs.Kind{Name: "sweep", Every: 10 * time.Minute, Work: func(ctx context.Context, _ string) error { return db.SweepBlobs(ctx) }}
 	store.Jobs, err = jobs.New(db, log, slices.Concat([]jobs.Kind{sweep}, a.Events.Jobs(), a.Segments.Jobs(), a.Experiments.Jobs(), a.Results.Jobs())...)

@@ -145,9 +145,10 @@ func (b *Bundle) writeSegments(w io.Writer) error {
 	}
 	return b.writeRows(w, columns, func(out *table.Writer, row int) {
 		out.Text(c.Names[c.Labels[row]])
-		if reason := b.Assignments.Placements[row].Reason(); reason == randomize.Suppressed || reason == randomize.OtherTest {
+		switch reason := b.Assignments.Placements[row].Reason(); reason {
+		case randomize.Suppressed, randomize.OtherTest, randomize.GlobalHoldout:
 			out.Text(string(reason))
-		} else {
+		default:
 			out.Text("")
 		}
 		if c.Households != nil {

@@ -136,7 +136,7 @@ func readCustomers(ctx context.Context, files fs.FS) (randomize.Customers, error
 	rows := s.ids.Len()
 	c := randomize.Customers{
 		IDs: s.ids, Households: s.text["household"],
-		Labels: make([]int32, rows), Suppressed: make([]bool, rows), OtherTest: make([]bool, rows),
+		Labels: make([]int32, rows), Suppressed: make([]bool, rows), OtherTest: make([]bool, rows), GlobalHoldout: make([]bool, rows),
 	}
 	labels := map[string]int32{}
 	segments, exclusions := s.text["segment"], s.text["exclusion"]
@@ -148,6 +148,7 @@ func readCustomers(ctx context.Context, files fs.FS) (randomize.Customers, error
 		c.Labels[row] = labels[name]
 		c.Suppressed[row] = exclusions.At(row) == string(randomize.Suppressed)
 		c.OtherTest[row] = exclusions.At(row) == string(randomize.OtherTest)
+		c.GlobalHoldout[row] = exclusions.At(row) == string(randomize.GlobalHoldout)
 	}
 	return c, nil
 }

@@ -33,7 +33,11 @@ func (s *Service) ExportAssignments(ctx context.Context, runID string) (*Export,
 	if err != nil {
 		return nil, err
 	}
-	state := fmt.Sprint(r.Run, people, r.Test.Cancellation != nil, r.waves, r.rivals, r.Test.Stopped())
+	period, err := s.holdout.Current(ctx)
+	if err != nil {
+		return nil, err
+	}
+	state := fmt.Sprint(r.Run, period.Number, people, r.Test.Cancellation != nil, r.waves, r.rivals, r.Test.Stopped())
 	return &Export{Version: fmt.Sprintf("%.12x", sha256.Sum256([]byte(state))), Write: func(w io.Writer) error {
 		sheet, err := s.sheet(ctx, r)
 		if err != nil {

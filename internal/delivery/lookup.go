@@ -2,10 +2,12 @@ package delivery
 
 import (
 	"context"
+	"slices"
 
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/internal/serving"
+	"seglift/randomize"
 	"seglift/storage"
 )
 
@@ -73,6 +75,21 @@ func (s *Service) sheet(ctx context.Context, r *release) (*serving.Sheet, error)
 	group, err := s.experiments.Group(ctx, r.Run)
 	if err != nil {
 		return nil, err
+	}
+	period, err := s.holdout.Current(ctx)
+	if err != nil {
+		return nil, err
+	}
+	withheld, err := s.experiments.HoldoutMembers(ctx, period, r.Run)
+	if err != nil {
+		return nil, err
+	}
+	enrolment.Placements = slices.Clone(enrolment.Placements)
+	for row, isMember := range withheld {
+		placement := enrolment.Placements[row]
+		if isMember && (placement.Reason() == randomize.NotSampled || placement.Enrolled() && r.IsRollout()) {
+			enrolment.Placements[row] = randomize.LeftOut(randomize.GlobalHoldout)
+		}
 	}
 	sheet := &serving.Sheet{
 		Plan: r.Protocol, Customers: enrolment.Customers, Index: enrolment.Index, Placements: enrolment.Placements,

@@ -76,7 +76,7 @@ func (s *Service) takersOfLeftovers(ctx context.Context, r *experiments.Record) 
 	version := takersVersion{epoch, plan.SendAt.UnixMicro()}
 	return takersMemo.Get(ctx, s.store, r.ID, version, func(ctx context.Context) ([]*experiments.Run, error) {
 		records, err := s.experiments.Records(ctx)
-		return slices.DeleteFunc(experiments.Rivals(records, plan.Period()), func(other *experiments.Run) bool {
+		return slices.DeleteFunc(experiments.Rivals(records, r.Plan.SlotName(), plan.Period()), func(other *experiments.Run) bool {
 			return other.ID == r.ID || other.Test.RegisteredAt.After(plan.SendAt)
 		}), err
 	})

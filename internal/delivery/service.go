@@ -3,6 +3,7 @@ package delivery
 
 import (
 	"seglift/internal/experiments"
+	"seglift/internal/holdout"
 	"seglift/internal/people"
 	"seglift/internal/results"
 	"seglift/internal/serving"
@@ -15,6 +16,7 @@ type Service struct {
 	db          *storage.DB
 	store       *snapshot.Store
 	people      *people.Service
+	holdout     *holdout.Service
 	experiments *experiments.Service
 	results     *results.Service
 	// sheets go by the id of their run.
@@ -22,8 +24,10 @@ type Service struct {
 }
 
 // New returns the service of a store.
-func New(store *snapshot.Store, people *people.Service, experiments *experiments.Service, results *results.Service) *Service {
-	s := &Service{db: store.DB, store: store, people: people, experiments: experiments, results: results}
+func New(
+	store *snapshot.Store, people *people.Service, holdout *holdout.Service, experiments *experiments.Service, results *results.Service,
+) *Service {
+	s := &Service{db: store.DB, store: store, people: people, holdout: holdout, experiments: experiments, results: results}
 	s.sheets.Build = s.buildSheet
 	return s
 }

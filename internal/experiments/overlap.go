@@ -8,6 +8,7 @@ import (
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/design"
+	"seglift/internal/holdout"
 	"seglift/internal/segments"
 	"seglift/randomize"
 )
@@ -23,7 +24,7 @@ func (s *Service) CheckMove(ctx context.Context, r *Record, period design.Period
 		return err
 	}
 	records = slices.DeleteFunc(records, func(other *Record) bool { return other.ID == r.ID })
-	for _, other := range Rivals(records, period) {
+	for _, other := range Rivals(records, r.Plan.SlotName(), period) {
 		held, err := s.HeldBy(ctx, []*Run{other}, r.Run())
 		if err != nil {
 			return err
@@ -43,21 +44,21 @@ func (s *Service) CheckMove(ctx context.Context, r *Record, period design.Period
 	return nil
 }
 
-// Rivals returns the tests that hold their customers at some time in a period, so that another must leave them alone.
-func Rivals(records []*Record, period design.Period) (rivals []*Run) {
+// Rivals returns a slot's tests that hold their customers at some time in a period, so that another must leave them alone.
+func Rivals(records []*Record, slot string, period design.Period) (rivals []*Run) {
 	for _, r := range records {
-		if held, holds := r.heldPeriod(); holds && held.Overlaps(period) {
+		if held, holds := r.heldPeriod(); holds && held.Overlaps(period) && r.Plan.SlotName() == slot {
 			rivals = append(rivals, r.Run())
 		}
 	}
 	return rivals
 }
 
-// rivals adds to [Rivals] every roll-out, if the draft keeps clear of those.
+// rivals adds to [Rivals] every roll-out in the slot, if the draft keeps clear of those.
 func (d Draft) rivals(records []*Record) []*Run {
-	rivals := Rivals(records, d.Plan.Period())
+	rivals := Rivals(records, d.Plan.SlotName(), d.Plan.Period())
 	for _, r := range records {
-		if d.ExcludeRollouts && r.Rollout != nil {
+		if d.ExcludeRollouts && r.Rollout != nil && r.Plan.SlotName() == d.Plan.SlotName() {
 			rivals = append(rivals, r.rolloutRun())
 		}
 	}
@@ -82,7 +83,9 @@ func (r *Record) heldPeriod() (period design.Period, holds bool) {
 }
 
 // candidates returns frozen segments with all that decides who may be enrolled.
-func (s *Service) candidates(ctx context.Context, segments *segments.Frozen, plan *design.Plan, rivals []*Run) (c randomize.Customers, err error) {
+func (s *Service) candidates(
+	ctx context.Context, segments *segments.Frozen, plan *design.Plan, rivals []*Run, withheld holdout.Period,
+) (c randomize.Customers, err error) {
 	c = segments.Rows()
 	if c.Households, err = s.customers.Households(ctx, segments.DatasetID, plan); err != nil {
 		return c, err
@@ -92,6 +95,18 @@ func (s *Service) candidates(ctx context.Context, segments *segments.Frozen, pla
 		return c, err
 	}
 	c.Suppressed = group.Suppressed()
+	if c.GlobalHoldout, err = s.holdout.Members(ctx, withheld, segments.DatasetID); err != nil {
+		return c, err
+	}
 	c.OtherTest, err = s.heldBy(ctx, rivals, []string{segments.DatasetID}, c.IDs.Len())
 	return c, err
+}
+
+// HoldoutMembers marks the members of a period of the global holdout among a run's customers. It is nil for the zero period.
+func (s *Service) HoldoutMembers(ctx context.Context, period holdout.Period, run *Run) ([]bool, error) {
+	files, err := s.peopleFiles(ctx, run)
+	if err != nil {
+		return nil, err
+	}
+	return s.holdout.Members(ctx, period, files...)
 }

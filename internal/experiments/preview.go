@@ -17,17 +17,18 @@ type Preview struct {
 	*design.Forecast
 	Suppressed    int    `json:"suppressed" doc:"Customers who must not be contacted."`
 	OtherTest     int    `json:"other_test" doc:"Customers in another test during this one's window."`
+	GlobalHoldout int    `json:"global_holdout" doc:"Customers who get nothing from any slot."`
 	Retrospective string `json:"retrospective,omitempty" doc:"Why the test would carry that label."`
 }
 
 // eligibility counts who could be enrolled.
 type eligibility struct {
-	headcounts            []design.Headcount
-	suppressed, otherTest int
+	headcounts                           []design.Headcount
+	suppressed, otherTest, globalHoldout int
 }
 
 // eligibilityKey is all that eligibility depends on, but for who is who and who said no, which is its version.
-type eligibilityKey struct{ segmentationID, householdColumn, testedSegments, rivals string }
+type eligibilityKey struct{ segmentationID, householdColumn, testedSegments, rivals, holdoutSeed string }
 
 var eligibilityMemo = snapshot.NewMemo[eligibilityKey, people.Version](func(e *eligibility) int { return 32 * len(e.headcounts) })
 
@@ -45,7 +46,7 @@ func (s *Service) Preview(ctx context.Context, draft Draft) (*Preview, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Preview{forecast, counts.suppressed, counts.otherTest, draft.Plan.Retrospective(s.db.Now(), false, nil)}, nil
+	return &Preview{forecast, counts.suppressed, counts.otherTest, counts.globalHoldout, draft.Plan.Retrospective(s.db.Now(), false, nil)}, nil
 }
 
 func (s *Service) countEligible(ctx context.Context, draft Draft, segments *segments.Frozen) (*eligibility, error) {
@@ -57,23 +58,30 @@ func (s *Service) countEligible(ctx context.Context, draft Draft, segments *segm
 	if err != nil {
 		return nil, err
 	}
+	withheld, err := s.holdout.Current(ctx)
+	if err != nil {
+		return nil, err
+	}
 	rivals := draft.rivals(others)
 	var tested []string
 	for _, segment := range draft.Plan.Segments {
 		tested = append(tested, segment.Name)
 	}
-	key := eligibilityKey{segments.ID, draft.Plan.Household, fmt.Sprintf("%q", tested), fmt.Sprint(rivals)}
+	key := eligibilityKey{segments.ID, draft.Plan.Household, fmt.Sprintf("%q", tested), fmt.Sprint(rivals), withheld.Seed}
 	return eligibilityMemo.Get(ctx, s.store, key, list, func(ctx context.Context) (*eligibility, error) {
-		customers, err := s.candidates(ctx, segments, draft.Plan, rivals)
+		customers, err := s.candidates(ctx, segments, draft.Plan, rivals, withheld)
 		if err != nil {
 			return nil, err
 		}
 		counts := &eligibility{}
 		for row, suppressed := range customers.Suppressed {
-			if suppressed {
+			switch {
+			case suppressed:
 				counts.suppressed++
-			} else if customers.OtherTest[row] {
+			case customers.OtherTest[row]:
 				counts.otherTest++
+			case customers.GlobalHoldout != nil && customers.GlobalHoldout[row]:
+				counts.globalHoldout++
 			}
 		}
 		counts.headcounts, err = randomize.Count(draft.Plan.Protocol(), customers)

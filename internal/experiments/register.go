@@ -10,6 +10,7 @@ import (
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/design"
+	"seglift/internal/holdout"
 	"seglift/randomize"
 	"seglift/storage"
 )
@@ -46,7 +47,7 @@ func (s *Service) register(ctx context.Context, r *Record) error {
 	if err != nil {
 		return err
 	}
-	customers, err := s.candidates(ctx, segments, r.Plan, drawnIn.rivals)
+	customers, err := s.candidates(ctx, segments, r.Plan, drawnIn.rivals, drawnIn.holdout)
 	if err != nil {
 		return err
 	}
@@ -86,15 +87,16 @@ func (s *Service) register(ctx context.Context, r *Record) error {
 	})
 }
 
-// setting is what the other experiments mean for a registration.
+// setting is what the other experiments and the global holdout mean for a registration.
 type setting struct {
-	rivals []*Run
+	rivals  []*Run
+	holdout holdout.Period
 	// seed is that of a cancelled, unsent test of the same segments, or empty. Using it again
 	// keeps cancelling from being a way to draw again.
 	seed string
 }
 
-func (s *setting) String() string { return fmt.Sprint(s.rivals, s.seed) }
+func (s *setting) String() string { return fmt.Sprint(s.rivals, s.seed, s.holdout.Number) }
 
 func (s *Service) settingOf(ctx context.Context, draft *Record, digest string) (*setting, error) {
 	records, err := s.Records(ctx)
@@ -102,6 +104,9 @@ func (s *Service) settingOf(ctx context.Context, draft *Record, digest string) (
 		return nil, err
 	}
 	found := &setting{rivals: draft.draft().rivals(records)}
+	if found.holdout, err = s.holdout.Current(ctx); err != nil {
+		return nil, err
+	}
 	// The digest, not the id, says which segments are the same: freezing a copy changes nothing.
 	records = slices.DeleteFunc(records, func(r *Record) bool { return r.Digest != digest })
 	slices.SortFunc(records, func(a, b *Record) int { return a.RegisteredAt.Compare(*b.RegisteredAt) })

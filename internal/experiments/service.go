@@ -6,6 +6,7 @@ package experiments
 
 import (
 	"seglift/internal/customers"
+	"seglift/internal/holdout"
 	"seglift/internal/people"
 	"seglift/internal/segments"
 	"seglift/internal/snapshot"
@@ -17,11 +18,14 @@ type Service struct {
 	db        *storage.DB
 	store     *snapshot.Store
 	people    *people.Service
+	holdout   *holdout.Service
 	customers *customers.Service
 	segments  *segments.Service
 }
 
 // New returns the service of a store.
-func New(store *snapshot.Store, people *people.Service, customers *customers.Service, segments *segments.Service) *Service {
-	return &Service{db: store.DB, store: store, people: people, customers: customers, segments: segments}
+func New(
+	store *snapshot.Store, people *people.Service, holdout *holdout.Service, customers *customers.Service, segments *segments.Service,
+) *Service {
+	return &Service{db: store.DB, store: store, people: people, holdout: holdout, customers: customers, segments: segments}
 }

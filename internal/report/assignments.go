@@ -22,6 +22,7 @@ func Assignments(plan *design.Plan, tallies []randomize.Tally) Table {
 		{"Not sampled", func(t randomize.Tally) int { return t.NotSampled }},
 		{"Not to be contacted", func(t randomize.Tally) int { return t.Suppressed }},
 		{"In another test", func(t randomize.Tally) int { return t.OtherTest }},
+		{"In the global holdout", func(t randomize.Tally) int { return t.GlobalHoldout }},
 	} {
 		if slices.ContainsFunc(tallies, func(t randomize.Tally) bool { return c.count(t) > 0 }) {
 			columns = append(columns, c)
