@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -9,9 +8,7 @@ import (
 	"strings"
 
 	"seglift/analysis"
-	"seglift/analysis/reason"
 	"seglift/base/human"
-	"seglift/base/problem"
 	"seglift/design"
 	"seglift/web"
 )
@@ -30,29 +27,89 @@ func headline(verdict design.Verdict, action, ground string) Headline {
 	return Headline{status, ground}
 }
 
-// Headline returns the sentence of decision.
+// Headline returns the sentence of decision, under the plan's rule.
 func (r Readout) Headline() Headline {
-	yet := choose(r.Status == analysis.Interim, " yet", "")
 	switch {
 	case r.Waiting():
 		return r.waitingHeadline()
 	case r.Invalid():
 		return r.invalidHeadline()
-	case len(r.Decision.Silenced) > 0:
-		return r.silenceHeadline()
-	case len(r.Decision.Winners) > 0:
-		return r.winningHeadline()
-	case len(r.named(design.GuardrailBreached)) > 0 || r.Pooled.Verdict == design.GuardrailBreached:
-		return headline(design.GuardrailBreached, choose(r.Remeasured, "A guardrail is breached", "Do not roll out"),
-			"tailoring made "+human.List(r.breached(), "and")+" worse than the plan allows")
-	case r.Pooled.Verdict == design.RollOut:
-		return headline(design.Inconclusive, "Tailoring pays on average, but no one segment is shown to pay"+yet, r.pooledGround())
-	case len(r.named(design.Inconclusive)) == 0 && len(r.named(design.KeepGeneric)) > 0:
-		return headline(design.KeepGeneric, choose(r.Remeasured, "Go back to ", "Keep ")+r.control(), r.pooledGround())
-	case r.Remeasured:
-		return headline(design.Inconclusive, "It is unclear whether tailoring still pays", r.pooledGround())
+	case r.bets() && slices.ContainsFunc(r.Segments, r.departs):
+		return r.betHeadline()
+	case r.bets() && r.breached() == nil:
+		return headline(design.KeepGeneric, r.stay(), "nothing else is expected to earn more"+r.anywhere())
+	case !r.bets() && len(r.Decision.Silenced) > 0:
+		return r.doubtingSilence(r.silenceHeadline())
+	case !r.bets() && len(r.Decision.Winners) > 0:
+		return r.doubtingSilence(r.winningHeadline())
 	}
-	return headline(design.Inconclusive, "Tailoring is not shown to pay in any segment"+yet, r.pooledGround())
+	return r.stayingHeadline()
+}
+
+// stayingHeadline opens a readout in which every segment keeps the control.
+func (r Readout) stayingHeadline() Headline {
+	unproven := choose(r.hasVariants(), "no variant is shown to pay", "tailoring is not shown to pay") + r.anywhere()
+	switch {
+	case r.breached() != nil:
+		return headline(design.GuardrailBreached, choose(r.Remeasured, "A guardrail is breached", "Do not roll out"), r.harm())
+	case r.Pooled.Verdict == design.RollOut && r.Remeasured:
+		return headline(design.Inconclusive, "The roll-out pays on average, but no one segment is shown to pay", r.pooledGround())
+	case r.Pooled.Verdict == design.RollOut:
+		return headline(design.Inconclusive, r.stay()+" for now", "no one segment is shown to pay, although "+r.pooledGround())
+	case !r.someVariantIs(design.Inconclusive) && r.someVariantIs(design.KeepGeneric):
+		return headline(design.KeepGeneric, choose(r.Remeasured, "Go back to "+r.control(), r.stay()), r.pooledGround())
+	case r.Remeasured:
+		return headline(design.Inconclusive, "It is unclear whether the roll-out still pays", r.pooledGround())
+	}
+	return headline(design.Inconclusive, r.stay()+" for now", unproven+"; "+r.pooledGround())
+}
+
+// stay is the advice to keep the control.
+func (r Readout) stay() string {
+	return choose(r.Plan.Control() == design.Holdout, "Send nothing", "Keep the generic campaign")
+}
+
+func (r Readout) anywhere() string { return choose(len(r.Segments) > 1, " in any segment", "") }
+
+func (r Readout) someVariantIs(verdict design.Verdict) bool {
+	return slices.ContainsFunc(byVariant(r.Rows()), func(row Row) bool { return row.Verdict == verdict && !row.Pooled })
+}
+
+// breached returns the rows, variant by variant, in which a guardrail failed, or nil.
+func (r Readout) breached() (rows []Row) {
+	for _, row := range byVariant(r.Rows()) {
+		if row.Verdict == design.GuardrailBreached {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+// harm says which variants breached which guardrails.
+func (r Readout) harm() string {
+	var culprits, events []string
+	for _, row := range r.breached() {
+		culprits = appendNew(culprits, subject(row.variant()))
+		for _, guardrail := range row.Guardrails {
+			if guardrail.Status == analysis.Fail {
+				events = appendNew(events, "“"+guardrail.Event+"”")
+			}
+		}
+	}
+	return human.List(culprits, "and") + " made " + human.List(events, "and") + " worse than the plan allows" +
+		choose(r.hasVariants() && !r.Remeasured, ", and no variant is safe and shown to pay", "")
+}
+
+func appendNew(list []string, item string) []string {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
+}
+
+// subject is a variant as the subject of a sentence. It begins with a word of ours, whose case may be changed.
+func subject(variant design.Action) string {
+	return choose(variant == design.Tailored, "tailoring", "the "+variant.String()+" variant")
 }
 
 func (r Readout) waitingHeadline() Headline {
@@ -73,39 +130,24 @@ func (r Readout) invalidHeadline() Headline {
 }
 
 func (r Readout) winningHeadline() Headline {
-	decision := r.Decision
-	return headline(design.RollOut, choose(r.Remeasured, "Keep ", "Roll out ")+r.winningOffers(),
-		r.earnings(*decision.Profit, decision.Customers, r.winners()))
-}
-
-// winningOffers says what is proven for whom.
-func (r Readout) winningOffers() string {
-	var offers []string
-	takers := map[string][]string{}
-	for _, s := range r.Segments {
-		if slices.Contains(r.Decision.Winners, s.Name) {
-			offer := cmp.Or(s.Proven, s.Variant, design.Tailored)
-			words := choose(offer == design.Tailored, "tailoring", choose(offer == design.Holdout, "sending nothing", offer.String()))
-			if takers[words] == nil {
-				offers = append(offers, words)
-			}
-			takers[words] = append(takers[words], s.Name)
-		}
+	winners := r.segmentsWhere(func(s analysis.Segment) bool { return slices.Contains(r.Decision.Winners, s.Name) })
+	gets := func(s analysis.Segment) string {
+		action := r.proven(s)
+		return choose(action == design.Tailored, "tailoring", choose(action == design.Holdout, "sending nothing", action.String()))
 	}
-	for i, offer := range offers {
-		offers[i] += " to " + some(takers[offer])
-	}
-	return strings.Join(offers, ", and ")
+	return headline(design.RollOut, choose(r.Remeasured, "Keep ", "Roll out ")+offers(winners, gets),
+		r.earnings(*r.Decision.Profit, r.Decision.Customers, r.takenRows()))
 }
 
 // pooledGround gives the range of profit over all segments, or else why no weight may be put on it.
 func (r Readout) pooledGround() string {
-	pooled := r.Pooled
-	if doubted(pooled) {
+	pooled := Row{Comparison: r.Pooled}
+	if doubted(r.Pooled) {
 		return strings.ToLower(pooled.Reason[:1]) + strings.TrimSuffix(pooled.Reason[1:], ".")
 	}
-	return choose(r.Remeasured, "tailoring made ", "tailoring to everyone would make ") +
-		r.earnings(*pooled.TotalProfit, pooled.Customers, []Row{{Comparison: pooled}})
+	verb := choose(r.Remeasured, " made ", choose(r.hasVariants(), " would make ", " to everyone would make "))
+	return subject(pooled.variant()) + choose(len(pooled.Variants) > 1, ", which did best,", "") + verb +
+		r.earnings(*pooled.TotalProfit, pooled.Customers, []Row{pooled})
 }
 
 // doubted reports whether a result is inconclusive for another reason than that its range covers break-even.
@@ -168,103 +210,4 @@ func some(names []string) string {
 		names = append(slices.Clone(names[:shown]), human.Count(len(names)-shown)+" more")
 	}
 	return human.List(names, "and")
-}
-
-// named returns the segments that have a verdict.
-func (r Readout) named(verdict design.Verdict) []string {
-	var names []string
-	for _, row := range r.Rows() {
-		if row.Verdict == verdict && !row.Pooled {
-			names = append(names, row.Name)
-		}
-	}
-	return names
-}
-
-// breached returns the guardrails that failed anywhere, in quotes.
-func (r Readout) breached() []string {
-	var events []string
-	for _, row := range r.Rows() {
-		for _, guardrail := range row.Guardrails {
-			if event := "“" + guardrail.Event + "”"; guardrail.Status == analysis.Fail && !slices.Contains(events, event) {
-				events = append(events, event)
-			}
-		}
-	}
-	return events
-}
-
-// Elsewhere says what became of the segments that the headline does not name.
-func (r Readout) Elsewhere() string {
-	if len(r.Segments) == 1 && !r.Segments[0].Exploratory { // the headline has said it
-		return ""
-	}
-	var sentences []string
-	say := func(verdict design.Verdict, format string) {
-		if names := r.named(verdict); len(names) > 0 {
-			sentences = append(sentences, fmt.Sprintf(format, some(names)))
-		}
-	}
-	if r.Invalid() {
-		say(design.RollOut, "The failure does not touch %s, where tailoring pays.")
-	}
-	say(design.KeepGeneric, "Tailoring does not cover its cost in %s.")
-	say(design.GuardrailBreached, "A guardrail got worse in %s.")
-	say(design.Inconclusive, choose(r.Status == analysis.Interim, "There is no clear answer yet for %s.", "There is no clear answer for %s."))
-	say(design.Exploratory, "The plan asked for no decision on %s.")
-	return strings.Join(sentences, " ")
-}
-
-// Cautions are what must be read with the headline: the winners' notes, the health checks that
-// warn, and what kind of test this was.
-func (r Readout) Cautions() []string {
-	var cautions []string
-	if r.Status == analysis.Interim && r.NextLook != nil {
-		cautions = append(cautions, "This is an interim look. Some segments need the next wave, which is read on "+r.when(*r.NextLook)+".")
-	}
-	var notes []string
-	concerned := map[string][]string{}
-	winners := r.winners()
-	if len(winners) == 0 && !r.Waiting() && r.Decision.Silenced == nil && r.Pooled.Verdict == design.RollOut { // then the headline is the pooled win
-		winners = []Row{{Comparison: r.Pooled}}
-	}
-	for _, row := range winners {
-		for _, note := range row.Notes {
-			if concerned[note.Message] == nil {
-				notes = append(notes, note.Message)
-			}
-			concerned[note.Message] = append(concerned[note.Message], row.Name)
-		}
-	}
-	for _, note := range notes {
-		cautions = append(cautions, choose(len(concerned[note]) == len(winners) && !r.Invalid(), "", some(concerned[note])+": ")+note)
-	}
-	for _, check := range r.Checks {
-		if check.Status == analysis.Warn && !r.Waiting() {
-			cautions = append(cautions, check.Message)
-		}
-	}
-	for _, warning := range messagesOf(r.Warnings) {
-		if qualifiesDecision(warning) {
-			cautions = append(cautions, warning.Message)
-		}
-	}
-	return cautions
-}
-
-// qualifiesDecision reports whether a warning belongs beside the headline.
-func qualifiesDecision(warning problem.Warning) bool {
-	return warning.Code == reason.Retrospective || warning.Code == reason.SeveralSends
-}
-
-// OtherWarnings are those that neither the cautions nor a winner's notes already give.
-func (r Readout) OtherWarnings() []problem.Warning {
-	return slices.DeleteFunc(messagesOf(r.Warnings), func(warning problem.Warning) bool {
-		noted := func(row Row) bool { return slices.ContainsFunc(messagesOf(row.Notes), warning.Equal) }
-		return qualifiesDecision(warning) || slices.ContainsFunc(r.winners(), noted)
-	})
-}
-
-func (r Readout) winners() []Row {
-	return slices.DeleteFunc(r.Rows(), func(row Row) bool { return row.Pooled || !slices.Contains(r.Decision.Winners, row.Name) })
 }

@@ -3,11 +3,13 @@ package report
 import (
 	"errors"
 	"io"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/xuri/excelize/v2"
 
 	"seglift/analysis"
+	"seglift/base/human"
 )
 
 // ReadoutExcel writes a readout as a workbook whose figures are numbers, not text.
@@ -18,13 +20,18 @@ func ReadoutExcel(w io.Writer, readout *analysis.Readout) error {
 	if !r.Waiting() {
 		book.add("Results", r.resultsSheet())
 	}
+	if actions := r.actionsSheet(); actions.rows != nil {
+		book.add("Actions", actions)
+	}
 	book.add("Arms", r.armsSheet())
 	book.add("Checks", r.checksSheet())
 	if !r.Waiting() {
 		book.add("All comparisons", r.tidy())
 	}
-	book.add("Plan", r.planSheet())
-	book.add("Plan by segment", r.planSegmentsSheet())
+	if !r.Remeasured { // a period's own dates, sends and groups were never registered
+		book.add("Plan", r.planSheet())
+		book.add("Plan by segment", r.planSegmentsSheet())
+	}
 	return book.write(w)
 }
 
@@ -37,6 +44,10 @@ func (r Readout) decisionSheet() sheet {
 	}
 	add("Decision", r.Headline().String())
 	add("Segments", r.Elsewhere())
+	add("Best bet", r.Wager())
+	if r.Choices() != nil {
+		add("Rule", r.RuleInWords())
+	}
 	for _, caution := range r.Cautions() {
 		add("Caution", caution)
 	}
@@ -44,7 +55,8 @@ func (r Readout) decisionSheet() sheet {
 		add("Warning", warning.Message)
 	}
 	add("Status", string(r.Status))
-	add("Window", r.Subtitle())
+	add(choose(r.Remeasured, "Period of the roll-out", "Window"), r.Subtitle())
+	add("Sends", choose(r.Sends > 0, human.Count(r.Sends), ""))
 	add("Standing", r.Standing())
 	return s
 }
@@ -55,16 +67,36 @@ func (r Readout) resultsSheet() sheet {
 		in = amount
 	}
 	s := sheet{header: []string{
-		"Segment", "Verdict", "Customers", "Generic", "Tailored", "Lift", "Lift, low", "Lift, high", "Break-even lift", "p", "Adjusted p",
+		"Segment", "Verdict", "Customers", r.ControlTitle(), r.VariantTitle(),
+		"Lift", "Lift, low", "Lift, high", "Break-even lift", "p", "Adjusted p",
 		"Profit per " + r.Per() + currency, "Profit, low" + currency, "Profit, high" + currency, "Why",
 	}}
 	for _, row := range byVariant(r.Rows()) {
-		cells := []cell{text(row.title()), text(r.badge(row.Verdict, row.Pooled).Text), count(row.Customers)}
+		cells := []cell{text(row.title()), text(r.finalBadge(row).Text), count(row.Customers)}
 		for _, value := range []*float64{row.Control, row.Treated, row.Lift, row.Low, row.High, &row.BreakEvenLift} {
 			cells = append(cells, cell{number: value, unit: in})
 		}
 		cells = append(cells, cell{number: row.P}, cell{number: row.PAdjusted})
 		s.rows = append(s.rows, append(append(cells, totals(row.TotalProfit)...), text(r.reason(row))))
+	}
+	return s
+}
+
+func (r Readout) actionsSheet() sheet {
+	s := sheet{header: []string{
+		"Segment", "Send", "Footing", "Action", "Expected profit per customer, over " + r.Against() + " (" + r.Plan.Currency + ")",
+		"Chance of being best", "Remark",
+	}}
+	for _, choice := range r.Choices() {
+		chosen := []cell{text(choice.Segment), text(choice.Send), text(choice.Footing.Text)}
+		if choice.Bets == nil {
+			s.rows = append(s.rows, append(chosen, make([]cell, 4)...))
+		}
+		for _, bet := range choice.Bets {
+			s.rows = append(s.rows, slices.Concat(chosen, []cell{
+				text(bet.Title), {number: &bet.Profit}, {number: &bet.ChanceBest, unit: rate}, text(bet.Remark),
+			}))
+		}
 	}
 	return s
 }

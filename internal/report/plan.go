@@ -18,6 +18,8 @@ type Plan struct {
 	Retrospective bool
 	Amendments    []design.Amendment
 	Predecessors  []analysis.Predecessor
+	// BuildsOn names the earlier tests that inform the bets.
+	BuildsOn []string
 }
 
 // Terms lists what the plan fixes for all segments.
@@ -29,12 +31,13 @@ func (p Plan) Terms() []Figure {
 		{Name: "What counts", Value: p.measure(), Note: "(until " + p.when(plan.Period().End) + ")"},
 		{Name: "Split", Value: p.split(), Note: choose(plan.Household != "", "(whole households, by “"+plan.Household+"”)", "")},
 		{Name: "Money", Value: p.economics()},
-		{Name: "Decision rule", Value: "Roll out in a segment only if tailoring pays even at the low end of its range", Note: p.errorRates()},
+		{Name: "Decision rule", Value: capitalized(ruleInWords(plan)), Note: p.errorRates()},
+		{Name: "Builds on", Value: human.List(p.BuildsOn, "and")},
 		{Name: "Guardrails", Value: p.guardrails()},
 		{Name: "Adjustment", Value: choose(plan.Adjust, "Results are adjusted for what each customer did before the send", "")},
 		{Name: "Covariates", Value: human.List(plan.Covariates, "and")},
 		{Name: "Cap on spend", Value: choose(plan.SpendCap > 0, p.money(plan.SpendCap)+" for each customer", "")},
-		{Name: "Not tested", Value: human.List(plan.Untested, "and")},
+		{Name: "Not tested", Value: human.List(plan.Untested, "and"), Note: "(these customers get " + sent(plan.Control()) + ")"},
 		{Name: "Fingerprint", Value: p.Fingerprint},
 	}
 	return slices.DeleteFunc(terms, func(term Figure) bool { return term.Value == "" })
@@ -76,12 +79,22 @@ func (p Plan) split() string {
 
 func (p Plan) economics() string {
 	plan := p.Plan
+	variants := plan.Protocol().HasVariants()
 	parts := []string{p.money(plan.Margin) + " margin per conversion", p.money(plan.ExtraCost) + " extra cost per tailored customer"}
+	if variants {
+		parts[1] = "each variant has its own costs"
+	}
 	if plan.Metric.InMoney() {
 		parts[0] = human.Percent(plan.MarginRate) + " of each order is margin"
 	}
-	if plan.OfferCost > 0 {
+	if plan.OfferCost > 0 && !variants {
 		parts = append(parts, p.money(plan.OfferCost)+" discount on every tailored conversion")
+	}
+	if plan.GenericCost > 0 {
+		parts = append(parts, "the generic campaign costs "+p.money(plan.GenericCost)+" per customer")
+	}
+	if plan.Sends > 1 {
+		parts = append(parts, "costs are paid for "+human.Quantity(plan.Sends, "send")+" in the window")
 	}
 	if plan.PlannedSends > 1 {
 		parts = append(parts, "fixed costs spread over "+human.Quantity(plan.PlannedSends, "send"))
@@ -90,8 +103,10 @@ func (p Plan) economics() string {
 }
 
 func (p Plan) errorRates() string {
+	protocol := p.Plan.Protocol()
 	return fmt.Sprintf("(risk of a false alarm %s, shared by %s; power %s)",
-		human.Percent(p.Plan.Alpha), human.Quantity(p.Plan.Protocol().Confirmatory(), "segment"), human.Percent(p.Plan.Power))
+		human.Percent(p.Plan.Alpha), human.Quantity(protocol.Comparisons(), choose(protocol.HasVariants(), "comparison", "segment")),
+		human.Percent(p.Plan.Power))
 }
 
 func (p Plan) guardrails() string {

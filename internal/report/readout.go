@@ -64,12 +64,29 @@ func (r Readout) Per() string {
 
 const allSegments = "All segments"
 
-// Row is tailored against generic in one segment, or in all together.
+func (r Readout) hasVariants() bool {
+	return len(r.Plan.Variants) > 0 || slices.ContainsFunc(r.Plan.Segments, func(s design.Segment) bool { return len(s.Variants) > 0 })
+}
+
+// ControlTitle heads a column of the control's figures.
+func (r Readout) ControlTitle() string { return ArmTitle(r.Plan.Control()) }
+
+// VariantTitle heads a column of the figures of each row's variant.
+func (r Readout) VariantTitle() string { return choose(r.hasVariants(), "Variant", "Tailored") }
+
+// Against is what a profit is counted from.
+func (r Readout) Against() string {
+	return choose(r.Plan.Control() == design.Holdout, "silence", "generic")
+}
+
+// Row is a variant against the control in one segment, or in all together.
 type Row struct {
 	*analysis.Comparison
 	Name   string
 	Pooled bool
 	Arms   map[design.Action]analysis.Arm // nil when pooled: raw counts are never added up across segments
+	// Action is what the segment is to get, and is empty when pooled.
+	Action design.Action
 }
 
 // distinctRows leave out a pooled row that only repeats the one segment.
@@ -91,7 +108,7 @@ func (r Readout) Rows() []Row {
 	var rows []Row
 	for _, segment := range r.Segments {
 		if segment.Comparison != nil {
-			rows = append(rows, Row{Comparison: segment.Comparison, Name: segment.Name, Arms: segment.Arms})
+			rows = append(rows, Row{Comparison: segment.Comparison, Name: segment.Name, Arms: segment.Arms, Action: r.action(segment)})
 		}
 	}
 	if r.Pooled != nil {
@@ -109,7 +126,8 @@ func byVariant(rows []Row) (each []Row) {
 		}
 		for _, variant := range row.Variants {
 			variant.Variant = variant.Name
-			each = append(each, Row{Comparison: &variant.Comparison, Name: row.Name, Pooled: row.Pooled, Arms: row.Arms})
+			row.Comparison = &variant.Comparison
+			each = append(each, row)
 		}
 	}
 	return each
@@ -149,7 +167,7 @@ func (r Readout) Results() []Result {
 	for _, row := range byVariant(r.distinctRows()) {
 		result := Result{
 			Name: row.title(), Pooled: row.Pooled, Invalid: row.Verdict == design.Invalid,
-			Customers: human.Quantity(row.Customers, "customer"), Reason: r.reason(row), Verdict: r.badge(row.Verdict, row.Pooled),
+			Customers: human.Quantity(row.Customers, "customer"), Reason: r.reason(row), Verdict: r.finalBadge(row),
 			Tailored: r.armFigure(row, row.variant(), row.Treated), Generic: r.armFigure(row, r.Plan.Control(), row.Control),
 			Lift: optional(row.Lift, r.lift), Range: span(row.Difference, r.lift), BreakEven: r.lift(row.BreakEvenLift),
 			P: optional(row.P, pValue), Profit: undefined,
@@ -191,66 +209,6 @@ func (r Readout) armFigure(row Row, arm design.Action, mean *float64) Figure {
 		figure.Note = human.Count(*counts.Converted) + " of " + human.Count(counts.Assigned)
 	}
 	return figure
-}
-
-var verdicts = map[design.Verdict]web.Status{
-	design.RollOut:           {Tone: web.Good, Text: "Roll out"},
-	design.KeepGeneric:       {Tone: web.Neutral, Text: "Keep generic", Symbol: "circle-minus"},
-	design.Inconclusive:      {Tone: web.Warn, Text: "Inconclusive", Symbol: "circle-help"},
-	design.Exploratory:       {Tone: web.Info, Text: "Exploratory", Symbol: "compass"},
-	design.GuardrailBreached: {Tone: web.Bad, Text: "Guardrail breached", Symbol: "shield-alert"},
-	design.Invalid:           {Tone: web.Bad, Text: "Invalid"},
-}
-
-// Verdict returns a verdict's badge.
-func Verdict(verdict design.Verdict) web.Status { return verdicts[verdict] }
-
-// badge words a verdict as a finding where it is no advice: pooled, and after the roll-out.
-func (r Readout) badge(verdict design.Verdict, pooled bool) web.Status {
-	badge := Verdict(verdict)
-	switch {
-	case pooled && verdict == design.RollOut:
-		badge.Text = "Pays on average"
-	case pooled && verdict == design.KeepGeneric:
-		badge.Text = "Loses on average"
-	case r.Remeasured && verdict == design.RollOut:
-		badge.Text = "Still pays"
-	case r.Remeasured && verdict == design.KeepGeneric:
-		badge.Text = "No longer pays"
-	}
-	return badge
-}
-
-// Check is a health check in words.
-type Check struct {
-	Title, Message string
-	Status         web.Status
-}
-
-var checkTitles = map[string]string{
-	analysis.SampleRatioCheck: "Group sizes", analysis.OutcomesCheck: "Outcomes", analysis.DeliveryCheck: "Delivery",
-	analysis.ContaminationCheck: "Contamination", analysis.BalanceCheck: "Balance",
-}
-
-var checkStatuses = map[analysis.CheckStatus]web.Status{
-	analysis.Pass:       {Tone: web.Good, Text: "Pass"},
-	analysis.Warn:       {Tone: web.Warn, Text: "Warning"},
-	analysis.Fail:       {Tone: web.Bad, Text: "Failed"},
-	analysis.NotChecked: {Tone: web.Neutral, Text: "Not checked"},
-}
-
-// HealthChecks words each check.
-func (r Readout) HealthChecks() []Check {
-	checks := make([]Check, len(r.Checks))
-	for i, check := range r.Checks {
-		checks[i] = Check{Title: checkTitles[check.Name], Message: check.Message, Status: checkStatuses[check.Status]}
-	}
-	return checks
-}
-
-// FailedChecks returns the checks that make the readout invalid.
-func (r Readout) FailedChecks() []Check {
-	return slices.DeleteFunc(r.HealthChecks(), func(check Check) bool { return check.Status.Tone != web.Bad })
 }
 
 func (r Readout) when(t time.Time) string { return human.Time(t.In(r.Plan.Location())) }

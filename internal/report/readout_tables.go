@@ -3,65 +3,12 @@ package report
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"seglift/analysis"
 	"seglift/base/human"
 	"seglift/design"
 	"seglift/web"
 )
-
-type forestRow struct {
-	Name      string   `json:"name"`
-	Verdict   string   `json:"verdict"`
-	Tone      web.Tone `json:"tone"`
-	Pooled    bool     `json:"pooled"`
-	Summary   string   `json:"summary"`
-	Estimate  *float64 `json:"estimate"`
-	Low       *float64 `json:"low"`
-	High      *float64 `json:"high"`
-	BreakEven float64  `json:"breakEven"`
-}
-
-type forestValues struct {
-	Rows   []forestRow `json:"rows"`
-	Label  string      `json:"label"`
-	Prefix string      `json:"prefix"`
-	Suffix string      `json:"suffix"`
-}
-
-// Forest plots each interval against break-even. The results table is its table.
-//
-// Profit decides the verdict. Lift against break-even is the same test only with one margin and
-// no coupon; otherwise the plot is of profit, so that it never seems to contradict a verdict.
-func (r Readout) Forest() Chart {
-	ofProfit := r.inMoney() || r.Pooled.Margin == nil || hasOffer(r.Plan)
-	values := forestValues{Label: "Lift in conversion, tailored minus generic", Suffix: " pt"}
-	if ofProfit {
-		values = forestValues{Label: "Profit per customer, tailored minus generic", Prefix: human.CurrencySymbol(r.Plan.Currency)}
-	}
-	for _, row := range byVariant(r.distinctRows()) {
-		verdict := r.badge(row.Verdict, row.Pooled)
-		mark := forestRow{Name: row.title(), Verdict: verdict.Text, Tone: verdict.Tone, Pooled: row.Pooled, Summary: row.Reason}
-		switch {
-		case row.Profit == nil || row.Verdict == design.Invalid: // nothing that may be drawn
-		case ofProfit:
-			mark.Estimate, mark.Low, mark.High = &row.Profit.Estimate, &row.Profit.Low, &row.Profit.High
-		default:
-			mark.Estimate, mark.Low, mark.High, mark.BreakEven = new(100**row.Lift), new(100**row.Low), new(100**row.High), 100*row.BreakEvenLift
-		}
-		values.Rows = append(values.Rows, mark)
-	}
-	return Chart{
-		Kind: "forest", Title: "Does tailoring clear break-even?", Values: values,
-		Caption: "Each bar is the range that the true effect very likely lies in. Tailoring pays where the whole bar is right of the dashed line.",
-	}
-}
-
-// Plottable reports whether the forest plot would show any interval.
-func (r Readout) Plottable() bool {
-	return slices.ContainsFunc(r.Rows(), func(row Row) bool { return row.Profit != nil && row.Verdict != design.Invalid })
-}
 
 // GuardrailResult is one guardrail in one segment, or pooled, in words.
 type GuardrailResult struct {
@@ -70,19 +17,26 @@ type GuardrailResult struct {
 	Tailored, Generic, Change, Worst, Tolerance string
 }
 
+// GuardrailTable is some guardrail results, under the titles of their two arms.
+type GuardrailTable struct {
+	Control, Variant string
+	Rows             []GuardrailResult
+}
+
 // Guardrails lists each guardrail pooled, and in each segment where it did not pass.
-func (r Readout) Guardrails() []GuardrailResult {
+func (r Readout) Guardrails() GuardrailTable {
 	return r.guardrails(func(row Row, status analysis.CheckStatus) bool {
 		return row.Pooled || status == analysis.Fail || status == analysis.Warn
 	})
 }
 
 // PassedGuardrails lists each guardrail in each segment where it passed.
-func (r Readout) PassedGuardrails() []GuardrailResult {
+func (r Readout) PassedGuardrails() GuardrailTable {
 	return r.guardrails(func(row Row, status analysis.CheckStatus) bool { return !row.Pooled && status == analysis.Pass })
 }
 
-func (r Readout) guardrails(wanted func(Row, analysis.CheckStatus) bool) (results []GuardrailResult) {
+func (r Readout) guardrails(wanted func(Row, analysis.CheckStatus) bool) GuardrailTable {
+	var results []GuardrailResult
 	rows := byVariant(r.Rows())
 	for _, planned := range r.Plan.Guardrails {
 		for _, row := range rows {
@@ -93,7 +47,7 @@ func (r Readout) guardrails(wanted func(Row, analysis.CheckStatus) bool) (result
 			}
 		}
 	}
-	return results
+	return GuardrailTable{r.ControlTitle(), r.VariantTitle(), results}
 }
 
 func guardrailResult(segment string, guardrail analysis.Guardrail) GuardrailResult {
@@ -113,7 +67,7 @@ func ArmTitle(arm design.Action) string {
 	if _, usual := design.ParseAction(string(arm)); !usual {
 		return string(arm)
 	}
-	return strings.ToUpper(string(arm[:1])) + string(arm[1:])
+	return capitalized(string(arm))
 }
 
 // arms lists the arms that any segment has.
@@ -233,5 +187,11 @@ func (r Readout) ArmSizes() Table {
 
 // Registration returns the plan as registered, with its record.
 func (r Readout) Registration() Plan {
-	return Plan{Plan: r.Plan, Fingerprint: r.Fingerprint, Retrospective: r.Retrospective != "", Amendments: r.Amendments, Predecessors: r.Predecessors}
+	plan := Plan{
+		Plan: r.Plan, Fingerprint: r.Fingerprint, Retrospective: r.Retrospective != "", Amendments: r.Amendments, Predecessors: r.Predecessors,
+	}
+	for _, earlier := range r.BuildsOn {
+		plan.BuildsOn = append(plan.BuildsOn, earlier.Name)
+	}
+	return plan
 }

@@ -119,10 +119,10 @@ func TestHeadline(t *testing.T) {
 	}{
 		{worked, "Roll out tailoring to Loyal regulars: $5,500 to $17,900 more per send than the generic campaign, across 20,000 customers at a $40 margin."},
 		{one(305, 322), "Keep the generic campaign: tailoring to everyone would make $3,500 to $11,200 less per send than the generic campaign, across 20,000 customers at a $40 margin."},
-		{one(846, 806), "Tailoring is not shown to pay in any segment: tailoring to everyone would make between $8,900 less and $3,300 more per send than the generic campaign, across 20,000 customers at a $40 margin."},
+		{one(846, 806), "Keep the generic campaign for now: tailoring is not shown to pay; tailoring to everyone would make between $8,900 less and $3,300 more per send than the generic campaign, across 20,000 customers at a $40 margin."},
 		{trial{names: []string{"s1", "s2"}, tailored: []int{535, 535}, generic: []int{400, 400}},
-			"Tailoring pays on average, but no one segment is shown to pay: tailoring to everyone would make $3,000 to $16,200 more per send than the generic campaign, across 40,000 customers at a $40 margin."},
-		{one(0, 0), "Tailoring is not shown to pay in any segment: nobody converted in any arm, which more likely means missing orders than a campaign that does not pay."},
+			"Keep the generic campaign for now: no one segment is shown to pay, although tailoring to everyone would make $3,000 to $16,200 more per send than the generic campaign, across 40,000 customers at a $40 margin."},
+		{one(0, 0), "Keep the generic campaign for now: tailoring is not shown to pay; nobody converted in any arm, which more likely means missing orders than a campaign that does not pay."},
 		{harmful, "Do not roll out: tailoring made “unsubscribe” worse than the plan allows."},
 		{waiting, "No result yet: the campaigns are compared when the window ends, on 16 Mar 2026, 10:00 CET."},
 		{invalid, "This test is invalid: it failed the check of group sizes, so do not act on the figures marked invalid."},
@@ -136,7 +136,7 @@ func TestHeadline(t *testing.T) {
 func TestHeadlineQuotesNoRangeThatTheVerdictDistrusts(t *testing.T) {
 	diluted := trial{names: []string{"s1"}, tailored: []int{305}, generic: []int{322}}.readout(t)
 	diluted.Segments[0].Verdict, diluted.Pooled.Verdict, diluted.Pooled.Reason = design.Inconclusive, design.Inconclusive, "Many were sent nothing."
-	if got := report.NewReadout(diluted).Headline().Ground; got != "many were sent nothing" {
+	if got := report.NewReadout(diluted).Headline().Ground; !strings.HasSuffix(got, "; many were sent nothing") {
 		t.Errorf("the ground is %q", got)
 	}
 }

@@ -75,6 +75,9 @@ func choose(condition bool, yes, no string) string {
 	return no
 }
 
+// capitalized starts a sentence with words of our own, which begin in ASCII.
+func capitalized(words string) string { return strings.ToUpper(words[:1]) + words[1:] }
+
 // undefined stands where a figure has no value.
 const undefined = "–"
 

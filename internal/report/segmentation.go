@@ -39,6 +39,9 @@ func (s Segmentation) Judgement() Headline {
 	if !judged {
 		return Headline{web.Status{Tone: web.Neutral, Text: "These segments were not judged"}, "no check was made of whether they are real groups, but they can be tested like any others"}
 	}
+	if s.Result.K == 1 {
+		return Headline{web.Status{Tone: web.Neutral, Text: "There is one segment only"}, "no division was made, so there is none to judge"}
+	}
 	word, ground, _ := strings.Cut(s.Result.Judgement, ": ")
 	return Headline{web.Status{Tone: tone, Text: word}, strings.TrimSuffix(ground, ".")}
 }

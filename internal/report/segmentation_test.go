@@ -82,3 +82,12 @@ func BenchmarkSegmentationHTML(b *testing.B) {
 		}
 	}
 }
+
+func TestOneSegmentIsJudgedInAWholeSentence(t *testing.T) {
+	result := *fit(t, cluster.Config{K: 3}).Result
+	result.K, result.Judgement = 1, "There is one segment only, so there is no division to judge."
+	const want = "There is one segment only: no division was made, so there is none to judge."
+	if got := report.NewSegmentation(&result, "").Judgement().String(); got != want {
+		t.Errorf("got %q", got)
+	}
+}

@@ -3,6 +3,7 @@ package report
 import (
 	"io"
 	"math"
+	"slices"
 
 	"seglift/analysis"
 	"seglift/design"
@@ -56,6 +57,8 @@ type comparison struct {
 const (
 	deciding  = "decision"
 	informing = "other"
+	beside    = "other_metric"
+	betting   = "bet"
 )
 
 func (r Readout) comparisons() []comparison {
@@ -81,12 +84,23 @@ func (r Readout) comparisons() []comparison {
 			if row.Unadjusted != nil {
 				all = append(all, comparison{row, "unadjusted", metric, row.variant(), control, "", metricUnit, *row.Unadjusted})
 			}
+			for _, side := range r.sideMetrics() {
+				if d := side.in(row); d != nil {
+					all = append(all, comparison{row, beside, side.name, row.variant(), control, "", side.unit, *d})
+				}
+			}
 			for _, guardrail := range row.Guardrails {
 				all = append(all, comparison{row, "guardrail", guardrail.Event, row.variant(), control, string(guardrail.Status), rate, guardrail.Difference})
 			}
 		}
 		for _, other := range whole.Others {
 			all = append(all, comparison{whole, informing, metric, other.Arm, other.Against, "", metricUnit, other.Difference})
+		}
+	}
+	for _, segment := range r.Segments {
+		for _, bet := range segment.Bets {
+			row := Row{Name: segment.Name, Arms: segment.Arms}
+			all = append(all, comparison{row: row, kind: betting, measure: "profit", arm: bet.Action, against: control})
 		}
 	}
 	return all
@@ -100,6 +114,12 @@ func (r Readout) tidy() sheet {
 		"lift", "relative_lift", "se", "low", "high", "level", "p",
 		"p_adjusted", "break_even_lift", "customers", "profit_per_customer", "total_profit", "total_profit_low", "total_profit_high", "currency",
 	}}
+	figures := len(tidy.header)
+	tidy.header = append(tidy.header, "action", "proven", "best_bet", "expected_profit_per_customer", "chance_best", "headline")
+	segments, headline := map[string]analysis.Segment{}, text(r.Headline().String())
+	for _, segment := range r.Segments {
+		segments[segment.Name] = segment
+	}
 	for _, c := range r.comparisons() {
 		cells := []cell{
 			text(r.Plan.Name), text(string(r.Status)), text(choose(c.row.Pooled, "pooled", "segment")), text(choose(c.row.Pooled, "", c.row.Name)),
@@ -109,9 +129,26 @@ func (r Readout) tidy() sheet {
 		cells = append(cells, c.counts(c.against)...)
 		cells = append(cells, c.statistics()...)
 		cells = append(cells, c.economics(r.Plan.Currency)...)
-		tidy.rows = append(tidy.rows, append(cells, make([]cell, len(tidy.header)-len(cells))...))
+		tidy.rows = append(tidy.rows, slices.Concat(cells, make([]cell, figures-len(cells)), c.actions(segments), []cell{headline}))
+		headline = cell{} // the first row has it
 	}
 	return tidy
+}
+
+// actions gives what the comparison's segment is to get and, for a bet, the prospects of its arm.
+func (c comparison) actions(segments map[string]analysis.Segment) []cell {
+	cells := make([]cell, 5)
+	if c.row.Pooled {
+		return cells
+	}
+	s := segments[c.row.Name]
+	copy(cells, []cell{text(s.Action.String()), text(s.Proven.String()), text(s.BestBet.String())})
+	for _, bet := range s.Bets {
+		if c.kind == betting && bet.Action == c.arm {
+			cells[3], cells[4] = cell{number: &bet.Profit}, cell{number: &bet.ChanceBest, unit: rate}
+		}
+	}
+	return cells
 }
 
 func (c comparison) counts(arm design.Action) []cell {

@@ -10,6 +10,7 @@ import (
 	"seglift/analysis/reason"
 	"seglift/base/human"
 	"seglift/base/problem"
+	"seglift/design"
 )
 
 // Word gives a readout its sentences, in place, and returns it. Call it before a readout is shown or sent.
@@ -18,33 +19,44 @@ func Word(readout *analysis.Readout) *analysis.Readout {
 	view := Readout{readout}
 	for i := range readout.Checks {
 		check := &readout.Checks[i]
-		view.word(check.Reasons)
+		view.word(check.Reasons, design.Tailored)
 		if check.Message == "" {
 			check.Message = joinMessages(check.Reasons)
 		}
 	}
 	for _, row := range view.Rows() {
-		view.wordComparison(row.Comparison)
+		view.word(notesOnAction(row.Comparison), row.Action)
+		view.wordComparison(row.Comparison, row.variant())
 		for i := range row.Variants {
-			view.wordComparison(&row.Variants[i].Comparison)
+			view.wordComparison(&row.Variants[i].Comparison, row.Variants[i].Name)
 		}
 	}
-	view.word(readout.Warnings)
+	view.word(readout.Warnings, design.Tailored)
 	return readout
 }
 
-func (r Readout) wordComparison(c *analysis.Comparison) {
-	r.word(c.Notes)
+// notesOnAction returns the notes that a segment has beyond those of its leading variant. They concern its action.
+func notesOnAction(c *analysis.Comparison) []reason.Reason {
+	for _, variant := range c.Variants {
+		if variant.Name == c.Variant {
+			return c.Notes[min(len(variant.Notes), len(c.Notes)):]
+		}
+	}
+	return nil
+}
+
+func (r Readout) wordComparison(c *analysis.Comparison, variant design.Action) {
+	r.word(c.Notes, variant)
 	if c.Reason == "" {
-		c.Ground.Warning = r.sentence(c.Ground)
+		c.Ground.Warning = r.sentence(c.Ground, variant)
 		c.Reason = c.Ground.Message
 	}
 }
 
-func (r Readout) word(reasons []reason.Reason) {
+func (r Readout) word(reasons []reason.Reason, variant design.Action) {
 	for i, because := range reasons {
 		if because.Message == "" {
-			reasons[i].Warning = r.sentence(because)
+			reasons[i].Warning = r.sentence(because, variant)
 		}
 	}
 }
@@ -65,8 +77,8 @@ func joinMessages(reasons []reason.Reason) string {
 	return strings.Join(messages, " ")
 }
 
-func (r Readout) sentence(because reason.Reason) problem.Warning {
-	w := wording{because.Figures, r}
+func (r Readout) sentence(because reason.Reason, variant design.Action) problem.Warning {
+	w := wording{because.Figures, r, subject(variant)}
 	for _, sentenceOf := range []func(code string) string{w.ground, w.note, w.warning, w.split, w.outcomes, w.log, w.sends} {
 		if sentence := sentenceOf(because.Code); sentence != "" {
 			return problem.Warning{Code: because.Code, Message: sentence}
@@ -79,6 +91,8 @@ func (r Readout) sentence(because reason.Reason) problem.Warning {
 type wording struct {
 	reason.Figures
 	readout Readout
+	// subject is the variant that a ground or a note speaks of.
+	subject string
 }
 
 // segments lists the segments' names, and counts those that would make the sentence too long.
@@ -115,13 +129,13 @@ func (w wording) ground(code string) string {
 	case reason.CheckFailed:
 		return "A health check failed, so these figures cannot be trusted."
 	case reason.GuardrailBreached:
-		return fmt.Sprintf("Tailoring raised the rate of %s by more than the plan tolerates.", human.List(w.Names, "and"))
+		return fmt.Sprintf("%s raised the rate of %s by more than the plan tolerates.", capitalized(w.subject), human.List(w.Names, "and"))
 	case reason.Exploratory:
 		return "The plan marks this segment as exploratory, so its figures inform a later test and decide nothing."
 	case reason.Pays:
-		return "Even at the low end of the range, tailoring earns more than it costs."
+		return "Even at the low end of the range, " + w.subject + " earns more than it costs."
 	case reason.Loses:
-		return "Even at the high end of the range, tailoring costs more than it earns."
+		return "Even at the high end of the range, " + w.subject + " costs more than it earns."
 	case reason.EmptyArm:
 		return "An arm has no customers, so there is nothing to compare."
 	case reason.NoConversions:
@@ -131,13 +145,13 @@ func (w wording) ground(code string) string {
 	case reason.FewBuyers:
 		return "An arm has fewer than 30 buyers, and spend is too skewed to judge from so few."
 	case reason.LossWithoutRepeats:
-		return "Tailoring does not seem to pay, but repeat purchases in the period are not counted."
+		return capitalized(w.subject) + " does not seem to pay, but repeat purchases in the period are not counted."
 	case reason.LossDiluted:
-		return "Tailoring does not seem to pay, but over 5% of the customers were sent nothing, which dilutes the lift."
+		return capitalized(w.subject) + " does not seem to pay, but over 5% of the customers were sent nothing, which dilutes the lift."
 	case reason.LiftNotShownToPay:
-		return "Tailoring lifts conversion, but is not shown to earn more than it costs."
+		return capitalized(w.subject) + " lifts conversion, but is not shown to earn more than it costs."
 	case reason.GainOrLoss:
-		return "The range covers both a gain and a loss, so tailoring may or may not pay."
+		return "The range covers both a gain and a loss, so " + w.subject + " may or may not pay."
 	}
 	return ""
 }
@@ -148,14 +162,14 @@ func (w wording) note(code string) string {
 		return "The test had little power to show the lift that the plan expected, and such wins are usually overstated. " +
 			"Budget for the low end of the range, and measure again after rolling out."
 	case reason.GuardrailWarning:
-		return fmt.Sprintf("The rate of %s may be worse with tailoring, though not clearly enough for a veto. Watch it.",
-			human.List(w.Names, "and"))
+		return fmt.Sprintf("The rate of %s may be worse with %s, though not clearly enough for a veto. Watch it.",
+			human.List(w.Names, "and"), w.subject)
 	case reason.GuardrailNotChecked:
 		return fmt.Sprintf("No %s events were found, so harm of that kind was not checked. Load them if you have them.",
 			human.List(w.Names, "or"))
 	case reason.PooledGuardrailBreached:
-		return fmt.Sprintf("Over all segments, tailoring raised the rate of %s by more than the plan tolerates. "+
-			"Find out why before rolling out anywhere.", human.List(w.Names, "and"))
+		return fmt.Sprintf("Over all segments, %s raised the rate of %s by more than the plan tolerates. "+
+			"Find out why before rolling out anywhere.", w.subject, human.List(w.Names, "and"))
 	case reason.SilenceWins:
 		return fmt.Sprintf("Sending nothing is shown to earn more here than the %s campaign does.", w.Names[0])
 	case reason.StoppedEarly:
@@ -174,7 +188,7 @@ func (w wording) warning(code string) string {
 			"so the profit is understated and a loss is inconclusive. To settle it, measure one send's window on its own.", w.Count)
 	case reason.SizeTooSmall:
 		return fmt.Sprintf("The plan's size for %s is less than the number assigned, so weights, fixed costs and totals are off. "+
-			"Set size to the segment's eligible customers, over all arms.", w.segments())
+			"Set it to the segment's eligible customers, over all arms.", w.segments())
 	case reason.SmallCount:
 		return fmt.Sprintf("In %s an arm has fewer than 30 conversions or non-conversions, so the interval and p add one of each "+
 			"to both arms (Agresti-Caffo). A larger sample would give a firmer answer.", w.segments())

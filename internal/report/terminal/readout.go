@@ -14,8 +14,10 @@ func Readout(w io.Writer, readout *analysis.Readout) error {
 	p.line("%s, %s", view.Title(), view.Subtitle())
 	p.line("")
 	p.line("%s", view.Headline())
-	if elsewhere := view.Elsewhere(); elsewhere != "" {
-		p.line("%s", elsewhere)
+	for _, sentence := range []string{view.Elsewhere(), view.Wager()} {
+		if sentence != "" {
+			p.line("%s", sentence)
+		}
 	}
 	for _, caution := range view.Cautions() {
 		p.line("Note: %s", caution)
@@ -23,8 +25,8 @@ func Readout(w io.Writer, readout *analysis.Readout) error {
 	if view.Waiting() {
 		p.reportTable(view.ArmSizes())
 	} else {
+		p.actions(view)
 		p.results(view)
-		p.bets(readout)
 	}
 	p.line("")
 	for _, check := range view.HealthChecks() {
@@ -38,10 +40,7 @@ func (p *page) reportTable(table report.Table) {
 }
 
 func (p *page) results(view report.Readout) {
-	control, variant := report.ArmTitle(view.Plan.Control()), "Tailored"
-	if view.Plan.Protocol().HasVariants() {
-		variant = "Variant"
-	}
+	control, variant := view.ControlTitle(), view.VariantTitle()
 	rows := [][]string{{"Segment", control, variant, "Lift", "Range", "Break-even", "p", "Profit per " + view.Per(), "Verdict"}}
 	for _, r := range view.Results() {
 		rows = append(rows, []string{r.Name, r.Generic.Value, r.Tailored.Value, r.Lift, r.Range, r.BreakEven, r.P, r.Profit, r.Verdict.Text})
@@ -49,7 +48,7 @@ func (p *page) results(view report.Readout) {
 	p.table(rows)
 
 	rows = [][]string{{"Guardrail", "Segment", control, variant, "At worst", "Allowed", "Status"}}
-	for _, g := range view.Guardrails() {
+	for _, g := range view.Guardrails().Rows {
 		rows = append(rows, []string{g.Event, g.Segment, g.Generic, g.Tailored, g.Worst, g.Tolerance, g.Status.Text})
 	}
 	if len(rows) > 1 {
@@ -59,5 +58,10 @@ func (p *page) results(view report.Readout) {
 		p.line("")
 		p.line("%s", contrast.Question)
 		p.reportTable(contrast.Table)
+	}
+	for _, metric := range view.OtherMetrics() {
+		p.line("")
+		p.line("%s, which does not decide:", metric.Question)
+		p.reportTable(metric.Table)
 	}
 }

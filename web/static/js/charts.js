@@ -28,13 +28,16 @@
   const charts = {
     forest({ rows, label, prefix, suffix }, width) {
       const narrow = width < 640; // then names and verdicts go above each interval, not beside it
-      const step = narrow ? 64 : 46;
+      const named = rows.some((row) => row.variant); // then a segment's name stands over its first variant
+      const firsts = rows.filter((row, i) => row.name !== rows[i - 1]?.name || row.pooled !== rows[i - 1].pooled);
+      const step = narrow ? (named ? 84 : 64) : 46;
       const y = (row) => rows.indexOf(row);
+      const leftText = { y, frameAnchor: "left", dx: narrow ? -18 : -188, fill: "var(--text)", textOverflow: "ellipsis" };
       const drawn = rows.filter((row) => row.low !== null);
       const colour = (row) => toneColour(row.tone);
       const withCents = (text) => (prefix ? text.replace(/\.\d$/, "$&0") : text);
       const format = (x) => (x === 0 ? "0" : withCents(signed(x)).replace(/^./, (sign) => sign + prefix) + suffix);
-      const beside = narrow ? { dy: -19, ...halo } : {};
+      const beside = narrow ? { dy: named ? -16 : -19, ...halo } : {};
       return {
         height: rows.length * step + 72,
         marginTop: 26,
@@ -47,12 +50,13 @@
           Plot.rect(drawn, { x1: "breakEven", y1: (row) => y(row) - 0.5, y2: (row) => y(row) + 0.5, x2: 1e9, clip: true, fill: tint("good"), fillOpacity: 0.07 }),
           Plot.gridX({ ...grid, ticks: ticksFor(width - 200) }),
           Plot.ruleX([0], { stroke: "var(--line-strong)" }),
-          Plot.ruleY(rows.filter((row) => row.pooled), { y: (row) => y(row) - 0.5, stroke: "var(--line-strong)" }),
+          Plot.ruleY(firsts.slice(1).filter((row) => row.pooled || named), { y: (row) => y(row) - 0.5, stroke: "var(--line-strong)" }),
           Plot.ruleX(drawn, { x: "breakEven", y1: (row) => y(row) - 0.5, y2: (row) => y(row) + 0.5, ...dashed }),
           Plot.text(drawn.slice(0, 1), { x: "breakEven", frameAnchor: "top", dy: -19, text: () => "Break-even", fontWeight: 600 }),
           Plot.ruleY(drawn, { y, x1: "low", x2: "high", stroke: (row) => tint(row.tone), strokeWidth: 10, strokeOpacity: 0.6 }),
           Plot.dot(drawn, { y, x: "estimate", fill: colour, r: 5.5, symbol: (row) => (row.pooled ? "diamond2" : "circle"), stroke: "var(--surface)", title: "summary" }),
-          Plot.text(rows, { y, text: "name", frameAnchor: "left", dx: narrow ? -18 : -188, fontSize: 14, fontWeight: 550, fill: "var(--text)", lineWidth: 12.5, textOverflow: "ellipsis", ...beside }),
+          Plot.text(named ? firsts : [], { ...leftText, text: "name", fontSize: 12, fontWeight: 650, lineWidth: narrow ? 26 : 14.5, ...halo, dy: narrow ? -32 : -13 }),
+          Plot.text(rows, { ...leftText, text: named ? "variant" : "name", fontSize: 14, fontWeight: named ? 400 : 550, lineWidth: 12.5, dy: named ? 3 : 0, ...beside }),
           Plot.text(rows, { y, text: "verdict", frameAnchor: "right", dx: narrow ? 18 : 148, fontSize: 13, fontWeight: 600, fill: colour, ...beside }),
           Plot.axisX({ ...axis, label, labelAnchor: "center", tickFormat: format, ticks: ticksFor(width - 200) }),
         ],

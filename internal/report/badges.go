@@ -1,0 +1,82 @@
+package report
+
+import (
+	"slices"
+
+	"seglift/analysis"
+	"seglift/design"
+	"seglift/web"
+)
+
+var verdicts = map[design.Verdict]web.Status{
+	design.RollOut:           {Tone: web.Good, Text: "Roll out"},
+	design.KeepGeneric:       {Tone: web.Neutral, Text: "Keep generic", Symbol: "circle-minus"},
+	design.Inconclusive:      {Tone: web.Warn, Text: "Inconclusive", Symbol: "circle-help"},
+	design.Exploratory:       {Tone: web.Info, Text: "Exploratory", Symbol: "compass"},
+	design.GuardrailBreached: {Tone: web.Bad, Text: "Guardrail breached", Symbol: "shield-alert"},
+	design.Invalid:           {Tone: web.Bad, Text: "Invalid"},
+}
+
+// Verdict returns a verdict's badge.
+func Verdict(verdict design.Verdict) web.Status { return verdicts[verdict] }
+
+// badge words a verdict as a finding where it is no advice: pooled, and after the roll-out.
+func (r Readout) badge(verdict design.Verdict, pooled bool) web.Status {
+	badge := Verdict(verdict)
+	switch {
+	case pooled && verdict == design.RollOut:
+		badge.Text = "Pays on average"
+	case pooled && verdict == design.KeepGeneric:
+		badge.Text = "Loses on average"
+	case r.Remeasured && verdict == design.RollOut:
+		badge.Text = "Still pays"
+	case r.Remeasured && verdict == design.KeepGeneric:
+		badge.Text = "No longer pays"
+	case verdict == design.KeepGeneric && (r.hasVariants() || r.Plan.Control() == design.Holdout):
+		badge.Text = "Does not pay"
+	}
+	return badge
+}
+
+// finalBadge says "Roll out" only of the variant that its segment is to get.
+func (r Readout) finalBadge(row Row) web.Status {
+	switch {
+	case row.Verdict != design.RollOut || row.Pooled || r.Remeasured || row.Action == row.variant():
+		return r.badge(row.Verdict, row.Pooled)
+	case row.Action == design.Holdout:
+		return web.Status{Tone: web.Warn, Text: "Loses to silence"}
+	}
+	return web.Status{Tone: web.Good, Text: "Pays, not chosen"}
+}
+
+// Check is a health check in words.
+type Check struct {
+	Title, Message string
+	Status         web.Status
+}
+
+var checkTitles = map[string]string{
+	analysis.SampleRatioCheck: "Group sizes", analysis.OutcomesCheck: "Outcomes", analysis.DeliveryCheck: "Delivery",
+	analysis.ContaminationCheck: "Contamination", analysis.BalanceCheck: "Balance",
+}
+
+var checkStatuses = map[analysis.CheckStatus]web.Status{
+	analysis.Pass:       {Tone: web.Good, Text: "Pass"},
+	analysis.Warn:       {Tone: web.Warn, Text: "Warning"},
+	analysis.Fail:       {Tone: web.Bad, Text: "Failed"},
+	analysis.NotChecked: {Tone: web.Neutral, Text: "Not checked"},
+}
+
+// HealthChecks words each check.
+func (r Readout) HealthChecks() []Check {
+	checks := make([]Check, len(r.Checks))
+	for i, check := range r.Checks {
+		checks[i] = Check{Title: checkTitles[check.Name], Message: check.Message, Status: checkStatuses[check.Status]}
+	}
+	return checks
+}
+
+// FailedChecks returns the checks that make the readout invalid.
+func (r Readout) FailedChecks() []Check {
+	return slices.DeleteFunc(r.HealthChecks(), func(check Check) bool { return check.Status.Tone != web.Bad })
+}
