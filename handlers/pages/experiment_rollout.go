@@ -84,3 +84,8 @@ func (p *Pages) placeCustomers(r testRequest) error {
 	}
 	return p.renderRollout(r, http.StatusOK, form, rolloutView{Placed: placed})
 }
+
+// Changes words what people have decided about the standing roll-out.
+func (v rolloutView) Changes() []report.Figure {
+	return report.RolloutChanges(v.Experiment.Rollout.Changes, v.Experiment.Plan.Location())
+}

@@ -9,6 +9,7 @@ import (
 	"seglift/analysis"
 	"seglift/design"
 	"seglift/internal/report"
+	"seglift/randomize"
 )
 
 // arm is how many were assigned, converted and unsubscribed.
@@ -156,5 +157,17 @@ func TestWorkbookOfAPeriodHasNoRegisteredPlan(t *testing.T) {
 	text := everyFormat(t, readout)["Excel"]
 	if wantIn(t, "Excel", text, "[Sends 4]"); strings.Contains(text, "As registered") {
 		t.Error("the period's settings pass for the registered plan")
+	}
+}
+
+func TestOverrulingIsShownWithItsReason(t *testing.T) {
+	readout := readOut(t, twoOffers, bothPay, tooFew)
+	readout.RolloutChanges = []randomize.Change{
+		{Kind: randomize.Overrule, Actions: map[string]design.Action{"loyal": design.Holdout}, Reason: "No gifts left", At: readout.Now},
+	}
+	formats := everyFormat(t, readout)
+	delete(formats, "CSV")
+	for format, text := range formats {
+		wantIn(t, format, text, "departed from the rule, giving loyal nothing: “No gifts left”")
 	}
 }

@@ -54,6 +54,10 @@ func (r Readout) decisionSheet() sheet {
 	for _, warning := range r.OtherWarnings() {
 		add("Warning", warning.Message)
 	}
+	add("Counting", r.Counting())
+	for _, change := range r.Changes() {
+		add("Roll-out, "+change.Name, change.Value)
+	}
 	add("Status", string(r.Status))
 	add(choose(r.Remeasured, "Period of the roll-out", "Window"), r.Subtitle())
 	add("Sends", choose(r.Sends > 0, human.Count(r.Sends), ""))

@@ -55,7 +55,9 @@ func (r Readout) Standing() string {
 }
 
 // Measure is what an arm's figure is.
-func (r Readout) Measure() string { return choose(r.inMoney(), "profit each", "converted") }
+func (r Readout) Measure() string {
+	return choose(r.inMoney(), "profit each", choose(r.EveryOrder, "orders per customer", "converted"))
+}
 
 // Per is what a total profit is earned in.
 func (r Readout) Per() string {

@@ -66,6 +66,9 @@ func (r Readout) comparisons() []comparison {
 	if r.inMoney() {
 		metricUnit = amount
 	}
+	if r.EveryOrder {
+		metric = string(design.Orders)
+	}
 	var all []comparison
 	control := r.Plan.Control()
 	for _, segment := range r.Segments {

@@ -14,13 +14,16 @@ func Readout(w io.Writer, readout *analysis.Readout) error {
 	p.line("%s, %s", view.Title(), view.Subtitle())
 	p.line("")
 	p.line("%s", view.Headline())
-	for _, sentence := range []string{view.Elsewhere(), view.Wager()} {
+	for _, sentence := range []string{view.Elsewhere(), view.Wager(), view.Counting()} {
 		if sentence != "" {
 			p.line("%s", sentence)
 		}
 	}
 	for _, caution := range view.Cautions() {
 		p.line("Note: %s", caution)
+	}
+	for _, change := range view.Changes() {
+		p.line("Roll-out, %s: %s", change.Name, change.Value)
 	}
 	if view.Waiting() {
 		p.reportTable(view.ArmSizes())
