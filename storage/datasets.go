@@ -98,10 +98,8 @@ func (db *DB) DeleteDataset(ctx context.Context, dataset *Dataset) error {
 		if err != nil {
 			return err
 		}
-		for _, segmentation := range segmentations {
-			if err := db.thawed(ctx, func(ctx context.Context) error { return db.DeleteSegmentation(ctx, &segmentation) }); err != nil {
-				return err
-			}
+		if err := db.deleteFrozen(ctx, segmentations); err != nil {
+			return err
 		}
 		deletion := db.write(ctx).Where("blob_id = ?", dataset.BlobID).Delete(dataset)
 		return db.swapBlob(ctx, deletion, dataset.BlobID, "")

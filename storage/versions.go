@@ -75,6 +75,30 @@ func (db *DB) releaseVersion(ctx context.Context, dataset *Dataset) error {
 	return db.Raise(ctx, ServingEpoch)
 }
 
+// DeleteRefreshes deletes the refreshes of a list, so that its versions can be deleted in any order.
+// It fails with [ErrReference] while anything refers to one.
+func (db *DB) DeleteRefreshes(ctx context.Context, listID string) error {
+	return db.WriteLocked(ctx, VersionsLock, func(ctx context.Context) error {
+		refreshes, err := all[Segmentation](db.segmentations(ctx).
+			Where("refresh_of IS NOT NULL AND dataset_id IN (SELECT id FROM datasets WHERE list_id = ?)", listID))
+		if err != nil {
+			return err
+		}
+		return db.deleteFrozen(ctx, refreshes)
+	})
+}
+
+func (db *DB) deleteFrozen(ctx context.Context, segmentations []Segmentation) error {
+	return db.thawed(ctx, func(ctx context.Context) error {
+		for _, segmentation := range segmentations {
+			if err := db.DeleteSegmentation(ctx, &segmentation); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
 // Followers returns the frozen segmentations whose models score a list's new versions, oldest first.
 func (db *DB) Followers(ctx context.Context, listID string) ([]Segmentation, error) {
 	return all[Segmentation](db.segmentations(ctx).Order("frozen_at, id").

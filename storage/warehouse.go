@@ -56,7 +56,11 @@ func (db *DB) FailWarehouseCount(ctx context.Context, id, failure string) error 
 	return db.write(ctx).Model(&WarehouseCount{ID: id}).Update("failure", failure).Error
 }
 
-// DeleteFailedWarehouseCounts is for an erasure, since a failure may quote customers' ids.
-func (db *DB) DeleteFailedWarehouseCounts(ctx context.Context) error {
+// RedactWarehouseFailures is for an erasure, since the failure of a count or of a scheduled load may quote customers' ids.
+func (db *DB) RedactWarehouseFailures(ctx context.Context) error {
+	const redacted = "the reason was removed when a customer was erased; load the list now to see it again"
+	if err := db.write(ctx).Model(&ListSchedule{}).Where("failure <> ''").Update("failure", redacted).Error; err != nil {
+		return err
+	}
 	return db.write(ctx).Delete(&WarehouseCount{}, "failure <> ''").Error
 }

@@ -24,6 +24,7 @@ func (s *Segmentation) Refresh(ctx context.Context, t *table.Table, asOf time.Ti
 	fit := s.Result
 	r := &Result{
 		Rows: t.Len(), Method: fit.Method, Distance: fit.Distance, K: fit.K, Learning: fit.Learning, AsOf: asOf,
+		Structure: fit.Structure, Judgement: fit.Judgement,
 		Segments: nonNil(fit.Segments), Features: []feature.Summary{}, Ignored: []feature.Suggestion{},
 		Profile: []profile.Row{}, Warnings: nonNil(scores.Warnings),
 	}

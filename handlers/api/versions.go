@@ -1,9 +1,14 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"net/http"
+	"strconv"
 
+	"github.com/gin-gonic/gin"
+
+	"seglift/base/problem"
 	"seglift/internal/auth"
 	"seglift/internal/customers"
 	"seglift/internal/segments"
@@ -17,7 +22,21 @@ type following struct {
 	Follow bool `json:"follow"`
 }
 
+type sourceLoad struct {
+	ID       string `path:"id" doc:"The source's id."`
+	Replaces string `query:"replaces" doc:"Any version of a list of customers. The result becomes its next version."`
+	Confirm  bool   `query:"confirm" doc:"Accepts a new version that was questioned."`
+}
+
+type movesQuery struct {
+	ID   string `path:"id" doc:"The id of a frozen segmentation, or of any refresh of it."`
+	From int    `query:"from" doc:"The earlier version's number. By default, the one before the later."`
+	To   int    `query:"to" doc:"The later version's number. By default that of the refresh given, or else the latest."`
+}
+
 func (s *server) versionRoutes() {
+	s.scheduleRoutes()
+	s.refreshRoutes()
 	handle(s, auth.Read, datasetOperation("list-versions", http.MethodGet, "/{id}/versions", "List the versions of a dataset's list, newest first"),
 		func(ctx context.Context, in *datasetPath) (*reply[datasetList], error) {
 			versions, err := s.app.Customers.Versions(ctx, in.ID)
@@ -28,6 +47,36 @@ func (s *server) versionRoutes() {
 	handle(s, auth.Manage, takeBack, func(ctx context.Context, in *datasetPath) (*reply[*customers.DatasetDetail], error) {
 		return replyWith(s.app.Customers.TakeBack(ctx, in.ID))
 	})
+	handle(s, auth.Manage, datasetOperation("delete-list", http.MethodDelete, "/{id}/versions", "Delete every version of a list that no experiment uses"),
+		func(ctx context.Context, in *datasetPath) (*struct{}, error) {
+			return nil, s.app.Customers.DeleteList(ctx, in.ID)
+		})
+}
+
+func (s *server) scheduleRoutes() {
+	handle(s, auth.Manage, datasetOperation("set-schedule", http.MethodPut, "/{id}/schedule", "Have a warehouse source bring a list's versions"),
+		func(ctx context.Context, in *toID[customers.Timetable]) (*reply[*customers.Schedule], error) {
+			return replyWith(s.app.Customers.SetSchedule(ctx, in.ID, in.Body))
+		})
+	handle(s, auth.Read, datasetOperation("get-schedule", http.MethodGet, "/{id}/schedule", "Get a list's schedule, with any failure"),
+		func(ctx context.Context, in *datasetPath) (*reply[*customers.Schedule], error) {
+			return replyWith(s.app.Customers.Schedule(ctx, in.ID))
+		})
+	handle(s, auth.Manage, datasetOperation("stop-schedule", http.MethodDelete, "/{id}/schedule", "Stop a list's schedule"),
+		func(ctx context.Context, in *datasetPath) (*struct{}, error) {
+			return nil, s.app.Customers.StopSchedule(ctx, in.ID)
+		})
+}
+
+func (s *server) refreshRoutes() {
+	moves := segmentationOperation("get-moves", http.MethodGet, "/{id}/moves", "Count who moved where between two versions, and measure the drift")
+	handle(s, auth.Read, moves, func(ctx context.Context, in *movesQuery) (*reply[*segments.Moves], error) {
+		return replyWith(s.app.Segments.Moves(ctx, in.ID, in.From, in.To))
+	})
+	download := segmentationOperation("download-moves", http.MethodGet, "/{id}/moves.csv", "Download those who moved, came or went")
+	download.Responses = fileResponse(csvMediaType)
+	download.Parameters = queryParameters(field{name: "from", doc: "As for the counts."}, field{name: "to", doc: "As for the counts."})
+	s.handleRaw(auth.Read, download, s.writeMoves)
 
 	history := segmentationOperation("list-refreshes", http.MethodGet, "/{id}/versions", "List a segmentation and its refreshes, oldest first")
 	handle(s, auth.Read, history, func(ctx context.Context, in *segmentationPath) (*reply[refreshList], error) {
@@ -38,4 +87,19 @@ func (s *server) versionRoutes() {
 	handle(s, auth.Manage, follow, func(ctx context.Context, in *toID[following]) (*reply[*segments.Segmentation], error) {
 		return replyWith(s.app.Segments.Follow(ctx, in.ID, in.Body.Follow))
 	})
+}
+
+func (s *server) writeMoves(c *gin.Context) (err error) {
+	var versions [2]int
+	for i, name := range []string{"from", "to"} {
+		if versions[i], err = strconv.Atoi(cmp.Or(c.Query(name), "0")); err != nil {
+			return problem.Fieldf(name, "must be the number of a version")
+		}
+	}
+	paths, err := s.app.Segments.Paths(c.Request.Context(), c.Param("id"), versions[0], versions[1])
+	if err != nil {
+		return err
+	}
+	attach(c, csvMediaType, "moves.csv")
+	return paths.WriteCSV(c.Writer)
 }

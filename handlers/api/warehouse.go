@@ -54,8 +54,8 @@ func (s *server) warehouseRoutes() {
 			return nil, s.app.Events.DeleteSource(ctx, in.ID)
 		})
 	handle(s, auth.Manage, sourceOperation("load-customers", http.MethodPost, "/{id}/datasets", "Store the source's customers as a dataset"),
-		func(ctx context.Context, in *sourcePath) (*reply[*customers.DatasetDetail], error) {
-			return replyWith(s.app.Customers.Load(ctx, in.ID))
+		func(ctx context.Context, in *sourceLoad) (*reply[*customers.DatasetDetail], error) {
+			return replyWith(s.app.Customers.Load(ctx, customers.SourceLoad{SourceID: in.ID, Replaces: in.Replaces, Confirmed: in.Confirm}))
 		})
 	s.countingRoutes()
 }

@@ -10,8 +10,9 @@ import (
 
 type datasetsView struct {
 	frame
-	Datasets []customers.Dataset
-	Paging   paging
+	Datasets  []customers.Dataset
+	Paging    paging
+	Schedules map[string]*customers.Schedule // by list
 }
 
 func (p *Pages) listDatasets(c *gin.Context) error {
@@ -19,8 +20,12 @@ func (p *Pages) listDatasets(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
+	schedules, err := p.app.Customers.Schedules(c.Request.Context())
+	if err != nil {
+		return err
+	}
 	shown, paging := pageOf(c, datasets, func(d customers.Dataset) string { return d.Name })
-	return p.render(c, http.StatusOK, "datasets", datasetsView{newFrame(c, customersSection, "Customers"), shown, paging})
+	return p.render(c, http.StatusOK, "datasets", datasetsView{newFrame(c, customersSection, "Customers"), shown, paging, schedules})
 }
 
 func (p *Pages) deleteDataset(c *gin.Context) error {

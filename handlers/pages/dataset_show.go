@@ -23,6 +23,8 @@ type datasetView struct {
 	// Unrelated names the datasets in which the same ids are other people.
 	Unrelated     []string
 	Segmentations []segmentationRow
+	Current       *customers.DatasetDetail // of its list
+	Schedule      *customers.Schedule
 }
 
 type columnRow struct {
@@ -50,8 +52,17 @@ func (p *Pages) renderDataset(c *gin.Context, status int, dataset *customers.Dat
 	if err != nil {
 		return err
 	}
+	current, err := p.app.Customers.Current(c.Request.Context(), dataset.ID)
+	if err != nil {
+		return err
+	}
+	schedules, err := p.app.Customers.Schedules(c.Request.Context())
+	if err != nil {
+		return err
+	}
 	return p.render(c, status, "dataset", datasetView{
 		formView{newFrame(c, customersSection, dataset.Name), form}, dataset, columnRows(dataset), unrelated, segmentationRows(segmentations),
+		current, schedules[dataset.ListID],
 	})
 }
 

@@ -13,12 +13,29 @@ import (
 	"seglift/web"
 )
 
-func (p *Pages) newDataset(c *gin.Context) error {
-	return p.renderUpload(c, http.StatusOK, web.Form{Values: url.Values{"kind": {string(customers.CustomerTable)}}})
+type uploadView struct {
+	formView
+	Replaces *customers.DatasetDetail // nil for a new list
 }
 
-func (p *Pages) renderUpload(c *gin.Context, status int, form web.Form) error {
-	return p.render(c, status, "dataset-upload", formView{newFrame(c, customersSection, "Upload customers"), form})
+func (p *Pages) newDataset(c *gin.Context) error {
+	return p.renderUpload(c, http.StatusOK, web.Form{Values: url.Values{"replaces": {c.Query("replaces")}}})
+}
+
+func (p *Pages) renderUpload(c *gin.Context, status int, form web.Form) (err error) {
+	view, kind := uploadView{formView: formView{newFrame(c, customersSection, "Upload customers"), form}}, customers.CustomerTable
+	if id := form.Get("replaces"); id != "" {
+		if view.Replaces, err = p.app.Customers.Current(c.Request.Context(), id); err != nil {
+			return err
+		}
+		if view.Replaces.Orders > 0 {
+			kind = customers.OrderLog
+		}
+	}
+	if form.Values != nil && !form.Values.Has("kind") {
+		form.Values.Set("kind", string(kind))
+	}
+	return p.render(c, status, "dataset-upload", view)
 }
 
 func (p *Pages) uploadDataset(c *gin.Context) error {
@@ -51,5 +68,8 @@ func endOfDay(start time.Time, zoneName string, now time.Time) time.Time {
 }
 
 func showLoaded(c *gin.Context, dataset *customers.DatasetDetail) error {
+	if dataset.Version > 1 {
+		return redirect(c, "/customers/"+dataset.ID, versionLoaded(dataset))
+	}
 	return redirect(c, "/customers/"+dataset.ID, "Loaded "+human.Quantity(dataset.Customers, "customer")+". Check the columns, then find segments.")
 }

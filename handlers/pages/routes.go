@@ -10,6 +10,12 @@ func (p *Pages) customerRoutes(r routes) {
 	r.post("/customers/:id/roles", auth.Manage, with(p.app.Customers.Dataset, p.correctRoles))
 	r.post("/customers/:id/name", auth.Manage, p.renameDataset)
 	r.post("/customers/:id/delete", auth.Manage, p.deleteDataset)
+	r.get("/customers/:id/versions", auth.Read, with(p.app.Customers.Current, p.showVersions))
+	r.post("/customers/:id/versions/delete", auth.Manage, p.deleteList)
+	r.post("/customers/:id/take-back", auth.Manage, p.takeBackVersion)
+	r.post("/customers/:id/load", auth.Manage, with(p.app.Customers.Current, p.loadVersion))
+	r.post("/customers/:id/schedule", auth.Manage, with(p.app.Customers.Current, p.saveSchedule))
+	r.post("/customers/:id/schedule/stop", auth.Manage, with(p.app.Customers.Current, p.stopSchedule))
 }
 
 func (p *Pages) segmentRoutes(r routes) {
@@ -20,6 +26,8 @@ func (p *Pages) segmentRoutes(r routes) {
 	r.get("/segments/:id/progress", auth.Read, with(p.app.Segments.Get, p.showProgress))
 	r.get("/segments/:id/compare", auth.Read, with(p.app.Segments.Get, p.compareSegmentations))
 	r.get("/segments/:id/comparison", auth.Read, p.showComparison)
+	r.get("/segments/:id/moves", auth.Read, with(p.app.Segments.Get, p.showMoves))
+	r.post("/segments/:id/following", auth.Manage, p.followList)
 	r.post("/segments/:id/rename", auth.Manage, p.editSegmentation(p.renameSegments))
 	r.post("/segments/:id/name", auth.Manage, p.editSegmentation(p.retitleSegmentation))
 	r.post("/segments/:id/merge", auth.Manage, p.editSegmentation(p.mergeSegments))

@@ -68,6 +68,7 @@ type segmentationView struct {
 	Segmentation segmentationRow
 	Report       report.Segmentation
 	Datasets     []web.Option
+	Latest       segments.Refresh
 	// Refused names the edit whose dialog opens at once, to show its problems.
 	Refused string
 }
@@ -85,6 +86,9 @@ func (p *Pages) renderSegmentation(c *gin.Context, status int, segmentation *seg
 	}
 	datasets, err := p.app.Customers.Datasets(c.Request.Context())
 	if err != nil {
+		return err
+	}
+	if view.Latest, err = p.app.Segments.Latest(c.Request.Context(), segmentation.ID); err != nil {
 		return err
 	}
 	view.Datasets = datasetOptions(datasets)

@@ -7,6 +7,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"seglift/base/human"
+	"seglift/internal/customers"
 	"seglift/internal/events"
 	"seglift/internal/warehouse"
 	"seglift/web"
@@ -69,7 +70,7 @@ func (p *Pages) deleteSource(c *gin.Context) error {
 }
 
 func (p *Pages) loadCustomers(c *gin.Context) error {
-	dataset, err := p.app.Customers.Load(c.Request.Context(), c.Param("id"))
+	dataset, err := p.app.Customers.Load(c.Request.Context(), customers.SourceLoad{SourceID: c.Param("id")})
 	if err != nil {
 		return err
 	}

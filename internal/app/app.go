@@ -64,7 +64,7 @@ func New(db *storage.DB, options Options) (_ *App, err error) {
 	a.Delivery = delivery.New(store, a.People, a.Holdout, a.Experiments, a.Results)
 
 	sweep := jobs.Kind{Name: "sweep", Every: 10 * time.Minute, Work: func(ctx context.Context, _ string) error { return db.SweepBlobs(ctx) }}
-	store.Jobs, err = jobs.New(db, log, slices.Concat([]jobs.Kind{sweep}, a.Events.Jobs(), a.Segments.Jobs(), a.Experiments.Jobs(), a.Results.Jobs())...)
+	store.Jobs, err = jobs.New(db, log, slices.Concat([]jobs.Kind{sweep}, a.Events.Jobs(), a.Customers.Jobs(), a.Segments.Jobs(), a.Experiments.Jobs(), a.Results.Jobs())...)
 	return a, err
 }
 

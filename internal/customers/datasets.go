@@ -8,10 +8,8 @@ import (
 	"time"
 
 	"seglift/base/human"
-	"seglift/base/problem"
 	"seglift/base/progress"
 	"seglift/cluster/feature"
-	"seglift/internal/people"
 	"seglift/storage"
 	"seglift/table"
 )
@@ -112,41 +110,6 @@ func (s *DatasetSummary) column(name string) *DatasetColumn {
 		return &s.Columns[i]
 	}
 	return nil
-}
-
-// Delete deletes a dataset and its segmentations, unless an experiment uses one of them.
-// Whoever must not be contacted because of it stays so.
-func (s *Service) Delete(ctx context.Context, id string) error {
-	err := s.store.Bulk(ctx, func(ctx context.Context) error {
-		dataset, err := s.db.Dataset(ctx, id)
-		if err != nil {
-			return err
-		}
-		bequest, err := s.people.Bequeath(ctx, id)
-		if err != nil {
-			return err
-		}
-		return s.db.Write(ctx, func(ctx context.Context) error { return s.delete(ctx, dataset, bequest) })
-	})
-	if err != nil {
-		return err
-	}
-	return s.db.Scrub(ctx)
-}
-
-func (s *Service) delete(ctx context.Context, dataset *storage.Dataset, bequest *people.Bequest) error {
-	err := s.db.DeleteDataset(ctx, dataset)
-	if errors.Is(err, storage.ErrReference) {
-		return problem.Conflict.Errorf("%s is used by an experiment; delete that first if it is a draft, "+
-			"but a registered one keeps its customers on record", dataset.Name)
-	}
-	if err != nil {
-		return err
-	}
-	if err := s.people.Keep(ctx, bequest); err != nil {
-		return err
-	}
-	return s.db.Audit(ctx, "dataset.delete", dataset.ID, dataset.Name+", with "+human.Quantity(dataset.Segmentations, "segmentation"))
 }
 
 func (s *Service) saveDataset(ctx context.Context, content *datasetContent) (*DatasetDetail, error) {

@@ -99,6 +99,7 @@ func (u DatasetUpload) isOrderLog(file *tablefile.File) bool {
 type datasetContent struct {
 	previous *predecessor // nil for a new list
 	reading  storage.Reading
+	sourceID string // of the warehouse that it came from, if any
 
 	name      string
 	asOf      time.Time

@@ -139,7 +139,31 @@ func (s *Service) Copy(ctx context.Context, id string) (*Experiment, error) {
 		sendAt = sendAt.AddDate(0, 0, 7)
 	}
 	draft.Plan.SendAt = sendAt
+	if err := s.moveToLatest(ctx, &draft); err != nil {
+		return nil, err
+	}
 	return s.SaveDraft(ctx, "", draft)
+}
+
+// moveToLatest puts a draft on the latest version of its list, which may or may not have customers in no segment.
+func (s *Service) moveToLatest(ctx context.Context, draft *Draft) error {
+	latest, err := s.segments.Latest(ctx, draft.SegmentationID)
+	if err != nil {
+		return err
+	}
+	frozen, err := s.segments.Frozen(ctx, latest.SegmentationID)
+	if err != nil {
+		return err
+	}
+	plan := draft.Plan
+	draft.SegmentationID, plan.Untested = frozen.ID, nil
+	plan.Segments = slices.DeleteFunc(plan.Segments, func(segment design.Segment) bool { return !slices.Contains(frozen.Names, segment.Name) })
+	for _, name := range frozen.Names {
+		if !slices.ContainsFunc(plan.Segments, func(segment design.Segment) bool { return segment.Name == name }) {
+			plan.Untested = append(plan.Untested, name)
+		}
+	}
+	return nil
 }
 
 // DeleteDraft removes an experiment that was never registered.

@@ -65,16 +65,16 @@ type Bequest struct {
 	refusals *Refusals
 }
 
-// Bequeath works out a dataset's bequest: its own refusals, and those that reach a customer only through its links.
-func (s *Service) Bequeath(ctx context.Context, datasetID string) (*Bequest, error) {
-	before, err := s.register(ctx, datasetID)
+// Bequeath works out the bequest of a list's datasets: their own refusals, and those that reach a customer only through their links.
+func (s *Service) Bequeath(ctx context.Context, datasetIDs ...string) (*Bequest, error) {
+	before, err := s.register(ctx, datasetIDs...)
 	if err != nil {
 		return nil, err
 	}
-	bequest := &Bequest{name: before.file(datasetID).Name, refusals: &Refusals{}}
+	bequest := &Bequest{name: before.file(datasetIDs[0]).Name, refusals: &Refusals{}}
 	var others []File
 	for _, f := range before.files {
-		if f.DatasetID == datasetID {
+		if slices.Contains(datasetIDs, f.DatasetID) {
 			before.addOwnRefusals(f, bequest.refusals)
 		} else if f.Read != nil {
 			others = append(others, f.File)
