@@ -89,6 +89,11 @@ func (c Config) Check(t *table.Table) error {
 	return feature.Check(t, c.featureOptions())
 }
 
+// LatestActivity returns the last date among the features that a fit of t would have. It is zero if there is none.
+func (c Config) LatestActivity(t *table.Table) (feature.Activity, error) {
+	return feature.Latest(t, c.featureOptions())
+}
+
 func (c Config) checkSize(customers int) error {
 	switch err := c.Validate(); {
 	case err != nil || c.SegmentColumn != "":

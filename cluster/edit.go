@@ -56,17 +56,21 @@ func (m *Model) Merged(names []string, into string) (*Model, error) {
 	return m, m.checkNames("into")
 }
 
-// Cut returns a tree cut into k segments or, if k is zero, at a height. The segments are
-// named afresh. t is the table that was fitted.
+// Cut returns a tree cut into k segments or, if k is zero, at a height. Names that
+// a user chose are kept. t is the table that was fitted.
 func (m *Model) Cut(ctx context.Context, t *table.Table, k int, height float64) (*Placement, error) {
 	tree, ok := m.fitted.(*hierarchy.Model)
 	if !ok {
 		return nil, problem.Invalid.Errorf("only a tree can be cut again; segment with the method %s, or fit again with another k",
 			methodNames(func(m MethodInfo) bool { return m.Tree }))
 	}
+	earlier, err := m.Place(ctx, t)
+	if err != nil {
+		return nil, err
+	}
 	m = m.clone()
 	m.Config.K, m.Config.Height, m.Training.KReason = k, height, ""
-	err := m.Config.Validate()
+	err = m.Config.Validate()
 	switch {
 	case err != nil:
 	case height > 0:
@@ -78,7 +82,12 @@ func (m *Model) Cut(ctx context.Context, t *table.Table, k int, height float64) 
 		return nil, err
 	}
 	m.Training.Warnings = slices.DeleteFunc(slices.Clone(m.Training.Warnings), func(w problem.Warning) bool { return w.Code == "fewer_segments" })
-	return m.place(ctx, t, true)
+	placed, err := m.place(ctx, t, true)
+	if err != nil {
+		return nil, err
+	}
+	m.inheritNames(earlier.Model, earlier.Labels, placed.Labels)
+	return placed, m.checkNames("names")
 }
 
 // Place scores the table that the model was fitted to.

@@ -54,12 +54,7 @@ func Fit(ctx context.Context, t *table.Table, rows []int32, o Options) (*Fitted,
 	if err != nil {
 		return nil, err
 	}
-	bound := &Bound{Encoder: &Encoder{Layout: o.Layout, CategoryWeight: o.CategoryWeight}}
-	for _, s := range selected {
-		if s.Role == Date {
-			bound.Latest.include(s.column)
-		}
-	}
+	bound := &Bound{Encoder: &Encoder{Layout: o.Layout, CategoryWeight: o.CategoryWeight}, Latest: latestOf(selected)}
 	if bound.AsOf = o.AsOf; o.AsOf.IsZero() {
 		bound.AsOf = bound.Latest.Time
 	}

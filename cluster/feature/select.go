@@ -25,6 +25,21 @@ func Check(t *table.Table, o Options) error {
 	return err
 }
 
+// Latest returns the last date among the columns that the options make features. It is zero if there is none.
+func Latest(t *table.Table, o Options) (Activity, error) {
+	selected, _, err := o.selectColumns(t)
+	return latestOf(selected), err
+}
+
+func latestOf(selected []selection) (latest Activity) {
+	for _, s := range selected {
+		if s.Role == Date {
+			latest.include(s.column)
+		}
+	}
+	return latest
+}
+
 // NoneUsable is the refusal of a table in which every column was left out.
 func NoneUsable(t *table.Table, ignored []Suggestion) error {
 	const shown = 5

@@ -6,8 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"seglift/cluster/feature"
 )
 
 // trait is one way in which a segment stands out.
@@ -69,17 +67,14 @@ var (
 	sinceHeader   = regexp.MustCompile(`^(?:days|weeks|months) since (.+)`)
 	countHeader   = regexp.MustCompile(`^(?:n|num|number|no)(?: of)? (.+)|^((?:.+ )?(?:order|purchase|transaction|visit|session|login|open|click|item|return|ticket|call|complaint)s)$`)
 	birthYear     = regexp.MustCompile(`^(birth ?year|year (of )?birth|year born)$`)
-	units         = regexp.MustCompile(`\s+\(.*\)$`)
 	vagueLevel    = regexp.MustCompile(`(?i)^(yes|no|true|false|none|other|unknown|\(.*\)|.{1,2}|\PL.*)$`)
 )
 
-// columnWords spells a header as part of a sentence: "Annual Income (k$)" is "annual income".
-func columnWords(header string) string {
-	return cmp.Or(feature.Words(units.ReplaceAllString(header, "")), header)
-}
-
 func numberWords(row Row, effect float64) string {
 	name := columnWords(row.Column)
+	called, _ := phrase(name, row.Column)
+	since, isSince := matched(sinceHeader, name)
+	counted, isCount := matched(countHeader, name)
 	pick := func(low, high string) string {
 		if effect < 0 {
 			return low
@@ -93,10 +88,10 @@ func numberWords(row Row, effect float64) string {
 	switch {
 	case recencyHeader.MatchString(name):
 		return pick("ordered recently", "last ordered long ago")
-	case sinceHeader.MatchString(name):
-		return sinceHeader.ReplaceAllString(name, pick("recent $1", "long since $1"))
-	case countHeader.MatchString(name):
-		return very + pick("few ", "many ") + countHeader.ReplaceAllString(name, "$1$2")
+	case isSince:
+		return pick("recent ", "long since ") + since
+	case isCount:
+		return very + pick("few ", "many ") + counted
 	case strings.HasPrefix(name, "tenure"):
 		return pick("newer customers", "long-standing customers")
 	case name == "age", row.Kind == DaysKind && strings.Contains(name, "birth"):
@@ -104,13 +99,22 @@ func numberWords(row Row, effect float64) string {
 	case birthYear.MatchString(name):
 		return pick("older", "younger")
 	case row.Kind == DaysKind:
-		return pick("recent ", "early ") + name
+		return pick("recent ", "early ") + called
 	}
-	return very + pick("low ", "high ") + name
+	return very + pick("low ", "high ") + called
+}
+
+// matched returns what a pattern captures of a column's words, if it matches and that is plain.
+func matched(pattern *regexp.Regexp, name string) (string, bool) {
+	if !pattern.MatchString(name) {
+		return "", false
+	}
+	return phrase(pattern.ReplaceAllString(name, "$1$2"), name)
 }
 
 func levelWords(row Row, share float64, standsAlone bool) string {
-	level, name := row.Level, columnWords(row.Column)
+	level := row.Level
+	name, _ := phrase(columnWords(row.Column), row.Column)
 	if share < row.Overall { // only a flag is described by what it lacks
 		level, share = "no", 1-share
 	}

@@ -50,6 +50,9 @@ func (s *study) judge(ctx context.Context) error {
 
 	c := &checker{study: s, config: s.Config, seed: uint64(s.Config.Seed)}
 	r.Checks = &Checks{Sample: s.sample.Len(), ByK: []KPoint{}, Flow: []Flow{}}
+	if s.merged() {
+		r.Checks.MergedFrom = s.Parts()
+	}
 	steps := []func(context.Context) error{c.prepare, c.stability, c.contrast, c.nullStability, c.seeds, c.byK, c.flow, c.categoryWeight}
 	for i, step := range steps {
 		progress.Report(ctx, "Checking whether the segments are real", float64(i)/float64(len(steps)))
@@ -58,10 +61,30 @@ func (s *study) judge(ctx context.Context) error {
 		}
 	}
 	r.Structure = quality.Judge(c.separated, c.stabilities)
-	if r.Judgement = r.Structure.Sentence(); r.K == 1 {
+	r.Judgement = r.Structure.Sentence()
+	switch {
+	case r.K == 1:
 		r.Judgement = "There is one segment only, so there is no division to judge."
+	case c.merged() && r.Structure == quality.Natural:
+		return c.judgeMerge(ctx)
 	}
 	return nil
+}
+
+// merged reports whether a user has joined some of the method's own segments.
+func (s *study) merged() bool { return s.Parts() != s.result.K }
+
+// judgeMerge lets merged segments be natural only if the method finds them too, unaided.
+// Any union of distinct groups is stable and well separated, whether or not they belong together.
+func (c *checker) judgeMerge(ctx context.Context) error {
+	r := c.result
+	unaided, err := quality.Stability(ctx, c.sample, c.sampleLabels, r.K, c.config.Refit, nullStabilityRounds, c.seed)
+	if err == nil && quality.Judge(c.separated, unaided) != quality.Natural {
+		r.Structure = quality.Reproducible
+		r.Judgement = "These segments are reproducible: they come back when the customers are resampled and merged in the same way, " +
+			"but the merge joins groups that your customers do not form by themselves. They are fine to test."
+	}
+	return err
 }
 
 // checker runs a study's checks, each of which refits its sample.
@@ -95,7 +118,7 @@ func (c *checker) prepare(ctx context.Context) error {
 // each refitted part joins the segment that holds most of it.
 func (c *checker) refitMerged(ctx context.Context, x *space.Matrix, _ int, seed uint64) ([]int32, error) {
 	labels, err := c.config.Refit(ctx, x, c.Parts(), seed)
-	if err != nil || c.Parts() == c.result.K {
+	if err != nil || !c.merged() {
 		return labels, err
 	}
 	segments := make([]int32, len(labels))
@@ -206,7 +229,7 @@ func (c *checker) byK(ctx context.Context) error {
 // flow follows each segment's customers into the fit with one more segment.
 func (c *checker) flow(ctx context.Context) error {
 	const negligible = 0.005
-	k := c.Parts() + 1
+	k := c.result.K + 1
 	if !c.config.MethodInfo().TakesK || k > c.sample.Len() {
 		return nil
 	}

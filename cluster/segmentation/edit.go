@@ -37,8 +37,8 @@ func (s *Segmentation) Merge(ctx context.Context, t *table.Table, names []string
 	return s.revised(ctx, t, placed)
 }
 
-// Cut returns a tree's segmentation cut into k segments or, if k is zero, at a height. The segments are
-// named afresh. t is the table that was fitted. Only s's model is needed.
+// Cut returns a tree's segmentation cut into k segments or, if k is zero, at a height. Names that
+// a user chose are kept. t is the table that was fitted. Only s's model is needed.
 func (s *Segmentation) Cut(ctx context.Context, t *table.Table, k int, height float64) (*Segmentation, error) {
 	placed, err := s.Model.Cut(ctx, t, k, height)
 	if err != nil {

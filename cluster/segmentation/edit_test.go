@@ -2,6 +2,8 @@ package segmentation_test
 
 import (
 	"bytes"
+	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -9,6 +11,7 @@ import (
 	"seglift/cluster"
 	"seglift/cluster/quality"
 	"seglift/cluster/segmentation"
+	"seglift/table"
 )
 
 func TestRenameReachesEveryMention(t *testing.T) {
@@ -121,5 +124,60 @@ func TestEraseLeavesNothingOfTheCustomer(t *testing.T) {
 	if slices.ContainsFunc(s.Result.Outliers.Farthest, func(far segmentation.FarRow) bool { return far.Row == 0 }) ||
 		slices.ContainsFunc(s.Result.Projection.Points, func(p segmentation.Point) bool { return p.Row == row }) {
 		t.Error("the result still shows the rows")
+	}
+}
+
+// fourGroups are tight, and lie in two pairs: 60 near 50, and 40 near 30, by their sizes.
+func fourGroups(t *testing.T) *table.Table {
+	random, lines := rand.New(rand.NewPCG(1, 2)), []string{"id,x,y"}
+	for group, centre := range [][2]float64{{100, 100}, {100, 130}, {200, 200}, {220, 200}} {
+		for range 60 - 10*group {
+			lines = append(lines, fmt.Sprintf("c%d,%.2f,%.2f", len(lines), centre[0]+random.NormFloat64(), centre[1]+random.NormFloat64()))
+		}
+	}
+	return csv(t, lines...)
+}
+
+func TestCuttingKeepsChosenNames(t *testing.T) {
+	customers := fourGroups(t)
+	s, err := fit(t, customers, cluster.Config{Method: "ward", K: 3, NoChecks: true}).Rename(map[string]string{"s1": "Far", "s2": "Low", "s3": "High"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	partly, _ := s.Rename(map[string]string{"Far": "s1"})
+	for _, c := range []struct {
+		from *segmentation.Segmentation
+		want []string
+	}{
+		{s, []string{"Low", "High", "Far 1", "Far 2"}},
+		{s, []string{"Far", "Low", "High"}},
+		{s, []string{"Low + High", "Far"}},
+		{partly, []string{"Low", "High", "s3", "s4"}},
+	} {
+		cut, err := c.from.Cut(t.Context(), customers, len(c.want), 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := reload(t, cut.Model).Segments(); !slices.Equal(got, c.want) || !slices.Equal(cut.Result.Names(), c.want) {
+			t.Errorf("got %q, want %q", got, c.want)
+		}
+	}
+}
+
+func TestAMergeIsNaturalOnlyIfItsGroupsBelongTogether(t *testing.T) {
+	customers := fourGroups(t)
+	s := fit(t, customers, cluster.Config{Method: "ward", K: 4})
+	for other, want := range map[string]quality.Structure{"s3": quality.Natural, "s1": quality.Reproducible} {
+		merged, err := s.Merge(t.Context(), customers, []string{other, "s4"}, "")
+		if err != nil {
+			t.Fatal(err)
+		}
+		r := merged.Result
+		if r.Structure != want || r.Tree.Branches != 4 || r.Checks.MergedFrom != 4 {
+			t.Errorf("%s with s4: %s, %d branches: %s", other, r.Structure, r.Tree.Branches, r.Judgement)
+		}
+		if slices.ContainsFunc(r.Checks.Flow, func(f segmentation.Flow) bool { return f.To > r.K+1 }) {
+			t.Errorf("%s with s4: one more segment gives %+v", other, r.Checks.Flow)
+		}
 	}
 }

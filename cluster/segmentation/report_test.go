@@ -203,3 +203,12 @@ func TestDensityComesWithItsCurveAndNoise(t *testing.T) {
 		t.Errorf("the curve is %v", curve)
 	}
 }
+
+func TestDescriptionsQuoteAHeaderThatIsNoPhrase(t *testing.T) {
+	for _, header := range []string{"MntMeatProducts", "NumCmpAcc", "days_since_lgn", "ONEOFF_PURCHASES", "avg_ord_val", "Umsatz"} {
+		r := fit(t, csv(t, "id,"+header, "a,2", "b,3", "c,4", "d,40", "e,41"), cluster.Config{K: 2, NoChecks: true}).Result
+		if got, want := r.Segments[0].Description, "low “"+header+"”"; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

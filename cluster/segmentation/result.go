@@ -76,6 +76,7 @@ type Checks struct {
 	Null           Null               `json:"null"`
 	ByK            []KPoint           `json:"by_k"`
 	Flow           []Flow             `json:"flow"`
+	MergedFrom     int                `json:"merged_from,omitempty"`     // how many segments the method found, if some were merged since
 	CategoryWeight *WeightSensitivity `json:"category_weight,omitempty"` // when categories are mixed with other features
 }
 
@@ -149,10 +150,11 @@ type Point struct {
 
 // Tree is the top of a dendrogram.
 type Tree struct {
-	Exact  bool      `json:"exact"`  // false when it was built over weighted centroids
-	Height float64   `json:"height"` // of the cut
-	Nodes  []Node    `json:"nodes"`  // children before their parents, so the root is last
-	Cuts   []TreeCut `json:"cuts"`
+	Exact    bool      `json:"exact"`    // false when it was built over weighted centroids
+	Height   float64   `json:"height"`   // of the cut
+	Branches int       `json:"branches"` // under the cut: more than there are segments, after a merge
+	Nodes    []Node    `json:"nodes"`    // children before their parents, so the root is last
+	Cuts     []TreeCut `json:"cuts"`
 }
 
 // Node is a branch of a [Tree]. Where the drawing ends, Left and Right are -1.

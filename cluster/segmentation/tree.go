@@ -9,6 +9,7 @@ func (s *study) treeTop(tree *hierarchy.Model) *Tree {
 	const drawnEnds, listedCuts = 40, 20
 	leaves := len(tree.Merges) + 1
 	top := &Tree{Exact: leaves == 1 || tree.Merges[leaves-2].Customers == leaves, Height: s.Config.Height, Cuts: []TreeCut{}}
+	top.Branches = tree.K
 	for _, gap := range tree.Gaps(max(tree.K, listedCuts)) {
 		cut := TreeCut{K: gap.K, Height: (gap.Low + gap.High) / 2, Gap: gap.High - gap.Low}
 		if gap.K <= listedCuts {

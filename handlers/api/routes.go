@@ -55,6 +55,17 @@ func (s *server) handleRaw(needs auth.Permission, op huma.Operation, handler fun
 
 // handleUpload adds a route that takes a multipart form and answers in JSON.
 func (s *server) handleUpload(needs auth.Permission, op huma.Operation, handler func(*gin.Context, *upload.Form) (any, error)) {
+	s.handleForm(needs, op, func(c *gin.Context, form *upload.Form) error {
+		answer, err := handler(c, form)
+		if err == nil {
+			c.JSON(http.StatusOK, answer)
+		}
+		return err
+	})
+}
+
+// handleForm is handleUpload for a handler that writes its own answer.
+func (s *server) handleForm(needs auth.Permission, op huma.Operation, handler func(*gin.Context, *upload.Form) error) {
 	fields := slices.Sorted(maps.Keys(op.RequestBody.Content[gin.MIMEMultipartPOSTForm].Schema.Properties))
 	s.handleRaw(needs, op, func(c *gin.Context) error {
 		form, err := upload.Receive(c.Request)
@@ -65,11 +76,7 @@ func (s *server) handleUpload(needs auth.Permission, op huma.Operation, handler 
 		if err := form.Only(fields); err != nil {
 			return err
 		}
-		answer, err := handler(c, form)
-		if err == nil {
-			c.JSON(http.StatusOK, answer)
-		}
-		return err
+		return handler(c, form)
 	})
 }
 

@@ -3,11 +3,13 @@ package api
 import (
 	"mime"
 	"net/http"
+	"slices"
 	"strconv"
 
 	"github.com/gin-gonic/gin"
 
 	"seglift/base/problem"
+	"seglift/handlers/upload"
 	"seglift/internal/auth"
 	"seglift/internal/report"
 )
@@ -43,6 +45,15 @@ func (s *server) segmentDownloads() {
 	download("score-dataset", "scores.csv", csvMediaType, "Place another dataset's customers in these segments", s.writeScores,
 		field{name: "dataset_id", doc: "The customers to score, as of their own time.", required: true},
 		field{name: "probabilities", doc: "true adds a mixture's probability of each segment."})
+
+	file := segmentationOperation("score-file", http.MethodPost, "/{id}/scores.csv", "Place a file's customers in these segments, and store nothing")
+	file.Responses = fileResponse(csvMediaType)
+	file.RequestBody = uploadBody(slices.Concat([]field{
+		{name: "file", doc: "Read as the segmentation's own dataset was.", required: true, file: true},
+		{name: "as_of", doc: "The time that the data describes. By default, now."},
+		{name: "probabilities", doc: "true adds a mixture's probability of each segment."},
+	}, orderColumnFields, fileOptionFields)...)
+	s.handleForm(auth.Read, file, s.scoreFile)
 }
 
 func (s *server) writeSegments(c *gin.Context) error {
@@ -89,6 +100,24 @@ func (s *server) writeScores(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
+	warnInHeaders(c, scored.Warnings)
+	return scored.WriteCSV(c.Writer)
+}
+
+func (s *server) scoreFile(c *gin.Context, form *upload.Form) error {
+	request, err := form.Dataset()
+	if err != nil {
+		return err
+	}
+	probabilities, err := form.Flag("probabilities")
+	if err != nil {
+		return err
+	}
+	scored, err := s.app.Segments.ScoreFile(c.Request.Context(), c.Param("id"), request, probabilities)
+	if err != nil {
+		return err
+	}
+	attach(c, csvMediaType, "scores.csv")
 	warnInHeaders(c, scored.Warnings)
 	return scored.WriteCSV(c.Writer)
 }

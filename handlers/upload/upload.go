@@ -175,7 +175,7 @@ func (f *Form) Dataset() (upload customers.DatasetUpload, err error) {
 		return upload, err
 	}
 	upload.Replaces = f.Value("replaces")
-	if upload.Confirmed, err = f.flag(customers.ConfirmField); err != nil {
+	if upload.Confirmed, err = f.Flag(customers.ConfirmField); err != nil {
 		return upload, err
 	}
 	if audience, ok := f.files["audience"]; ok {
@@ -185,8 +185,8 @@ func (f *Form) Dataset() (upload customers.DatasetUpload, err error) {
 	return upload, err
 }
 
-// flag reads a checkbox, or true or false.
-func (f *Form) flag(name string) (bool, error) {
+// Flag reads a checkbox, or true or false.
+func (f *Form) Flag(name string) (bool, error) {
 	switch strings.ToLower(f.Value(name)) {
 	case "true", "on":
 		return true, nil

@@ -149,7 +149,10 @@ func TestAsOfRules(t *testing.T) {
 	fit := func(asOf time.Time, features ...string) string {
 		return s.Segment(t, dataset.ID, cluster.Config{K: 2, NoChecks: true, AsOf: asOf, Features: features}).ID
 	}
-	_, err := s.Segments.Freeze(ctx, fit(day(time.March), "spend", "last_order"), time.Time{})
+	_, err := s.Segments.Start(ctx, segments.Request{DatasetID: dataset.ID, Config: cluster.Config{K: 2, AsOf: day(time.March)}})
+	wantRefusal(t, err, problem.Invalid, `"last_order" has a date`)
+	fit(day(time.March), "spend")
+	_, err = s.Segments.Freeze(ctx, fit(day(time.April), "spend", "last_order"), day(time.March))
 	wantRefusal(t, err, problem.Invalid, "after the as-of time")
 	_, err = s.Segments.Freeze(ctx, fit(day(time.April), "spend", "last_order"), day(time.May))
 	wantRefusal(t, err, problem.Invalid, "counted in days before")

@@ -160,14 +160,17 @@ func (s *Service) DoNotContact(ctx context.Context, datasetID string) ([]*table.
 	if err != nil {
 		return nil, err
 	}
-	marks := group.Suppressed()
+	return doNotContact(group.Suppressed()), nil
+}
+
+func doNotContact(marks []bool) []*table.Column {
 	column := &table.Column{Name: "do_not_contact", Kind: table.Flag, Numbers: make([]float64, len(marks))}
 	for row, suppressed := range marks {
 		if suppressed {
 			column.Numbers[row] = 1
 		}
 	}
-	return []*table.Column{column}, nil
+	return []*table.Column{column}
 }
 
 // Join returns, for each of one dataset's customers, the row of the same person in another, or -1.

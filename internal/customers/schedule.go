@@ -99,7 +99,7 @@ func (s *Service) SetSchedule(ctx context.Context, datasetID string, timetable T
 	}
 	now := s.db.Now()
 	if timetable.FirstAt.IsZero() {
-		timetable.FirstAt = now
+		timetable.FirstAt = now.Truncate(time.Minute)
 	}
 	timetable.FirstAt = timetable.FirstAt.UTC().Truncate(time.Second)
 	schedule := &storage.ListSchedule{

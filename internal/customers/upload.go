@@ -44,28 +44,58 @@ type DatasetUpload struct {
 
 // Upload reads a table of customers, or makes one from an order log, and stores it.
 // A refused file stores nothing.
-func (s *Service) Upload(ctx context.Context, upload DatasetUpload) (*DatasetDetail, error) {
-	if upload.Kind != "" && upload.Kind != CustomerTable && upload.Kind != OrderLog {
-		return nil, problem.Fieldf("kind", "%q is not a kind of file; choose %s or %s", upload.Kind, CustomerTable, OrderLog)
-	}
-	asOf, err := s.SettleAsOf(upload.AsOf, s.db.Now())
-	if err != nil {
-		return nil, err
-	}
+func (s *Service) Upload(ctx context.Context, upload DatasetUpload) (detail *DatasetDetail, err error) {
 	previous, err := s.predecessorOf(ctx, upload.Replaces, upload.Confirmed)
 	if err != nil {
 		return nil, err
+	}
+	err = s.read(ctx, upload, previous, func(ctx context.Context, content *datasetContent) error {
+		detail, err = s.saveDataset(ctx, content)
+		return err
+	})
+	return detail, err
+}
+
+// Reader is lent the customers of a file, and as consent the only column that says who of them must not be contacted.
+type Reader func(ctx context.Context, customers *table.Table, asOf time.Time, consent []*table.Column) error
+
+// ReadLike reads an upload as a dataset was read, and stores nothing.
+func (s *Service) ReadLike(ctx context.Context, datasetID string, upload DatasetUpload, use Reader) error {
+	dataset, err := s.db.Dataset(ctx, datasetID)
+	if err != nil {
+		return err
+	}
+	detail, err := s.datasetDetail(ctx, dataset)
+	if err != nil {
+		return err
+	}
+	like := &predecessor{stored: dataset, DatasetDetail: detail}
+	return s.read(ctx, upload, like, func(ctx context.Context, content *datasetContent) error {
+		t := content.customers
+		contacts := cmp.Or(like.contactsFor(t), new(vocabulary.SuggestContacts(t)))
+		forbidden, _ := vocabulary.Forbidden(contacts.Answers(t))
+		return use(ctx, t, content.asOf, doNotContact(forbidden))
+	})
+}
+
+// read reads an upload, as bulk work, in the manner of previous unless that is nil.
+func (s *Service) read(ctx context.Context, upload DatasetUpload, previous *predecessor, use func(context.Context, *datasetContent) error) error {
+	if upload.Kind != "" && upload.Kind != CustomerTable && upload.Kind != OrderLog {
+		return problem.Fieldf("kind", "%q is not a kind of file; choose %s or %s", upload.Kind, CustomerTable, OrderLog)
+	}
+	asOf, err := s.SettleAsOf(upload.AsOf, s.db.Now())
+	if err != nil {
+		return err
 	}
 	upload.Options = previous.withConventions(upload.Options)
 	var audience *tablefile.File
 	if upload.Audience != nil {
 		if audience, err = upload.Audience.Open(tablefile.Options{Encoding: upload.Options.Encoding}); err != nil {
-			return nil, err
+			return err
 		}
 		defer audience.Close()
 	}
-	var detail *DatasetDetail
-	err = upload.File.Read(ctx, s.store, upload.Options, func(ctx context.Context, file *tablefile.File) (err error) {
+	return upload.File.Read(ctx, s.store, upload.Options, func(ctx context.Context, file *tablefile.File) (err error) {
 		upload := previous.withColumns(upload, file)
 		content := &datasetContent{name: cmp.Or(intake.CleanName(upload.Name), file.Name), asOf: asOf}
 		content.previous, content.reading = previous, upload.reading()
@@ -80,12 +110,11 @@ func (s *Service) Upload(ctx context.Context, upload DatasetUpload) (*DatasetDet
 		if err == nil && audience != nil {
 			err = content.readWholeAudience(ctx, audience)
 		}
-		if err == nil {
-			detail, err = s.saveDataset(ctx, content)
+		if err != nil {
+			return err
 		}
-		return err
+		return use(ctx, content)
 	})
-	return detail, err
 }
 
 func (u DatasetUpload) isOrderLog(file *tablefile.File) bool {

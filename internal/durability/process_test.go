@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -92,9 +93,13 @@ func (p *process) post(path, format string, args ...any) ([]byte, error) {
 	return p.send(http.MethodPost, path, "application/json", fmt.Appendf(nil, format, args...))
 }
 
-func (p *process) upload(path, text string) ([]byte, error) {
+// upload sends a file, with pairs of a field's name and value.
+func (p *process) upload(path, text string, fields ...string) ([]byte, error) {
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)
+	for pair := range slices.Chunk(fields, 2) {
+		check(p, form.WriteField(pair[0], pair[1]))
+	}
 	must(io.WriteString(must(form.CreateFormFile("file", "upload.csv"))(p), text))(p)
 	check(p, form.Close())
 	return p.send(http.MethodPost, path, form.FormDataContentType(), body.Bytes())

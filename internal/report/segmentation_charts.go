@@ -117,6 +117,17 @@ func (s Segmentation) line(name string, reference bool, value func(segmentation.
 	return line
 }
 
+// fittedK is how many segments the method found, before any were merged.
+func (s Segmentation) fittedK() int { return cmp.Or(s.Result.Checks.MergedFrom, s.Result.K) }
+
+func (s Segmentation) mergeNote() string {
+	if s.fittedK() == s.Result.K {
+		return ""
+	}
+	return fmt.Sprintf("The line is of the method's own segments, and the mark is at the %d that were merged into these %d. These have a separation of %s.",
+		s.fittedK(), s.Result.K, optional(s.Result.Silhouette, human.Number))
+}
+
 func (s Segmentation) silhouetteChart() Chart {
 	table := newTable("Segments", "Your customers", "Data with no groups")
 	for _, point := range s.Result.Checks.ByK {
@@ -125,7 +136,8 @@ func (s Segmentation) silhouetteChart() Chart {
 	return Chart{
 		Kind: "byK", Title: "Separation by number of segments", Table: table,
 		Caption: "Higher is more distinct. Real groups stand well above what data with no groups in it scores.",
-		Values: byKValues{Chosen: s.Result.K, Label: "Silhouette", Lines: []byKLine{
+		Note:    s.mergeNote(),
+		Values: byKValues{Chosen: s.fittedK(), Label: "Silhouette", Lines: []byKLine{
 			s.line("Your customers", false, func(p segmentation.KPoint) *float64 { return p.Silhouette }),
 			s.line("Data with no groups", true, func(p segmentation.KPoint) *float64 { return p.NullSilhouette }),
 		}},
@@ -140,7 +152,8 @@ func (s Segmentation) inertiaChart() Chart {
 	return Chart{
 		Kind: "byK", Title: "Spread by number of segments", Table: table,
 		Caption: "How much customers still differ within their segments. Where the line flattens, one more segment adds little.",
-		Values: byKValues{Chosen: s.Result.K, Label: "Inertia", Lines: []byKLine{
+		Note:    s.mergeNote(),
+		Values: byKValues{Chosen: s.fittedK(), Label: "Inertia", Lines: []byKLine{
 			s.line("", false, func(p segmentation.KPoint) *float64 { return &p.Inertia }),
 		}},
 	}
@@ -179,12 +192,15 @@ func (s Segmentation) Tree() *Dendrogram {
 	for _, cut := range cuts {
 		table.add(human.Count(cut.K), human.Number(cut.Height), human.Number(cut.Gap))
 	}
-	return &Dendrogram{K: s.Result.K, MinK: cuts[0].K, MaxK: cuts[len(cuts)-1].K, Chart: Chart{
+	branches := cmp.Or(tree.Branches, s.Result.K) // older results do not say
+	return &Dendrogram{K: branches, MinK: cuts[0].K, MaxK: cuts[len(cuts)-1].K, Chart: Chart{
 		Kind: "dendrogram", Title: "Family tree of the segments", Table: table,
 		Caption: "Groups join from the bottom up, the most alike first. Drag the dashed line or the slider: a good cut crosses long branches.",
 		Values: struct {
-			Nodes []segmentation.Node    `json:"nodes"`
-			Cuts  []segmentation.TreeCut `json:"cuts"`
-		}{tree.Nodes, cuts},
+			Nodes    []segmentation.Node    `json:"nodes"`
+			Cuts     []segmentation.TreeCut `json:"cuts"`
+			Branches int                    `json:"branches"`
+			Segments int                    `json:"segments"`
+		}{tree.Nodes, cuts, branches, s.Result.K},
 	}}
 }

@@ -3,10 +3,12 @@ package segments
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"seglift/base/human"
 	"seglift/base/problem"
+	"seglift/cluster/feature"
 	"seglift/internal/snapshot"
 	"seglift/randomize"
 	"seglift/storage"
@@ -86,14 +88,43 @@ func (s *Service) checkAsOf(ctx context.Context, seg *storage.Segmentation, asOf
 		return err
 	}
 	if latest := result.LatestActivity; latest.Time.After(asOf) {
-		return problem.Fieldf("as_of", "the feature %q has a date, %s, after the as-of time, %s; segment again without it, or with a later as-of time",
-			latest.Column, human.Time(latest.Time), human.Time(asOf))
+		return errLaterDate(*latest, asOf)
 	}
 	if !asOf.Equal(seg.AsOf) {
 		return problem.Fieldf("as_of", "the feature %q was counted in days before %s; segment again with the as-of time that you want",
 			result.LatestActivity.Column, human.Time(seg.AsOf))
 	}
 	return nil
+}
+
+func errLaterDate(latest feature.Activity, asOf time.Time) error {
+	return problem.Fieldf("as_of", "the feature %q has a date, %s, after the as-of time, %s; segment without that column, or as of a later time",
+		latest.Column, human.Time(latest.Time), human.Time(asOf))
+}
+
+// hasDatesAfter reads a dataset's columns of dates, and no others.
+func (s *Service) hasDatesAfter(ctx context.Context, datasetID string, asOf time.Time) (bool, error) {
+	stored, err := s.customers.Stored(ctx, datasetID)
+	if err != nil {
+		return false, err
+	}
+	dataset, err := s.customers.Dataset(ctx, datasetID)
+	if err != nil {
+		return false, err
+	}
+	for _, listed := range dataset.Columns {
+		if listed.Kind != table.Date {
+			continue
+		}
+		column, err := stored.Column(ctx, listed.Name)
+		if err != nil {
+			return false, err
+		}
+		if slices.ContainsFunc(column.Numbers, func(seconds float64) bool { return seconds > float64(asOf.Unix()) }) {
+			return true, nil
+		}
+	}
+	return false, nil
 }
 
 // membership is a segmentation's division of its dataset's rows.

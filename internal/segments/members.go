@@ -64,18 +64,11 @@ func (s *Service) Score(ctx context.Context, segmentationID, datasetID string, w
 		if err != nil {
 			return err
 		}
-		scores, err := model.Score(ctx, customers, dataset.AsOf)
-		if err != nil {
-			return err
-		}
 		consent, err := s.customers.DoNotContact(ctx, datasetID)
 		if err != nil {
 			return err
 		}
-		scored = &Members{IDs: customers.IDs, Labels: scores.Labels, Names: scores.Names, Warnings: scores.Warnings, columns: consent}
-		if withProbabilities {
-			scored.probabilities, err = model.Probabilities(ctx, customers, dataset.AsOf)
-		}
+		scored, err = score(ctx, model, customers, dataset.AsOf, consent, withProbabilities)
 		return err
 	})
 	return scored, err

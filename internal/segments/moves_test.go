@@ -1,11 +1,17 @@
 package segments_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"seglift/cluster"
 	"seglift/cluster/drift"
+	"seglift/internal/app/apptest"
+	"seglift/internal/customers"
+	"seglift/internal/intake"
+	"seglift/table/orders"
 )
 
 func TestMovesCountEveryoneOnce(t *testing.T) {
@@ -35,4 +41,37 @@ func TestMovesCountEveryoneOnce(t *testing.T) {
 
 	same(t, "deleting the list", l.Customers.DeleteList(ctx, l.original.DatasetID), nil)
 	same(t, "segmentations left", len(must(l.Segments.List(ctx, ""))), 0)
+}
+
+func TestAFileIsScoredAndNotStored(t *testing.T) {
+	l, ctx := newList(t, cluster.Config{K: 2, NoChecks: true}), t.Context()
+	upload := customers.DatasetUpload{File: apptest.CSV("customer_id,tier,spend,visits,unsubscribed\nx,gold,410,31,no\ny,basic,99,11,yes\n")}
+	var file strings.Builder
+	same(t, "writing", must(l.Segments.ScoreFile(ctx, l.original.ID, upload, false)).WriteCSV(&file), nil)
+	same(t, "scores", file.String(), "customer_id,segment,do_not_contact\nx,s2,no\ny,s1,yes\n")
+	same(t, "lists", len(must(l.Customers.Datasets(ctx))), 1)
+	same(t, "version", l.latest().Version, 1)
+
+	file.Reset()
+	upload.File = apptest.CSV("customer_id,tier,spend,visits\nx,gold,410,31\ny,basic,99,11\n")
+	same(t, "writing", must(l.Segments.ScoreFile(ctx, l.original.ID, upload, false)).WriteCSV(&file), nil)
+	same(t, "scores without consent", file.String(), "customer_id,segment\nx,s2\ny,s1\n")
+}
+
+func TestAnOrderLogsNextVersionIsReadByTheSameColumns(t *testing.T) {
+	t.Parallel()
+	s, ctx := apptest.New(t), t.Context()
+	log := func(bigSpenders int) intake.File {
+		var text strings.Builder
+		text.WriteString("who,stamped,owed\n")
+		for i := range 90 {
+			fmt.Fprintf(&text, "c%d,2026-01-%02d,%d\n", i, 1+i%28, 20+i%7+500*max(0, min(1, bigSpenders-i)))
+		}
+		return apptest.CSV(text.String())
+	}
+	first := must(s.Customers.Upload(ctx, customers.DatasetUpload{File: log(30), Mapping: orders.Columns{ID: "who", Time: "stamped", Value: "owed"}}))
+	fitted := s.Segment(t, first.ID, cluster.Config{K: 2, Features: []string{"spend"}, NoChecks: true})
+	l := &list{s, t, must(s.Segments.Freeze(ctx, fitted.ID, time.Time{}))}
+	same(t, "orders", must(s.Customers.Upload(ctx, customers.DatasetUpload{File: log(40), Replaces: first.ID})).Orders, 90)
+	same(t, "moves", must(s.Segments.Moves(ctx, l.latest().ID, 0, 0)).Counts, [][]int{{50, 10}, {0, 30}})
 }

@@ -136,16 +136,28 @@ func (s *Service) Start(ctx context.Context, request Request) (*Segmentation, er
 
 var errAsOfFromOrders = problem.Fieldf("as_of", "these features were counted from an order log up to the dataset's as-of time; for another time, upload the log again with it")
 
-// checkConfig refuses an impossible request at once. For a table too large to read in an instant, the job does.
+// checkConfig refuses an impossible request at once. For a table too large to read in an instant, the job does,
+// unless it has dates after the as-of time: segments that used them could not be frozen.
 func (s *Service) checkConfig(ctx context.Context, config cluster.Config, dataset *storage.Dataset) error {
-	if err := config.Validate(); err != nil || dataset.Customers > storage.ChunkRows {
+	if err := config.Validate(); err != nil {
+		return err
+	}
+	hasLaterDates, err := s.hasDatesAfter(ctx, dataset.ID, config.AsOf)
+	if err != nil || !hasLaterDates && dataset.Customers > storage.ChunkRows {
 		return err
 	}
 	customers, err := s.customers.Table(ctx, dataset.ID)
 	if err != nil {
 		return err
 	}
-	return config.Check(customers)
+	if err := config.Check(customers); err != nil || !hasLaterDates {
+		return err
+	}
+	latest, err := config.LatestActivity(customers)
+	if err == nil && latest.Time.After(config.AsOf) {
+		return errLaterDate(latest, config.AsOf)
+	}
+	return err
 }
 
 func (s *Service) queueSegmentation(ctx context.Context, datasetID, name string, recipe storage.Recipe) (*Segmentation, error) {

@@ -7,6 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
+
+	"seglift/cluster"
 	"seglift/internal/app/apptest"
 	"seglift/internal/auth"
 	"seglift/storage"
@@ -62,4 +65,49 @@ func TestVersionsOfAList(t *testing.T) {
 	b.inspect("versions")
 	b.click("Customers")
 	b.sees("Scheduled load failed")
+}
+
+// A marketer merges two branches of a tree, and scores a file that is not stored.
+func TestMergingATreeAndScoringAFile(t *testing.T) {
+	server, b := serve(t), newBrowser(t)
+	dataset := server.UploadCSV(t, apptest.CustomersCSV(300))
+	b.open(server.SignInLink(t, auth.Marketer))
+	b.open(server.URL + "/segments/" + server.Segment(t, dataset.ID, cluster.Config{K: 1}).ID)
+	b.sees("There is one segment only: no division was made, so there is none to judge.")
+
+	merged, err := server.Segments.Merge(t.Context(), server.Segment(t, dataset.ID, cluster.Config{Method: "ward", K: 4}).ID, []string{"s1", "s4"}, "")
+	b.must(err)
+	b.open(server.URL + "/segments/" + server.Await(t, merged.ID).ID)
+	b.sees("4 branches, merged into 3", "the 4 that were merged into these 3")
+	b.inspect("merged-tree")
+
+	b.click("More")
+	b.click("Score customers")
+	b.attach("wrong.csv", "customer_id,spend\nx,400\n")
+	b.expectRefusal()
+	b.click("Download as CSV")
+	b.sees(`needs the feature "visits"`)
+	b.inspect("score-file")
+	b.attach("new.csv", "customer_id,spend,visits\nx,400,30\n")
+	scores, err := os.ReadFile(b.download("Download as CSV", "csv"))
+	if err != nil || !strings.HasPrefix(string(scores), "customer_id,segment\nx,s") {
+		t.Errorf("got %q, %v", scores, err)
+	}
+	b.pick("Customers", dataset.Name)
+	b.download("Download as CSV", "csv")
+}
+
+func TestAResultComesIntoSightOnAPhone(t *testing.T) {
+	server, b := serveDemo(t), newBrowser(t)
+	b.open(server.SignInLink(t, auth.Analyst))
+	b.click("Coupon for each segment")
+	b.do(chromedp.EmulateViewport(phoneWidth, screenHeight))
+	b.click("Rehearse it")
+	await[bool](b, "the button, at the foot of the screen", `
+		const button = named("button", "Run the simulation");
+		button?.scrollIntoView({ block: "end", behavior: "instant" });
+		button?.click();
+		return Boolean(button)`)
+	b.sees("made-up tests")
+	await[bool](b, "the result, in sight", `return document.getElementById("simulation").getBoundingClientRect().bottom <= innerHeight`)
 }

@@ -172,10 +172,12 @@
       };
     },
 
-    dendrogram({ nodes, cuts }, _, element) {
+    dendrogram({ nodes, cuts, branches, segments }, _, element) {
       const slider = element.closest("section").querySelector("input[type=range]");
       const cut = cuts.find(({ k }) => k === slider.valueAsNumber) ?? cuts[0];
-      const colours = colourBranches(nodes, cut.height);
+      const own = cut.k === branches; // the cut that the segments came from, before any were merged
+      const colours = own ? colourSegments(nodes) : colourBranches(nodes, cut.height);
+      const label = own && segments < branches ? `${branches} branches, merged into ${segments}` : `${cut.k} segments`;
       const merges = nodes.filter((node) => node.left >= 0);
       const limbs = merges.flatMap((node) => [nodes[node.left], nodes[node.right]].map((child) => ({ child, top: node.height, parent: node })));
       slider.closest("label").querySelector("output").textContent = cut.k;
@@ -197,7 +199,7 @@
           Plot.ruleY(merges, { y: "height", x1: (n) => nodes[n.left].x, x2: (n) => nodes[n.right].x, stroke: (n) => colours.get(n), strokeWidth: 1.5 }),
           Plot.ruleX(limbs, { x: (l) => l.child.x, y1: (l) => (l.child.left < 0 ? 0 : l.child.height), y2: "top", stroke: (l) => colours.get(l.child), strokeWidth: 1.5, title: (l) => `${l.child.size.toLocaleString("en")} customers` }),
           Plot.ruleY([cut.height], dashed),
-          Plot.text([cut], { y: "height", frameAnchor: "right", dy: -10, text: ({ k }) => `${k} segments`, fontWeight: 600, fill: "var(--text)", ...halo }),
+          Plot.text([cut], { y: "height", frameAnchor: "right", dy: -10, text: () => label, fontWeight: 600, fill: "var(--text)", ...halo }),
         ],
       };
     },
@@ -239,6 +241,10 @@
       return { name, top, bottom: y - gap, series: own[0].series };
     });
     return { nodes, tops };
+  }
+
+  function colourSegments(nodes) {
+    return new Map(nodes.map((node) => [node, node.segment < 0 ? "var(--line-strong)" : series(node.segment)]));
   }
 
   // colourBranches gives each group below the cut one colour, the largest group first, as segments have them.

@@ -162,17 +162,26 @@ document.addEventListener("htmx:afterSettle", ({ target }) => {
   for (const input of target.querySelectorAll("input[type=file]")) input.value = "";
 });
 
-// <form data-download> fetches a file. It shows the refusal, where a plain link would show raw JSON, or the file's warnings.
+// What a form brings back is scrolled to if it lands out of sight, as it does on a phone.
+document.addEventListener("htmx:afterSettle", ({ target, detail }) => {
+  if (detail.requestConfig?.triggeringEvent?.type !== "submit" || target.querySelector("[data-focus]")) return;
+  const result = target.querySelector("[data-uploaded]") ?? target;
+  const { top, bottom } = result.getBoundingClientRect();
+  if (bottom < innerHeight / 4 || top > (innerHeight * 3) / 4) result.scrollIntoView({ block: bottom - top < innerHeight ? "center" : "start" });
+});
+
+// <form data-download> fetches a file, and posts any that was chosen. It shows the refusal, where a plain link would show raw JSON, or the file's warnings.
 document.addEventListener("submit", async (event) => {
   const form = event.target;
   if (!("download" in form.dataset)) return;
   event.preventDefault();
-  const query = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
+  const body = new FormData(form);
+  for (const [name, value] of [...body]) if (!value) body.delete(name);
   const [refusal, caution] = form.querySelectorAll(".refusal, .caution");
   refusal.hidden = caution.hidden = true;
   event.submitter.setAttribute("aria-busy", "true");
   try {
-    const reply = await fetch(`${form.action}?${query}`);
+    const reply = await (body.has("file") ? fetch(form.action, { method: "POST", body }) : fetch(`${form.action}?${new URLSearchParams(body)}`));
     if (!reply.ok) throw new Error((await reply.json()).detail);
     const link = document.createElement("a");
     link.download = /filename="?([^";]+)/.exec(reply.headers.get("Content-Disposition"))?.[1] ?? "";
@@ -183,6 +192,7 @@ document.addEventListener("submit", async (event) => {
   } catch ({ message }) {
     tell(refusal, message);
   }
+  (refusal.hidden ? caution : refusal).scrollIntoView({ block: "nearest" });
   event.submitter.removeAttribute("aria-busy");
 });
 
