@@ -32,6 +32,8 @@ type Experiment struct {
 
 	Amendments   []Amendment
 	Cancellation *Cancellation
+	Import       *Import
+	Archival     *Archival
 	Stops        []Stop
 	Supplied     *SuppliedOutcome
 	Count        *WarehouseCount
@@ -122,7 +124,7 @@ func withHistory(query *gorm.DB) *gorm.DB {
 	}
 	return query.Preload("Amendments", by("number")).Preload("Cancellation").Preload("Stops", by("segment")).
 		Preload("Supplied").Preload("Count").Preload("Readouts", by("revision")).Preload("Rollout").Preload("Cohorts", by("number")).
-		Preload("Changes", by("number")).Preload("Measurements", by("number"))
+		Preload("Changes", by("number")).Preload("Measurements", by("number")).Preload("Import").Preload("Archival")
 }
 
 // Experiment returns an experiment with its history.

@@ -20,12 +20,24 @@ const (
 	StatusCancelled Status = "cancelled"
 )
 
-// Recipe says how a segmentation is made: by a fit, or from another by a merge or a cut.
+// Recipe says how a segmentation is made: by a fit, by learning from a test, or from another by a merge or a cut.
 type Recipe struct {
 	Config cluster.Config `json:"config"`
 	From   string         `json:"from,omitempty"`
 	Merge  []string       `json:"merge,omitempty"` // with From; if empty, cut at Config's K or Height
 	Into   string         `json:"into,omitempty"`
+	Lesson *Lesson        `json:"lesson,omitempty"` // also of what is made from learnt segments
+}
+
+// Lesson names the test that segments were learnt from, and the limits that they keep to.
+type Lesson struct {
+	ExperimentID string    `json:"experiment_id"`
+	Name         string    `json:"name" doc:"Of the test."`
+	Revision     int       `json:"revision" doc:"Of its readout."`
+	Until        time.Time `json:"until" doc:"When its window ended. A test of these segments must be sent after that."`
+	DatasetID    string    `json:"dataset_id" doc:"What was known of its customers."`
+	Budget       float64   `json:"budget,omitempty"`
+	MaxContacts  int       `json:"max_contacts,omitempty"`
 }
 
 // Segmentation divides a dataset's customers into segments.

@@ -12,6 +12,7 @@
 package targeting
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -43,7 +44,7 @@ func Learn(ctx context.Context, customers *table.Table, test *Test, c Config) (*
 		return nil, err
 	}
 	rows := cluster.Present(customers, space.RowsWhere(customers.Len(), func(row int) bool { return test.Arm[row] != NoArm }))
-	settings := c.clustering(test.SentAt)
+	settings := c.clustering(cmp.Or(c.AsOf, test.SentAt))
 	features, err := fitFeatures(ctx, customers, rows, settings)
 	if err != nil {
 		return nil, err

@@ -62,6 +62,8 @@ type Config struct {
 	Features []string         `json:"features,omitempty"` // empty for the suggested ones
 	Columns  []feature.Choice `json:"columns,omitempty"`  // corrections of role or order
 	Seed     int64            `json:"seed,omitempty"`
+	// AsOf is when the customers' table was made, if that is known. Dates then count back from it, as they will in scoring.
+	AsOf time.Time `json:"-"`
 	// Budget is the most that one send to all the customers may cost beyond the control, offers included. 0 is no limit.
 	Budget float64 `json:"budget,omitempty"`
 	// MaxContacts is the most customers who may get an offer. 0 is no limit.

@@ -11,6 +11,7 @@ import (
 	"seglift/base/problem"
 	"seglift/cluster/segmentation"
 	"seglift/design"
+	"seglift/internal/app"
 	"seglift/internal/auth"
 	"seglift/internal/segments"
 )
@@ -66,11 +67,11 @@ func segmentationOperation(id, method, path, summary string) huma.Operation {
 }
 
 func (s *server) segmentationRoutes() {
-	start := segmentationOperation("start-segmentation", http.MethodPost, "", "Segment a dataset")
+	start := segmentationOperation("start-segmentation", http.MethodPost, "", "Segment a dataset, or learn from a closed test who responds")
 	start.Description = "The fit runs in the background. Get the segmentation until its status is ready or failed."
 	handle(s, auth.Manage, start,
-		func(ctx context.Context, in *struct{ Body segments.Request }) (*segmentationReply, error) {
-			return replyWith(s.app.Segments.Start(ctx, in.Body))
+		func(ctx context.Context, in *struct{ Body app.SegmentationRequest }) (*segmentationReply, error) {
+			return replyWith(s.app.StartSegmentation(ctx, in.Body))
 		})
 	handle(s, auth.Read, segmentationOperation("list-segmentations", http.MethodGet, "", "List the segmentations, newest first"),
 		func(ctx context.Context, in *segmentationFilter) (*reply[segmentationList], error) {
@@ -93,6 +94,11 @@ func (s *server) segmentationRoutes() {
 		func(ctx context.Context, in *toID[*freezeRequest]) (*segmentationReply, error) {
 			return replyWith(s.app.Segments.Freeze(ctx, in.ID, cmp.Or(in.Body, &freezeRequest{}).AsOf))
 		})
+	confirm := segmentationOperation("confirm-segments", http.MethodPost, "/{id}/confirm", "Draft the test that would prove learnt segments")
+	confirm.Description = "It freezes the segments, so rename them first. The draft has their actions and baselines, and cautious lifts."
+	handle(s, auth.Manage, confirm, func(ctx context.Context, in *segmentationPath) (*experimentReply, error) {
+		return replyWith(s.app.ConfirmSegments(ctx, in.ID))
+	})
 	s.segmentRoutes()
 	s.segmentDownloads()
 }

@@ -33,6 +33,9 @@ func (p *Pages) segmentRoutes(r routes) {
 	r.post("/segments/:id/merge", auth.Manage, p.editSegmentation(p.mergeSegments))
 	r.post("/segments/:id/cut", auth.Manage, p.editSegmentation(p.cutTree))
 	r.post("/segments/:id/freeze", auth.Manage, p.editSegmentation(p.freezeSegments))
+	r.post("/segments/:id/confirm", auth.Manage, with(p.app.Segments.Get, p.confirmSegments))
+	r.get("/experiments/:id/learn", auth.Manage, p.withRegistered(p.newLearning))
+	r.post("/experiments/:id/learn", auth.Manage, p.withRegistered(p.startLearning))
 	r.post("/segments/:id/cancel", auth.Manage, p.cancelSegmentation)
 	r.post("/segments/:id/delete", auth.Manage, p.deleteSegmentation)
 }

@@ -33,7 +33,7 @@ func (a *App) AmendExperiment(ctx context.Context, id, sendAt, reason string) (*
 			if err != nil {
 				return err
 			}
-			if err := experiments.CheckSendFollows(to, segmentation.AsOf); err != nil {
+			if err := experiments.CheckSendFollows(to, segmentation); err != nil {
 				return err
 			}
 		}

@@ -61,6 +61,7 @@ func New(db *storage.DB, options Options) (_ *App, err error) {
 	a.Experiments = experiments.New(store, a.People, a.Holdout, a.Customers, a.Segments)
 	a.People.ReadFrom(a.Customers.PeopleFiles, a.Experiments.PeopleFiles)
 	a.Results = results.New(store, a.Events, a.Experiments)
+	a.Segments.LearnWith(a.learnFrom)
 	a.Delivery = delivery.New(store, a.People, a.Holdout, a.Experiments, a.Results)
 
 	sweep := jobs.Kind{Name: "sweep", Every: 10 * time.Minute, Work: func(ctx context.Context, _ string) error { return db.SweepBlobs(ctx) }}

@@ -208,7 +208,7 @@ func (s *Service) checkDraft(ctx context.Context, draft Draft) (*segments.Frozen
 	plan := draft.Plan
 	faults := []error{plan.Validate(), plan.Protocol().CheckSegments(segments.Names), s.checkCovariates(ctx, segments, plan)}
 	if !plan.SendAt.IsZero() {
-		faults = append(faults, CheckSendFollows(plan.SendAt, segments.AsOf))
+		faults = append(faults, CheckSendFollows(plan.SendAt, segments.Segmentation))
 	}
 	if plan.Household != "" {
 		stored, err := s.customers.Stored(ctx, segments.DatasetID)
@@ -223,7 +223,12 @@ func (s *Service) checkDraft(ctx context.Context, draft Draft) (*segments.Frozen
 }
 
 // CheckSendFollows keeps the campaign from having shaped the segments in which it is tested.
-func CheckSendFollows(sendAt, asOf time.Time) error {
+func CheckSendFollows(sendAt time.Time, segments *storage.Segmentation) error {
+	if lesson := segments.Recipe.Lesson; lesson != nil && sendAt.Before(lesson.Until) {
+		return problem.Fieldf("send_at", "must not be before %s: the segments were learnt from %q, which ran until then, "+
+			"and only a later test can confirm them", human.Time(lesson.Until), lesson.Name)
+	}
+	asOf := segments.AsOf
 	if sendAt.After(asOf) {
 		return nil
 	}

@@ -76,7 +76,7 @@ func (r *Record) heldPeriod() (period design.Period, holds bool) {
 	case Cancelled:
 		waves = r.Cancellation.WavesSent
 	}
-	if waves == 0 {
+	if waves == 0 || r.Archival != nil {
 		return period, false
 	}
 	return design.Period{Start: r.Current.WindowOf(0).Start, End: r.Current.WindowOf(waves - 1).End}, true

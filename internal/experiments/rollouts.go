@@ -25,7 +25,7 @@ type RolloutRequest struct {
 // a permanent comparison group. Rolling out again changes nothing.
 func (s *Service) RollOut(ctx context.Context, id string, request RolloutRequest) (*Experiment, error) {
 	return s.Changed(ctx, id, func(ctx context.Context, r *Record) error {
-		if err := cmp.Or(r.Require(Closed), checkActions(r, request.Actions)); err != nil {
+		if err := cmp.Or(r.Require(Closed), r.RequireUnarchived(), checkActions(r, request.Actions)); err != nil {
 			return err
 		}
 		if r.Rollout == nil {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"seglift/analysis"
+	"seglift/analysis/datafile"
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/design"
@@ -63,6 +64,8 @@ type Experiment struct {
 	Method        design.Method          `json:"method,omitempty" doc:"The version of the rules that read the test out. Closing fixes it."`
 	Seed          string                 `json:"seed,omitempty"`
 	Imported      bool                   `json:"imported,omitempty"`
+	Source        *datafile.Source       `json:"source,omitempty" doc:"The columns and groups of an import's file."`
+	Archival      *Archival              `json:"archival,omitempty"`
 	Retrospective string                 `json:"retrospective,omitempty" doc:"Why the test carries that label."`
 	Segments      []randomize.Tally      `json:"segments,omitempty"`
 	Amendments    []design.Amendment     `json:"amendments,omitempty"`
@@ -144,6 +147,12 @@ func (r *Record) view(now time.Time) *Experiment {
 	e.RegisteredAt, e.Fingerprint, e.Seed, e.Imported = r.RegisteredAt, r.Fingerprint, r.Seed, r.Imported
 	e.Retrospective, e.Segments, e.Amendments, e.Predecessors = r.retrospective(), r.Tallies, r.Moves, r.Predecessors
 	e.WindowStart, e.WindowEnd, e.Stopped, e.Rollout = &period.Start, &period.End, r.Stopped(), r.rolloutView()
+	if r.Import != nil {
+		e.Source = &r.Import.Source
+	}
+	if a := r.Archival; a != nil {
+		e.Archival, e.Next = &Archival{a.At, a.Actor, a.ReplacedBy}, NextAction{"none", "It was archived as a mistaken import."}
+	}
 	if c := r.Cancellation; c != nil {
 		e.Cancellation = &Cancellation{At: c.At, By: c.Actor, Reason: c.Reason, Sent: c.WavesSent > 0}
 	}

@@ -61,7 +61,7 @@ func (s *Service) Merge(ctx context.Context, id string, names []string, into str
 			return nil, problem.Fieldf("into", "another segment is called %q; choose another name, or merge that one too", other)
 		}
 	}
-	recipe := storage.Recipe{Config: parent.Recipe.Config, From: parent.ID, Merge: names, Into: into}
+	recipe := storage.Recipe{Config: parent.Recipe.Config, From: parent.ID, Merge: names, Into: into, Lesson: parent.Recipe.Lesson}
 	return s.queueSegmentation(ctx, parent.DatasetID, intake.CleanName(parent.Name+", merged"), recipe)
 }
 

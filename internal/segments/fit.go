@@ -45,6 +45,9 @@ func (s *Service) follow(ctx context.Context, recipe storage.Recipe, datasetID s
 	if err != nil {
 		return nil, err
 	}
+	if recipe.From == "" && recipe.Lesson != nil {
+		return s.learner(ctx, *recipe.Lesson, customers, learningConfig(recipe))
+	}
 	if recipe.From == "" {
 		return segmentation.Fit(ctx, customers, recipe.Config)
 	}

@@ -32,6 +32,7 @@ type Segmentation struct {
 	DatasetID   string         `json:"dataset_id"`
 	DatasetName string         `json:"dataset_name"`
 	From        string         `json:"from,omitempty" doc:"The segmentation that it was merged or cut from."`
+	LearntFrom  *Lesson        `json:"learnt_from,omitempty" doc:"The test that it was learnt from."`
 	Version     int            `json:"version" doc:"Of its list of customers."`
 	RefreshOf   *string        `json:"refresh_of,omitempty" doc:"The segmentation whose frozen model made it, from a new version of the list."`
 	CreatedAt   time.Time      `json:"created_at"`
@@ -59,7 +60,7 @@ func segmentationView(s *storage.Segmentation, progress map[string]jobs.Progress
 		ID: s.ID, Name: s.Name, DatasetID: s.DatasetID, DatasetName: s.DatasetName, From: s.Recipe.From,
 		CreatedAt: s.CreatedAt, Customers: s.Customers, Config: s.Recipe.Config, Status: s.Status, Failure: s.Failure,
 		Method: s.Method, K: s.K, Structure: s.Structure, AsOf: s.AsOf, FrozenAt: s.FrozenAt, Digest: s.Digest,
-		Version: s.Version, RefreshOf: s.RefreshOf,
+		Version: s.Version, RefreshOf: s.RefreshOf, LearntFrom: s.Recipe.Lesson,
 	}
 	if s.Status == StatusRunning {
 		view.Progress = new(cmp.Or(progress[s.ID], jobs.Progress{Stage: "Finishing"}))
@@ -104,7 +105,7 @@ func (s *Service) Get(ctx context.Context, id string) (*Segmentation, error) {
 
 // Request asks for a dataset to be segmented. Only DatasetID is required.
 type Request struct {
-	DatasetID string `json:"dataset_id"`
+	DatasetID string `json:"dataset_id,omitempty" doc:"Required, unless the segments are learnt from a test's own customers."`
 	Name      string `json:"name,omitempty"`
 	cluster.Config
 }

@@ -12,6 +12,7 @@ type Service struct {
 	db        *storage.DB
 	store     *snapshot.Store
 	customers *customers.Service
+	learner   Learner
 }
 
 // New returns the service of a store.
