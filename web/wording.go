@@ -8,12 +8,8 @@ import (
 	"unicode/utf8"
 )
 
-// flagHint is how a message tells users of the command line the flag for a setting that it has named in words.
-var flagHint = regexp.MustCompile(` \(--[^)]*\)`)
-
 // Sentence makes a message of the layers below, which is worded to follow a file's or a field's name, stand alone.
 func Sentence(message string) string {
-	message = flagHint.ReplaceAllString(message, "")
 	first, _, _ := strings.Cut(message, " ")
 	switch {
 	case first == "is":

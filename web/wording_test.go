@@ -8,7 +8,6 @@ func TestSentence(t *testing.T) {
 		"must be at least 1":           "Must be at least 1.",
 		"orders.csv, line 7: no value": "orders.csv, line 7: no value.",
 		"Already a sentence.":          "Already a sentence.",
-		"choose the sheet (--sheet).":  "Choose the sheet.",
 		"":                             "",
 	} {
 		if got := Sentence(message); got != want {

@@ -95,7 +95,7 @@ func TestNewcomersArePlacedOnceAndMeasuredFromThen(t *testing.T) {
 	}
 	same(t, "measured", []int{measured("2026-03-17"), measured("2026-03-27")}, []int{2002, 3000})
 	_, err = s.Results.Remeasure(ctx, experiments.TestID(runID), results.Remeasurement{From: "2026-03-10", To: "2026-04-14"})
-	wantRefusal(t, err, problem.Invalid, "after the roll-out began")
+	wantRefusal(t, err, problem.Invalid, "the day on which the roll-out began")
 	waiting, err := s.Results.Remeasure(ctx, experiments.TestID(runID), results.Remeasurement{From: "2026-03-17", To: "2026-12-01", Sends: 9})
 	noError(t, err)
 	same(t, "a period that has not ended", waiting.Status, analysis.Waiting)
@@ -193,7 +193,7 @@ func TestALongPeriodIsChargedForEachOfItsSends(t *testing.T) {
 	halfYear.Sends = -12
 	_, err = s.Results.Remeasure(t.Context(), experiments.TestID(runID), halfYear)
 	wantRefusal(t, err, problem.Invalid, "how many times")
-	for sends, want := range map[int]design.Verdict{1: design.RollOut, 12: design.Inconclusive} {
+	for sends, want := range map[int]design.Verdict{1: design.RollOut, 12: design.KeepGeneric} {
 		halfYear.Sends = sends
 		readout, err := s.Results.Remeasure(t.Context(), experiments.TestID(runID), halfYear)
 		noError(t, err)
