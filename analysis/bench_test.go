@@ -14,6 +14,7 @@ import (
 	"seglift/analysis/covariate"
 	"seglift/analysis/datafile"
 	"seglift/analysis/event"
+	"seglift/analysis/event/eventfile"
 	"seglift/analysis/outcome"
 	"seglift/base/parallel"
 	"seglift/design"
@@ -59,7 +60,7 @@ func BenchmarkReadout(b *testing.B) {
 				for b.Loop() {
 					enrolment := must(datafile.ReadAssignments(ctx, assignments, p.Protocol(), datafile.Columns{}))
 					collector := outcome.NewCollector(p.Protocol(), enrolment, outcome.Rules{})
-					must(datafile.AddEvents(ctx, collector, orders, event.Source{}))
+					must(datafile.AddEvents(ctx, collector, orders, eventfile.Source{}))
 					must(analysis.Analyze(ctx, p.Protocol(), enrolment, must(collector.Outcomes(ctx)), longPast))
 				}
 			})
@@ -67,7 +68,7 @@ func BenchmarkReadout(b *testing.B) {
 			var mu sync.Mutex
 			var chunks [][]byte
 			var spans []event.Span
-			must(event.Read(ctx, orders, event.Source{}, func(batch *event.Batch) error {
+			must(eventfile.Read(ctx, orders, eventfile.Source{}, func(batch *event.Batch) error {
 				chunk, err := batch.Encode()
 				mu.Lock()
 				defer mu.Unlock()

@@ -3,7 +3,7 @@ package datafile
 import (
 	"context"
 
-	"seglift/analysis/event"
+	"seglift/analysis/event/eventfile"
 	"seglift/analysis/outcome"
 	"seglift/table"
 	"seglift/table/tablefile"
@@ -11,10 +11,10 @@ import (
 
 // AddEvents gives a collector a file of events, reading no more of a row than its time if that is out of reach.
 // It refuses a file whose ids match nobody, and the collector is then of no further use.
-func AddEvents(ctx context.Context, c *outcome.Collector, f *tablefile.File, s event.Source) (table.Report, error) {
+func AddEvents(ctx context.Context, c *outcome.Collector, f *tablefile.File, s eventfile.Source) (table.Report, error) {
 	feed := c.NewFeed()
 	s.Reach, s.Beyond = feed.Reach, feed.PassOver
-	report, err := event.Read(ctx, f, s, feed.Add)
+	report, err := eventfile.Read(ctx, f, s, feed.Add)
 	if err != nil {
 		return report, err
 	}
@@ -22,9 +22,9 @@ func AddEvents(ctx context.Context, c *outcome.Collector, f *tablefile.File, s e
 }
 
 // AddRecipients gives a collector a list of those who were sent one campaign, as [AddEvents] does a log.
-func AddRecipients(ctx context.Context, c *outcome.Collector, f *tablefile.File, campaign string, s event.Source) (table.Report, error) {
+func AddRecipients(ctx context.Context, c *outcome.Collector, f *tablefile.File, campaign string, s eventfile.Source) (table.Report, error) {
 	feed := c.NewFeed()
-	report, err := event.ReadRecipients(ctx, f, campaign, s, feed.Add)
+	report, err := eventfile.ReadRecipients(ctx, f, campaign, s, feed.Add)
 	if err != nil {
 		return report, err
 	}

@@ -34,11 +34,11 @@ type Label struct {
 // Append adds an event, with its ids in the form that [table.ID] gives.
 func (b *Batch) Append(e Event) {
 	e.Customer, e.Email, e.EventID, e.OrderID = table.ID(e.Customer), table.ID(e.Email), table.ID(e.EventID), table.ID(e.OrderID)
-	b.add(&e)
+	b.AppendNormal(&e)
 }
 
-// add copies an event whose ids are already in their form.
-func (b *Batch) add(e *Event) {
+// AppendNormal copies an event whose ids are already in their form.
+func (b *Batch) AppendNormal(e *Event) {
 	b.customers.Append(e.Customer)
 	b.emails.Append(e.Email)
 	b.eventIDs.Append(e.EventID)
@@ -71,8 +71,8 @@ func (b *Batch) code(label Label) int32 {
 	return code
 }
 
-// reset empties the batch and keeps its memory.
-func (b *Batch) reset() {
+// Reset empties the batch and keeps its memory.
+func (b *Batch) Reset() {
 	b.customers.Reset()
 	b.emails.Reset()
 	b.eventIDs.Reset()
@@ -129,7 +129,7 @@ func (b *Batch) Without(drop func(i int) bool) *Batch {
 	rest := new(Batch)
 	for i := range b.Len() {
 		if !drop(i) {
-			rest.add(new(b.At(i)))
+			rest.AppendNormal(new(b.At(i)))
 		}
 	}
 	return rest

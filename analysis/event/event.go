@@ -25,7 +25,7 @@ type Event struct {
 	Time Time
 	// Value is [NoValue] if there is none. A negative one is a refund.
 	Value float64
-	// Currency is that of Value and Refunded, as [orders.Currency] gives it. If it is empty, they are in the plan's.
+	// Currency is that of Value and Refunded, as [vocabulary.Currency] gives it. If it is empty, they are in the plan's.
 	Currency         string
 	EventID, OrderID string
 	// Total says that Value is the whole order's, so that rows which repeat it are not lines to be summed.

@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"seglift/analysis/event"
+	"seglift/analysis/event/eventfile"
 	"seglift/base/problem"
 	"seglift/table/tablefile"
 )
@@ -64,7 +65,7 @@ func TestReadKeepsTimesAsWritten(t *testing.T) {
 	}
 	defer f.Close()
 	var got []string
-	report, err := event.Read(t.Context(), f, event.Source{Experiment: "exp"}, func(b *event.Batch) error {
+	report, err := eventfile.Read(t.Context(), f, eventfile.Source{Experiment: "exp"}, func(b *event.Batch) error {
 		for _, e := range eventsOf(b) {
 			got = append(got, fmt.Sprint(e.Customer, " ", e.Name, " ", e.Experiment, " ", time.UnixMicro(e.Time.Micros).UTC().Hour(), e.Time.Kind))
 		}

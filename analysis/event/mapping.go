@@ -11,7 +11,7 @@ import (
 	"seglift/base/problem"
 	"seglift/design"
 	"seglift/table"
-	"seglift/table/orders"
+	"seglift/table/vocabulary"
 )
 
 // Mapping gives a source's own names their meaning. Names compare whatever their letter
@@ -135,17 +135,17 @@ func (t Translator) Meaning(name string) string {
 
 // Known returns the names that are translated, in the form in which names compare.
 func (t Translator) Known() []string {
-	return slices.AppendSeq(slices.Concat(usualSends, orders.UsualNames()), maps.Keys(t.meanings))
+	return slices.AppendSeq(slices.Concat(usualSends, vocabulary.OrderEventNames()), maps.Keys(t.meanings))
 }
 
 // Translate returns a label with its name's meaning, and with our campaign in place of a sender's.
 func (t Translator) Translate(label Label) Label {
 	// A file's rows are orders and refunds by the same names as when a table of customers is made of them.
 	if _, known := t.meanings[plain(label.Name)]; !known && label.Route == ViaFile {
-		switch orders.MeaningOf(label.Name) {
-		case orders.Purchase:
+		switch vocabulary.MeaningOf(label.Name) {
+		case vocabulary.Purchase:
 			label.Name = purchase
-		case orders.Refund:
+		case vocabulary.Refund:
 			label.Name = Refund
 		default:
 		}

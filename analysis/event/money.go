@@ -9,7 +9,7 @@ import (
 	"golang.org/x/text/currency"
 
 	"seglift/base/problem"
-	"seglift/table/orders"
+	"seglift/table/vocabulary"
 )
 
 // Rates holds exchange rates by pair: "JPY/USD" at 0.0067 says that one yen is 0.0067 dollars.
@@ -28,8 +28,8 @@ const (
 
 // Between returns the rate from an event's currency to the plan's. An event that states none is in the plan's.
 func (r Rates) Between(from, plans string) Rate {
-	from = orders.Currency(from)
-	if from == "" || orders.CanMean(from, plans) {
+	from = vocabulary.Currency(from)
+	if from == "" || vocabulary.CanMean(from, plans) {
 		return AtPar
 	}
 	for pair, rate := range r {
@@ -45,12 +45,12 @@ func (r Rates) Between(from, plans string) Rate {
 
 func splitPair(pair string) (from, to string) {
 	from, to, _ = strings.Cut(pair, "/")
-	return orders.Currency(from), orders.Currency(to)
+	return vocabulary.Currency(from), vocabulary.Currency(to)
 }
 
 // With returns the rates with one more, written as "JPY=0.0067", into the plan's currency. It replaces any for that pair.
 func (r Rates) With(text, plans string) (Rates, error) {
-	from, rate, err := orders.ParseRate(text)
+	from, rate, err := vocabulary.ParseRate(text)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +80,7 @@ func (r Rates) validate() error {
 		case from == "" || from == to || unknown != nil:
 			faults = append(faults, problem.Fieldf("rates", "%.40q is not a pair of currencies; write the events' first, as in JPY/USD",
 				pair))
-		case !orders.IsRate(rate):
+		case !vocabulary.IsRate(rate):
 			faults = append(faults, problem.Fieldf("rates", "%g cannot be the rate of %s; give what one %s is worth in %s",
 				rate, pair, from, to))
 		case given[unordered(pair)]:

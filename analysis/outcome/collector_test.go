@@ -14,6 +14,7 @@ import (
 
 	"seglift/analysis/datafile"
 	"seglift/analysis/event"
+	"seglift/analysis/event/eventfile"
 	"seglift/analysis/outcome"
 	"seglift/design"
 	"seglift/randomize"
@@ -33,7 +34,7 @@ func collect(t *testing.T, p *design.Plan, rules outcome.Rules, files ...string)
 	times := strings.NewReplacer(",T", ",2026-03-05T12:00:00Z", ",U", ",2026-03-06T12:00:00Z")
 	for i, text := range files {
 		header, rows, _ := strings.Cut(text, "|")
-		if _, err := datafile.AddEvents(t.Context(), c, fileOf(t, header+"|"+times.Replace(rows)), event.Source{Load: int64(i)}); err != nil {
+		if _, err := datafile.AddEvents(t.Context(), c, fileOf(t, header+"|"+times.Replace(rows)), eventfile.Source{Load: int64(i)}); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -133,7 +134,7 @@ func TestWindow(t *testing.T) {
 
 	for zone, rows := range map[string]string{"Asia/Tokyo": "a,2026-03-02 22:59|123,2026-03-02", "UTC": "a,2026-03-02 13:59|123,2026-03-02"} {
 		c := collectorOf(t, p, outcome.Rules{})
-		must(datafile.AddEvents(t.Context(), c, fileIn(t, zone, "customer_id,timestamp|"+rows), event.Source{}))
+		must(datafile.AddEvents(t.Context(), c, fileIn(t, zone, "customer_id,timestamp|"+rows), eventfile.Source{}))
 		if o := must(c.Outcomes(t.Context())); o.Converted[0] || !o.Converted[1] {
 			t.Errorf("in a file said to be in %s: %v", zone, o.Converted)
 		}
@@ -144,7 +145,7 @@ func TestEachWaveHasItsWindow(t *testing.T) {
 	p := planOf("waves: {count: 2}")
 	enrolment := must(datafile.ReadAssignments(t.Context(), fileOf(t, "id,segment,arm,wave|a,s1,tailored,1|b,s1,tailored,2|c,s1,generic,2"), p.Protocol(), datafile.Columns{}))
 	c := outcome.NewCollector(p.Protocol(), enrolment, outcome.Rules{})
-	must(datafile.AddEvents(t.Context(), c, fileOf(t, "customer_id,timestamp,event|a,2026-03-16,|b,2026-03-16,|c,2026-03-05,|b,2026-03-16,sent|c,2026-03-02,sent"), event.Source{}))
+	must(datafile.AddEvents(t.Context(), c, fileOf(t, "customer_id,timestamp,event|a,2026-03-16,|b,2026-03-16,|c,2026-03-05,|b,2026-03-16,sent|c,2026-03-02,sent"), eventfile.Source{}))
 	o := must(c.Outcomes(t.Context()))
 	if !slices.Equal(o.Converted, []bool{false, true, false}) || o.PreConverted != nil {
 		t.Errorf("converted %v, before %v", o.Converted, o.PreConverted)
@@ -169,7 +170,7 @@ func TestReport(t *testing.T) {
 
 func TestIDsThatMatchNobody(t *testing.T) {
 	add := func(rows string) error {
-		_, err := datafile.AddEvents(t.Context(), collectorOf(t, planOf(), outcome.Rules{}), fileOf(t, "customer_id,timestamp|"+rows), event.Source{})
+		_, err := datafile.AddEvents(t.Context(), collectorOf(t, planOf(), outcome.Rules{}), fileOf(t, "customer_id,timestamp|"+rows), eventfile.Source{})
 		return err
 	}
 	wantRefusal(t, add("shop-2,2026-03-05|shop-1,2026-03-05"), `like "shop-1" and "shop-2", while those of the test are like "a", "123" and "ann@example.com"`)
@@ -192,7 +193,7 @@ campaigns: {cmp_1: {campaign: s1, experiment_id: exp_1}, cmp_2: {campaign: s1, e
 	}
 
 	c := collectorOf(t, planOf(), outcome.Rules{})
-	must(datafile.AddRecipients(t.Context(), c, fileOf(t, "customer_id|a|123"), "generic", event.Source{}))
+	must(datafile.AddRecipients(t.Context(), c, fileOf(t, "customer_id|a|123"), "generic", eventfile.Source{}))
 	o = must(c.Outcomes(t.Context()))
 	if !slices.Equal(o.Sends[:2], []outcome.Send{outcome.SentWrong, outcome.SentRight}) || o.Log.Latest != nil || o.Log.FirstSent != nil {
 		t.Errorf("from a list: %v, %+v", o.Sends, o.Log)
@@ -200,7 +201,7 @@ campaigns: {cmp_1: {campaign: s1, experiment_id: exp_1}, cmp_2: {campaign: s1, e
 }
 
 func TestAMistypedYearDoesNotCompleteTheLog(t *testing.T) {
-	c, source := collectorOf(t, planOf(), outcome.Rules{}), event.Source{Horizon: outcome.Horizon(planOf().Protocol(), time.Date(2026, 6, 1, 0, 0, 0, 0, time.UTC))}
+	c, source := collectorOf(t, planOf(), outcome.Rules{}), eventfile.Source{Horizon: outcome.Horizon(planOf().Protocol(), time.Date(2026, 6, 1, 0, 0, 0, 0, time.UTC))}
 	report := must(datafile.AddEvents(t.Context(), c, fileOf(t, "customer_id,timestamp|a,2026-03-05|123,2062-03-05"), source))
 	if latest := must(c.Outcomes(t.Context())).Log.Latest; latest.Year() != 2026 || report.Used != 1 {
 		t.Errorf("the log reaches %v: %v", latest, report)

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"seglift/analysis/datafile"
-	"seglift/analysis/event"
+	"seglift/analysis/event/eventfile"
 	"seglift/analysis/outcome"
 	"seglift/table"
 )
@@ -26,7 +26,7 @@ func TestAnAddressFindsOnlyItsOneHolder(t *testing.T) {
 	enrolment.IDs, enrolment.Index = table.StringsOf("a", "b", "c", ""), nil // the last is erased
 	enrolment.Aliases = outcome.AliasesByRow(table.StringsOf("a@x.com", "home@x.com", "home@x.com", "d@x.com"))
 	c := outcome.NewCollector(p.Protocol(), enrolment, outcome.Rules{})
-	must(datafile.AddEvents(t.Context(), c, fileOf(t, "email,timestamp|A@x.com,2026-03-05|home@x.com,2026-03-05|d@x.com,2026-03-05"), event.Source{}))
+	must(datafile.AddEvents(t.Context(), c, fileOf(t, "email,timestamp|A@x.com,2026-03-05|home@x.com,2026-03-05|d@x.com,2026-03-05"), eventfile.Source{}))
 	if o := must(c.Outcomes(t.Context())); !slices.Equal(o.Converted, []bool{true, false, false, false}) || o.Log.UnknownForms != nil {
 		t.Errorf("converted %v, unknown forms %v", o.Converted, o.Log.UnknownForms)
 	}
@@ -39,7 +39,7 @@ func TestEventsAddOnlyWhatThePastLacks(t *testing.T) {
 		Converted: []bool{true, true, false, false}, Spend: []float64{10, 7, 0, 0}, Until: time.Date(2026, 2, 25, 0, 0, 0, 0, time.UTC),
 	}
 	c := outcome.NewCollector(p.Protocol(), enrolment, outcome.Rules{})
-	must(datafile.AddEvents(t.Context(), c, fileOf(t, "id,timestamp,value|a,2026-02-20,10|a,2026-02-27,5|ann@example.com,2026-03-01,3"), event.Source{}))
+	must(datafile.AddEvents(t.Context(), c, fileOf(t, "id,timestamp,value|a,2026-02-20,10|a,2026-02-27,5|ann@example.com,2026-03-01,3"), eventfile.Source{}))
 	o := must(c.Outcomes(t.Context()))
 	if !slices.Equal(o.PreSpend, []float64{15, 7, 3, 0}) || !slices.Equal(o.PreConverted, []bool{true, true, true, false}) {
 		t.Errorf("spend %v, converted %v", o.PreSpend, o.PreConverted)
@@ -48,7 +48,7 @@ func TestEventsAddOnlyWhatThePastLacks(t *testing.T) {
 
 func TestAListsOwnTimesAreUsed(t *testing.T) {
 	c := collectorOf(t, planOf(), outcome.Rules{})
-	report := must(datafile.AddRecipients(t.Context(), c, fileOf(t, "customer_id,Sent At|a,2026-03-07 09:00|123,"), "tailored", event.Source{}))
+	report := must(datafile.AddRecipients(t.Context(), c, fileOf(t, "customer_id,Sent At|a,2026-03-07 09:00|123,"), "tailored", eventfile.Source{}))
 	o := must(c.Outcomes(t.Context()))
 	if o.Log.SentLate != 1 || o.Log.FirstSent.Day() != 7 || o.Sends[1] != outcome.NotSent || report.Used != 1 {
 		t.Errorf("%+v\nsends %v; %v", o.Log, o.Sends, report)

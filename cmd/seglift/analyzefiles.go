@@ -12,7 +12,7 @@ import (
 	"seglift/analysis"
 	"seglift/analysis/covariate"
 	"seglift/analysis/datafile"
-	"seglift/analysis/event"
+	"seglift/analysis/event/eventfile"
 	"seglift/analysis/outcome"
 	"seglift/design"
 	"seglift/randomize"
@@ -170,7 +170,7 @@ func (f *analyzeFlags) collect(cmd *cobra.Command, collector *outcome.Collector,
 		})
 	}
 	for i, path := range f.events {
-		source := event.Source{Columns: f.eventColumns, Load: int64(i), Horizon: horizon, Alone: len(f.events) == 1, Now: time.Now()}
+		source := eventfile.Source{Columns: f.eventColumns, Load: int64(i), Horizon: horizon, Alone: len(f.events) == 1, Now: time.Now()}
 		source.Columns.ID, source.Columns.Value = f.columns.ID, f.columns.Value
 		err := add(path, func(file *tablefile.File) (table.Report, error) {
 			// The flags describe the first file. They hold for later ones where those have such columns.
@@ -190,7 +190,7 @@ func (f *analyzeFlags) collect(cmd *cobra.Command, collector *outcome.Collector,
 			return fmt.Errorf("--sent %s does not say what was sent; write it as --sent generic=%s", list, list)
 		}
 		err := add(path, func(file *tablefile.File) (table.Report, error) {
-			return datafile.AddRecipients(cmd.Context(), collector, file, campaign, event.Source{Experiment: f.experiment})
+			return datafile.AddRecipients(cmd.Context(), collector, file, campaign, eventfile.Source{Experiment: f.experiment})
 		})
 		if err != nil {
 			return err

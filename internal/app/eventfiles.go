@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"seglift/analysis/event"
+	"seglift/analysis/event/eventfile"
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/internal/events"
@@ -44,11 +45,11 @@ type EventLoad struct {
 
 // UploadEvents stores a log of events or of orders, whole or not at all. Loading it again changes no count.
 func (a *App) UploadEvents(ctx context.Context, upload EventUpload) (*EventLoad, error) {
-	return a.loadEvents(ctx, upload, "", event.Read)
+	return a.loadEvents(ctx, upload, "", eventfile.Read)
 }
 
-// eventReader is [event.Read], or another function like it.
-type eventReader func(context.Context, *tablefile.File, event.Source, func(*event.Batch) error) (table.Report, error)
+// eventReader is [eventfile.Read], or another function like it.
+type eventReader func(context.Context, *tablefile.File, eventfile.Source, func(*event.Batch) error) (table.Report, error)
 
 func (a *App) loadEvents(ctx context.Context, upload EventUpload, sendLogOf string, read eventReader) (load *EventLoad, err error) {
 	err = upload.File.Read(ctx, a.store, upload.Options, func(ctx context.Context, file *tablefile.File) error {
@@ -94,7 +95,7 @@ func (a *App) storeEvents(ctx context.Context, upload EventUpload, file *tablefi
 		return nil, err
 	}
 	namer, load := &events.FileNamer{Translator: sends.translator}, &EventLoad{}
-	source := event.Source{
+	source := eventfile.Source{
 		Columns: upload.Columns, Load: a.Events.Log.NewLoads(1), Now: a.Now(),
 		Name: strings.TrimSpace(upload.Event), Experiment: upload.ExperimentID,
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"seglift/analysis/event"
+	"seglift/analysis/event/eventfile"
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/design"
@@ -31,7 +32,7 @@ func (a *App) UploadRecipients(ctx context.Context, upload EventUpload, campaign
 	if known < 0 {
 		return nil, problem.Fieldf("campaign", "name the campaign that these customers were sent: %s", human.List(campaigns, "or"))
 	}
-	return a.loadEvents(ctx, upload, run.ID, func(ctx context.Context, f *tablefile.File, s event.Source, each func(*event.Batch) error) (table.Report, error) {
+	return a.loadEvents(ctx, upload, run.ID, func(ctx context.Context, f *tablefile.File, s eventfile.Source, each func(*event.Batch) error) (table.Report, error) {
 		group, err := a.Experiments.Group(ctx, run)
 		if err != nil {
 			return table.Report{}, err
@@ -41,7 +42,7 @@ func (a *App) UploadRecipients(ctx context.Context, upload EventUpload, campaign
 			return table.Report{}, err
 		}
 		book := newAddressBook(enrolment, cmp.Or(group.Addresses(), &table.Strings{}))
-		return event.ReadRecipients(ctx, f, campaigns[known], s, func(batch *event.Batch) error {
+		return eventfile.ReadRecipients(ctx, f, campaigns[known], s, func(batch *event.Batch) error {
 			byID := &event.Batch{}
 			for i := range batch.Len() {
 				e := batch.At(i)

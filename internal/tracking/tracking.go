@@ -16,6 +16,7 @@ import (
 	"seglift/base/problem"
 	"seglift/table"
 	"seglift/table/orders"
+	"seglift/table/vocabulary"
 )
 
 const (
@@ -88,7 +89,7 @@ func (e Event) convert() (event.Event, *problem.Error) {
 	converted := event.Event{
 		Customer: table.ID(string(e.CustomerID)), Name: strings.TrimSpace(e.Event), Value: event.NoValue(),
 		EventID: string(e.EventID), OrderID: string(e.OrderID),
-		Email: table.ID(e.Email), Currency: orders.Currency(e.Currency), Total: e.OrderTotal,
+		Email: table.ID(e.Email), Currency: vocabulary.Currency(e.Currency), Total: e.OrderTotal,
 		Campaign: strings.TrimSpace(string(e.Campaign)), Experiment: strings.TrimSpace(e.ExperimentID),
 	}
 	if e.Value != nil {

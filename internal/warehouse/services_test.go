@@ -20,6 +20,7 @@ import (
 
 	"seglift/analysis"
 	"seglift/analysis/event"
+	"seglift/analysis/event/eventfile"
 	"seglift/analysis/outcome"
 	"seglift/base/problem"
 	"seglift/design"
@@ -120,8 +121,8 @@ func fromFile(t *testing.T, test Test, enrolment *outcome.Enrolment, rows [][]st
 		lines = append(lines, strings.Join(cells, ","))
 	}
 	collector := outcome.NewCollector(test.Plan, enrolment, test.Rules)
-	source := event.Source{Columns: orders.Columns{Amounts: orders.PerLine}}
-	must(event.Read(t.Context(), fileOf(t, strings.Join(lines, "\n")), source, func(read *event.Batch) error {
+	source := eventfile.Source{Columns: orders.Columns{Amounts: orders.PerLine}}
+	must(eventfile.Read(t.Context(), fileOf(t, strings.Join(lines, "\n")), source, func(read *event.Batch) error {
 		var batch event.Batch
 		for i := range read.Len() {
 			e := read.At(i)

@@ -21,7 +21,7 @@ import (
 	"seglift/analysis/event"
 	"seglift/analysis/outcome"
 	"seglift/design"
-	"seglift/table/orders"
+	"seglift/table/vocabulary"
 )
 
 // Test is a plan, as amended, with the rules by which its events are understood.
@@ -181,7 +181,7 @@ func (t Test) rates() (rates []meaning) {
 	currencies := []string{"", t.Plan.Currency}
 	for pair := range t.Rules.Mapping.Rates {
 		from, to, _ := strings.Cut(pair, "/")
-		currencies = append(currencies, orders.Currency(from), orders.Currency(to))
+		currencies = append(currencies, vocabulary.Currency(from), vocabulary.Currency(to))
 	}
 	for _, code := range slices.Compact(slices.Sorted(slices.Values(currencies))) {
 		if rate := t.Rules.Mapping.Rates.Between(code, t.Plan.Currency); rate != event.NoRate {

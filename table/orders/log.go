@@ -19,6 +19,7 @@ import (
 	"seglift/base/problem"
 	"seglift/table"
 	"seglift/table/tablefile"
+	"seglift/table/vocabulary"
 )
 
 // maxRows is the longest log that is read, since it is held in memory.
@@ -92,7 +93,7 @@ func Read(ctx context.Context, f *tablefile.File, c Columns) (*Log, error) {
 func readLines(ctx context.Context, f *tablefile.File, c Columns) (*reader, error) {
 	rates := map[string]float64{}
 	for text := range strings.FieldsFuncSeq(c.Rates, func(r rune) bool { return r == ',' }) {
-		from, rate, err := ParseRate(text)
+		from, rate, err := vocabulary.ParseRate(text)
 		if err != nil {
 			return nil, err
 		}

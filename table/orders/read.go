@@ -72,7 +72,7 @@ func (r *reader) read(rows *Rows, p *part) error {
 	for row := range rows.Len() {
 		_, meaning := rows.Event(row)
 		switch {
-		case meaning == Other:
+		case meaning == vocabulary.OtherEvent:
 			p.otherEvents++
 		case !rows.Continues(row):
 			if err := rows.Read(row, &line); err != nil {
@@ -89,16 +89,16 @@ func (r *reader) read(rows *Rows, p *part) error {
 }
 
 // add makes an entry of a line, and reports whether it did.
-func (r *reader) add(rows *Rows, row int, line *Line, meaning Meaning, p *part) bool {
+func (r *reader) add(rows *Rows, row int, line *Line, meaning vocabulary.Meaning, p *part) bool {
 	if line.Activity != "" {
-		meaning = MeaningOf(line.Activity)
+		meaning = vocabulary.MeaningOf(line.Activity)
 	}
 	if line.Guest && line.Customer != "" {
 		p.guests.Append(line.Customer)
 		line.Customer = r.accounts[line.Customer]
 	}
 	switch {
-	case meaning == Other:
+	case meaning == vocabulary.OtherEvent:
 		p.otherEvents++
 		return false
 	case line.Customer == "":
@@ -110,7 +110,7 @@ func (r *reader) add(rows *Rows, row int, line *Line, meaning Meaning, p *part) 
 		Micros: when.Micros, DateOnly: when.DateOnly, Value: line.Value, Refunded: line.Refunded, Cancelled: line.Cancelled, Lines: 1,
 	}
 	r.convert(&entry, line.Currency, p)
-	if meaning == Refund {
+	if meaning == vocabulary.Refund {
 		entry.Value = math.Copysign(entry.spend(), -1)
 	}
 	if math.IsNaN(entry.Value) {

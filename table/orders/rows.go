@@ -13,6 +13,7 @@ import (
 	"seglift/table"
 	"seglift/table/notation"
 	"seglift/table/tablefile"
+	"seglift/table/vocabulary"
 )
 
 // Line is what one row of a log says. Its strings are valid as long as the row's block.
@@ -39,7 +40,7 @@ type Rows struct {
 
 	layout                          *Layout
 	loaded                          bool
-	events, kinds                   words[Meaning]
+	events, kinds                   words[vocabulary.Meaning]
 	statuses, payments              words[status]
 	currencies, convertedCurrencies words[string]
 	notes                           notes
@@ -84,12 +85,12 @@ func (l *Layout) NoCustomers() error {
 func (r *Rows) load() {
 	l := r.layout
 	r.loaded = true
-	r.events.load(r.Block, l.Event, MeaningOf)
-	r.kinds.load(r.Block, l.kind, MeaningOf)
+	r.events.load(r.Block, l.Event, vocabulary.MeaningOf)
+	r.kinds.load(r.Block, l.kind, vocabulary.MeaningOf)
 	r.statuses.load(r.Block, l.status, statusOf)
 	r.payments.load(r.Block, l.payment, statusOf)
-	r.currencies.load(r.Block, l.currency.field, Currency)
-	r.convertedCurrencies.load(r.Block, l.converted.currency.field, Currency)
+	r.currencies.load(r.Block, l.currency.field, vocabulary.Currency)
+	r.convertedCurrencies.load(r.Block, l.converted.currency.field, vocabulary.Currency)
 }
 
 // Continues reports whether a row only adds a line item to the order above it, whose first row has
@@ -100,7 +101,7 @@ func (r *Rows) Continues(row int) bool {
 }
 
 // Event returns the name of a row's event, which may be empty, and its usual meaning.
-func (r *Rows) Event(row int) (string, Meaning) {
+func (r *Rows) Event(row int) (string, vocabulary.Meaning) {
 	if !r.loaded {
 		r.load()
 	}
@@ -153,17 +154,17 @@ func (r *Rows) readOrder(row int, line *Line) error {
 	if err := r.readAmounts(row, line); err != nil {
 		return err
 	}
-	if meaning == Refund && line.Refunded > 0 { // the amount may be under either header, or under both
+	if meaning == vocabulary.Refund && line.Refunded > 0 { // the amount may be under either header, or under both
 		if !(math.Abs(line.Value) > 0) {
 			line.Value = line.Refunded
 		}
 		line.Refunded = 0
 	}
-	if r.kinds.at(row).meaning == Refund || r.returnsUnits(row) {
+	if r.kinds.at(row).meaning == vocabulary.Refund || r.returnsUnits(row) {
 		line.Value = -math.Abs(line.Value)
 	}
 	status := max(r.statuses.at(row).meaning, r.payments.at(row).meaning)
-	if status == paidBack && meaning != Refund && line.Value > 0 && math.IsNaN(line.Refunded) {
+	if status == paidBack && meaning != vocabulary.Refund && line.Value > 0 && math.IsNaN(line.Refunded) {
 		line.Refunded = line.Value
 	}
 	if math.IsNaN(line.Refunded) {

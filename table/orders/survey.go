@@ -12,6 +12,7 @@ import (
 	"seglift/base/problem"
 	"seglift/table"
 	"seglift/table/notation"
+	"seglift/table/vocabulary"
 )
 
 // MaxAmount is the largest amount of an order, in any currency. Barcodes of 11 digits or more lie above it.
@@ -113,8 +114,8 @@ func (s *survey) add(r *Rows) {
 		}
 	}
 	for _, w := range r.events.distinct {
-		if w.rows > 0 && w.meaning == Purchase {
-			s.purchaseNames[plainWords(w.text)] += w.rows
+		if w.rows > 0 && w.meaning == vocabulary.Purchase {
+			s.purchaseNames[vocabulary.PlainWords(w.text)] += w.rows
 		}
 	}
 }

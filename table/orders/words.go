@@ -6,43 +6,8 @@ import (
 
 	"seglift/table/notation"
 	"seglift/table/tablefile"
+	"seglift/table/vocabulary"
 )
-
-// Meaning is what the name of an event says, where no mapping says otherwise.
-type Meaning uint8
-
-// The values of Meaning.
-const (
-	Unnamed Meaning = iota
-	Purchase
-	Refund
-	Other
-)
-
-var (
-	purchaseNames = []string{
-		"purchase", "order", "payment", "sale", "transaction", "conversion",
-		"order completed", "completed order", "placed order", "order placed",
-	}
-	refundEventNames = []string{"refund", "refunded", "return", "returned", "credit note", "order refunded", "refunded order"}
-)
-
-// MeaningOf says what shops and tills mean by an event's name, such as Square's Payment.
-func MeaningOf(name string) Meaning {
-	switch name = plainWords(name); {
-	case name == "":
-		return Unnamed
-	case slices.Contains(purchaseNames, name):
-		return Purchase
-	case slices.Contains(refundEventNames, name):
-		return Refund
-	default:
-		return Other
-	}
-}
-
-// UsualNames returns the names that [MeaningOf] knows, in lower case.
-func UsualNames() []string { return slices.Concat(purchaseNames, refundEventNames) }
 
 // status is what an order's status says. Of an order's and its payment's, the higher decides.
 type status uint8
@@ -79,17 +44,13 @@ func statusOf(text string) status {
 	if text == "" {
 		return noStatus
 	}
-	text, _, _ = strings.Cut(strings.TrimPrefix(plainWords(text), "wc "), " by ")
+	text, _, _ = strings.Cut(strings.TrimPrefix(vocabulary.PlainWords(text), "wc "), " by ")
 	for meaning, words := range statusWords {
 		if slices.Contains(words, text) {
 			return meaning
 		}
 	}
 	return unknownStatus
-}
-
-func plainWords(text string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r == ' ' || r == '_' || r == '-' }), " ")
 }
 
 // word is one of the few different cells of a column.

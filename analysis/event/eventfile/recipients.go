@@ -1,8 +1,9 @@
-package event
+package eventfile
 
 import (
 	"context"
 
+	"seglift/analysis/event"
 	"seglift/table"
 	"seglift/table/tablefile"
 	"seglift/table/vocabulary"
@@ -13,9 +14,9 @@ var sendTimeNames = []string{"sent_at", "sent_on", "sent_date", "sent_time", "se
 
 // ReadRecipients reads a plain list of customers, with or without a header, as the send log of one campaign.
 // The sends are [Undated], unless the list has their times. It calls each as [Read] does.
-func ReadRecipients(ctx context.Context, f *tablefile.File, campaign string, s Source, each func(*Batch) error) (table.Report, error) {
-	send := Event{
-		Name: Sent, Time: Time{Kind: Undated}, Value: NoValue(), Campaign: campaign, Experiment: s.Experiment, Load: s.Load, Route: ViaFile,
+func ReadRecipients(ctx context.Context, f *tablefile.File, campaign string, s Source, each func(*event.Batch) error) (table.Report, error) {
+	send := event.Event{
+		Name: event.Sent, Time: event.Time{Kind: event.Undated}, Value: event.NoValue(), Campaign: campaign, Experiment: s.Experiment, Load: s.Load, Route: event.ViaFile,
 	}
 	if s.Columns.Time != "" || f.Find(sendTimeNames...) != nil {
 		return readTimedRecipients(ctx, f, send, s, each)
@@ -25,12 +26,12 @@ func ReadRecipients(ctx context.Context, f *tablefile.File, campaign string, s S
 	if err != nil {
 		return report, err
 	}
-	var batch Batch
+	var batch event.Batch
 	for lo := 0; lo < ids.Len() && err == nil; lo += batchRows {
-		batch.reset()
+		batch.Reset()
 		for row := lo; row < min(lo+batchRows, ids.Len()); row++ {
 			send.Customer = ids.At(row)
-			batch.add(&send)
+			batch.AppendNormal(&send)
 		}
 		err = each(&batch)
 	}
@@ -38,7 +39,7 @@ func ReadRecipients(ctx context.Context, f *tablefile.File, campaign string, s S
 }
 
 // readTimedRecipients gives each row's customer a copy of send, at the row's time. A row without one was not sent to.
-func readTimedRecipients(ctx context.Context, f *tablefile.File, send Event, s Source, each func(*Batch) error) (table.Report, error) {
+func readTimedRecipients(ctx context.Context, f *tablefile.File, send event.Event, s Source, each func(*event.Batch) error) (table.Report, error) {
 	id, err := f.Require(s.Columns.ID, vocabulary.IDNames...)
 	if err != nil {
 		return table.Report{}, err
@@ -54,7 +55,7 @@ func readTimedRecipients(ctx context.Context, f *tablefile.File, send Event, s S
 		if err := b.IDs(id, &ids); err != nil {
 			return counted, err
 		}
-		var batch Batch
+		var batch event.Batch
 		for row := range b.Len() {
 			switch {
 			case ids.At(row) == "":
@@ -66,8 +67,8 @@ func readTimedRecipients(ctx context.Context, f *tablefile.File, send Event, s S
 				if err != nil {
 					return counted, err
 				}
-				send.Customer, send.Time = ids.At(row), TimeOf(written, f.NamedZone())
-				batch.add(&send)
+				send.Customer, send.Time = ids.At(row), event.TimeOf(written, f.NamedZone())
+				batch.AppendNormal(&send)
 			}
 		}
 		if batch.Len() == 0 {

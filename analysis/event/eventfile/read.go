@@ -1,4 +1,5 @@
-package event
+// Package eventfile reads logs of events and orders, and lists of recipients, into batches.
+package eventfile
 
 import (
 	"cmp"
@@ -7,6 +8,7 @@ import (
 	"time"
 	"unsafe"
 
+	"seglift/analysis/event"
 	"seglift/table"
 	"seglift/table/orders"
 	"seglift/table/tablefile"
@@ -26,17 +28,17 @@ type Source struct {
 	Horizon time.Time
 	// Reach, if not nil, is asked now and then for the span of times that the caller needs.
 	// Rows outside it are not read further: Beyond is told of their number and their latest time.
-	Reach  func() Span
-	Beyond func(rows int, latest Time)
+	Reach  func() event.Span
+	Beyond func(rows int, latest event.Time)
 }
 
 // counts tells of a file's rows that give no event.
 type counts struct{ nameless, lineItems, future int }
 
 // Read reads a log of events or of orders. It calls each with batches that are valid only during the call,
-// several at a time and in no order. Unless the file was opened with a time zone, times without an offset stay [Local].
+// several at a time and in no order. Unless the file was opened with a time zone, times without an offset stay [event.Local].
 // It may still refuse the file after its last batch.
-func Read(ctx context.Context, f *tablefile.File, s Source, each func(*Batch) error) (table.Report, error) {
+func Read(ctx context.Context, f *tablefile.File, s Source, each func(*event.Batch) error) (table.Report, error) {
 	r, err := newReader(ctx, f, s)
 	if err != nil {
 		return table.Report{}, err
@@ -83,7 +85,7 @@ func newReader(ctx context.Context, f *tablefile.File, s Source) (*reader, error
 		campaign: f.Find("campaign", "campaign_id", "campaign_name"), experiment: f.Find("experiment_id"),
 	}
 	if r.Name == "" && r.Event == nil && !r.HasAmounts() && r.Time == f.Find("sent_at") {
-		r.Name = Sent
+		r.Name = event.Sent
 	}
 	r.newest, err = r.newestOrder(ctx, f)
 	return r, err
@@ -92,13 +94,13 @@ func newReader(ctx context.Context, f *tablefile.File, s Source) (*reader, error
 // part is the memory into which one block after another is read.
 type part struct {
 	counts
-	batch Batch
+	batch event.Batch
 }
 
 func (r *reader) fill(p *part, rows *orders.Rows) error {
 	p.counts = counts{}
-	p.batch.reset()
-	reach := AllTime()
+	p.batch.Reset()
+	reach := event.AllTime()
 	if r.Reach != nil {
 		reach = r.Reach()
 	}
@@ -106,9 +108,9 @@ func (r *reader) fill(p *part, rows *orders.Rows) error {
 	if !r.Horizon.IsZero() {
 		horizon = r.Horizon.UnixMicro()
 	}
-	beyond, latest := 0, Time{Micros: math.MinInt64}
+	beyond, latest := 0, event.Time{Micros: math.MinInt64}
 	for row, written := range rows.Times {
-		switch when, dated := TimeOf(written, r.zone), written != tablefile.Unread; {
+		switch when, dated := event.TimeOf(written, r.zone), written != tablefile.Unread; {
 		case rows.Continues(row):
 			p.lineItems++
 		case dated && when.Micros > horizon:
@@ -131,7 +133,7 @@ func (r *reader) fill(p *part, rows *orders.Rows) error {
 }
 
 // add adds a row's event to the batch. One without a customer is only counted, whatever its time says.
-func (r *reader) add(p *part, rows *orders.Rows, row int, when Time) error {
+func (r *reader) add(p *part, rows *orders.Rows, row int, when event.Time) error {
 	var line orders.Line
 	if err := rows.Read(row, &line); err != nil {
 		return err
@@ -147,12 +149,12 @@ func (r *reader) add(p *part, rows *orders.Rows, row int, when Time) error {
 		return view(rows.Bytes(field, row))
 	}
 	name, _ := rows.Event(row)
-	p.batch.add(&Event{
+	p.batch.AppendNormal(&event.Event{
 		Customer: line.Customer, Email: line.Email, Name: cmp.Or(name, r.Name, line.Activity), Time: when,
 		EventID: line.EventID, OrderID: line.Order, Value: line.Value, Currency: line.Currency, Total: r.HasOrderTotals(),
 		Refunded: line.Refunded, Cancelled: line.Cancelled, Unpaid: line.Unpaid,
 		Campaign: text(r.campaign), Experiment: cmp.Or(text(r.experiment), r.Experiment),
-		Load: r.Load, Route: ViaFile, Newest: r.newest,
+		Load: r.Load, Route: event.ViaFile, Newest: r.newest,
 	})
 	return nil
 }

@@ -1,4 +1,4 @@
-package event_test
+package eventfile_test
 
 import (
 	"fmt"
@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"seglift/analysis/event"
+	"seglift/analysis/event/eventfile"
 	"seglift/design"
 	"seglift/table"
 	"seglift/table/orders"
@@ -23,15 +24,19 @@ func open(t *testing.T, text string) *tablefile.File {
 	return f
 }
 
-func readAll(t *testing.T, text string, s event.Source) ([]event.Event, table.Report, error) {
+func readAll(t *testing.T, text string, s eventfile.Source) ([]event.Event, table.Report, error) {
 	var all event.Batch
-	report, err := event.Read(t.Context(), open(t, text), s, func(b *event.Batch) error {
-		for _, e := range eventsOf(b) {
-			all.Append(e)
+	report, err := eventfile.Read(t.Context(), open(t, text), s, func(b *event.Batch) error {
+		for i := range b.Len() {
+			all.Append(b.At(i))
 		}
 		return nil
 	})
-	return eventsOf(&all), report, err
+	var events []event.Event
+	for i := range all.Len() {
+		events = append(events, all.At(i))
+	}
+	return events, report, err
 }
 
 func TestReadGivesAddressesAndCurrencies(t *testing.T) {
@@ -44,7 +49,7 @@ func TestReadGivesAddressesAndCurrencies(t *testing.T) {
 		"customer_id,date,amount|7,D,€1.50":                                                                      "7  1.5 EUR;",
 		"customer_id,date,Amount,Currency,Converted Amount,Converted Currency|7,D,7500,jpy,50,usd|7,D,900,jpy,,": "7  50 USD;7  900 JPY;",
 	} {
-		events, _, err := readAll(t, strings.ReplaceAll(text, ",D,", ","+day+","), event.Source{})
+		events, _, err := readAll(t, strings.ReplaceAll(text, ",D,", ","+day+","), eventfile.Source{})
 		got := ""
 		for _, e := range events {
 			got += fmt.Sprintf("%s %s %v %s;", e.Customer, e.Email, e.Value, e.Currency)
@@ -57,7 +62,7 @@ func TestReadGivesAddressesAndCurrencies(t *testing.T) {
 
 func TestAMistypedYearIsNotTheNewestOrder(t *testing.T) {
 	const log = "customer_id,date,order_id,amount|a,2026-03-05,1,5|a,2062-03-06,2,5|,2026-03-07,3,5|a,2026-03-08,,"
-	events, _, err := readAll(t, log, event.Source{Now: time.Date(2026, 4, 1, 0, 0, 0, 0, time.UTC)})
+	events, _, err := readAll(t, log, eventfile.Source{Now: time.Date(2026, 4, 1, 0, 0, 0, 0, time.UTC)})
 	if want := time.Date(2026, 3, 7, 0, 0, 0, 0, time.UTC).UnixMicro(); err != nil || events[0].Newest != want {
 		t.Errorf("got %+v, %v", events, err)
 	}
@@ -71,7 +76,7 @@ func TestFeaturesAndEventsAskAndWarnAlike(t *testing.T) {
 		"customer_id,date,amount,status|a,2026-03-05,5,Mystery",
 		"customer_id,date,amount,event|a,2026-03-05,5,Order|a,2026-03-05,5,Payment",
 	} {
-		_, report, err := readAll(t, text, event.Source{})
+		_, report, err := readAll(t, text, eventfile.Source{})
 		ofEvents := fmt.Sprint(report.Warnings, err)
 		log, err := orders.Read(t.Context(), open(t, text), orders.Columns{})
 		if err != nil {
