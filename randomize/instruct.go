@@ -18,6 +18,8 @@ type Stage struct {
 	Cancelled bool
 	// Suppressed says that the customer may no longer be contacted. They keep their arm, and are still analysed.
 	Suppressed bool
+	// OtherTest and GlobalHoldout withhold what the customer would be sent. They too keep their arm.
+	OtherTest, GlobalHoldout bool
 }
 
 // Instruct returns what a customer with this placement is to be sent. segment indexes the plan's
@@ -31,7 +33,13 @@ func Instruct(p *design.Protocol, segment int, placement Placement, stage Stage)
 		told.Reason = Suppressed
 	case told.Reason == Enrolled && placement.Wave() >= max(stage.OpenWaves, 1):
 		told.Reason = LaterWave
-	case told.Reason == Enrolled || told.Reason == NotSampled:
+	case told.Reason != Enrolled && told.Reason != NotSampled && told.Reason != Holdout:
+		// The placement has its own reason for sending nothing.
+	case stage.OtherTest:
+		told.Reason = OtherTest
+	case stage.GlobalHoldout:
+		told.Reason = GlobalHoldout
+	case told.Reason != Holdout:
 		told.Campaign = p.Campaign(segment, placement.Arm())
 		told.Send = told.Campaign != ""
 	}
@@ -39,7 +47,7 @@ func Instruct(p *design.Protocol, segment int, placement Placement, stage Stage)
 }
 
 // Instructor returns [Instruct] by row, for many rows. It asks stage once for each of the plan's
-// segments, and once with -1 for the customers in none. Those whom c suppresses are sent nothing.
+// segments, and once with -1 for the customers in none. Those whom c marks are sent nothing.
 func Instructor(p *design.Protocol, c Customers, placements []Placement, stage func(segment int) Stage) func(row int) Instruction {
 	segments := c.SegmentsIn(p)
 	stages := make([]Stage, 1+len(p.Segments))
@@ -50,6 +58,8 @@ func Instructor(p *design.Protocol, c Customers, placements []Placement, stage f
 		segment := segments[c.Labels[row]]
 		now := stages[1+segment]
 		now.Suppressed = c.Suppressed != nil && c.Suppressed[row]
+		now.OtherTest = c.OtherTest != nil && c.OtherTest[row]
+		now.GlobalHoldout = c.GlobalHoldout != nil && c.GlobalHoldout[row]
 		return Instruct(p, segment, placements[row], now)
 	}
 }

@@ -45,6 +45,7 @@ func Mount(router access.Router, a *app.App) Reference {
 	s.eventRoutes()
 	s.readoutRoutes()
 	s.rolloutRoutes()
+	s.slotRoutes()
 	s.holdoutRoutes()
 
 	s.warehouseRoutes()

@@ -43,6 +43,18 @@ type assignmentList struct {
 	Assignments []delivery.Assignment `json:"assignments" doc:"In the order asked."`
 }
 
+// What the routes of tests, roll-outs and slots have in common.
+const (
+	lookUpDescription = "Every customer gets 200, an unknown one too. Send only when send is true."
+	exportDescription = "Streams CSV. With If-None-Match, answers 304 until something in it changes."
+)
+
+var (
+	customerField    = field{name: "customer_id", required: true}
+	formatField      = field{name: "format", doc: "mailchimp, klaviyo, customerio, or by default plain."}
+	emailColumnField = field{name: "email_column", doc: "The column with the role of address. Naming it gives Customer.io addresses in place of ids."}
+)
+
 // runRoutes serves the assignments of tests, or those of their roll-outs.
 type runRoutes struct {
 	*server
@@ -66,8 +78,8 @@ func (r runRoutes) operation(id, method, path, summary string) huma.Operation {
 
 func (r runRoutes) mount() {
 	one := r.operation("look-up-customer", http.MethodGet, "/assignment", "Look up what one customer is to be sent")
-	one.Description = "Every customer gets 200, an unknown one too. Send only when send is true."
-	one.Parameters = queryParameters(field{name: "customer_id", required: true})
+	one.Description = lookUpDescription
+	one.Parameters = queryParameters(customerField)
 	one.Responses = r.jsonResponse(reflect.TypeFor[delivery.Assignment]())
 	r.handleRaw(auth.LookUp, one, r.lookUp)
 
@@ -78,14 +90,12 @@ func (r runRoutes) mount() {
 		})
 
 	all := r.operation("export-assignments", http.MethodGet, "/assignments.csv", "Download every assignment")
-	all.Description = "Streams CSV. With If-None-Match, answers 304 until something in it changes."
+	all.Description = exportDescription
 	all.Responses = fileResponse(csvMediaType)
 	r.handleRaw(auth.LookUp, all, r.export)
 
 	lists := r.operation("export-send-lists", http.MethodGet, "/send-lists.zip", "Download a send list for each campaign")
-	lists.Parameters = queryParameters(
-		field{name: "format", doc: "mailchimp, klaviyo, customerio, or by default plain."},
-		field{name: "email_column", doc: "The column with the role of address. Naming it gives Customer.io addresses in place of ids."},
+	lists.Parameters = queryParameters(formatField, emailColumnField,
 		field{name: "wave", doc: "From 1. By default, the latest that has been released."})
 	lists.Responses = fileResponse(zipMediaType)
 	r.handleRaw(auth.LookUp, lists, r.sendLists)
@@ -94,23 +104,10 @@ func (r runRoutes) mount() {
 }
 
 func (r runRoutes) lookUp(c *gin.Context) error {
-	id, given := c.GetQuery("customer_id")
-	if !given {
-		return problem.Fieldf("customer_id", "is required: add ?customer_id= and the id, percent-encoded")
-	}
-	ctx, runID := c.Request.Context(), r.of(c.Param("id"))
-	answer, err := r.app.Delivery.LookUp(ctx, runID, id)
-	if err != nil {
-		return err
-	}
-	// A plus sign that was not percent-encoded, as in ann+shop@example.com or +15551234567, arrives as a space.
-	if answer.Reason == randomize.Unknown && strings.Contains(id, " ") {
-		if literal, err := r.app.Delivery.LookUp(ctx, runID, strings.ReplaceAll(id, " ", "+")); err == nil && literal.Reason != randomize.Unknown {
-			answer = literal
-		}
-	}
-	c.JSON(http.StatusOK, &answer)
-	return nil
+	return writeLookUp(c, func(id string) (delivery.Assignment, randomize.Reason, error) {
+		answer, err := r.app.Delivery.LookUp(c.Request.Context(), r.of(c.Param("id")), id)
+		return answer, answer.Reason, err
+	})
 }
 
 func (r runRoutes) export(c *gin.Context) error {
@@ -118,29 +115,57 @@ func (r runRoutes) export(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
+	return writeExport(c, export)
+}
+
+func (r runRoutes) sendLists(c *gin.Context) error {
+	return writeSendLists(c, func(options delivery.SendListOptions) (*delivery.SendLists, error) {
+		return r.app.Delivery.SendLists(c.Request.Context(), r.of(c.Param("id")), options)
+	})
+}
+
+func writeLookUp[Answer any](c *gin.Context, lookUp func(id string) (Answer, randomize.Reason, error)) error {
+	id, given := c.GetQuery("customer_id")
+	if !given {
+		return problem.Fieldf("customer_id", "is required: add ?customer_id= and the id, percent-encoded")
+	}
+	answer, reason, err := lookUp(id)
+	if err != nil {
+		return err
+	}
+	// A plus sign that was not percent-encoded, as in ann+shop@example.com or +15551234567, arrives as a space.
+	if reason == randomize.Unknown && strings.Contains(id, " ") {
+		if literal, reason, err := lookUp(strings.ReplaceAll(id, " ", "+")); err == nil && reason != randomize.Unknown {
+			answer = literal
+		}
+	}
+	c.JSON(http.StatusOK, &answer)
+	return nil
+}
+
+func writeExport(c *gin.Context, export *delivery.Export) error {
 	tag := strconv.Quote(export.Version)
 	c.Header("ETag", tag)
 	if strings.Contains(c.GetHeader("If-None-Match"), tag) {
 		c.Status(http.StatusNotModified)
 		return nil
 	}
-	attach(c, csvMediaType, "assignments.csv")
+	attach(c, csvMediaType, sendlist.FileStem(export.Name)+"-assignments.csv")
 	return export.Write(c.Writer)
 }
 
-func (r runRoutes) sendLists(c *gin.Context) error {
+func writeSendLists(c *gin.Context, prepare func(delivery.SendListOptions) (*delivery.SendLists, error)) (err error) {
 	options := delivery.SendListOptions{Format: sendlist.Format(c.Query("format")), EmailColumn: c.Query("email_column")}
 	options.Format = cmp.Or(options.Format, sendlist.Plain)
-	var err error
 	if options.Wave, err = numberQuery(c, "wave"); err != nil {
 		return err
 	}
-	lists, report, err := r.app.Delivery.SendLists(c.Request.Context(), r.of(c.Param("id")), options)
+	lists, err := prepare(options)
 	if err != nil {
 		return err
 	}
-	c.Header("Seglift-Report", report.String())
-	warnInHeaders(c, report.Warnings)
-	attach(c, zipMediaType, "send-lists.zip")
-	return sendlist.WriteZip(c.Writer, lists)
+	c.Header("Seglift-Report", lists.Report.String())
+	warnInHeaders(c, lists.Report.Warnings)
+	attach(c, zipMediaType, sendlist.FileStem(lists.Name)+"-send-lists.zip")
+	return sendlist.WriteZip(c.Writer, lists.Lists)
 }

@@ -7,9 +7,11 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"testing"
+	"time"
 
 	"github.com/gin-gonic/gin"
 
+	"seglift/analysis/event"
 	"seglift/design"
 	"seglift/handlers/handlerstest"
 	"seglift/internal/app/apptest"
@@ -17,27 +19,79 @@ import (
 	"seglift/internal/delivery"
 	"seglift/internal/experiments"
 	"seglift/internal/people"
+	"seglift/internal/results"
 	"seglift/table/tablefile"
 )
 
-// BenchmarkLookup times a lookup among a million customers and a million suppressions over loopback,
-// client included, beside a bare gin handler on a map.
-func BenchmarkLookup(b *testing.B) {
-	const customers = 1_000_000
-	server := handlerstest.Serve(b, apptest.New(b), io.Discard)
-	server.Clock.Set(sendAt.AddDate(0, 0, -1))
+const benchmarkCustomers = 1_000_000
+
+func registerAt(b *testing.B, server *handlerstest.Server, segmentationID string, at time.Time, perArm int) string {
 	plan, err := design.Parse([]byte(springPlan))
 	if err != nil {
 		b.Fatal(err)
 	}
-	e, err := server.Experiments.SaveDraft(b.Context(), "", experiments.Draft{SegmentationID: server.FrozenSegments(b, customers).ID, Plan: plan})
+	plan.SendAt = at
+	for i := range plan.Segments {
+		plan.Segments[i].PerArm = perArm
+	}
+	server.Clock.Set(at.AddDate(0, 0, -1))
+	e, err := server.Experiments.SaveDraft(b.Context(), "", experiments.Draft{SegmentationID: segmentationID, Plan: plan})
 	if err == nil {
 		_, err = server.Experiments.Register(b.Context(), e.ID)
 	}
 	if err != nil {
 		b.Fatal(err)
 	}
+	return e.ID
+}
 
+// BenchmarkLookup times a test's lookup among a million customers.
+func BenchmarkLookup(b *testing.B) {
+	server := handlerstest.Serve(b, apptest.New(b), io.Discard)
+	besideBareGin(b, server, "/experiments/"+registerAt(b, server, server.FrozenSegments(b, benchmarkCustomers).ID, sendAt, 0))
+}
+
+// BenchmarkSlotLookup times a slot with a million customers, a global holdout, a running test and fifty earlier ones,
+// of which every fifth is still rolled out.
+func BenchmarkSlotLookup(b *testing.B) {
+	server := handlerstest.Serve(b, apptest.New(b), io.Discard)
+	segmentationID, ctx := server.FrozenSegments(b, benchmarkCustomers).ID, b.Context()
+	for month := range 50 {
+		at := sendAt.AddDate(0, month, 0)
+		id := registerAt(b, server, segmentationID, at, 1000)
+		if month%5 != 0 {
+			continue
+		}
+		server.Clock.Set(at.AddDate(0, 0, 25))
+		err := server.AddEvents(ctx, []event.Event{{Customer: "c1", Name: "purchase", Time: event.At(at.Add(time.Hour))}})
+		if err == nil {
+			_, err = server.Results.Close(ctx, id, results.Closing{ConfirmComplete: true})
+		}
+		if err == nil {
+			actions := map[string]design.Action{"s1": design.Tailored}
+			_, err = server.Experiments.RollOut(ctx, id, experiments.RolloutRequest{Actions: actions, Reason: "For the benchmark."})
+		}
+		if err != nil {
+			b.Fatal(err)
+		}
+	}
+	if err := server.Holdout.Set(ctx, 0.05); err != nil {
+		b.Fatal(err)
+	}
+	registerAt(b, server, segmentationID, sendAt.AddDate(0, 50, 0), 50_000)
+	server.Clock.Set(sendAt.AddDate(0, 50, 1))
+	start := time.Now()
+	if _, err := server.Delivery.LookUpInSlot(ctx, delivery.Send{Slot: design.DefaultSlot}, "c1"); err != nil {
+		b.Fatal(err)
+	}
+	b.Log("the first lookup took ", time.Since(start))
+	besideBareGin(b, server, "/slots/"+design.DefaultSlot)
+}
+
+// besideBareGin times the lookups under a path with a million suppressions, over loopback and client included,
+// and then a bare gin handler on a map.
+func besideBareGin(b *testing.B, server *handlerstest.Server, path string) {
+	const customers = benchmarkCustomers
 	// A tenth of the suppressions are customers', as in a list that has gathered over the years.
 	listed := tablefile.NewContacts()
 	for i := range customers {
@@ -52,7 +106,7 @@ func BenchmarkLookup(b *testing.B) {
 		arms[id] = []design.Action{design.Tailored, design.Generic}[i%2]
 	}
 	bare := gin.New()
-	bare.GET("/api/v1/experiments/:id/assignment", func(c *gin.Context) {
+	bare.GET("/api/v1/:kind/:id/assignment", func(c *gin.Context) {
 		answer := delivery.Assignment{CustomerID: c.Query("customer_id"), Segment: "s1"}
 		answer.Arm = arms[answer.CustomerID].String()
 		c.JSON(http.StatusOK, answer)
@@ -71,7 +125,7 @@ func BenchmarkLookup(b *testing.B) {
 			b.SetParallelism(16)
 			b.RunParallel(func(pb *testing.PB) {
 				for pb.Next() {
-					url := fmt.Sprintf("%s/api/v1/experiments/%s/assignment?customer_id=c%d", listener.URL, e.ID, rand.IntN(customers))
+					url := fmt.Sprintf("%s/api/v1%s/assignment?customer_id=c%d", listener.URL, path, rand.IntN(customers))
 					request, _ := http.NewRequest(http.MethodGet, url, nil)
 					request.Header.Set("Authorization", key)
 					response, err := client.Do(request)

@@ -91,9 +91,9 @@ func BenchmarkExperiment(b *testing.B) {
 		return export.Write(io.Discard)
 	})
 	each("send lists", func() error {
-		lists, _, err := s.Delivery.SendLists(ctx, runID, delivery.SendListOptions{Format: sendlist.Plain})
+		lists, err := s.Delivery.SendLists(ctx, runID, delivery.SendListOptions{Format: sendlist.Plain})
 		noError(b, err)
-		return sendlist.WriteZip(io.Discard, lists)
+		return sendlist.WriteZip(io.Discard, lists.Lists)
 	})
 	each("upload orders and take them back", func() error { return s.Events.DeleteFile(ctx, upload(experiments.TestID(runID)).ID) })
 	each("register", func() error { register(); return nil })

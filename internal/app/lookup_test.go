@@ -39,10 +39,10 @@ func TestLookupsExportsAndSendListsAgree(t *testing.T) {
 	same(t, "reasons", reasons, map[string]int{"enrolled true": 359, "holdout false": 40, "not_sampled true": 199, "suppressed false": 2})
 	same(t, "suppressed later", s.lookUp(experiments.TestID(runID), late).Instruction, randomize.Instruction{Arm: "tailored", Reason: randomize.Suppressed})
 
-	lists, _, err := s.Delivery.SendLists(t.Context(), runID, delivery.SendListOptions{Format: sendlist.Mailchimp})
+	lists, err := s.Delivery.SendLists(t.Context(), runID, delivery.SendListOptions{Format: sendlist.Mailchimp})
 	noError(t, err)
-	same(t, "lists", len(lists), 3)
-	for _, list := range lists {
+	same(t, "lists", len(lists.Lists), 3)
+	for _, list := range lists.Lists {
 		var got bytes.Buffer
 		noError(t, list.Write(&got))
 		want := []string{"Email Address,customer_id"}

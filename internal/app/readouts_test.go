@@ -107,7 +107,7 @@ func TestALookStopsOnlyTheSegmentsThatItSettles(t *testing.T) {
 		return s.lookUp(id, idsWhere(rows, "segment", segment, "arm", "tailored", "wave", "2")[0])
 	}
 	same(t, "before its wave", []any{second("loyal").Reason, second("loyal").Wave}, []any{randomize.LaterWave, 2})
-	_, _, err := s.Delivery.SendLists(ctx, id, delivery.SendListOptions{Format: sendlist.Plain, Wave: 2})
+	_, err := s.Delivery.SendLists(ctx, id, delivery.SendListOptions{Format: sendlist.Plain, Wave: 2})
 	wantRefusal(t, err, problem.Conflict, "17 Mar 2026")
 
 	s.loyalWins(windowEnd.Add(-time.Hour), rows, "wave", "1")
@@ -116,9 +116,9 @@ func TestALookStopsOnlyTheSegmentsThatItSettles(t *testing.T) {
 	same(t, "stopped", s.experiment(id).Stopped, map[string]int{"loyal": 1})
 	s.Clock.Set(sendAt.Add(15 * day))
 	same(t, "the second wave", []bool{second("loyal").Send, second("lapsed").Send}, []bool{false, true})
-	lists, _, err := s.Delivery.SendLists(ctx, id, delivery.SendListOptions{Format: sendlist.Plain})
+	lists, err := s.Delivery.SendLists(ctx, id, delivery.SendListOptions{Format: sendlist.Plain})
 	noError(t, err)
-	same(t, "its lists", []any{len(lists), lists[0].Customers, lists[1].Customers}, []any{2, 450, 450})
+	same(t, "its lists", []any{len(lists.Lists), lists.Lists[0].Customers, lists.Lists[1].Customers}, []any{2, 450, 450})
 
 	_, err = s.Results.Close(ctx, id, results.Closing{})
 	wantRefusal(t, err, problem.Conflict, "next look")

@@ -81,9 +81,9 @@ func TestNewcomersArePlacedOnceAndMeasuredFromThen(t *testing.T) {
 	rows, _ := s.replica().export(runID)
 	same(t, "those placed before", rows[:4004], before)
 	same(t, "the arm of one who joins a household", rows[4004]["arm"], rows[4000]["arm"])
-	lists, _, err := s.Delivery.SendLists(ctx, runID, delivery.SendListOptions{Format: sendlist.Klaviyo})
+	lists, err := s.Delivery.SendLists(ctx, runID, delivery.SendListOptions{Format: sendlist.Klaviyo})
 	noError(t, err)
-	same(t, "listed", lists[0].Customers+lists[1].Customers, 6000)
+	same(t, "listed", lists.Lists[0].Customers+lists.Lists[1].Customers, 6000)
 
 	s.Clock.Set(windowEnd.Add(60 * day))
 	s.loyalWins(windowEnd.Add(28*day), rows)

@@ -16,6 +16,8 @@ import (
 
 // Export is a download of all assignments.
 type Export struct {
+	// Name says what it is of.
+	Name string
 	// Version changes whenever the contents do, and is the same on every replica.
 	Version string
 	// Write streams the CSV.
@@ -33,12 +35,8 @@ func (s *Service) ExportAssignments(ctx context.Context, runID string) (*Export,
 	if err != nil {
 		return nil, err
 	}
-	period, err := s.holdout.Current(ctx)
-	if err != nil {
-		return nil, err
-	}
-	state := fmt.Sprint(r.Run, period.Number, people, r.Test.Cancellation != nil, r.waves, r.rivals, r.Test.Stopped())
-	return &Export{Version: fmt.Sprintf("%.12x", sha256.Sum256([]byte(state))), Write: func(w io.Writer) error {
+	state := fmt.Sprint(r.Run, people, r.Test.Cancellation != nil, r.waves, r.isOngoing, r.rivals, r.holdout.Number, r.Test.Stopped())
+	return &Export{Name: r.name(), Version: digest(state), Write: func(w io.Writer) error {
 		sheet, err := s.sheet(ctx, r)
 		if err != nil {
 			return err
@@ -51,6 +49,15 @@ func (s *Service) ExportAssignments(ctx context.Context, runID string) (*Export,
 	}}, nil
 }
 
+func digest(state string) string { return fmt.Sprintf("%.12x", sha256.Sum256([]byte(state))) }
+
+func (r *release) name() string {
+	if r.IsRollout() {
+		return r.Test.Plan.Name + " roll-out"
+	}
+	return r.Test.Plan.Name
+}
+
 // SendListOptions say how to make send lists.
 type SendListOptions struct {
 	Format sendlist.Format
@@ -60,45 +67,49 @@ type SendListOptions struct {
 	Wave int
 }
 
-// SendLists returns one or more files for each campaign, of exactly those whom a lookup would say to send it.
-func (s *Service) SendLists(ctx context.Context, runID string, options SendListOptions) ([]sendlist.List, table.Report, error) {
-	audience, name, err := s.sendListAudience(ctx, runID, options)
-	if err != nil {
-		return nil, table.Report{}, err
-	}
-	return sendlist.Split(audience, options.Format, name)
+// SendLists are one or more files for each campaign.
+type SendLists struct {
+	// Name says what they are for, as their files' names do.
+	Name   string
+	Lists  []sendlist.List
+	Report table.Report
 }
 
-func (s *Service) sendListAudience(ctx context.Context, runID string, options SendListOptions) (audience sendlist.Audience, name string, err error) {
+func split(audience sendlist.Audience, format sendlist.Format, name string) (*SendLists, error) {
+	lists, report, err := sendlist.Split(audience, format, name)
+	return &SendLists{name, lists, report}, err
+}
+
+// SendLists returns the lists of exactly those whom a lookup would say to send each campaign.
+func (s *Service) SendLists(ctx context.Context, runID string, options SendListOptions) (*SendLists, error) {
 	r, err := s.release(ctx, runID)
-	if err == nil {
-		err = r.Test.Require(experiments.Registered, experiments.Closed)
-	}
 	if err != nil {
-		return audience, "", err
+		return nil, err
+	}
+	if err := r.Test.Require(experiments.Registered, experiments.Closed); err != nil {
+		return nil, err
+	}
+	wave, name := cmp.Or(options.Wave, r.waves), r.name()
+	switch waves := r.Protocol.Waves.Count; {
+	case wave < 1 || wave > waves:
+		return nil, problem.Fieldf("wave", "must be from 1 to %d", waves)
+	case wave > r.waves:
+		return nil, problem.Conflict.Errorf("wave %d is released on %s, unless a look stops it; download it then",
+			wave, human.Time(r.Protocol.WindowOf(wave-1).Start))
+	case waves > 1:
+		name = fmt.Sprint(name, " wave ", wave)
+	}
+	if err := s.checkEmailColumn(ctx, r.Run, options.EmailColumn); err != nil {
+		return nil, err
 	}
 	sheet, err := s.sheet(ctx, r)
 	if err != nil {
-		return audience, "", err
+		return nil, err
 	}
-	wave, name := cmp.Or(options.Wave, r.waves), r.Test.Plan.Name
-	switch waves := sheet.Plan.Waves.Count; {
-	case wave < 1 || wave > waves:
-		return audience, "", problem.Fieldf("wave", "must be from 1 to %d", waves)
-	case wave > r.waves:
-		return audience, "", problem.Conflict.Errorf("wave %d is released on %s, unless a look stops it; download it then", wave, human.Time(r.Test.Current.WindowOf(wave-1).Start))
-	case waves > 1:
-		name = fmt.Sprint(name, " wave ", wave)
-	case r.IsRollout():
-		name += " roll-out"
-	}
-	if err := s.checkEmailColumn(ctx, r.Run, options.EmailColumn); err != nil {
-		return audience, "", err
-	}
-	return sendlist.Audience{
+	return split(sendlist.Audience{
 		IDs: sheet.Customers.IDs, Emails: sheet.People.Addresses(), Campaign: sheet.Campaigns(wave - 1),
 		Numbered: sheet.People.IsNumbered(), PreferIDs: options.EmailColumn == "",
-	}, name, nil
+	}, options.Format, name)
 }
 
 // checkEmailColumn tells whoever asks nothing about the customer file, not even whether it has such a column.

@@ -2,13 +2,10 @@ package delivery
 
 import (
 	"context"
-	"slices"
 
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/internal/serving"
-	"seglift/randomize"
-	"seglift/storage"
 )
 
 // MaxLookups bounds one batch of lookups.
@@ -28,39 +25,34 @@ func (s *Service) LookUp(ctx context.Context, runID string, customerID string) (
 
 // LookUpMany answers for up to [MaxLookups] customers, in their order.
 func (s *Service) LookUpMany(ctx context.Context, runID string, customerIDs []string) ([]Assignment, error) {
-	if len(customerIDs) > MaxLookups {
-		return nil, problem.TooLarge.Errorf("one request takes up to %s ids; send them in parts, or download assignments.csv", human.Count(MaxLookups))
-	}
 	sheet, err := s.recentSheet(ctx, runID)
 	if err != nil {
 		return nil, err
 	}
-	answers := make([]Assignment, len(customerIDs))
+	return lookUpEach(customerIDs, sheet.LookUp)
+}
+
+func lookUpEach[Answer any](customerIDs []string, lookUp func(id string) Answer) ([]Answer, error) {
+	if len(customerIDs) > MaxLookups {
+		return nil, problem.TooLarge.Errorf("one request takes up to %s ids; send them in parts, or download assignments.csv", human.Count(MaxLookups))
+	}
+	answers := make([]Answer, len(customerIDs))
 	for i, id := range customerIDs {
-		answers[i] = sheet.LookUp(id)
+		answers[i] = lookUp(id)
 	}
 	return answers, nil
 }
 
-// recentSheet is the lookups' path: while nothing changes, it asks nothing of the database but its shared epochs.
 func (s *Service) recentSheet(ctx context.Context, runID string) (*serving.Sheet, error) {
-	epoch, err := s.db.Epoch(ctx, storage.ServingEpoch)
+	p, epoch, err := s.phaseAt(ctx, runID, s.db.Now())
 	if err != nil {
 		return nil, err
 	}
-	version, err := s.people.Version(ctx)
-	if err != nil {
-		return nil, err
-	}
-	sheet, err := s.sheets.Get(ctx, runID, epoch+version.Number())
-	if err == nil && sheet.OpenWaves < sheet.Plan.Waves.Count && sheet.OpenWaves < sheet.Plan.WavesSent(s.db.Now()) {
-		return s.buildSheet(ctx, runID) // a wave's time has come since it was built
-	}
-	return sheet, err
+	return s.sheets.Get(ctx, p, epoch)
 }
 
-func (s *Service) buildSheet(ctx context.Context, runID string) (*serving.Sheet, error) {
-	r, err := s.release(ctx, runID)
+func (s *Service) buildSheet(ctx context.Context, p phase) (*serving.Sheet, error) {
+	r, err := s.release(ctx, p.of)
 	if err != nil {
 		return nil, err
 	}
@@ -68,36 +60,16 @@ func (s *Service) buildSheet(ctx context.Context, runID string) (*serving.Sheet,
 }
 
 func (s *Service) sheet(ctx context.Context, r *release) (*serving.Sheet, error) {
-	enrolment, err := s.releasedTo(ctx, r)
+	sheet, err := s.claimSheet(ctx, wholeClaim(r.Run))
 	if err != nil {
 		return nil, err
 	}
-	group, err := s.experiments.Group(ctx, r.Run)
-	if err != nil {
+	sheet.OpenWaves, sheet.Cancelled, sheet.KeepsArms = r.waves, r.Test.Cancellation != nil, r.isOngoing
+	if !r.IsRollout() {
+		sheet.Stopped = r.Test.Stopped()
+	}
+	if sheet.Yielded, err = s.yielded(ctx, r, sheet); err != nil {
 		return nil, err
 	}
-	period, err := s.holdout.Current(ctx)
-	if err != nil {
-		return nil, err
-	}
-	withheld, err := s.experiments.HoldoutMembers(ctx, period, r.Run)
-	if err != nil {
-		return nil, err
-	}
-	enrolment.Placements = slices.Clone(enrolment.Placements)
-	for row, isMember := range withheld {
-		placement := enrolment.Placements[row]
-		if isMember && (placement.Reason() == randomize.NotSampled || placement.Enrolled() && r.IsRollout()) {
-			enrolment.Placements[row] = randomize.LeftOut(randomize.GlobalHoldout)
-		}
-	}
-	sheet := &serving.Sheet{
-		Plan: r.Protocol, Customers: enrolment.Customers, Index: enrolment.Index, Placements: enrolment.Placements,
-		People: group, OpenWaves: r.waves, Stopped: r.Test.Stopped(), Cancelled: r.Test.Cancellation != nil,
-	}
-	if r.IsRollout() {
-		sheet.Stopped = nil
-	}
-	sheet.Segments = enrolment.SegmentsIn(r.Protocol)
-	return sheet, nil
+	return s.withPeople(ctx, *sheet, r.holdout)
 }

@@ -1,7 +1,12 @@
 // Package delivery says what each customer is to be sent now: by lookup, as a download, or in send lists.
+//
+// A slot's lineup says which tests, roll-outs and lists it serves at a time, and its stack resolves them into one answer
+// for each customer. A test or a roll-out that is asked by itself gives way to its rivals in the slot.
 package delivery
 
 import (
+	"context"
+
 	"seglift/internal/experiments"
 	"seglift/internal/holdout"
 	"seglift/internal/people"
@@ -19,8 +24,10 @@ type Service struct {
 	holdout     *holdout.Service
 	experiments *experiments.Service
 	results     *results.Service
-	// sheets go by the id of their run.
-	sheets serving.Recent[string]
+
+	histories serving.Recent[snapshot.Fixed, *history]
+	sheets    serving.Recent[phase, *serving.Sheet]
+	slots     serving.Recent[phase, *serving.Slot]
 }
 
 // New returns the service of a store.
@@ -28,6 +35,7 @@ func New(
 	store *snapshot.Store, people *people.Service, holdout *holdout.Service, experiments *experiments.Service, results *results.Service,
 ) *Service {
 	s := &Service{db: store.DB, store: store, people: people, holdout: holdout, experiments: experiments, results: results}
-	s.sheets.Build = s.buildSheet
+	s.histories.Build = func(ctx context.Context, _ snapshot.Fixed) (*history, error) { return s.history(ctx) }
+	s.sheets.Build, s.slots.Build = s.buildSheet, s.buildSlot
 	return s
 }

@@ -19,7 +19,7 @@ func TestSendListsGiveOnlyIDsAndAddresses(t *testing.T) {
 	test := s.test(file("customer_id,Primary Email,referrer_email,salary,tier", "c#,p#@example.com,r#@example.com,77#,all"))
 	var refusals []string
 	for _, column := range []string{"salary", "referrer_email", "no such column"} {
-		_, _, err := s.Delivery.SendLists(t.Context(), test, delivery.SendListOptions{Format: sendlist.Plain, EmailColumn: column})
+		_, err := s.Delivery.SendLists(t.Context(), test, delivery.SendListOptions{Format: sendlist.Plain, EmailColumn: column})
 		wantRefusal(t, err, "role of address")
 		refusals = append(refusals, err.Error())
 	}
@@ -50,7 +50,7 @@ func TestARowNumberIsNobodysID(t *testing.T) {
 	s.wantSuppressed(imported)
 	_, err = s.Segments.Compare(ctx, withIDs, segments)
 	wantRefusal(t, err, "no customer in common")
-	_, _, err = s.Delivery.SendLists(ctx, test, delivery.SendListOptions{Format: sendlist.CustomerIO})
+	_, err = s.Delivery.SendLists(ctx, test, delivery.SendListOptions{Format: sendlist.CustomerIO})
 	wantRefusal(t, err, "row number")
 }
 

@@ -166,10 +166,10 @@ func (s *shop) wantSuppressed(runID string, want ...string) {
 // listed returns every cell of a run's send lists.
 func (s *shop) listed(runID string, options delivery.SendListOptions) []string {
 	s.t.Helper()
-	lists, _, err := s.Delivery.SendLists(s.t.Context(), runID, options)
+	lists, err := s.Delivery.SendLists(s.t.Context(), runID, options)
 	noError(s.t, err)
 	var text bytes.Buffer
-	for _, list := range lists {
+	for _, list := range lists.Lists {
 		noError(s.t, list.Write(&text))
 	}
 	return strings.FieldsFunc(text.String(), func(r rune) bool { return r == ',' || r == '\n' })

@@ -73,7 +73,7 @@ func split(a Audience, shape shape, experiment string) ([]List, table.Report, er
 	var lists []List
 	stems := map[string]bool{}
 	for _, campaign := range slices.Sorted(maps.Keys(recipients)) {
-		stem := fileStem(experiment + "-" + campaign)
+		stem := FileStem(experiment + "-" + campaign)
 		for base, n := stem, 2; stems[stem]; n++ {
 			stem = fmt.Sprintf("%s_%d", base, n)
 		}
@@ -128,7 +128,8 @@ func cut(rows []int32, columns []column, mostBytes int) (parts [][]int32) {
 
 var unsafeInName = regexp.MustCompile(`[^\pL\pN]+`)
 
-func fileStem(name string) string {
+// FileStem makes a name safe for a file.
+func FileStem(name string) string {
 	const longest = 150 // bytes; file systems allow 255
 	stem := strings.Trim(unsafeInName.ReplaceAllString(strings.ToLower(name), "-"), "-")
 	if stem == "" {

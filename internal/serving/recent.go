@@ -14,36 +14,36 @@ const lifetime = 2 * time.Second
 // buildTimeout ends the wait for a database that has stopped answering.
 const buildTimeout = time.Minute
 
-// Recent holds the sheets in use, so that a lookup takes no lock.
-type Recent[Key comparable] struct {
+// Recent holds the sheets or slots in use, so that a lookup takes no lock.
+type Recent[Key comparable, Value any] struct {
 	// Build makes a sheet from the database as it is now.
-	Build func(context.Context, Key) (*Sheet, error)
+	Build func(context.Context, Key) (Value, error)
 
 	current atomic.Pointer[generation]
 }
 
 type generation struct {
 	epoch  int64
-	sheets sync.Map // of func() (*Sheet, error)
+	sheets sync.Map // of func() (Value, error)
 }
 
 // Get returns a sheet that was built after the epoch had this value. Callers share one build,
 // and a failed one is not kept.
-func (r *Recent[Key]) Get(ctx context.Context, key Key, epoch int64) (*Sheet, error) {
+func (r *Recent[Key, Value]) Get(ctx context.Context, key Key, epoch int64) (Value, error) {
 	g := r.generation(epoch)
 	entry, found := g.sheets.Load(key)
 	if !found {
 		entry, _ = g.sheets.LoadOrStore(key, r.builder(ctx, key))
 	}
-	sheet, err := entry.(func() (*Sheet, error))()
+	sheet, err := entry.(func() (Value, error))()
 	if err != nil {
 		g.sheets.Delete(key)
 	}
 	return sheet, err
 }
 
-func (r *Recent[Key]) builder(ctx context.Context, key Key) func() (*Sheet, error) {
-	return sync.OnceValues(func() (*Sheet, error) {
+func (r *Recent[Key, Value]) builder(ctx context.Context, key Key) func() (Value, error) {
+	return sync.OnceValues(func() (Value, error) {
 		// Others may be waiting for it, so it outlives the request that began it.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), buildTimeout)
 		defer cancel()
@@ -51,7 +51,7 @@ func (r *Recent[Key]) builder(ctx context.Context, key Key) func() (*Sheet, erro
 	})
 }
 
-func (r *Recent[Key]) generation(epoch int64) *generation {
+func (r *Recent[Key, Value]) generation(epoch int64) *generation {
 	for {
 		old := r.current.Load()
 		if old != nil && old.epoch >= epoch {

@@ -14,6 +14,11 @@ import (
 // Sheet is the assignments of a test or a roll-out, with what has happened since they were made.
 // Any number of requests can share it.
 type Sheet struct {
+	// RunID is empty for customers who are in no test or roll-out.
+	RunID string
+	// Files are the files of people that hold the rows.
+	Files []string
+
 	Plan       *design.Protocol
 	Customers  randomize.Customers // only IDs, Labels and Names
 	Index      *table.Index
@@ -28,6 +33,13 @@ type Sheet struct {
 	// Stopped holds, for each segment that a look settled early, how many waves it gets.
 	Stopped   map[string]int
 	Cancelled bool
+
+	// HeldWaves says, for each of the plan's segments, how many waves nothing else in the slot may send to.
+	HeldWaves []int
+	// Yielded marks those who are left to another run in the slot, and GlobalHoldout its members. Either may be nil.
+	Yielded, GlobalHoldout []bool
+	// KeepsArms says that this is a test whose arms come before the global holdout, as they do until it has ended.
+	KeepsArms bool
 }
 
 // Assignment is the answer for one customer. It is flat, because that is what templates can read.
@@ -40,15 +52,32 @@ type Assignment struct {
 
 // LookUp answers for any id, in any spelling that [table.ID] accepts.
 func (s *Sheet) LookUp(customerID string) Assignment {
-	answer := Assignment{CustomerID: table.ID(customerID)}
-	row, found := s.Index.Find(answer.CustomerID)
-	if !found {
-		answer.Instruction = randomize.Instruct(s.Plan, -1, randomize.Absent, randomize.Stage{})
-		return answer
+	id := table.ID(customerID)
+	if row, found := s.Index.Find(id); found {
+		return s.at(row)
 	}
+	return Assignment{CustomerID: id, Instruction: randomize.Instruct(s.Plan, -1, randomize.Absent, randomize.Stage{})}
+}
+
+// Holds reports whether a row's customer is in an arm that nothing else in the slot may send against.
+func (s *Sheet) Holds(row int) bool {
+	placement := s.Placements[row]
+	return placement.Enrolled() && placement.Wave() < s.HeldWaves[s.Segments[s.Customers.Labels[row]]]
+}
+
+// Claim is how a slot asks a running test about an id in the form of [table.ID]. It answers only for a customer whom the test holds.
+func (s *Sheet) Claim(id string) (answer Assignment, held bool) {
+	if row, found := s.Index.Find(id); found && s.Holds(row) {
+		return s.at(row), true
+	}
+	return answer, false
+}
+
+func (s *Sheet) at(row int) Assignment {
+	answer := Assignment{CustomerID: s.Customers.IDs.At(row)}
 	label, placement := s.Customers.Labels[row], s.Placements[row]
 	stage := s.stage(s.Segments[label])
-	stage.Suppressed = s.People.IsSuppressed(row)
+	stage.Suppressed, stage.OtherTest, stage.GlobalHoldout = s.People.IsSuppressed(row), s.Yielded != nil && s.Yielded[row], s.withholds(row)
 	answer.Segment = s.Customers.Names[label]
 	answer.Instruction = randomize.Instruct(s.Plan, s.Segments[label], placement, stage)
 	if s.Plan.Waves.Count > 1 && placement.Enrolled() {
@@ -69,7 +98,7 @@ func (s *Sheet) stage(segment int) randomize.Stage {
 
 // WriteCSV writes every customer's assignment. households may be nil.
 func (s *Sheet) WriteCSV(w io.Writer, households *table.Strings) error {
-	customers := s.withSuppressed()
+	customers := s.marked()
 	customers.Households = households
 	return listing.Write(w, s.Plan, customers, s.Placements, s.stage)
 }
@@ -77,11 +106,19 @@ func (s *Sheet) WriteCSV(w io.Writer, households *table.Strings) error {
 // Campaigns returns what each row is to be sent with one wave, counted from 0: "" for nothing.
 // Those in no arm go with the first.
 func (s *Sheet) Campaigns(wave int) func(row int) string {
-	return randomize.Campaigns(s.Plan, s.withSuppressed(), s.Placements, s.stage, wave)
+	return randomize.Campaigns(s.Plan, s.marked(), s.Placements, s.stage, wave)
 }
 
-func (s *Sheet) withSuppressed() randomize.Customers {
-	customers := s.Customers
-	customers.Suppressed = s.People.Suppressed()
-	return customers
+// marked returns the customers with all that keeps them from being sent to.
+func (s *Sheet) marked() randomize.Customers {
+	c := s.Customers
+	c.Suppressed, c.OtherTest, c.GlobalHoldout = s.People.Suppressed(), s.Yielded, make([]bool, len(s.Placements))
+	for row := range s.GlobalHoldout {
+		c.GlobalHoldout[row] = s.withholds(row)
+	}
+	return c
+}
+
+func (s *Sheet) withholds(row int) bool {
+	return s.GlobalHoldout != nil && s.GlobalHoldout[row] && (!s.KeepsArms || !s.Placements[row].Enrolled())
 }

@@ -1,0 +1,155 @@
+package delivery
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"seglift/base/human"
+	"seglift/base/problem"
+	"seglift/design"
+	"seglift/internal/experiments"
+	"seglift/internal/holdout"
+	"seglift/internal/snapshot"
+)
+
+// lineup is what a slot serves at one time, in the order of precedence. It holds no customers.
+type lineup struct {
+	slot string
+	// isAhead says that the time is yet to come.
+	isAhead bool
+
+	running  []claim
+	holdout  holdout.Period
+	rollouts []claim
+	// The customers of lists and unlisted, whom nothing above holds, get the control of the usual protocol.
+	lists    []experiments.List
+	unlisted []*experiments.Run
+	usual    *design.Protocol
+
+	// next is the first test that starts after the time, if any does.
+	next *experiments.Record
+}
+
+// String changes whenever the slot's roll would, other than by who is who.
+func (l *lineup) String() string {
+	return fmt.Sprint(l.running, l.rollouts, l.lists, l.unlisted, l.usual.Campaign(-1, design.NoArm))
+}
+
+// slotRecords returns a slot's tests, and refuses a slot that has none: a mistyped name must not look like an empty list.
+func (s *Service) slotRecords(ctx context.Context, slot string) ([]*experiments.Record, error) {
+	h, err := s.history(ctx)
+	if err != nil {
+		return nil, err
+	}
+	records := h.in(slot)
+	if len(records) == 0 {
+		return nil, problem.NotFound.Errorf("no registered test has the slot %.70q; check the name, or register the slot's first test", slot)
+	}
+	return records, nil
+}
+
+func (s *Service) lineup(ctx context.Context, slot string, at time.Time) (*lineup, error) {
+	records, err := s.slotRecords(ctx, slot)
+	if err != nil {
+		return nil, err
+	}
+	l := &lineup{slot: slot, isAhead: at.After(s.db.Now()), usual: usualAt(records, at), next: nextAfter(records, at)}
+	if l.running, err = s.released(ctx, records, at); err != nil {
+		return nil, err
+	}
+	if l.holdout, err = s.holdout.Current(ctx); err != nil {
+		return nil, err
+	}
+	if l.lists, err = s.lists(ctx, slot); err != nil {
+		return nil, err
+	}
+	rollouts, err := s.rollouts(ctx, slot)
+	for _, run := range rollouts {
+		if isServed(run.Test) {
+			l.rollouts = append(l.rollouts, wholeClaim(run))
+		}
+		if run.HasUnlisted() {
+			l.unlisted = append(l.unlisted, run)
+		}
+	}
+	for _, test := range l.running {
+		if test.HasUnlisted() {
+			l.unlisted = append(l.unlisted, test.Run)
+		}
+	}
+	return l, err
+}
+
+// released is [runningAt] after the looks that are due. It cannot foresee a look that is yet to be taken.
+func (s *Service) released(ctx context.Context, records []*experiments.Record, at time.Time) ([]claim, error) {
+	var looked []*experiments.Record
+	for _, test := range runningAt(records, at) {
+		run, waves, err := s.afterLooks(ctx, test.ID)
+		if err != nil {
+			return nil, err
+		}
+		if plan := run.Protocol; plan.WavesSent(at) > waves && len(run.Test.Stops) < len(plan.Segments) {
+			return nil, problem.Conflict.Errorf("wave %d of %s is released on %s, unless a look stops it; ask about that send then",
+				waves+1, run.Title(), human.Time(plan.WindowOf(waves).Start))
+		}
+		looked = append(looked, run.Test)
+	}
+	return runningAt(looked, at), nil
+}
+
+// usualAt returns the protocol whose control is the slot's generic campaign: that of the test that began last, or else of the first to come.
+func usualAt(records []*experiments.Record, at time.Time) *design.Protocol {
+	var latest *design.Protocol
+	for _, r := range records {
+		if p := r.Current; r.Cancellation == nil && !p.SendAt.After(at) && (latest == nil || !p.SendAt.Before(latest.SendAt)) {
+			latest = p
+		}
+	}
+	if latest != nil {
+		return latest
+	}
+	return cmp.Or(nextAfter(records, at), records[len(records)-1]).Current
+}
+
+func nextAfter(records []*experiments.Record, at time.Time) (next *experiments.Record) {
+	for _, r := range records {
+		if starts := r.Current.SendAt; r.Cancellation == nil && starts.After(at) && (next == nil || starts.Before(next.Current.SendAt)) {
+			next = r
+		}
+	}
+	return next
+}
+
+var listsMemo = snapshot.NewMemo[string, storedVersion](func(lists []experiments.List) int { return 64 * len(lists) })
+
+// lists returns the latest versions of a slot's tests' lists, each once and in the segments of its newest test.
+func (s *Service) lists(ctx context.Context, slot string) ([]experiments.List, error) {
+	version, err := s.storedVersion(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return listsMemo.Get(ctx, s.store, slot, version, func(ctx context.Context) (lists []experiments.List, _ error) {
+		records, err := s.slotRecords(ctx, slot)
+		if err != nil {
+			return nil, err
+		}
+		seen := map[string]bool{}
+		for _, r := range slices.Backward(records) {
+			if r.SegmentationID == nil || seen[*r.SegmentationID] {
+				continue
+			}
+			list, err := s.experiments.LatestList(ctx, *r.SegmentationID)
+			if err != nil {
+				return nil, err
+			}
+			if !seen[list.DatasetID] {
+				lists = append(lists, list)
+			}
+			seen[*r.SegmentationID], seen[list.DatasetID] = true, true
+		}
+		return lists, nil
+	})
+}
