@@ -168,7 +168,8 @@ func (db *DB) step(ctx context.Context, statement string, args ...any) error {
 func (db *DB) useUpFreePages(ctx context.Context) error {
 	const filler = scrubPrefix + "filler"
 	var free int
-	if err := db.read(ctx).Raw("SELECT freelist_count * page_size FROM pragma_freelist_count, pragma_page_size").Scan(&free).Error; err != nil {
+	query := "SELECT freelist_count * page_size FROM pragma_freelist_count, pragma_page_size"
+	if err := db.read(ctx).Raw(query).Scan(&free).Error; err != nil {
 		return err
 	}
 	err := db.write(ctx).Exec("CREATE TABLE " + filler + " (data BLOB)").Error

@@ -29,24 +29,22 @@ func TestScrubLeavesNoDeletedBytesAndChangesNothingElse(t *testing.T) {
 	const blobs = 600
 	texts, stored := make([]string, blobs), make([]storage.Blob, blobs)
 	entry := &storage.InboxEntry{Data: []byte("gone-entry")}
-	// Rows of many sizes, deleted in no order, make SQLite move the others between pages.
 	must(t, db.Write(ctx, func(ctx context.Context) error {
 		for i := range blobs {
-			texts[i] = strings.Repeat([]string{"kept-text", "gone-text"}[min(i%4, 1)], 1+random.IntN(700))
+			texts[i] = strings.Repeat([]string{"kept-text", "gone-text"}[min(i%4, 1)], 1+random.IntN(4000))
 			blob, err := putText(ctx, db, texts[i])
 			must(t, err)
 			must(t, db.Publish(ctx, blob))
 			stored[i] = blob
 		}
-		for _, i := range random.Perm(blobs) {
-			if i%4 != 0 {
-				must(t, db.DeleteBlob(ctx, stored[i]))
-			}
-		}
 		must(t, db.AddToInbox(ctx, entry))
 		_, err := db.RemoveFromInbox(ctx, entry.ID)
 		return err
 	}))
+	// This connection zeroes nothing, so it surely leaves what rebalancing only sometimes does: old bytes in pages that stay.
+	careless := storagetest.SQL(t, path)
+	_, err := careless.Exec("DELETE FROM blobs WHERE id IN (SELECT blob_id FROM chunks WHERE CAST(data AS TEXT) LIKE 'gone%')")
+	must(t, err)
 	must(t, db.Scrub(ctx))
 
 	for i := 0; i < blobs; i += 4 {

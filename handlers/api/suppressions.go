@@ -36,7 +36,7 @@ func (s *server) suppressionRoutes() {
 			count, err := s.app.People.Count(ctx)
 			return replyWith(people.Change{Count: count, NotFound: []string{}}, err)
 		})
-	handle(s, auth.Read, suppressionOperation("list-suppressions", http.MethodGet, "/entries", "See why, and since when, people are on the list"),
+	handle(s, auth.Read, suppressionOperation("list-suppressions", http.MethodGet, "/entries", "See why people are on the list"),
 		func(ctx context.Context, in *suppressionSearch) (*reply[*people.Overview], error) {
 			return replyWith(s.app.People.Overview(ctx, in.CustomerID))
 		})
@@ -66,7 +66,7 @@ func (s *server) suppressionRoutes() {
 		})
 
 	all := suppressionOperation("export-suppressions", http.MethodGet, ".csv", "Download the list")
-	all.Parameters = queryParameters(field{name: "details", doc: "With true, a row for each person, with the reason, its date and its source."})
+	all.Parameters = queryParameters(field{name: "details", doc: "With true, a row for each person, with reason, date and source."})
 	all.Responses = fileResponse(csvMediaType)
 	s.handleRaw(auth.Read, all, func(c *gin.Context) error {
 		attach(c, csvMediaType, "suppressions.csv")

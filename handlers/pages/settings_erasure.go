@@ -32,7 +32,8 @@ func (p *Pages) showErasure(c *gin.Context, status int, view erasureView) error 
 
 func (p *Pages) erase(c *gin.Context) error {
 	ctx, view := c.Request.Context(), erasureView{Form: posted(c)}
-	request := app.ErasureRequest{Naming: people.Naming{Typed: []string{view.Form.Get("customer_ids")}}, DatasetID: view.Form.Get("dataset_id")}
+	named := people.Naming{Typed: []string{view.Form.Get("customer_ids")}}
+	request := app.ErasureRequest{Naming: named, DatasetID: view.Form.Get("dataset_id")}
 	forget, previewing := p.app.Erase, view.Form.Checked("preview")
 	if previewing {
 		forget = p.app.PreviewErasure

@@ -70,7 +70,10 @@ func (a *App) PreviewErasure(ctx context.Context, request ErasureRequest) (*Eras
 	return a.forget(ctx, request, a.db.Rehearse)
 }
 
-func (a *App) forget(ctx context.Context, request ErasureRequest, run func(context.Context, func(context.Context) error) error) (*Erasure, error) {
+// erasureRunner is [storage.DB.Erase] or [storage.DB.Rehearse].
+type erasureRunner func(ctx context.Context, work func(ctx context.Context) error) error
+
+func (a *App) forget(ctx context.Context, request ErasureRequest, run erasureRunner) (*Erasure, error) {
 	const attempts = 5
 	for attempt := 1; ; attempt++ {
 		who, err := a.People.Match(ctx, request.Naming, request.DatasetID)

@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -41,7 +40,11 @@ func (a *App) UploadRecipients(ctx context.Context, upload EventUpload, campaign
 		if err != nil {
 			return table.Report{}, err
 		}
-		book := newAddressBook(enrolment, cmp.Or(group.Addresses(), &table.Strings{}))
+		addresses := group.Addresses()
+		if addresses == nil || group.IsNumbered() { // stored under a row number, a send would be somebody else's
+			addresses = &table.Strings{}
+		}
+		book := newAddressBook(enrolment, addresses)
 		return eventfile.ReadRecipients(ctx, f, campaigns[known], s, func(batch *event.Batch) error {
 			byID := &event.Batch{}
 			for i := range batch.Len() {

@@ -29,6 +29,14 @@ func (s *shop) rolledOut(edits ...planEdit) string {
 	return experiments.RolloutID(id)
 }
 
+func TestAnUnsubscribeStopsARollout(t *testing.T) {
+	s := newShop(t, 2000)
+	runID := s.rolledOut()
+	noError(t, s.AddEvents(t.Context(), []event.Event{{Customer: "person4@example.com", Name: "unsubscribe", Time: event.At(s.Now())}}))
+	same(t, "suppressed", idsWhere(s.assignments(runID), "reason", "suppressed"), []string{"c4"})
+	same(t, "sent", s.lookUp(runID, "c4").Send, false)
+}
+
 func TestRolloutServesWinnersAndKeepsAComparisonGroup(t *testing.T) {
 	s, ctx := newShop(t, 4000), t.Context()
 	runID := s.rolledOut()

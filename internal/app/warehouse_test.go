@@ -40,3 +40,18 @@ func TestACountFromInsideTheWindowSettlesNothing(t *testing.T) {
 	count(sendAt.Add(15 * day))
 	same(t, "stopped by a whole one", s.experiment(id).Stopped["loyal"], 1)
 }
+
+func TestAnUnsubscribeThatAWarehouseCountsStopsTheMail(t *testing.T) {
+	s, ctx := newShop(t, 200), t.Context()
+	id := s.register().ID
+	sql, err := s.Results.WarehouseSQL(ctx, id, "", "")
+	noError(t, err)
+	tail := "2026-03-15 20:00:00Z,2026-03-15 20:00:00Z,3," + regexp.MustCompile(`test-\w+`).FindString(sql) + "\n"
+	result := "customer_id,event,campaign,events_before,valued_before,value_before,events_1,valued_1,value_1," +
+		"first_at,last_at,result_rows,stamp\n" +
+		"c1,order,,0,0,0,1,1,25," + tail + "c2,guardrail 1,,0,0,0,1,0,0," + tail + ",latest,,0,0,0,0,0,0," + tail
+	s.Clock.Set(windowEnd)
+	_, err = s.Results.ImportWarehouseResult(ctx, id, apptest.CSV(result), tablefile.Options{})
+	noError(t, err)
+	same(t, "suppressed", idsWhere(s.assignments(id), "reason", "suppressed"), []string{"c2"})
+}

@@ -116,7 +116,8 @@ func (s *Service) showContacts(ctx context.Context, dataset *storage.Dataset, de
 	detail.Suppressed = suggestion.Suppressed
 	if dataset.Contacts != nil {
 		contacts = *dataset.Contacts
-		detail.Suppressed, err = suppressedMemo.Get(ctx, s.store, dataset.BlobID, fmt.Sprintf("%q", contacts), func(ctx context.Context) (int, error) {
+		version := fmt.Sprintf("%q", contacts)
+		detail.Suppressed, err = suppressedMemo.Get(ctx, s.store, dataset.BlobID, version, func(ctx context.Context) (int, error) {
 			rows, err := s.readPeople(ctx, dataset)
 			_, count := vocabulary.Forbidden(rows.Consent)
 			return count, err

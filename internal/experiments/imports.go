@@ -10,6 +10,7 @@ import (
 	"seglift/analysis/outcome"
 	"seglift/base/problem"
 	"seglift/design"
+	"seglift/internal/customers"
 	"seglift/internal/intake"
 	"seglift/randomize"
 	"seglift/storage"
@@ -64,10 +65,14 @@ type importedTest struct {
 	replaces   *Record      // or nil
 	// trial is the readout that the file would give by itself.
 	trial *analysis.Readout
+	// dataset is that of the frozen segments that the file is joined to, or nil.
+	dataset *customers.DatasetDetail
 }
 
-// isNumbered reports whether the file has no ids.
-func (t *importedTest) isNumbered() bool { return t.source.IDColumn == "" }
+// isNumbered reports whether the customers go by row numbers.
+func (t *importedTest) isNumbered() bool {
+	return t.source.IDColumn == "" || t.dataset != nil && t.dataset.IDColumn == ""
+}
 
 func (s *Service) readImport(ctx context.Context, request Import, file *tablefile.File) (test *importedTest, err error) {
 	plan, protocol := request.Plan, request.Plan.Protocol()
@@ -87,6 +92,13 @@ func (s *Service) readImport(ctx context.Context, request Import, file *tablefil
 		}
 		if ofDataset, err = s.datasetCovariates(ctx, segments, plan); err != nil {
 			return nil, err
+		}
+		if test.dataset, err = s.customers.Dataset(ctx, segments.DatasetID); err != nil {
+			return nil, err
+		}
+		if id, err := file.IDField(request.Columns.ID); err == nil && id == nil && test.dataset.IDColumn != "" {
+			return nil, problem.Fieldf("id", "%s has no id column, and its row numbers are not the ids of %s; add them, or name their column",
+				file.Name, test.dataset.Name)
 		}
 		known = new(segments.Rows())
 		test.SegmentationID, test.Digest = &segments.ID, segments.Digest

@@ -143,7 +143,8 @@ func (s *Service) refusalsAmong(plan *design.Protocol, outcomes *outcome.Outcome
 }
 
 // CountedRefusals is [Service.refusalsAmong] for a registered test. It returns the step that stores them, inside a transaction.
-func (s *Service) CountedRefusals(ctx context.Context, r *Record, outcomes *outcome.Outcomes, source string) (func(context.Context) error, error) {
+func (s *Service) CountedRefusals(ctx context.Context, r *Record, outcomes *outcome.Outcomes,
+	source string) (func(context.Context) error, error) {
 	group, err := s.Group(ctx, r.Run())
 	if err != nil {
 		return nil, err

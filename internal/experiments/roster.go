@@ -58,7 +58,8 @@ func (s *Service) AddAliases(ctx context.Context, run *Run, enrolment *outcome.E
 	if err != nil {
 		return err
 	}
-	found, err := aliasesMemo.Get(ctx, s.store, run.ID, aliasesVersion{len(run.Cohorts), identities}, func(ctx context.Context) (aliases, error) {
+	version := aliasesVersion{len(run.Cohorts), identities}
+	found, err := aliasesMemo.Get(ctx, s.store, run.ID, version, func(ctx context.Context) (aliases, error) {
 		files, err := s.peopleFiles(ctx, run)
 		if err != nil {
 			return aliases{}, err

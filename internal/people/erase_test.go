@@ -26,8 +26,8 @@ func TestAnErasureFollowsItsPerson(t *testing.T) {
 	own := s.upload("customer_id,email,spend\n1001,ann@example.com,5\n1002,bob@example.com,6")
 	other := s.upload("contact_id,Primary Email,town\nK9,ann@example.com,Ayr\nK8,bob@example.com,Bath")
 	idsOnly := s.upload("contact_id,visits\nK9,3\nK8,4")
-	log := s.upload("order_id,customer_id,email,order_date,amount\n1,CUST1,cy@example.com,2026-01-15,10\n2,CUST2,di@example.com,2026-01-15,11\n" +
-		"3,CUST1,cy@example.org,2026-01-16,12")
+	log := s.upload("order_id,customer_id,email,order_date,amount\n1,CUST1,cy@example.com,2026-01-15,10\n" +
+		"2,CUST2,di@example.com,2026-01-15,11\n3,CUST1,cy@example.org,2026-01-16,12")
 	s.identify("u-77", "ann@example.com")
 	s.send("purchase", s.Now(), "K9", "u-77", "cy@example.org", "1002", "only-in-events")
 	noError(t, s.AddEvents(t.Context(), []event.Event{

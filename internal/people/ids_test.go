@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"seglift/internal/app"
 	"seglift/internal/app/apptest"
 	"seglift/internal/delivery"
 	"seglift/internal/experiments"
@@ -33,7 +34,7 @@ func TestARowNumberIsNobodysID(t *testing.T) {
 	withIDs := s.freeze(s.upload(file("customer_id,tier", "#,all")))
 	numbered := s.upload(file("town,tier,consent", "Ayr,all,yes", "", "", "Cork,all,no"))
 	segments := s.freeze(numbered)
-	real, test := s.registerAt(withIDs, sendAt), s.registerAt(segments, sendAt)
+	named, test := s.registerAt(withIDs, sendAt), s.registerAt(segments, sendAt)
 	same(t, "held by the other test", s.withReason(test, randomize.OtherTest), nil)
 
 	text := "segment,arm,converted" + strings.Repeat("\nall,tailored,0\nall,generic,1", shopSize/2)
@@ -42,10 +43,14 @@ func TestARowNumberIsNobodysID(t *testing.T) {
 	imported, _, err := s.Experiments.Import(ctx, experiments.Import{Plan: plan, File: apptest.CSV(text)})
 	noError(t, err)
 
+	plan.SendAt = sendAt
+	_, _, err = s.Experiments.Import(ctx, experiments.Import{Plan: plan, File: apptest.CSV(text), SegmentationID: withIDs})
+	wantRefusal(t, err, "row numbers are not the ids")
+
 	s.suppress("5")
 	same(t, "records", s.forget("2").Records, 1)
 	same(t, "rows", len(s.remaining(numbered)), shopSize)
-	s.wantSuppressed(real, "5")
+	s.wantSuppressed(named, "5")
 	s.wantSuppressed(test, "3")
 	s.wantSuppressed(imported)
 	_, err = s.Segments.Compare(ctx, withIDs, segments)
@@ -75,6 +80,10 @@ func TestCustomersWithOnlyAddressesGoByThose(t *testing.T) {
 		isNumber := func(cell string) bool { return strings.Trim(cell, "0123456789") == "" }
 		same(t, fmt.Sprint(format, " has a row number"), slices.ContainsFunc(cells, isNumber), false)
 	}
+	s.Clock.Set(sendAt.Add(day))
+	_, err := s.UploadRecipients(t.Context(), app.EventUpload{ExperimentID: test, File: apptest.CSV("email\np7@example.com")}, "generic")
+	noError(t, err)
+	same(t, "erased under a row number", s.forget("8").Records, 0)
 	s.send("purchase", sendAt.Add(day), "p1@example.com", "9")
 	same(t, "converted", s.converted(test), 1)
 }

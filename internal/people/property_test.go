@@ -115,7 +115,8 @@ func (s *story) check(t *rapid.T, at *shop) {
 		for actor, refusals := range s.refusals {
 			id := fmt.Sprint("c", actor)
 			answer := at.lookUp(test, id)
-			isListed := slices.ContainsFunc(append([]string{id}, s.addresses[actor]...), func(key string) bool { return slices.Contains(listed, key) })
+			keys := append([]string{id}, s.addresses[actor]...)
+			isListed := slices.ContainsFunc(keys, func(key string) bool { return slices.Contains(listed, key) })
 			if len(refusals) > 0 && (answer.Send || isListed) {
 				t.Fatalf("%s said no, but in test %d is listed (%t) or gets %+v", id, i, isListed, answer)
 			}

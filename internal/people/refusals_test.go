@@ -33,7 +33,8 @@ func TestAnUnsubscribeByAnyRouteStopsTheMail(t *testing.T) {
 	s.send("unsubscribe", s.Now(), "c1")
 	s.send("Complaint", s.Now().AddDate(-3, 0, 0), "P2@example.com")
 	s.send("purchase", s.Now(), "c9")
-	s.segmentCall(tracking.TrackCall, `{"userId": "other-id", "event": "Email Unsubscribed", "context": {"traits": {"email": "p3@example.com"}}}`)
+	s.segmentCall(tracking.TrackCall, `{"userId": "other-id", "event": "Email Unsubscribed",
+		"context": {"traits": {"email": "p3@example.com"}}}`)
 	s.segmentCall(tracking.IdentifyCall, `{"userId": "c4", "traits": {"unsubscribed": true}}`)
 	upload := s.uploadEvents("unsubscribe", "c5", "c6")
 	s.uploadEvents("unsubscribe", "c6")
@@ -124,7 +125,8 @@ func TestAnOrderLogGivesAddresses(t *testing.T) {
 	group, err := s.People.Group(ctx, dataset.ID)
 	noError(t, err)
 	same(t, "suppressed", group.Suppressed()[:5], []bool{false, true, true, true, false})
-	same(t, "the latest addresses", []string{group.Addresses().At(1), group.Addresses().At(2)}, []string{"moved@example.com", "p2@example.com"})
+	latest := group.Addresses()
+	same(t, "the latest addresses", []string{latest.At(1), latest.At(2)}, []string{"moved@example.com", "p2@example.com"})
 }
 
 const withConsent, consenting = "customer_id,email,tier,accepts_marketing", "c#,p#@example.com,all,yes"
@@ -139,7 +141,8 @@ func TestANewerFileBindsOlderSegments(t *testing.T) {
 	s.wantSuppressed(running, "c0", "c1")
 	s.wantSuppressed(s.register(segments), "c0", "c1")
 	s.wantInNoList(running, "p"+moved[1:]+"@example.com")
-	same(t, "the new address", slices.Contains(s.listed(running, delivery.SendListOptions{Format: sendlist.Klaviyo}), "moved@example.com"), true)
+	listed := s.listed(running, delivery.SendListOptions{Format: sendlist.Klaviyo})
+	same(t, "the new address", slices.Contains(listed, "moved@example.com"), true)
 
 	s.suppress("moved@example.com")
 	s.upload(file(withConsent, consenting))
@@ -178,7 +181,8 @@ func TestAnAudienceBindsOlderSegments(t *testing.T) {
 func TestOnlyPendingYieldsToANewerYes(t *testing.T) {
 	s := newShop(t)
 	test := s.test(plainShop())
-	s.upload(file(withConsent, consenting, "c0,p0@example.com,all,pending", "c1,p1@example.com,all,never subscribed", "c2,p2@example.com,all,no"))
+	s.upload(file(withConsent, consenting,
+		"c0,p0@example.com,all,pending", "c1,p1@example.com,all,never subscribed", "c2,p2@example.com,all,no"))
 	older := customers.DatasetUpload{File: apptest.CSV(file(withConsent, consenting)), AsOf: s.Now().Add(-day)}
 	_, err := s.Customers.Upload(t.Context(), older)
 	noError(t, err)
@@ -210,7 +214,8 @@ func TestConsentIsARole(t *testing.T) {
 	choices := []feature.Choice{{Column: "subscribed", Role: feature.Flag}, {Column: "kw7", Role: customers.OptOutRole}}
 	dataset, err := s.Customers.CorrectRoles(ctx, dataset.ID, choices)
 	noError(t, err)
-	same(t, "corrected", fmt.Sprintln(dataset.ConsentColumn, dataset.Suppressed, dataset.Columns[0].Role, dataset.Columns[1].Role), "kw7 1 flag opt_out\n")
+	corrected := fmt.Sprintln(dataset.ConsentColumn, dataset.Suppressed, dataset.Columns[0].Role, dataset.Columns[1].Role)
+	same(t, "corrected", corrected, "kw7 1 flag opt_out\n")
 	s.wantSuppressed(test, "c1")
 	_, err = s.Customers.CorrectRoles(ctx, dataset.ID, []feature.Choice{{Column: "tier", Role: customers.AddressRole}})
 	wantRefusal(t, err, "cannot take the role")
@@ -219,8 +224,8 @@ func TestConsentIsARole(t *testing.T) {
 func TestTypedListsProtectWhomTheyName(t *testing.T) {
 	s := newShop(t)
 	test := s.test(plainShop(`"Lee, Sam",p0@example.org,all`, "aB,p1@example.org,all", "Ab,p2@example.org,all", "CUST3,p3@example.org,all"))
-	change := s.suppress("p10@example.com, P11@example.com\r\nPat <p12@example.com>; \"Lee, Kim\" <p13@example.com>", "C14\n\nc15, c16\nc17 c18",
-		"mailto:p19@example.com", "c19", "aB", "cust3", "Lee, Sam", "nobody")
+	change := s.suppress("p10@example.com, P11@example.com\r\nPat <p12@example.com>; \"Lee, Kim\" <p13@example.com>",
+		"C14\n\nc15, c16\nc17 c18", "mailto:p19@example.com", "c19", "aB", "cust3", "Lee, Sam", "nobody")
 	same(t, "the change", []any{change.Changed, change.Customers, change.Unmatched, change.NotFound}, []any{14, 14, 1, []string{"nobody"}})
 	for id, want := range map[string]bool{"Lee, Sam": true, "aB": true, "Ab": false, "CUST3": true, "c20": false} {
 		same(t, id, s.lookUp(test, id).Reason == randomize.Suppressed, want)
@@ -370,7 +375,8 @@ func TestTheListSaysWhyAndSinceWhen(t *testing.T) {
 
 	var keys, details bytes.Buffer
 	noError(t, s.People.WriteKeys(ctx, &keys))
-	same(t, "the keys", slices.Sorted(slices.Values(strings.Fields(keys.String()))), []string{"c0", "c1", "customer_id", "p1@example.com", "typo@example.con"})
+	same(t, "the keys", slices.Sorted(slices.Values(strings.Fields(keys.String()))),
+		[]string{"c0", "c1", "customer_id", "p1@example.com", "typo@example.con"})
 	noError(t, s.People.WriteDetails(ctx, &details))
 	same(t, "the details, loaded elsewhere", openShop(t).suppressFile(details.String()).Changed, 3)
 }
