@@ -35,7 +35,7 @@ func (r *reading) judgeDays() Check {
 func (r *reading) knowsDays() bool { return r.protocol.Method.ReadsLogClosely() && r.log.Days != nil }
 
 func (r *reading) judgeLook(look int) (CheckStatus, reason.Reason) {
-	window := r.protocol.WindowOf(look)
+	window := r.protocol.LastWindowOf(look)
 	endsAt := func(code string, last *time.Time) reason.Reason {
 		return reason.With(code, reason.Figures{From: last, To: &window.End})
 	}
@@ -82,6 +82,9 @@ func (r *reading) coversPart() bool {
 	const week = 7 * 24 * time.Hour
 	look := slices.Max(r.lastLook)
 	if r.log == nil || r.log.FirstConversion == nil || r.ConfirmComplete || r.samples[look].total.Converted < enough {
+		return false
+	}
+	if r.protocol.IsTriggered() { // its conversions build up and die down with its entrants
 		return false
 	}
 	first, last := r.protocol.WindowOf(0), r.protocol.WindowOf(look)

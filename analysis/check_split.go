@@ -34,10 +34,29 @@ func (r *reading) sampleRatio() Check {
 	case found.alarm && r.protocol.IsRollout():
 		// Each customer of a roll-out is placed for good by a draw of their own, so a chance imbalance would never go away.
 		return check.conclude(Warn, r.union(touched, absent), reason.With(reason.RolloutSharesOff, found.reason.Figures))
+	case r.protocol.IsTriggered():
+		return r.judgeEntries(check, found, touched, absent)
 	case found.alarm:
 		return check.conclude(Fail, r.union(touched, absent), found.reason)
 	case absent != nil:
 		return check.conclude(Fail, absent, reason.With(reason.SegmentsAbsent, reason.Figures{Segments: absent}))
+	default:
+		return check.conclude(Pass, nil, reason.Of(reason.SizesAsPlanned))
+	}
+}
+
+// judgeEntries concludes the sample-ratio check of a triggered test, in which a segment may well have no entrants.
+func (r *reading) judgeEntries(check Check, found finding, touched, absent []string) Check {
+	nobody := r.everyone().total.Assigned == 0
+	switch {
+	case found.alarm:
+		return check.conclude(Fail, touched, reason.With(reason.EntriesUneven, found.reason.Figures))
+	case nobody && r.waiting:
+		return check.conclude(NotChecked, nil, reason.With(reason.NobodyEntered, reason.Figures{Names: []string{r.protocol.Trigger.Event}}))
+	case nobody:
+		return check.conclude(Fail, absent, reason.With(reason.NobodyEntered, reason.Figures{Names: []string{r.protocol.Trigger.Event}}))
+	case absent != nil && !r.waiting:
+		return check.conclude(Warn, absent, reason.With(reason.SegmentsNotEntered, reason.Figures{Segments: absent}))
 	default:
 		return check.conclude(Pass, nil, reason.Of(reason.SizesAsPlanned))
 	}

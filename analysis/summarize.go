@@ -144,10 +144,14 @@ func (s *Summary) countHouseholds(r *outcome.Enrolment) {
 }
 
 // sizes returns each segment's eligible customers: as the plan has them, or else those assigned.
+// In a triggered test they are those who entered, however many were expected to.
 func (s *Summary) sizes(p *design.Protocol) []int {
 	sizes := make([]int, len(p.Segments))
 	for segment := range sizes {
-		sizes[segment] = cmp.Or(p.Segments[segment].Size, s.assigned(segment))
+		sizes[segment] = s.assigned(segment)
+		if !p.IsTriggered() {
+			sizes[segment] = cmp.Or(p.Segments[segment].Size, sizes[segment])
+		}
 	}
 	return sizes
 }

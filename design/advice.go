@@ -90,6 +90,10 @@ func (f *Forecast) sampleRemedies(o outlook, s *SegmentForecast) (remedies []Rem
 		deciding += sizes[arm]
 	}
 	size := fmt.Sprintf("%s per arm, %s in all", human.Count(sizes[planned.Variants()[0]]), human.Quantity(sum(sizes), "customer"))
+	if perDay := o.protocol.Plan.Segments[o.segment].EntriesPerDay; perDay > 0 {
+		advice = fmt.Sprintf("It needs %s: let them enter for %s.", size, human.Quantity(daysToEnter(sum(sizes), perDay), "day"))
+		return []Remedy{{"larger_sample", advice}}, advice
+	}
 	if s.Available == nil || sum(sizes) <= *s.Available {
 		advice = "Enrol " + size + "."
 		return []Remedy{{"larger_sample", advice}}, advice

@@ -31,6 +31,9 @@ func (p *Plan) Amend(to time.Time, reason string, now, firstSent time.Time) (Ame
 	f.require(reason != "", "reason", "say why the send time changes; the readout will show it")
 	f.prose("reason", reason)
 	f.sendTime(to)
+	if p.Trigger != nil {
+		p.Trigger.checkUntil(&f, "send_at", to)
+	}
 	f.require(!to.Equal(p.SendAt), "send_at", "the send time is already %s; give the new one", human.Time(p.Period().Start))
 	if err := f.err(); err != nil {
 		return Amendment{}, err

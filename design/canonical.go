@@ -13,6 +13,9 @@ func (p Plan) MarshalJSON() ([]byte, error) {
 	type fields Plan // without this method
 	normal := p.Clone()
 	normal.SendAt = p.SendAt.UTC().Truncate(time.Microsecond) // as finely as it is read back
+	if p.Trigger != nil {
+		normal.Trigger.Until = p.Trigger.Until.UTC().Truncate(time.Microsecond)
+	}
 	if p.Rule == Proven {
 		normal.Rule = ""
 	}

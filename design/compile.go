@@ -67,7 +67,7 @@ func (p *Plan) sharesOf(s *Segment) Shares {
 func (p *Plan) compileSegment(i int, actions []Action) SegmentProtocol {
 	s := &p.Segments[i]
 	compiled := SegmentProtocol{
-		Name: s.Name, Baseline: s.Baseline, PerArm: s.PerArm, Size: s.Size, Exploratory: s.Exploratory,
+		Name: s.Name, Baseline: s.Baseline, PerArm: s.PerArm, Size: p.sizeOf(s), Exploratory: s.Exploratory,
 		Margin: overridden(p.Margin, s.Margin), MarginRate: overridden(p.MarginRate, s.MarginRate),
 	}
 	for _, action := range actions {

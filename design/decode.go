@@ -23,7 +23,12 @@ type decoder struct {
 	faults
 	lines     map[string]int // where each field was written
 	explained []string       // fields whose fault is already known
-	sendAt    string         // read last, since it depends on the time zone
+	times     []typedTime    // read last, since they depend on the time zone
+}
+
+type typedTime struct {
+	field, text string
+	target      *time.Time
 }
 
 func decode(data []byte) (*decoder, error) {
@@ -36,9 +41,9 @@ func decode(data []byte) (*decoder, error) {
 	if d.plan.Version > formatVersion {
 		return nil, problem.Fieldf("version", "this plan was written by a newer seglift; upgrade to read it")
 	}
-	if d.sendAt != "" {
-		if d.plan.SendAt, err = ParseTime(d.sendAt, d.plan.Location()); err != nil {
-			d.refuse("send_at", "%v", err)
+	for _, typed := range d.times {
+		if *typed.target, err = ParseTime(typed.text, d.plan.Location()); err != nil {
+			d.refuse(typed.field, "%v", err)
 		}
 	}
 	d.plan.Metric = Metric(strings.ToLower(string(d.plan.Metric)))
@@ -117,14 +122,14 @@ func (d *decoder) value(node ast.Node, target reflect.Value, path string, isRate
 		} else {
 			d.fields(node, target, path)
 		}
-	case *Segment:
+	case *Segment, *Trigger:
 		d.fields(node, target, path)
 	case *[]Segment, *[]Guardrail, *[]Offer, *[]string:
 		d.list(node, target, path)
 	default:
 		if !isScalar {
 			d.refuse(path, "must be a single value; put it in quotes if it is text")
-		} else if err := d.scalar(text, target, isRate); err != nil {
+		} else if err := d.scalar(text, target, path, isRate); err != nil {
 			d.refuse(path, "%v", err)
 		}
 	}
@@ -176,10 +181,12 @@ func scalarText(node ast.Node) (string, bool) {
 	return "", false
 }
 
-func (d *decoder) scalar(text string, target reflect.Value, isRate bool) (err error) {
+func (d *decoder) scalar(text string, target reflect.Value, path string, isRate bool) (err error) {
 	switch value := target.Addr().Interface().(type) {
 	case *time.Time:
-		d.sendAt = text
+		if text != "" {
+			d.times = append(d.times, typedTime{path, text, value})
+		}
 	case *Span:
 		*value, err = ParseSpan(text)
 	case *float64:

@@ -39,6 +39,8 @@ type Forecast struct {
 	// Prospects is nil unless every segment has a size, and some lift is expected.
 	Prospects *Prospects        `json:"prospects"`
 	Warnings  []problem.Warning `json:"warnings"`
+	// Duration is nil unless the test is triggered.
+	Duration *Duration `json:"duration,omitempty"`
 
 	// sized collects the variants that have a size.
 	sized []sizedVariant
@@ -66,6 +68,8 @@ type SegmentForecast struct {
 	CustomersToClear  *int `json:"customers_to_clear"`
 	// Available is the number of eligible customers, if known.
 	Available *int `json:"available"`
+	// EntryDays is how long CustomersToClear take to enter a triggered test, whose Available are those expected to enter.
+	EntryDays *int `json:"entry_days_needed,omitempty"`
 
 	// PerArm is the planned size: per_arm, or what the segment holds. When neither is known it
 	// is the size to clear, or failing that to detect. Everything below is at this size.
@@ -108,6 +112,9 @@ func NewForecast(plan *Plan, headcounts []Headcount) (*Forecast, error) {
 
 // Forecast is [NewForecast] for a plan that is already compiled.
 func (p *Protocol) Forecast(headcounts []Headcount) (*Forecast, error) {
+	if p.IsTriggered() {
+		headcounts = nil // they say who could enter, and not how many will
+	}
 	if err := p.checkForecastable(headcounts != nil); err != nil {
 		return nil, err
 	}
@@ -127,6 +134,9 @@ func (p *Protocol) Forecast(headcounts []Headcount) (*Forecast, error) {
 		f.adviseOnSegment(o, &f.Segments[i])
 	}
 	f.adviseOnPlan(p)
+	if p.IsTriggered() {
+		f.timeEntries(p)
+	}
 	f.Prospects = p.prospects(f.sized)
 	return f, nil
 }
@@ -137,6 +147,10 @@ func (p *Protocol) checkForecastable(counted bool) error {
 		f.require(s.Baseline >= 1e-9, segmentField(i, "baseline"),
 			"is needed to size the test: the share of segment %q that converts under the generic campaign, above 0", s.Name)
 		hasFixedCost := slices.ContainsFunc(s.Arms, func(arm Arm) bool { return arm.Costs.Fixed > 0 })
+		if p.IsTriggered() {
+			f.require(!hasFixedCost || s.Size > 0, segmentField(i, "entries_per_day"), "is needed to spread the fixed cost over those who enter")
+			continue
+		}
 		f.require(!hasFixedCost || s.Size > 0 || counted, segmentField(i, "size"),
 			"is needed to spread the fixed cost: the number of customers in segment %q", s.Name)
 	}

@@ -80,6 +80,9 @@ type Plan struct {
 	// SpendCap is the most of one customer's revenue in the window that counts. Zero means all of it.
 	SpendCap float64 `json:"spend_cap,omitzero"`
 
+	// Trigger is nil unless customers enter one by one.
+	Trigger *Trigger `json:"trigger,omitzero"`
+
 	// Slot names the recurring message that the test takes over. Empty means [DefaultSlot].
 	Slot string `json:"slot,omitzero"`
 }
@@ -128,6 +131,9 @@ type Segment struct {
 	// These two replace the plan's when they are set.
 	Variants []Offer `json:"variants,omitempty"`
 	Arms     *Shares `json:"arms,omitzero"`
+
+	// EntriesPerDay is how many customers are expected to enter a triggered test each day. It sizes the test, in place of Size.
+	EntriesPerDay float64 `json:"entries_per_day,omitzero"`
 }
 
 // Guardrail is an event that the tailored campaign must not make more common by more than the tolerance.
@@ -196,6 +202,9 @@ func (p *Plan) Clone() *Plan {
 	clone.Segments = append([]Segment{}, p.Segments...)
 	clone.Untested, clone.Covariates = slices.Clone(p.Untested), slices.Clone(p.Covariates)
 	clone.Arms, clone.Variants = p.Arms.clone(), cloneOffers(p.Variants)
+	if p.Trigger != nil {
+		clone.Trigger = new(*p.Trigger)
+	}
 	for i := range clone.Segments {
 		s := &clone.Segments[i]
 		unshare(&s.Margin, &s.MarginRate, &s.ExtraCost, &s.OfferCost)
@@ -226,7 +235,7 @@ func unshare(numbers ...**float64) {
 }
 
 // WithSizes returns a copy that records each segment's eligible customers. Registration
-// locks this copy, which fixes the pooling weights and the spread of fixed costs.
+// locks this copy, which fixes the pooling weights and the spread of fixed costs. A triggered test goes by its entrants instead.
 func (p *Plan) WithSizes(eligible []int) *Plan {
 	sized := p.Clone()
 	for i, size := range eligible {

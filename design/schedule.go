@@ -120,11 +120,15 @@ type Schedule struct {
 	SendAt time.Time
 	Window Span
 	Waves  Waves
-	zone   *time.Location
+	// Trigger is nil unless each customer has a window of their own.
+	Trigger *Trigger
+	zone    *time.Location
 }
 
 // Schedule returns the plan's times.
-func (p *Plan) Schedule() Schedule { return Schedule{p.SendAt, p.Window, p.Waves, p.Location()} }
+func (p *Plan) Schedule() Schedule {
+	return Schedule{p.SendAt, p.Window, p.Waves, p.Trigger, p.Location()}
+}
 
 // Period is that of the plan's schedule.
 func (p *Plan) Period() Period { return p.Schedule().Period() }
@@ -139,7 +143,11 @@ func (p *Plan) Location() *time.Location {
 func (s Schedule) Location() *time.Location { return s.zone }
 
 // WindowOf returns the window of a wave. Waves count from 0, and a plan without waves has one.
+// That of a triggered test spans the windows of all who can enter.
 func (s Schedule) WindowOf(wave int) Period {
+	if s.IsTriggered() {
+		return Period{s.Entries().Start, s.LastWindowOf(wave).End}
+	}
 	send := s.waveInterval().times(wave, s.SendAt.In(s.zone))
 	return Period{send, s.Window.After(send)}
 }

@@ -33,6 +33,7 @@ func (p *Plan) faults() faults {
 	f.prose("hypothesis", p.Hypothesis)
 	p.checkSlot(&f)
 	p.checkTimes(&f)
+	p.checkTrigger(&f)
 	p.checkLevels(&f)
 	p.checkMoney(&f)
 	p.checkVariants(&f, "variants", p.Variants)
@@ -185,13 +186,14 @@ func (p *Plan) checkSegmentMoney(f *faults, i int) {
 func (p *Protocol) CheckSegments(names []string) error {
 	var f faults
 	const absent = "the customers have no segment %q; theirs are %s"
+	exists := func(name string) bool { return slices.Contains(names, name) || name == Newcomers && p.IsTriggered() }
 	for i, s := range p.Segments {
-		if !slices.Contains(names, s.Name) {
+		if !exists(s.Name) {
 			f.require(false, segmentField(i, "name"), absent, s.Name, someOf(names))
 		}
 	}
 	for i, name := range p.Untested {
-		if !slices.Contains(names, name) {
+		if !exists(name) {
 			f.require(false, fmt.Sprintf("untested[%d]", i), absent, name, someOf(names))
 		}
 	}

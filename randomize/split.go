@@ -82,6 +82,7 @@ func Assign(ctx context.Context, p *design.Protocol, c Customers, seed string) (
 
 // Split assigns the customers to the plan's arms and waves. It refuses segments that the plan
 // and the customers do not share, and those too small to fill their arms.
+// In a triggered test, it gives each customer the arm that they would enter, by a draw of their own.
 func Split(ctx context.Context, p *design.Protocol, c Customers, seed string) (*Assignments, error) {
 	pl, err := newPool(p, c)
 	if err != nil {
@@ -119,18 +120,16 @@ func (pl *pool) split(ctx context.Context, seed string) (*Assignments, error) {
 	}
 	units, customers := pl.sizes()
 	tallies := make([]Tally, len(units))
-	runs := make([][]run, len(units))
-	var tooSmall []error
 	for segment := range tallies {
-		lengths, err := pl.protocol.RunLengths(segment, units[segment], customers[segment])
-		tooSmall = append(tooSmall, err)
-		tallies[segment] = Tally{Name: pl.protocol.Segments[segment].Name, Eligible: customers[segment], Planned: armCounts(pl.protocol, lengths)}
-		runs[segment] = runsOf(lengths, pl.protocol.Waves.Count)
+		tallies[segment] = Tally{Name: pl.protocol.Segments[segment].Name, Eligible: customers[segment], Planned: ArmCounts{}}
 	}
-	if err := errors.Join(tooSmall...); err != nil {
-		return nil, errors.Join(err, pl.explainLeftOut())
+	var err error
+	if pl.protocol.IsTriggered() {
+		err = pl.drawEach(ctx, seed)
+	} else {
+		err = pl.drawExactly(ctx, seed, units, tallies)
 	}
-	if err := pl.draw(ctx, seed, runs); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	for row, lead := range pl.leadOf {
@@ -138,6 +137,21 @@ func (pl *pool) split(ctx context.Context, seed string) (*Assignments, error) {
 	}
 	pl.tally(tallies)
 	return &Assignments{Placements: pl.placements, Households: pl.leadOf, Segments: tallies}, nil
+}
+
+// drawExactly fills each arm with its planned number of units, and notes those numbers in the tallies.
+func (pl *pool) drawExactly(ctx context.Context, seed string, units []int, tallies []Tally) error {
+	runs := make([][]run, len(units))
+	var tooSmall []error
+	for segment := range tallies {
+		lengths, err := pl.protocol.RunLengths(segment, units[segment], tallies[segment].Eligible)
+		tooSmall = append(tooSmall, err)
+		tallies[segment].Planned, runs[segment] = armCounts(pl.protocol, lengths), runsOf(lengths, pl.protocol.Waves.Count)
+	}
+	if err := errors.Join(tooSmall...); err != nil {
+		return errors.Join(err, pl.explainLeftOut())
+	}
+	return pl.draw(ctx, seed, runs)
 }
 
 // explainLeftOut says why segments are smaller than the file has them, or returns nil if they are not.

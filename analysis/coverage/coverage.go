@@ -47,7 +47,7 @@ func Judge(p *design.Protocol, look int, log *outcome.Log, planned float64) Find
 	closed := closedWeekdays(days)
 	open := without(days, closed)
 	found := Finding{Closed: closed}
-	stopsEarly := StopsEarly(log, window)
+	stopsEarly := StopsEarly(log, p.LastWindowOf(look))
 
 	// A holiday takes one day, and a gap of under a tenth of a long window loses little.
 	shortestGap := max(2, (count(days, whole)+9)/10/(look+1))

@@ -18,6 +18,7 @@ type day struct {
 
 // dayKind says how much of a day lies in the test's windows. Only a whole day can be found wanting,
 // since an export may begin at the send and stop at the window's end. Any day helps to predict the others.
+// Once a triggered test's entries have ended its buyers die down, so none of those days is whole.
 type dayKind int
 
 const (
@@ -41,7 +42,7 @@ func daysOf(p *design.Protocol, look int, counted []outcome.Day) []day {
 		next := outcome.StartOfDay(year, month, date, zone)
 		d := day{start: start, buyers: buyers[start.Format(time.DateOnly)], sends: p.WavesSent(next.Add(-1))}
 		switch inside := timeInWindows(p, look, start, next); {
-		case inside == next.Sub(start):
+		case inside == next.Sub(start) && !(p.IsTriggered() && next.After(p.Entries().End)):
 			d.kind = whole
 			during = append(during, d)
 		case inside > 0:

@@ -3,6 +3,7 @@ package datafile
 import (
 	"context"
 
+	"seglift/analysis/event"
 	"seglift/analysis/event/eventfile"
 	"seglift/analysis/outcome"
 	"seglift/table"
@@ -19,6 +20,17 @@ func AddEvents(ctx context.Context, c *outcome.Collector, f *tablefile.File, s e
 		return report, err
 	}
 	return report, feed.Finish(f.Name)
+}
+
+// AddTriggers gives a gate a file of events. What is wrong with its rows is reported when [AddEvents] reads them.
+func AddTriggers(ctx context.Context, g *outcome.Gate, f *tablefile.File, s eventfile.Source) error {
+	s.Reach, s.Beyond = g.Reach, func(int, event.Time) {}
+	s.Alone = true // which export is the newest does not matter here
+	_, err := eventfile.Read(ctx, f, s, func(b *event.Batch) error {
+		g.Add(b)
+		return nil
+	})
+	return err
 }
 
 // AddRecipients gives a collector a list of those who were sent one campaign, as [AddEvents] does a log.

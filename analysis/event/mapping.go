@@ -114,6 +114,9 @@ func (m Mapping) Translator(plans ...*design.Protocol) Translator {
 	}
 	for _, p := range plans {
 		t.meanings[plain(p.Event)] = t.Meaning(p.Event)
+		if p.IsTriggered() {
+			t.meanings[plain(p.Trigger.Event)] = t.Meaning(p.Trigger.Event)
+		}
 		for _, guardrail := range p.Guardrails {
 			t.meanings[plain(guardrail.Event)] = t.Meaning(guardrail.Event)
 		}

@@ -35,21 +35,28 @@ func (w window) contains(micros int64) bool { return w.start <= micros && micros
 
 // calendar places events in a plan's windows.
 type calendar struct {
-	zone     *time.Location
-	before   window
-	waves    []window
-	sendDays []int64 // as an [event.Date] has them
+	zone   *time.Location
+	before window
+	waves  []window
+	// In a triggered test, entries is when customers can enter, and entrants holds each row's own window.
+	entries  window
+	entrants []window
 	// midnights begin each day from the pre-period's first, and end the last window's last.
 	midnights []int64
 }
 
-func newCalendar(p *design.Protocol) calendar {
+func newCalendar(p *design.Protocol, r *Enrolment) calendar {
 	c := calendar{zone: p.Location(), before: windowOf(p.PrePeriod())}
 	for wave := range p.Waves.Count {
-		period := p.WindowOf(wave)
-		year, month, day := period.Start.Date()
-		c.waves = append(c.waves, windowOf(period))
-		c.sendDays = append(c.sendDays, time.Date(year, month, day, 0, 0, 0, 0, time.UTC).UnixMicro())
+		c.waves = append(c.waves, windowOf(p.WindowOf(wave)))
+	}
+	if p.IsTriggered() {
+		c.entries, c.entrants = windowOf(p.Entries()), make([]window, r.Len())
+		for row, at := range r.Entered {
+			if r.Placements[row].Enrolled() {
+				c.entrants[row] = windowOf(p.WindowFrom(time.UnixMicro(at)))
+			}
+		}
 	}
 	year, month, day := p.PrePeriod().Start.In(c.zone).Date()
 	for end := c.span().end; len(c.midnights) == 0 || c.midnights[len(c.midnights)-1] < end; day++ {
@@ -65,6 +72,14 @@ func StartOfDay(year int, month time.Month, day int, zone *time.Location) time.T
 		return midnight.Add(time.Hour)
 	}
 	return midnight
+}
+
+// ownWindow returns the window of a row: its wave's, or the one that began when it entered.
+func (c *calendar) ownWindow(row int32, wave int) window {
+	if c.entrants != nil {
+		return c.entrants[row]
+	}
+	return c.waves[wave]
 }
 
 // span runs from the first send to the end of the last window.
@@ -90,13 +105,19 @@ func (c *calendar) daysOf(buyers []int) []Day {
 	return days
 }
 
-// instant returns when an event counts for a customer of this wave. A date stands for its last instant,
+// instant returns when an event counts for a customer with this window. A date stands for its last instant,
 // so that it counts only if it ends inside the window; but the day of the send always counts.
-func (c *calendar) instant(t event.Time, wave int) int64 {
-	if t.Kind == event.Undated || t.Kind == event.Date && t.Micros == c.sendDays[wave] {
-		return c.waves[wave].start
+func (c *calendar) instant(t event.Time, own window) int64 {
+	if t.Kind == event.Undated || t.Kind == event.Date && t.Micros == c.dateOf(own.start) {
+		return own.start
 	}
 	return t.In(c.zone)
+}
+
+// dateOf returns an instant's day as an [event.Date] has it.
+func (c *calendar) dateOf(micros int64) int64 {
+	year, month, day := time.UnixMicro(micros).In(c.zone).Date()
+	return time.Date(year, month, day, 0, 0, 0, 0, time.UTC).UnixMicro()
 }
 
 // extent is the earliest and the latest of some instants.

@@ -7,15 +7,13 @@ import (
 
 	"seglift/analysis/event"
 	"seglift/design"
-	"seglift/table"
 )
 
 // Collector reduces events to an enrolment's outcomes. It is safe for concurrent use,
 // and its result does not depend on the order in which batches come.
 type Collector struct {
-	protocol  *design.Protocol
-	enrolment *Enrolment
-	index     *table.Index
+	protocol *design.Protocol
+	finder
 	calendar
 	casting
 	reach event.Span
@@ -30,14 +28,10 @@ type Collector struct {
 
 // NewCollector returns a collector for a plan, as amended.
 func NewCollector(p *design.Protocol, r *Enrolment, rules Rules) *Collector {
-	c := &Collector{
-		protocol: p, enrolment: r, index: r.Index, calendar: newCalendar(p), casting: newCasting(p, rules),
+	return &Collector{
+		protocol: p, finder: newFinder(r), calendar: newCalendar(p, r), casting: newCasting(p, rules),
 		reach: Reach(p), orders: newLedger(r.Len()),
 	}
-	if c.index == nil {
-		c.index = table.NewIndex(r.IDs)
-	}
-	return c
 }
 
 func (c *Collector) keep(h *harvest) {

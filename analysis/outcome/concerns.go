@@ -14,7 +14,7 @@ func Concerns(p *design.Protocol, rules Rules) func(name string) bool {
 		break
 	}
 	return func(name string) bool {
-		label := event.Label{Name: name, Campaign: campaign}
+		label := event.Label{Name: name, Campaign: campaign, Experiment: rules.Experiment}
 		return c.roleOf(label).use != unused || c.Translate(label).Name == event.Sent
 	}
 }

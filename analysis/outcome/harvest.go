@@ -15,10 +15,10 @@ import (
 type harvest struct {
 	marks []mark
 
-	read, outside, matched, unmatched, unenrolled int
-	unused                                        map[string]int // by reason
-	unknownCampaigns, foreignCurrencies           []string
-	all, conversions                              extent
+	read, outside, matched, unmatched, unenrolled, triggers int
+	unused                                                  map[string]int // by reason
+	unknownCampaigns, foreignCurrencies                     []string
+	all, conversions                                        extent
 	matching
 	// strangers are a few ids that matched nobody.
 	strangers []string
@@ -77,7 +77,8 @@ func (c *Collector) harvest(b *event.Batch, matched *atomic.Bool) *harvest {
 		}
 	}
 	c.orders.file(w.orders, c.before)
-	if h.matched = len(rows) - h.unmatched; h.matched > 0 || !matched.Load() && c.matchesAny(b, h) {
+	h.matched = len(rows) - h.unmatched
+	if h.matched > 0 || h.triggers > 0 && c.protocol.TakesNewcomers() || !matched.Load() && c.matchesAny(b, h) {
 		matched.Store(true)
 	}
 	return h
@@ -100,6 +101,12 @@ func (c *Collector) filter(b *event.Batch, roles []role, h *harvest, w *workspac
 			h.outside++
 		case role.use == unused:
 			unusedRows[code]++
+		case role.use == forEntry: // a [Gate] has made use of it
+			if _, enters := c.entries.entryOf(when, c.zone); enters {
+				h.triggers++
+			} else {
+				h.outside++
+			}
 		default:
 			if role.use == forOrder && role.entry == event.Converts {
 				h.conversions.add(micros)
@@ -113,8 +120,9 @@ func (c *Collector) filter(b *event.Batch, roles []role, h *harvest, w *workspac
 
 func (c *Collector) take(h *harvest, w *workspace, b *event.Batch, i int, role *role, row int32, placement randomize.Placement) {
 	when := b.Time(i)
-	micros := c.instant(when, placement.Wave())
-	inWindow := c.waves[placement.Wave()].contains(micros)
+	own := c.ownWindow(row, placement.Wave())
+	micros := c.instant(when, own)
+	inWindow := own.contains(micros)
 	switch role.use {
 	case forOrder:
 		w.orders = append(w.orders, b.Entry(i, row, role.entry, micros, role.rate))

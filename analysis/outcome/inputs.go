@@ -36,7 +36,7 @@ func (c *Collector) orderInputs() (numbers []int64) {
 	for _, shard := range c.orders.shards {
 		for entries := range s.byCustomer(shard) {
 			row := entries[0].Customer
-			own := c.waves[c.enrolment.Placements[row].Wave()]
+			own := c.ownWindow(row, c.enrolment.Placements[row].Wave())
 			counts := func(micros int64) bool { return own.contains(micros) || c.before.contains(micros) }
 			digests = event.Digests(digests[:0], entries, counts)
 			for _, digest := range digests {
@@ -50,7 +50,7 @@ func (c *Collector) orderInputs() (numbers []int64) {
 func (c *Collector) appendMarkInputs(numbers []int64) []int64 {
 	for _, h := range c.snapshot() {
 		for _, m := range h.marks {
-			own := c.waves[c.enrolment.Placements[m.row].Wave()]
+			own := c.ownWindow(m.row, c.enrolment.Placements[m.row].Wave())
 			if own.contains(m.micros) || m.guardrail < 0 && m.micros < own.end {
 				numbers = append(numbers, inputOf(m.row, digestOf(m.micros, int64(m.guardrail), int64(m.send))))
 			}

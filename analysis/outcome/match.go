@@ -7,8 +7,21 @@ import (
 	"seglift/table"
 )
 
+// finder finds an enrolment's rows by their ids and aliases.
+type finder struct {
+	enrolment *Enrolment
+	index     *table.Index
+}
+
+func newFinder(r *Enrolment) finder {
+	if r.Index == nil {
+		return finder{r, table.NewIndex(r.IDs)}
+	}
+	return finder{r, r.Index}
+}
+
 // rowOf returns the row of the customer whom an id or an alias names, or -1.
-func (c *Collector) rowOf(key string) int32 {
+func (c *finder) rowOf(key string) int32 {
 	if row, found := c.index.Find(key); found {
 		return int32(row)
 	}
@@ -31,7 +44,7 @@ func (c *Collector) rowsOf(b *event.Batch, w *workspace) []int32 {
 }
 
 // byAlias finds nobody who was erased, whatever is still known of them.
-func (c *Collector) byAlias(key string) int32 {
+func (c *finder) byAlias(key string) int32 {
 	row := c.enrolment.Aliases.Row(key)
 	if row >= 0 && c.enrolment.IDs.At(int(row)) == "" {
 		return -1
@@ -98,7 +111,7 @@ func (m *matching) count(c *calendar, b *event.Batch, i int, matched bool) {
 	if matched {
 		one = Matches{Matched: 1}
 	}
-	switch micros := c.instant(b.Time(i), 0); {
+	switch micros := c.instant(b.Time(i), c.waves[0]); {
 	case c.before.contains(micros):
 		m.before.merge(one)
 	case c.span().contains(micros):

@@ -1,6 +1,9 @@
 package outcome
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Past is what an enrolment's customers did in the pre-period up to some time, by an order log that is not among the events.
 // Events add only what came later, so that an order which is in both counts once.
@@ -27,4 +30,13 @@ func (p *Past) addTo(o *Outcomes) {
 		o.PreConverted[row] = o.PreConverted[row] || converted
 		o.PreSpend[row] += p.Spend[row]
 	}
+}
+
+// Extended returns the past of so many rows, of which those added had none. Of nil it returns nil.
+func (p *Past) Extended(rows int) *Past {
+	if p == nil {
+		return nil
+	}
+	more := rows - len(p.Converted)
+	return &Past{slices.Concat(p.Converted, make([]bool, more)), slices.Concat(p.Spend, make([]float64, more)), p.Until}
 }

@@ -88,7 +88,7 @@ func (c *Collector) reduceOrders(ctx context.Context, o *Outcomes) (total tally,
 // credit sets one customer's outcomes from their entries.
 func (c *Collector) credit(o *Outcomes, entries []event.Entry, t *tally) {
 	row := entries[0].Customer
-	own := c.waves[c.enrolment.Placements[row].Wave()]
+	own := c.ownWindow(row, c.enrolment.Placements[row].Wave())
 	var orders, revenue, preSpend float64
 	var valued bool
 	for _, e := range event.Settle(entries, &t.Dropped) {
@@ -144,7 +144,7 @@ func (c *Collector) reduceMarks(parts []*harvest, o *Outcomes, t *tally) {
 				if o.Sends == nil {
 					o.Sends, firstSent = make([]Send, c.enrolment.Len()), slices.Repeat([]int64{math.MaxInt64}, c.enrolment.Len())
 				}
-				if c.delivers(m.micros, wave) {
+				if c.delivers(m.micros, m.row, wave) {
 					o.Sends[m.row] = max(o.Sends[m.row], m.send)
 				} else {
 					t.outside++
@@ -152,7 +152,7 @@ func (c *Collector) reduceMarks(parts []*harvest, o *Outcomes, t *tally) {
 				if !m.untimed {
 					firstSent[m.row] = min(firstSent[m.row], m.micros)
 				}
-			case c.waves[wave].contains(m.micros):
+			case c.ownWindow(m.row, wave).contains(m.micros):
 				if o.Guardrails[m.guardrail] == nil {
 					o.Guardrails[m.guardrail] = make([]bool, c.enrolment.Len())
 				}
@@ -178,12 +178,12 @@ func (c *Collector) earliestSend(parts []*harvest) int64 {
 
 // delivers reports whether a send could have moved a customer of this wave in their window.
 // One that is nearer to the wave before belongs to that one, and one after the window to the next campaign.
-func (c *calendar) delivers(micros int64, wave int) bool {
-	own := c.waves[wave]
+func (c *calendar) delivers(micros int64, row int32, wave int) bool {
+	own := c.ownWindow(row, wave)
 	return micros < own.end && (wave == 0 || micros >= (c.waves[wave-1].start+own.start)/2)
 }
 
-// timeSends compares the time of each contacted customer's first send with their wave's.
+// timeSends compares the time of each contacted customer's first send with the start of their window.
 func (c *Collector) timeSends(firstSent []int64, log *Log) {
 	const clockError = int64(5 * time.Minute / time.Microsecond)
 	sends := noExtent
@@ -193,7 +193,7 @@ func (c *Collector) timeSends(firstSent []int64, log *Log) {
 			continue
 		}
 		sends.add(micros)
-		own := c.waves[placement.Wave()]
+		own := c.ownWindow(int32(row), placement.Wave())
 		switch delay, length := micros-own.start, own.end-own.start; {
 		case -delay > min(clockError, length/100):
 			log.SentEarly++

@@ -37,6 +37,7 @@ const (
 	forOrder
 	forGuardrail
 	forSend
+	forEntry
 )
 
 // casting gives labels their roles.
@@ -45,6 +46,7 @@ type casting struct {
 	experiment string
 	recurring  bool
 	conversion string
+	trigger    string // empty unless the test is triggered
 	rates      event.Rates
 	currency   string
 	guardrails map[string]int
@@ -62,6 +64,9 @@ func newCasting(p *design.Protocol, rules Rules) casting {
 		guardrails: map[string]int{}, known: map[string]bool{},
 	}
 	c.conversion, c.rates, c.currency = c.Meaning(p.Event), rules.Mapping.Rates, p.Currency
+	if p.IsTriggered() {
+		c.trigger = c.Meaning(p.Trigger.Event)
+	}
 	for i, guardrail := range p.Guardrails {
 		c.guardrails[c.Meaning(guardrail.Event)] = i
 	}
@@ -102,8 +107,21 @@ func (c *casting) roleOf(written event.Label) role {
 		return role{use: forGuardrail, guardrail: guardrail}
 	case name == event.Sent:
 		return c.sendRole(label)
+	case c.isTrigger(written):
+		return role{use: forEntry}
 	default:
 		return role{why: fmt.Sprintf("named %.40q", written.Name)}
+	}
+}
+
+func (c *casting) isTrigger(written event.Label) bool {
+	switch {
+	case c.trigger == "":
+		return false
+	case written.Name == EntryEvent:
+		return c.experiment == "" || strings.EqualFold(written.Experiment, c.experiment)
+	default:
+		return c.Translate(written).Name == c.trigger
 	}
 }
 

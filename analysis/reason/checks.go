@@ -5,10 +5,13 @@ package reason
 
 // Findings of the check of the sample ratio.
 const (
-	SizesAsPlanned   = "sizes_as_planned"
-	SizesOff         = "sizes_off"          // Segments; Arms: units found and expected
-	RolloutSharesOff = "rollout_shares_off" // Segments; Arms: units found and expected
-	SegmentsAbsent   = "segments_absent"    // Segments
+	SizesAsPlanned     = "sizes_as_planned"
+	SizesOff           = "sizes_off"            // Segments; Arms: units found and expected
+	RolloutSharesOff   = "rollout_shares_off"   // Segments; Arms: units found and expected
+	SegmentsAbsent     = "segments_absent"      // Segments
+	EntriesUneven      = "entries_uneven"       // Segments; Arms: units found and expected
+	NobodyEntered      = "nobody_entered"       // Names: the trigger
+	SegmentsNotEntered = "segments_not_entered" // Segments
 )
 
 // Findings of the check of the outcomes.

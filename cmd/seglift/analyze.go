@@ -40,6 +40,7 @@ Until the window has ended it shows the checks and no comparison of arms. The da
                  household, wave, pre_converted, pre_spend, sent and a column for each guardrail
   --counts       segment,arm,assigned,converted and optionally wave and a column for each guardrail
 
+In a triggered test the events say who entered, and results or counts must be those of entrants only.
 A plan with one segment needs no segment column.
 An invalid readout is a result, so it exits 0.`,
 		Example: `  seglift analyze plan.yaml --assignments assignments.csv --events orders.csv --events sends.csv --out readout.html

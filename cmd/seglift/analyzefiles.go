@@ -14,6 +14,7 @@ import (
 	"seglift/analysis/datafile"
 	"seglift/analysis/event/eventfile"
 	"seglift/analysis/outcome"
+	"seglift/base/human"
 	"seglift/design"
 	"seglift/randomize"
 	"seglift/table"
@@ -149,7 +150,13 @@ func (f *analyzeFlags) readEvents(cmd *cobra.Command, plan *design.Protocol) (
 	}
 	printReport(cmd, enrolment.Report)
 
-	collector := outcome.NewCollector(plan, enrolment, outcome.Rules{Mapping: f.meanings, Experiment: f.experiment})
+	rules := outcome.Rules{Mapping: f.meanings, Experiment: f.experiment}
+	if plan.IsTriggered() {
+		if enrolment, err = f.admit(cmd, plan, enrolment, rules); err != nil {
+			return nil, nil, err
+		}
+	}
+	collector := outcome.NewCollector(plan, enrolment, rules)
 	if err := f.collect(cmd, collector, outcome.Horizon(plan, time.Now())); err != nil {
 		return nil, nil, err
 	}
@@ -157,6 +164,43 @@ func (f *analyzeFlags) readEvents(cmd *cobra.Command, plan *design.Protocol) (
 		cmd.PrintErrln(outcomes.Log)
 	}
 	return enrolment, outcomes, err
+}
+
+// admit reads the events a first time, to find who of those with an arm entered a triggered test.
+func (f *analyzeFlags) admit(cmd *cobra.Command, plan *design.Protocol, assigned *outcome.Enrolment, rules outcome.Rules) (
+	*outcome.Enrolment, error,
+) {
+	gate := outcome.NewGate(plan, assigned, rules)
+	for i, path := range f.events {
+		err := f.withFile(path, func(file *tablefile.File) error {
+			return datafile.AddTriggers(cmd.Context(), gate, file, f.eventSource(i, file))
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	unlisted := 0
+	entrants := gate.Entrants(func(string) randomize.Placement {
+		unlisted++
+		return randomize.Absent
+	})
+	cmd.PrintErrf("%s entered.\n", human.Quantity(len(entrants), "customer"))
+	if unlisted > 0 {
+		cmd.PrintErrf("%s more had the trigger, but no arm in %s. To analyse them, list them there in the segment %s.\n",
+			human.Count(unlisted), f.assignments, design.Newcomers)
+	}
+	return assigned.Admit(plan, entrants), nil
+}
+
+// eventSource describes one of the files of events. The flags describe the first, and hold for later ones that have such columns.
+func (f *analyzeFlags) eventSource(i int, file *tablefile.File) eventfile.Source {
+	source := eventfile.Source{Columns: f.eventColumns, Load: int64(i), Alone: len(f.events) == 1, Now: time.Now()}
+	source.Columns.ID, source.Columns.Value = f.columns.ID, f.columns.Value
+	if i > 0 {
+		source.Columns = source.Columns.Within(func(column string) bool { return file.Find(column) != nil })
+	}
+	source.Columns.Email = ifPresent(file, f.columns.Email)
+	return source
 }
 
 func (f *analyzeFlags) collect(cmd *cobra.Command, collector *outcome.Collector, horizon time.Time) error {
@@ -170,14 +214,9 @@ func (f *analyzeFlags) collect(cmd *cobra.Command, collector *outcome.Collector,
 		})
 	}
 	for i, path := range f.events {
-		source := eventfile.Source{Columns: f.eventColumns, Load: int64(i), Horizon: horizon, Alone: len(f.events) == 1, Now: time.Now()}
-		source.Columns.ID, source.Columns.Value = f.columns.ID, f.columns.Value
 		err := add(path, func(file *tablefile.File) (table.Report, error) {
-			// The flags describe the first file. They hold for later ones where those have such columns.
-			if i > 0 {
-				source.Columns = source.Columns.Within(func(column string) bool { return file.Find(column) != nil })
-			}
-			source.Columns.Email = ifPresent(file, f.columns.Email)
+			source := f.eventSource(i, file)
+			source.Horizon = horizon
 			return datafile.AddEvents(cmd.Context(), collector, file, source)
 		})
 		if err != nil {

@@ -29,7 +29,8 @@ func assignCommand() *cobra.Command {
 		Short: "Split each segment into arms, at random",
 		Long: `Reads a file of customer_id,segment and prints customer_id,segment,arm. The same plan, customers
 and seed always give the same arms, in exactly the planned shares. Choose the seed once, before
-looking at a split, and keep it with the plan.
+looking at a split, and keep it with the plan. In a triggered test, each arm is a draw of its own, so
+customers can be added later, newcomers too, and nobody's arm changes.
 
 Customers who are left out have no arm. When the arm alone does not say what to send, the columns
 campaign, send and reason follow. Those marked as not consenting, in either file, are suppressed.
@@ -60,6 +61,10 @@ A Mailchimp or Klaviyo list needs e-mail addresses: as the ids, or in an email c
 			return problem.Invalid.Errorf("--wave must be between 1 and the plan's number of waves, which is %d", plan.Waves.Count)
 		}
 		protocol := plan.Protocol()
+		if protocol.IsTriggered() && listFolder != "" {
+			return problem.Invalid.Errorf("a triggered test sends only to those who enter, so it has no send lists yet; " +
+				"leave out --send-lists, and give the flow each customer's arm")
+		}
 		listed, err := source.read(cmd, protocol, args[1])
 		if err != nil {
 			return err

@@ -27,7 +27,7 @@ func (p Plan) Terms() []Figure {
 	plan := p.Plan
 	terms := []Figure{
 		{Name: "Hypothesis", Value: plan.Hypothesis},
-		{Name: "Send", Value: p.when(plan.SendAt), Note: p.waves()},
+		p.start(),
 		{Name: "What counts", Value: p.measure(), Note: "(until " + p.when(plan.Period().End) + ")"},
 		{Name: "Split", Value: p.split(), Note: choose(plan.Household != "", "(whole households, by “"+plan.Household+"”)", "")},
 		{Name: "Money", Value: p.economics()},
@@ -47,6 +47,14 @@ func (p Plan) when(t time.Time) string { return human.Time(t.In(p.Plan.Location(
 
 func (p Plan) money(amount float64) string { return human.Money(amount, p.Plan.Currency) }
 
+func (p Plan) start() Figure {
+	if trigger := p.Plan.Trigger; trigger != nil {
+		period := "(from " + p.when(p.Plan.SendAt) + " until " + p.when(trigger.Until) + ")"
+		return Figure{Name: "Entry", Value: "Each customer enters with their first “" + trigger.Event + "” event", Note: period}
+	}
+	return Figure{Name: "Send", Value: p.when(p.Plan.SendAt), Note: p.waves()}
+}
+
 func (p Plan) waves() string {
 	if p.Plan.Waves.Count < 2 {
 		return ""
@@ -59,8 +67,8 @@ func (p Plan) measure() string {
 	if days := p.Plan.Window.Days; days > 0 {
 		window = human.Quantity(days, "day")
 	}
-	return fmt.Sprintf(choose(p.Plan.Metric.InMoney(), "Profit from “%s” events within %s of the send", "Customers with a “%s” event within %s of the send"),
-		p.Plan.Event, window)
+	return fmt.Sprintf(choose(p.Plan.Metric.InMoney(), "Profit from “%s” events within %s of %s", "Customers with a “%s” event within %s of %s"),
+		p.Plan.Event, window, choose(p.Plan.Trigger != nil, "their entry", "the send"))
 }
 
 func (p Plan) split() string {

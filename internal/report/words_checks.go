@@ -17,6 +17,14 @@ func (w wording) split(code string) string {
 			"or the plan's shares are not the ones that were used. Give the whole list as it was assigned.", w.sizes())
 	case reason.RolloutSharesOff:
 		return fmt.Sprintf("The groups are further from their shares than chance usually makes them: %s.", w.sizes())
+	case reason.EntriesUneven:
+		return fmt.Sprintf("The arms did not enter in their planned shares: %s. "+
+			"The trigger must fire for every arm alike, the holdout included, and before anything is sent.", w.sizes())
+	case reason.NobodyEntered:
+		return fmt.Sprintf("Nobody has entered: no customer has a “%s” event while the entries are open. "+
+			"Add those events, or map their name to this one.", w.Names[0])
+	case reason.SegmentsNotEntered:
+		return fmt.Sprintf("Nobody in %s entered, so the test says nothing about them.", w.segments())
 	case reason.SegmentsAbsent:
 		return fmt.Sprintf("The data has no tailored or generic customers in %s. Give the whole list as it was assigned.", w.segments())
 

@@ -8,6 +8,7 @@ import (
 
 	"seglift/base/human"
 	"seglift/design"
+	"seglift/internal/report"
 )
 
 // Forecast writes what a plan needs and what it can be expected to find.
@@ -47,6 +48,9 @@ func Forecast(w io.Writer, f *design.Forecast) error {
 		p.line("If the campaigns change nothing, the verdicts have these chances:")
 	}
 	p.table(chances)
+	if f.Duration != nil {
+		p.duration(f)
+	}
 	if f.Prospects != nil {
 		p.prospects(f.Prospects, f.Currency)
 	}
@@ -61,6 +65,16 @@ func Forecast(w io.Writer, f *design.Forecast) error {
 		}
 	}
 	return p.writeTo(w)
+}
+
+func (p *page) duration(f *design.Forecast) {
+	rows := [][]string{{"Segment", "Entrants needed", "Days of entries needed"}}
+	for _, s := range f.Segments {
+		rows = append(rows, []string{s.Name, optional(s.CustomersToClear, human.Count), optional(s.EntryDays, human.Count)})
+	}
+	p.line("")
+	p.line("%s", report.Duration(f.Duration))
+	p.table(rows)
 }
 
 // byVariant lists each variant of the segments that name theirs, under both names.
