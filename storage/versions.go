@@ -64,8 +64,8 @@ func (db *DB) releaseVersion(ctx context.Context, dataset *Dataset) error {
 		return err
 	}
 	if refresh != nil {
-		return problem.Conflict.Errorf("%s was found on version %d of %s, and scores version %d too; delete the other versions first, or the whole list",
-			refresh.Name, dataset.Version, dataset.Name, refresh.Version)
+		return problem.Conflict.Errorf("%s was found on version %d of %s, and scores version %d too; "+
+			"delete the other versions first, or the whole list", refresh.Name, dataset.Version, dataset.Name, refresh.Version)
 	}
 	err = db.write(ctx).Exec("DELETE FROM list_schedules WHERE list_id = ? AND (SELECT COUNT(*) FROM datasets WHERE list_id = ?) = 1",
 		dataset.ListID, dataset.ListID).Error

@@ -34,7 +34,8 @@ func (p population) draw(t *testing.T, n int, seed uint64) Customers {
 		if random.Float64() < p.online {
 			channel = "online"
 		}
-		fmt.Fprintf(&text, "c%d,%.2f,%.2f,%t,%s\n", i, 100+10*(p.spend+random.NormFloat64()), 20+random.NormFloat64(), random.Float64() < p.members, channel)
+		fmt.Fprintf(&text, "c%d,%.2f,%.2f,%t,%s\n",
+			i, 100+10*(p.spend+random.NormFloat64()), 20+random.NormFloat64(), random.Float64() < p.members, channel)
 	}
 	file, err := tablefile.OpenReader(strings.NewReader(text.String()), "customers.csv", tablefile.Options{})
 	if err != nil {

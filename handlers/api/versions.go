@@ -37,7 +37,7 @@ type movesQuery struct {
 func (s *server) versionRoutes() {
 	s.scheduleRoutes()
 	s.refreshRoutes()
-	handle(s, auth.Read, datasetOperation("list-versions", http.MethodGet, "/{id}/versions", "List the versions of a dataset's list, newest first"),
+	handle(s, auth.Read, datasetOperation("list-versions", http.MethodGet, "/{id}/versions", "List a list's versions, newest first"),
 		func(ctx context.Context, in *datasetPath) (*reply[datasetList], error) {
 			versions, err := s.app.Customers.Versions(ctx, in.ID)
 			return replyWith(datasetList{versions}, err)
@@ -47,14 +47,14 @@ func (s *server) versionRoutes() {
 	handle(s, auth.Manage, takeBack, func(ctx context.Context, in *datasetPath) (*reply[*customers.DatasetDetail], error) {
 		return replyWith(s.app.Customers.TakeBack(ctx, in.ID))
 	})
-	handle(s, auth.Manage, datasetOperation("delete-list", http.MethodDelete, "/{id}/versions", "Delete every version of a list that no experiment uses"),
+	handle(s, auth.Manage, datasetOperation("delete-list", http.MethodDelete, "/{id}/versions", "Delete every version of a list"),
 		func(ctx context.Context, in *datasetPath) (*struct{}, error) {
 			return nil, s.app.Customers.DeleteList(ctx, in.ID)
 		})
 }
 
 func (s *server) scheduleRoutes() {
-	handle(s, auth.Manage, datasetOperation("set-schedule", http.MethodPut, "/{id}/schedule", "Have a warehouse source bring a list's versions"),
+	handle(s, auth.Manage, datasetOperation("set-schedule", http.MethodPut, "/{id}/schedule", "Schedule a list's versions"),
 		func(ctx context.Context, in *toID[customers.Timetable]) (*reply[*customers.Schedule], error) {
 			return replyWith(s.app.Customers.SetSchedule(ctx, in.ID, in.Body))
 		})
@@ -69,7 +69,7 @@ func (s *server) scheduleRoutes() {
 }
 
 func (s *server) refreshRoutes() {
-	moves := segmentationOperation("get-moves", http.MethodGet, "/{id}/moves", "Count who moved where between two versions, and measure the drift")
+	moves := segmentationOperation("get-moves", http.MethodGet, "/{id}/moves", "Count who moved where, and measure the drift")
 	handle(s, auth.Read, moves, func(ctx context.Context, in *movesQuery) (*reply[*segments.Moves], error) {
 		return replyWith(s.app.Segments.Moves(ctx, in.ID, in.From, in.To))
 	})

@@ -27,7 +27,8 @@ func (p *Pages) showMoves(c *gin.Context, segmentation *segments.Segmentation) e
 		return err
 	}
 	form := web.Form{Values: c.Request.URL.Query()}
-	view := movesView{formView{newFrame(c, segmentsSection, "Who moved where"), form}, segmentation, options(history, versionOption), nil, report.Moves{}}
+	view := movesView{formView: formView{newFrame(c, segmentsSection, "Who moved where"), form}, Segmentation: segmentation}
+	view.Versions = options(history, versionOption)
 	if len(history) < 2 {
 		return p.render(c, http.StatusOK, "segmentation-moves", view)
 	}

@@ -63,6 +63,6 @@ func question(file string, previous *predecessor, doubts []string) error {
 	if len(doubts) == 0 {
 		return nil
 	}
-	return problem.Fieldf(ConfirmField, "%s does not look like the next version of %s: %s. Nothing has changed; check it, and if it is right, %s it",
-		file, previous.Name, strings.Join(doubts, "; "), problem.Setting(ConfirmField))
+	return problem.Fieldf(ConfirmField, "%s does not look like the next version of %s: %s. "+
+		"Nothing has changed; check it, and if it is right, %s it", file, previous.Name, strings.Join(doubts, "; "), problem.Setting(ConfirmField))
 }

@@ -24,7 +24,7 @@ const (
 type Timetable struct {
 	SourceID string    `json:"source_id"`
 	Every    Period    `json:"every" enum:"day,week,month"`
-	FirstAt  time.Time `json:"first_at,omitzero" required:"false" doc:"Later runs keep its time of day, and its weekday or day of the month. By default, now."`
+	FirstAt  time.Time `json:"first_at,omitzero" required:"false" doc:"Later runs keep its day and time. By default, now."`
 	TimeZone string    `json:"time_zone,omitempty" doc:"In which the time of day is kept. By default, UTC."`
 }
 

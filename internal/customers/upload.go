@@ -56,11 +56,16 @@ func (s *Service) Upload(ctx context.Context, upload DatasetUpload) (detail *Dat
 	return detail, err
 }
 
-// Reader is lent the customers of a file, and as consent the only column that says who of them must not be contacted.
-type Reader func(ctx context.Context, customers *table.Table, asOf time.Time, consent []*table.Column) error
+// Read is a whole table of customers, in memory.
+type Read struct {
+	Table *table.Table
+	AsOf  time.Time
+	// Consent is as [Service.DoNotContact] gives it.
+	Consent []*table.Column
+}
 
 // ReadLike reads an upload as a dataset was read, and stores nothing.
-func (s *Service) ReadLike(ctx context.Context, datasetID string, upload DatasetUpload, use Reader) error {
+func (s *Service) ReadLike(ctx context.Context, datasetID string, upload DatasetUpload, use func(context.Context, Read) error) error {
 	dataset, err := s.db.Dataset(ctx, datasetID)
 	if err != nil {
 		return err
@@ -74,12 +79,14 @@ func (s *Service) ReadLike(ctx context.Context, datasetID string, upload Dataset
 		t := content.customers
 		contacts := cmp.Or(like.contactsFor(t), new(vocabulary.SuggestContacts(t)))
 		forbidden, _ := vocabulary.Forbidden(contacts.Answers(t))
-		return use(ctx, t, content.asOf, doNotContact(forbidden))
+		return use(ctx, Read{t, content.asOf, doNotContact(forbidden)})
 	})
 }
 
 // read reads an upload, as bulk work, in the manner of previous unless that is nil.
-func (s *Service) read(ctx context.Context, upload DatasetUpload, previous *predecessor, use func(context.Context, *datasetContent) error) error {
+func (s *Service) read(
+	ctx context.Context, upload DatasetUpload, previous *predecessor, use func(context.Context, *datasetContent) error,
+) error {
 	if upload.Kind != "" && upload.Kind != CustomerTable && upload.Kind != OrderLog {
 		return problem.Fieldf("kind", "%q is not a kind of file; choose %s or %s", upload.Kind, CustomerTable, OrderLog)
 	}
@@ -104,7 +111,8 @@ func (s *Service) read(ctx context.Context, upload DatasetUpload, previous *pred
 		} else {
 			err = content.readCustomers(ctx, file, audience, upload.Mapping.ID)
 			if problem.KindOf(err) == problem.Invalid && orders.IsLog(file) {
-				err = errors.Join(err, problem.Fieldf("kind", "%s looks like an order log; if it is one, say that it has a row for each order", file.Name))
+				err = errors.Join(err, problem.Fieldf("kind",
+					"%s looks like an order log; if it is one, say that it has a row for each order", file.Name))
 			}
 		}
 		if err == nil && audience != nil {
@@ -197,12 +205,14 @@ func (c *datasetContent) readOrders(ctx context.Context, file, audience *tablefi
 	c.customers = log.Features(c.asOf, subscribers)
 	first, last := log.Span()
 	if c.customers.Len() == 0 || !first.Before(c.asOf) {
-		return problem.Fieldf("as_of", "%s has no order before %s; its first is from %s, so choose a later time", file.Name, human.Time(c.asOf), human.Time(first))
+		return problem.Fieldf("as_of", "%s has no order before %s; its first is from %s, so choose a later time",
+			file.Name, human.Time(c.asOf), human.Time(first))
 	}
 	report := c.customers.Report
 	if c.asOf.Sub(last) > staleLog {
 		report.Warnings = append(report.Warnings, problem.Warningf("stale_orders",
-			"the last order is from %s, long before the as-of time, so every customer looks lapsed; upload a newer export, or this one with an as-of date just after that", human.Time(last)))
+			"the last order is from %s, long before the as-of time, so every customer looks lapsed; "+
+				"upload a newer export, or this one with an as-of date just after that", human.Time(last)))
 	}
 	c.reports = append([]table.Report{report}, c.reports...)
 	c.orders, c.orderCount = log.Table(), log.OrderCount()
@@ -215,7 +225,8 @@ func (s *Service) SettleAsOf(given, otherwise time.Time) (time.Time, error) {
 		return otherwise, nil
 	}
 	if given.After(s.db.Now().AddDate(0, 0, 1)) {
-		return given, problem.Fieldf("as_of", "%s is in the future; give the time at which the data was exported, or none for now", human.Time(given))
+		return given, problem.Fieldf("as_of", "%s is in the future; give the time at which the data was exported, or none for now",
+			human.Time(given))
 	}
 	return given.UTC().Truncate(time.Microsecond), nil
 }

@@ -103,7 +103,7 @@ func (s *Service) number(ctx context.Context, dataset *storage.Dataset, previous
 		return err
 	}
 	if current.ID != previous.ID {
-		return problem.Conflict.Errorf("%s got another version just now; look at it, and send this one again if it is still wanted", previous.Name)
+		return problem.Conflict.Errorf("%s got another version just now; send this one again if it is still wanted", previous.Name)
 	}
 	versions, err := s.db.Versions(ctx, previous.ListID)
 	if err == nil {

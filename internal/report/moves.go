@@ -94,7 +94,7 @@ func (m Moves) Headline() Headline {
 	case level == drift.Stable:
 		return say(web.Good, "Keep these segments", "your customers are much as they were when the segments were made")
 	case m.FromColumn():
-		return say(web.Warn, "Check the column", "the segments' sizes have changed a good deal, so make sure that each name still means what it did")
+		return say(web.Warn, "Check the column", "the segments' sizes have changed, so make sure that each name still means what it did")
 	case level == drift.Shifting:
 		return say(web.Info, "Keep them for now", "your customers have changed somewhat, in "+m.changed()+"; look again after the next version")
 	default:

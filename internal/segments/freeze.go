@@ -42,7 +42,8 @@ func (s *Service) freeze(ctx context.Context, id string, asOf time.Time) error {
 	}
 	if seg.FrozenAt != nil {
 		if !asOf.Equal(seg.AsOf) {
-			return problem.Conflict.Errorf("%s is already frozen as of %s; segment the dataset again for another time", seg.Name, human.Time(seg.AsOf))
+			return problem.Conflict.Errorf("%s is already frozen as of %s; segment the dataset again for another time",
+				seg.Name, human.Time(seg.AsOf))
 		}
 		return nil
 	}
@@ -98,8 +99,8 @@ func (s *Service) checkAsOf(ctx context.Context, seg *storage.Segmentation, asOf
 }
 
 func errLaterDate(latest feature.Activity, asOf time.Time) error {
-	return problem.Fieldf("as_of", "the feature %q has a date, %s, after the as-of time, %s; segment without that column, or as of a later time",
-		latest.Column, human.Time(latest.Time), human.Time(asOf))
+	return problem.Fieldf("as_of", "the feature %q has a date, %s, after the as-of time, %s; "+
+		"segment without that column, or as of a later time", latest.Column, human.Time(latest.Time), human.Time(asOf))
 }
 
 // hasDatesAfter reads a dataset's columns of dates, and no others.

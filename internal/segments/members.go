@@ -6,6 +6,7 @@ import (
 
 	"seglift/base/problem"
 	"seglift/cluster"
+	"seglift/internal/customers"
 	"seglift/table"
 )
 
@@ -60,7 +61,7 @@ func (s *Service) Score(ctx context.Context, segmentationID, datasetID string, w
 		if err != nil {
 			return err
 		}
-		customers, err := s.customers.Table(ctx, datasetID)
+		t, err := s.customers.Table(ctx, datasetID)
 		if err != nil {
 			return err
 		}
@@ -68,7 +69,7 @@ func (s *Service) Score(ctx context.Context, segmentationID, datasetID string, w
 		if err != nil {
 			return err
 		}
-		scored, err = score(ctx, model, customers, dataset.AsOf, consent, withProbabilities)
+		scored, err = score(ctx, model, customers.Read{Table: t, AsOf: dataset.AsOf, Consent: consent}, withProbabilities)
 		return err
 	})
 	return scored, err

@@ -61,7 +61,7 @@ func (s *Service) pair(ctx context.Context, id string, from, to int) (earlier, l
 		return nil, nil, err
 	}
 	if len(family) < 2 {
-		return nil, nil, problem.Conflict.Errorf("%s has scored one version only; upload a new version of %s first", later.Name, later.DatasetName)
+		return nil, nil, problem.Conflict.Errorf("%s has scored one version only; upload a new version of its list first", later.Name)
 	}
 	numbered := func(field string, version int) (*storage.Segmentation, error) {
 		i := slices.IndexFunc(family, func(member storage.Segmentation) bool { return member.Version == version })

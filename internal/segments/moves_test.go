@@ -69,7 +69,8 @@ func TestAnOrderLogsNextVersionIsReadByTheSameColumns(t *testing.T) {
 		}
 		return apptest.CSV(text.String())
 	}
-	first := must(s.Customers.Upload(ctx, customers.DatasetUpload{File: log(30), Mapping: orders.Columns{ID: "who", Time: "stamped", Value: "owed"}}))
+	columns := orders.Columns{ID: "who", Time: "stamped", Value: "owed"}
+	first := must(s.Customers.Upload(ctx, customers.DatasetUpload{File: log(30), Mapping: columns}))
 	fitted := s.Segment(t, first.ID, cluster.Config{K: 2, Features: []string{"spend"}, NoChecks: true})
 	l := &list{s, t, must(s.Segments.Freeze(ctx, fitted.ID, time.Time{}))}
 	same(t, "orders", must(s.Customers.Upload(ctx, customers.DatasetUpload{File: log(40), Replaces: first.ID})).Orders, 90)

@@ -43,17 +43,17 @@ func (s *Service) followVersion(ctx context.Context, version *storage.Dataset, t
 		sequel.Doubts = append(sequel.Doubts, doubts...)
 	}
 	version.Segmentations = len(refreshes)
-	sequel.Store = func(ctx context.Context) error { return s.storeRefreshes(ctx, version, originals, refreshes) }
+	sequel.Store = func(ctx context.Context) error { return s.storeRefreshes(ctx, version, refreshes) }
 	return sequel, nil
 }
 
-// storeRefreshes stores what was made of the originals, provided that they are still the ones to follow the list.
-func (s *Service) storeRefreshes(ctx context.Context, version *storage.Dataset, originals []storage.Segmentation, refreshes []*refresh) error {
+// storeRefreshes stores refreshes, provided that their originals are still the ones to follow the list.
+func (s *Service) storeRefreshes(ctx context.Context, version *storage.Dataset, refreshes []*refresh) error {
 	present, err := s.db.Followers(ctx, version.ListID)
 	if err != nil {
 		return err
 	}
-	if !slices.EqualFunc(present, originals, func(a, b storage.Segmentation) bool { return a.ID == b.ID }) {
+	if !slices.EqualFunc(present, refreshes, func(original storage.Segmentation, r *refresh) bool { return original.ID == r.OriginalID() }) {
 		return problem.Conflict.Errorf("the frozen segmentations of %s changed just now; send this version again", version.Name)
 	}
 	for _, prepared := range refreshes {
@@ -71,7 +71,9 @@ type refresh struct {
 }
 
 // prepareRefresh scores a version with an original's model. The caller discards the two blobs.
-func (s *Service) prepareRefresh(ctx context.Context, original *storage.Segmentation, version *storage.Dataset, t *table.Table) (*refresh, error) {
+func (s *Service) prepareRefresh(
+	ctx context.Context, original *storage.Segmentation, version *storage.Dataset, t *table.Table,
+) (*refresh, error) {
 	fitted, err := s.fitted(ctx, original)
 	if err != nil {
 		return nil, err

@@ -71,7 +71,8 @@ func newList(t *testing.T, config cluster.Config) *list {
 }
 
 func (l *list) replace(text string, confirmed bool) (*customers.DatasetDetail, error) {
-	return l.Customers.Upload(l.t.Context(), customers.DatasetUpload{File: apptest.CSV(text), Replaces: l.original.DatasetID, Confirmed: confirmed})
+	upload := customers.DatasetUpload{File: apptest.CSV(text), Replaces: l.original.DatasetID, Confirmed: confirmed}
+	return l.Customers.Upload(l.t.Context(), upload)
 }
 
 func (l *list) latest() *segments.Segmentation {
