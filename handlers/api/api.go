@@ -47,6 +47,7 @@ func Mount(router access.Router, a *app.App) Reference {
 	s.rolloutRoutes()
 	s.slotRoutes()
 	s.holdoutRoutes()
+	s.impactRoutes()
 
 	s.warehouseRoutes()
 

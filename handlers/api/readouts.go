@@ -72,12 +72,14 @@ func (s *server) readoutRoutes() {
 	})
 }
 
+const excelMediaType = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
 var readoutFiles = []struct {
 	extension, title, mediaType string
 	write                       func(io.Writer, *analysis.Readout) error
 }{
 	{"html", "one self-contained page", "text/html; charset=utf-8", report.ReadoutHTML},
-	{"xlsx", "an Excel workbook", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", report.ReadoutExcel},
+	{"xlsx", "an Excel workbook", excelMediaType, report.ReadoutExcel},
 	{"csv", "tidy CSV", csvMediaType, report.ReadoutCSV},
 	{"json", "a JSON file", gin.MIMEJSON, func(w io.Writer, readout *analysis.Readout) error {
 		encoder := json.NewEncoder(w)

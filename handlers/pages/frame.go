@@ -14,6 +14,7 @@ var (
 	homeSection      = section{"Home", "/", "house"}
 	customersSection = section{"Customers", "/customers", "users"}
 	segmentsSection  = section{"Segments", "/segments", "chart-pie"}
+	impactSection    = section{"Impact", "/impact", "git-compare-arrows"}
 	eventsSection    = section{"Events", "/events", "activity"}
 	referenceSection = section{"API", "/reference", "book-open"}
 	settingsSection  = section{"Settings", "/settings", "settings"}
@@ -32,7 +33,7 @@ func newFrame(c *gin.Context, in section, title string) frame {
 }
 
 func (frame) Sections() []section {
-	return []section{homeSection, customersSection, segmentsSection, eventsSection, referenceSection, settingsSection}
+	return []section{homeSection, customersSection, segmentsSection, eventsSection, impactSection, referenceSection, settingsSection}
 }
 
 func (f frame) SignedIn() bool      { return f.Caller.Can(auth.Read) }

@@ -43,6 +43,7 @@ func (p *Pages) Mount(router access.Router) {
 	p.segmentRoutes(r)
 	p.draftRoutes(r)
 	p.experimentRoutes(r)
+	p.impactRoutes(r)
 	p.eventRoutes(r)
 	p.warehouseRoutes(r)
 }

@@ -1,7 +1,6 @@
 package pages
 
 import (
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -43,7 +42,10 @@ func pageOf[Row any](c *gin.Context, rows []Row, text func(Row) string) ([]Row, 
 		if page < 1 || page > pages {
 			return ""
 		}
-		return "?" + url.Values{"q": {shown.Query}, "page": {strconv.Itoa(page)}}.Encode()
+		query := c.Request.URL.Query()
+		query.Set("q", shown.Query)
+		query.Set("page", strconv.Itoa(page))
+		return "?" + query.Encode()
 	}
 	shown.Found, shown.First, shown.Last = len(rows), (page-1)*rowsOnAPage+1, min(page*rowsOnAPage, len(rows))
 	shown.Previous, shown.Next = link(page-1), link(page+1)

@@ -14,6 +14,7 @@ import (
 	"seglift/internal/events"
 	"seglift/internal/experiments"
 	"seglift/internal/holdout"
+	"seglift/internal/impact"
 	"seglift/internal/intake"
 	"seglift/internal/jobs"
 	"seglift/internal/people"
@@ -43,6 +44,7 @@ type App struct {
 	Experiments *experiments.Service
 	Results     *results.Service
 	Delivery    *delivery.Service
+	Impact      *impact.Service
 
 	db    *storage.DB
 	store *snapshot.Store
@@ -63,6 +65,10 @@ func New(db *storage.DB, options Options) (_ *App, err error) {
 	a.Results = results.New(store, a.Events, a.Experiments)
 	a.Segments.LearnWith(a.learnFrom)
 	a.Delivery = delivery.New(store, a.People, a.Holdout, a.Experiments, a.Results)
+	a.Impact = impact.New(store, impact.Sources{
+		People: a.People, Holdout: a.Holdout, Events: a.Events, Customers: a.Customers,
+		Segments: a.Segments, Experiments: a.Experiments, Results: a.Results,
+	})
 
 	sweep := jobs.Kind{Name: "sweep", Every: 10 * time.Minute, Work: func(ctx context.Context, _ string) error { return db.SweepBlobs(ctx) }}
 	store.Jobs, err = jobs.New(db, log, slices.Concat([]jobs.Kind{sweep}, a.Events.Jobs(), a.Customers.Jobs(), a.Segments.Jobs(), a.Experiments.Jobs(), a.Results.Jobs())...)

@@ -194,9 +194,12 @@ func totals(profit *analysis.Interval) []cell {
 
 // ReadoutCSV writes a row for each comparison in each segment, and pooled. Rates are fractions.
 func ReadoutCSV(w io.Writer, readout *analysis.Readout) error {
-	tidy := NewReadout(readout).tidy()
-	out := table.NewWriter(w, tidy.header...)
-	for _, row := range tidy.rows {
+	return NewReadout(readout).tidy().writeCSV(w)
+}
+
+func (s sheet) writeCSV(w io.Writer) error {
+	out := table.NewWriter(w, s.header...)
+	for _, row := range s.rows {
 		for _, cell := range row {
 			switch {
 			case cell.number == nil:

@@ -1,0 +1,153 @@
+package impact
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"seglift/analysis/outcome"
+	"seglift/analysis/programme"
+	"seglift/design"
+	"seglift/internal/experiments"
+)
+
+// charge is an expense, before it is known how often its slot went out.
+type charge struct {
+	programme.Expense
+	currency string
+	// eachSend is what every send of the slot adds. A test has none, since its plan counts its sends.
+	eachSend float64
+}
+
+// ledger adds up what was spent on those of a population who are reached.
+type ledger struct {
+	counting
+	people *population
+	// purchases are in order of time.
+	purchases []outcome.Purchase
+	charges   []*charge
+}
+
+// charges returns the period's costs by the registered plans, slot by slot.
+func (c counting) charges(ctx context.Context, p *population, purchases []outcome.Purchase) ([]*charge, error) {
+	slices.SortFunc(purchases, func(a, b outcome.Purchase) int { return cmp.Compare(a.Micros, b.Micros) })
+	l := &ledger{counting: c, people: p, purchases: purchases}
+	for _, r := range c.running() {
+		if c.predates(r) || r.Imported { // the one is not compared, and the other was sent by another tool, to both sides
+			continue
+		}
+		if err := l.addTest(ctx, r); err != nil {
+			return nil, err
+		}
+	}
+	slots := c.slots()
+	for _, name := range slices.Sorted(maps.Keys(slots)) {
+		if err := l.addSlot(ctx, slots[name]); err != nil {
+			return nil, err
+		}
+	}
+	return slices.DeleteFunc(l.charges, func(c *charge) bool { return c.Total() == 0 && c.eachSend == 0 }), nil
+}
+
+// chargeOf finds or begins the charge of a test, of its roll-out, or of its slot's generic campaign.
+func (l *ledger) chargeOf(kind programme.Kind, r *experiments.Record) *charge {
+	expense := programme.Expense{Kind: kind, Slot: r.Plan.SlotName()}
+	if kind != programme.Generic {
+		expense.ExperimentID, expense.Name = r.ID, r.Plan.Name
+	}
+	for _, c := range l.charges {
+		if c.Kind == kind && c.Slot == expense.Slot && c.ExperimentID == expense.ExperimentID && c.currency == r.Plan.Currency {
+			return c
+		}
+	}
+	l.charges = append(l.charges, &charge{Expense: expense, currency: r.Plan.Currency})
+	return l.charges[len(l.charges)-1]
+}
+
+// during returns the purchases of a time.
+func (l *ledger) during(period design.Period) []outcome.Purchase {
+	position := func(at time.Time) int {
+		i, _ := slices.BinarySearchFunc(l.purchases, at.UnixMicro(), func(p outcome.Purchase, micros int64) int {
+			return cmp.Compare(p.Micros, micros)
+		})
+		return i
+	}
+	return l.purchases[position(period.Start):position(period.End)]
+}
+
+// genericCost is what the control costs for each customer and send.
+func genericCost(plan *design.Plan) float64 {
+	if plan.Control() == design.Generic {
+		return plan.GenericCost
+	}
+	return 0
+}
+
+// costs returns what an enrolled customer's arm costs over silence.
+func (p *placed) costs(row int) design.Costs {
+	protocol := p.run.Protocol
+	costs := protocol.Segments[p.Segments[row]].Arms[p.Placements[row].Arm()].Costs
+	costs.Extra += genericCost(protocol.Plan)
+	return costs
+}
+
+// isSent reports whether a row is in an arm, and in a wave that its segment gets.
+func (p *placed) isSent(row int, waves []int) bool {
+	return p.Placements[row].Enrolled() && p.Placements[row].Wave() < waves[p.Segments[row]]
+}
+
+// wavesSent returns how many waves each segment of a test gets.
+func wavesSent(r *experiments.Record) []int {
+	held, _ := r.HeldPeriod()
+	sent, stopped := r.Current.LooksDone(held.End), r.Stopped()
+	waves := make([]int, len(r.Current.Segments))
+	for i, segment := range r.Current.Segments {
+		waves[i] = min(sent, cmp.Or(stopped[segment.Name], sent))
+	}
+	return waves
+}
+
+// addTest charges a test's sends, and an offer for each order in a customer's window. Fixed costs fall on its first send.
+func (l *ledger) addTest(ctx context.Context, r *experiments.Record) error {
+	placed, err := l.placed(ctx, l.people, r.Run())
+	if err != nil {
+		return err
+	}
+	charge, waves := l.chargeOf(programme.Test, r), wavesSent(r)
+	for wave := range slices.Max(waves) {
+		window := r.Current.WindowOf(wave)
+		sends, offers := float64(l.sendsOf(r, window)), make([]float64, l.people.Len())
+		for row, person := range placed.persons {
+			if l.people.isReached(person) && placed.isSent(row, waves) && placed.Placements[row].Wave() == wave {
+				costs := placed.costs(row)
+				charge.Sending += sends * costs.Extra
+				offers[person] = costs.Offer
+			}
+		}
+		for _, purchase := range l.during(window) {
+			charge.Offers += offers[purchase.Row]
+		}
+	}
+	if l.Contains(r.Current.SendAt) {
+		for _, segment := range r.Current.Segments {
+			for _, variant := range segment.Variants() {
+				charge.Fixed += segment.Arms[variant].Costs.Fixed
+			}
+		}
+	}
+	return nil
+}
+
+// sendsOf counts those of a window's sends that fall in the period. They are evenly spaced, from its start.
+func (l *ledger) sendsOf(r *experiments.Record, window design.Period) (sends int) {
+	gap := window.End.Sub(window.Start) / time.Duration(r.Current.Sends)
+	for i := range r.Current.Sends {
+		at := window.Start.Add(time.Duration(i) * gap)
+		if l.Contains(at) && (i == 0 || r.Cancellation == nil || at.Before(r.Cancellation.At)) {
+			sends++
+		}
+	}
+	return sends
+}
