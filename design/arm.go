@@ -90,14 +90,14 @@ func (p *Protocol) RunLengths(segment, units, customers int) ([]int, error) {
 		runs = s.following(s.Variants()[0], (s.PerArm*units+customers-1)/customers)
 	}
 
-	noun := "eligible customer"
+	noun, perArm := "eligible customer", problem.Setting("per_arm").Called("the number per arm")
 	if units != customers {
 		noun = "eligible household"
 	}
 	if needed := sum(runs); needed > units {
 		return runs, problem.Fieldf(segmentField(segment, "per_arm"),
-			"segment %q has %s, and %s per arm needs %s in all; lower per_arm, or remove it to enrol the whole segment",
-			s.Name, human.Quantity(units, noun), human.Count(s.PerArm), human.Count(needed))
+			"segment %q has %s, and %s per arm needs %s in all; lower %s, or remove it to enrol the whole segment",
+			s.Name, human.Quantity(units, noun), human.Count(s.PerArm), human.Count(needed), perArm)
 	}
 	for _, arm := range s.ArmsInUse() {
 		if runs[arm] >= p.Waves.Count {
@@ -105,10 +105,10 @@ func (p *Protocol) RunLengths(segment, units, customers int) ([]int, error) {
 		}
 		if s.PerArm > 0 && units > 0 {
 			return runs, problem.Fieldf(segmentField(segment, "per_arm"),
-				"%s per arm is too few to fill the %s arm of segment %q; raise per_arm", human.Count(s.PerArm), p.Actions[arm], s.Name)
+				"%s per arm is too few to fill the %s arm of segment %q; raise %s", human.Count(s.PerArm), p.Actions[arm], s.Name, perArm)
 		}
 		return runs, problem.Fieldf(segmentField(segment, "name"),
-			"segment %q has %s, too few to fill its %s arm; merge it with another segment, or move it to untested",
+			"segment %q has %s, too few to fill its %s arm; merge it with another segment, or leave it untested",
 			s.Name, human.Quantity(units, noun), p.Actions[arm])
 	}
 	return runs, nil

@@ -39,7 +39,7 @@ func (f *faults) add(fault *problem.Error) {
 // require takes the condition that must hold, so that a NaN fails it.
 func (f *faults) require(ok bool, field, format string, args ...any) {
 	if !ok {
-		f.add(&problem.Error{Kind: problem.Invalid, Field: field, Message: fmt.Sprintf(format, args...)})
+		f.add(problem.All(problem.Fieldf(field, format, args...))[0])
 	}
 }
 

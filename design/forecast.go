@@ -15,6 +15,8 @@ type Headcount struct {
 	Households int `json:"households,omitzero"`
 	// Crowding is the mean, over the customers, of how many of their household are in the segment.
 	Crowding float64 `json:"crowding,omitzero"`
+	// DrawnIn counts the customers by the segment in which their household is drawn. It is nil if that is always their own.
+	DrawnIn map[int]int `json:"-"`
 }
 
 // Units returns the number of things that are randomized: households, or else customers.
@@ -128,7 +130,11 @@ func (p *Protocol) Forecast(headcounts []Headcount) (*Forecast, error) {
 		if headcounts != nil {
 			counted, known = headcounts[i], true
 		}
-		leading = append(leading, f.addSegment(p, i, counted, known))
+		var enrolled *int
+		if counted.DrawnIn != nil {
+			enrolled = new(p.enrolledWithHouseholds(i, headcounts))
+		}
+		leading = append(leading, f.addSegment(p, i, counted, known, enrolled))
 	}
 	for i, o := range leading {
 		f.adviseOnSegment(o, &f.Segments[i])
@@ -167,7 +173,8 @@ func (p *Protocol) statedHeadcount(segment int) Headcount {
 }
 
 // addSegment forecasts each of a segment's variants, and returns the outlook of the one that is expected to earn most.
-func (f *Forecast) addSegment(p *Protocol, segment int, counted Headcount, known bool) outlook {
+// enrolled is nil unless households that are drawn in other segments settle the segment's size.
+func (f *Forecast) addSegment(p *Protocol, segment int, counted Headcount, known bool, enrolled *int) outlook {
 	var outlooks []outlook
 	var variants []SegmentForecast
 	best := 0
@@ -185,6 +192,9 @@ func (f *Forecast) addSegment(p *Protocol, segment int, counted Headcount, known
 	}
 
 	sizes := outlooks[best].plannedSizes(&variants[best])
+	if enrolled != nil {
+		sizes = Apportion(*enrolled, p.Segments[segment].Shares())
+	}
 	for i, o := range outlooks {
 		if sizes == nil || sizes[o.arm] == 0 {
 			continue

@@ -85,6 +85,8 @@ type Plan struct {
 
 	// Slot names the recurring message that the test takes over. Empty means [DefaultSlot].
 	Slot string `json:"slot,omitzero"`
+	// BuildsOn names the earlier tests whose evidence informs the bets. The service knows them by their ids.
+	BuildsOn []string `json:"builds_on,omitempty"`
 }
 
 // Offer is a variant as a plan states it. What it leaves out is the segment's, or else the plan's.
@@ -161,12 +163,14 @@ const (
 
 // Limits of a plan.
 const (
-	MaxPlanBytes  = 512 << 10
-	MaxSegments   = 1000
-	MaxGuardrails = 20
-	MaxWaves      = 10
-	MaxVariants   = 8
-	MaxCovariates = 30
+	MaxPlanBytes   = 512 << 10
+	MaxSegments    = 1000
+	MaxGuardrails  = 20
+	MaxWaves       = 10
+	MaxVariants    = 8
+	MaxCovariates  = 30
+	MaxBuildsOn    = 20
+	MaxSpendSpread = 10
 )
 
 const formatVersion = 1
@@ -201,6 +205,7 @@ func (p *Plan) Clone() *Plan {
 	clone.Guardrails = append([]Guardrail{}, p.Guardrails...)
 	clone.Segments = append([]Segment{}, p.Segments...)
 	clone.Untested, clone.Covariates = slices.Clone(p.Untested), slices.Clone(p.Covariates)
+	clone.BuildsOn = slices.Clone(p.BuildsOn)
 	clone.Arms, clone.Variants = p.Arms.clone(), cloneOffers(p.Variants)
 	if p.Trigger != nil {
 		clone.Trigger = new(*p.Trigger)

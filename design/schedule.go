@@ -18,9 +18,14 @@ type Span struct {
 	Clock time.Duration
 }
 
-var calendarSpan = regexp.MustCompile(`^(\d{1,6}) ?(?:d|days?|(w|weeks?))$`)
+var (
+	calendarSpan = regexp.MustCompile(`^(\d{1,6}) ?(?:d|days?|(w|weeks?))$`)
+	clockSpan    = regexp.MustCompile(`^([\d.]+) ?(?:(h)(?:rs?|ours?)?|(m)in(?:ute)?s?)$`)
+	// Few mean "3m" as three minutes.
+	monthSpan = regexp.MustCompile(`^(?:(?:1?\d|2[0-4]) ?m|\d+ ?mo(?:nths?)?)$`)
+)
 
-// ParseSpan reads days or weeks, as in "14d" or "2 weeks", or a Go duration such as "36h".
+// ParseSpan reads days, weeks, hours or minutes, as in "14d", "2 weeks" or "48 hours", or a Go duration such as "1h30m".
 func ParseSpan(text string) (Span, error) {
 	lower := strings.ToLower(strings.TrimSpace(text))
 	if match := calendarSpan.FindStringSubmatch(lower); match != nil {
@@ -30,7 +35,11 @@ func ParseSpan(text string) (Span, error) {
 		}
 		return Span{Days: days}, nil
 	}
-	clock, err := time.ParseDuration(lower)
+	if monthSpan.MatchString(lower) {
+		return Span{}, problem.Invalid.Errorf("%.40q is not clear: months differ in length, so write them in days, as in 30d, "+
+			"and write minutes as in 5 minutes", text)
+	}
+	clock, err := time.ParseDuration(clockSpan.ReplaceAllString(lower, "$1$2$3"))
 	if err != nil {
 		return Span{}, problem.Invalid.Errorf("%.40q is not a length of time; write whole days as 14d, or hours as 36h", text)
 	}

@@ -1,6 +1,7 @@
 package design
 
 import (
+	"strings"
 	"testing"
 	"time"
 )
@@ -96,5 +97,21 @@ func TestAmendingTheSendTime(t *testing.T) {
 	if p.Retrospective(hours(1), false, nil) == "" || p.Retrospective(hours(-1), true, nil) == "" ||
 		p.Retrospective(hours(-24), false, []Amendment{logged}) == "" {
 		t.Error("a test imported, or registered after its send, is retrospective")
+	}
+}
+
+func TestSpansAreReadAsPeopleWriteThem(t *testing.T) {
+	for text, want := range map[string]time.Duration{
+		"48 hours": 48 * time.Hour, "1 Hour": time.Hour, "1.5 hrs": 90 * time.Minute, "36 h": 36 * time.Hour,
+		"5 minutes": 5 * time.Minute, "90m": 90 * time.Minute, "1m0s": time.Minute,
+	} {
+		if got, err := ParseSpan(text); err != nil || got != (Span{Clock: want}) {
+			t.Errorf("%q is %v, %v", text, got, err)
+		}
+	}
+	for _, text := range []string{"1m", "3 M", "12m", "1 month", "2mo"} {
+		if got, err := ParseSpan(text); err == nil || !strings.Contains(err.Error(), "30d") {
+			t.Errorf("%q is %v, %v", text, got, err)
+		}
 	}
 }

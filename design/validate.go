@@ -41,7 +41,8 @@ func (p *Plan) faults() faults {
 	p.checkSizing(&f)
 	p.checkVarianceReduction(&f)
 
-	f.require(len(p.Segments) > 0, "segments", "is required: list each segment to test, with its name, baseline and expected_lift")
+	f.require(len(p.Segments) > 0, "segments", "is required: at least one segment to test, with its name, baseline and %s",
+		problem.Setting("expected_lift"))
 	f.require(len(p.Segments) <= MaxSegments, "segments", "a plan may have at most %s; merge some", human.Quantity(MaxSegments, "segment"))
 	f.require(len(p.Untested) <= MaxSegments, "untested", "may name at most %s; merge some", human.Quantity(MaxSegments, "segment"))
 	if len(p.Segments) > MaxSegments || len(p.Untested) > MaxSegments {
@@ -79,7 +80,8 @@ func (p *Plan) checkTimes(f *faults) {
 	f.require(p.Waves.Count >= 1 && p.Waves.Count <= MaxWaves, "waves.count", "must be between 1 and %d", MaxWaves)
 	if p.Waves.Every != (Span{}) {
 		f.span("waves.every", p.Waves.Every)
-		f.require(p.Waves.Count != 1, "waves.count", "must be at least 2 for waves.every to mean anything")
+		f.require(p.Waves.Count != 1, "waves.count", "must be at least 2 for %s to mean anything",
+			problem.Setting("waves.every").Called("a time between waves"))
 		f.require(p.Waves.Every.approximateDays() >= p.Window.approximateDays(), "waves.every",
 			"is shorter than the window, so a wave would go out before the look that could stop it; use %s or more", p.Window)
 	}
@@ -90,6 +92,7 @@ func (p *Plan) checkLevels(f *faults) {
 	f.require(p.Alpha >= 1e-6 && p.Alpha <= 0.5, "alpha",
 		"is the accepted chance of a false finding, above 0%% and at most 50%%; 0.05 is usual")
 	f.require(p.Rule == "" || p.Rule == Proven || p.Rule == BestBet, "rule", "%.40q is not a rule; use proven or best_bet", p.Rule)
+	f.require(len(p.BuildsOn) <= MaxBuildsOn, "builds_on", "may name at most %d tests; keep the latest", MaxBuildsOn)
 	f.fraction("power", p.Power)
 	f.require(p.Power >= 0.5 && p.Power <= 0.9999, "power", "is the wanted chance of finding a real lift, from 50%% to 99.99%%; 0.8 is usual")
 }
@@ -117,7 +120,7 @@ func (f *faults) margin(field string, value float64) {
 }
 
 func (f *faults) marginRate(field string, value float64, metric Metric) {
-	f.require(metric != Conversion, field, "is used only by the profit metric; set metric to profit, or remove it")
+	f.require(metric != Conversion, field, "is used only by the profit metric; compare profit, or remove it")
 	f.require(value > 0, field, "must be given for the profit metric: the share of an order's value that is margin, such as 0.35")
 	if value != 1 {
 		f.fraction(field, value)
@@ -142,11 +145,12 @@ func (p *Plan) checkEvents(f *faults) {
 }
 
 func (p *Plan) checkSizing(f *faults) {
-	f.require(p.SpendSpread >= 0 && p.SpendSpread <= 10, "spend_spread",
+	f.require(p.SpendSpread >= 0 && p.SpendSpread <= MaxSpendSpread, "spend_spread",
 		"is the standard deviation of a buyer's spend divided by its mean, from 0 to 10; 1 is usual")
 	f.fraction("adjust_gain", p.AdjustGain)
 	f.require(p.Adjust || len(p.Covariates) > 0 || p.AdjustGain == 0, "adjust_gain",
-		"is gained only by regression adjustment; name covariates, set adjust to true, or remove it")
+		"is gained only by regression adjustment; name %s, turn on %s, or remove it",
+		problem.Setting("covariates"), problem.Setting("adjust").Called("adjustment for past behaviour"))
 	f.optionalName("household", p.Household)
 	f.require(p.HouseholdSize >= 1 && p.HouseholdSize <= 1000, "household_size", "must be between 1 and 1,000 customers")
 	f.require(p.HouseholdCorrelation >= 0 && p.HouseholdCorrelation <= 1, "household_correlation",

@@ -36,7 +36,7 @@ func (p *Plan) checkVariants(f *faults, path string, variants []Offer) {
 	}
 }
 
-const bothLifts = "says what expected_lift does in another way; keep one of the two"
+const bothLifts = "says what the expected lift does in another way; keep one of the two"
 
 // checkVariantNames checks the names of all variants together, and reports whether they are few enough to compile.
 func (p *Plan) checkVariantNames(f *faults) bool {
@@ -173,7 +173,7 @@ func (p *Plan) checkCampaigns(f *faults, i int) {
 
 	field := segmentField(i, "mismatched")
 	if p.sharesOf(s).Mismatched <= 0 {
-		f.require(s.Mismatched == "", field, "needs a mismatched arm; give it a share under arms, or remove this field")
+		f.require(s.Mismatched == "", field, "needs a mismatched arm; give that arm a share, or remove this")
 		return
 	}
 	if len(p.Variants)+len(s.Variants) > 0 {

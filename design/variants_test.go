@@ -99,7 +99,7 @@ func TestPlansThatCannotWork(t *testing.T) {
 		two + even + "segments: [{name: a}, {name: b, variants: [z]}]":                          "arms.z: needs a share above 0",
 		two + even + "household: h\nsegments: [{name: a}, {name: b, variants: [x]}]":            "household: needs the same arms and shares",
 		two + "arms: {x: 1, y: 2, generic: 1}\nmetric: profit\nmargin_rate: 0.3\n" + oneSegment: "arms.generic: must equal the y share",
-		"segments: [{name: a, expected_lift: 1%, expected_relative_lift: 20%}]":                 "segments[0].expected_relative_lift: says what expected_lift does",
+		"segments: [{name: a, expected_lift: 1%, expected_relative_lift: 20%}]":                 "segments[0].expected_relative_lift: says what the expected lift does",
 		"segments: [{name: a, baseline: 0.5, expected_relative_lift: 20}]":                      "segments[0].expected_relative_lift: would take the rate",
 		"sends: 0\n" + oneSegment:                                                               "sends: is how often",
 		"rule: bold\n" + oneSegment:                                                             `rule: "bold" is not a rule`,

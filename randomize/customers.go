@@ -184,7 +184,35 @@ func Count(p *design.Protocol, c Customers) ([]design.Headcount, error) {
 			headcounts[segment].Crowding = float64(crowding[segment]) / float64(customers[segment])
 		}
 	}
+	pl.countDrawnElsewhere(headcounts)
 	return headcounts, nil
+}
+
+// countDrawnElsewhere fills in DrawnIn, for the segments that have customers whose household is led from another.
+func (pl *pool) countDrawnElsewhere(headcounts []design.Headcount) {
+	for row, lead := range pl.leadOf {
+		own, drawnIn := pl.segment(row), pl.segment(int(lead))
+		if !pl.eligible(row) || own == drawnIn {
+			continue
+		}
+		counted := &headcounts[own]
+		if counted.DrawnIn == nil {
+			counted.DrawnIn = map[int]int{own: counted.Customers}
+		}
+		counted.DrawnIn[drawnIn]++
+		if counted.DrawnIn[own]--; counted.DrawnIn[own] == 0 {
+			delete(counted.DrawnIn, own)
+		}
+	}
+}
+
+// CountLeftOut counts the customers of the plan's segments who may not be enrolled, with their whole households, by the reason.
+func CountLeftOut(p *design.Protocol, c Customers) (Tally, error) {
+	pl, err := newPool(p, c)
+	if err != nil {
+		return Tally{}, err
+	}
+	return pl.leftOut(), nil
 }
 
 // sizes counts the eligible by segment.

@@ -156,13 +156,7 @@ func (pl *pool) drawExactly(ctx context.Context, seed string, units []int, talli
 
 // explainLeftOut says why segments are smaller than the file has them, or returns nil if they are not.
 func (pl *pool) explainLeftOut() error {
-	tallies := make([]Tally, len(pl.protocol.Segments))
-	pl.tally(tallies)
-	var all Tally
-	for _, t := range tallies {
-		all.Suppressed, all.OtherTest = all.Suppressed+t.Suppressed, all.OtherTest+t.OtherTest
-		all.GlobalHoldout += t.GlobalHoldout
-	}
+	all := pl.leftOut()
 	if all.GlobalHoldout > 0 {
 		return problem.Invalid.Errorf("not counted as eligible: %s suppressed, %s in another test, and %s in the global holdout",
 			human.Count(all.Suppressed), human.Count(all.OtherTest), human.Count(all.GlobalHoldout))
@@ -172,6 +166,16 @@ func (pl *pool) explainLeftOut() error {
 	}
 	return problem.Invalid.Errorf("not counted as eligible: %s suppressed, and %s in another test",
 		human.Count(all.Suppressed), human.Count(all.OtherTest))
+}
+
+func (pl *pool) leftOut() (all Tally) {
+	tallies := make([]Tally, len(pl.protocol.Segments))
+	pl.tally(tallies)
+	for _, t := range tallies {
+		all.Suppressed, all.OtherTest = all.Suppressed+t.Suppressed, all.OtherTest+t.OtherTest
+		all.GlobalHoldout += t.GlobalHoldout
+	}
+	return all
 }
 
 func (pl *pool) tally(tallies []Tally) {

@@ -216,7 +216,10 @@ func TestHouseholdsAreLeftOutWholeAndCounted(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := []design.Headcount{{Customers: 3, Households: 2, Crowding: 5.0 / 3}, {Customers: 4, Households: 2, Crowding: 6.0 / 4}}
+	want := []design.Headcount{
+		{Customers: 3, Households: 2, Crowding: 5.0 / 3},
+		{Customers: 4, Households: 2, Crowding: 6.0 / 4, DrawnIn: map[int]int{0: 1, 1: 3}},
+	}
 	if diff := cmp.Diff(want, headcounts); diff != "" {
 		t.Error(diff)
 	}

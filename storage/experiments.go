@@ -29,6 +29,8 @@ type Experiment struct {
 	Seed         string
 	Tallies      []randomize.Tally `gorm:"serializer:json"`
 	BlobID       Blob              // the assignments
+	// BuildsOn is the evidence of the tests that the plan names, as it stood at registration.
+	BuildsOn []analysis.EarlierTest `gorm:"serializer:json"`
 
 	Amendments   []Amendment
 	Cancellation *Cancellation

@@ -5,11 +5,19 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"seglift/analysis/history"
 	"seglift/base/problem"
 	"seglift/design"
 	"seglift/internal/report/terminal"
 	"seglift/randomize"
 )
+
+// designed is a forecast, with what the past suggested for its plan.
+type designed struct {
+	*design.Forecast
+	Suggestions   []history.Suggestion `json:"suggestions,omitempty"`
+	SpendPerBuyer float64              `json:"spend_per_buyer,omitzero"`
+}
 
 func designCommand() *cobra.Command {
 	var (
@@ -38,17 +46,33 @@ To test several offers, add:
   variants: [{name: shipping, offer_cost: 4}, {name: gift, extra_cost: 1.5}]
   arms: {shipping: 30, gift: 30, generic: 30, holdout: 10}`,
 		Example: `  seglift design plan.yaml
-  seglift design plan.yaml --segments out/segments.csv --json`,
+  seglift design plan.yaml --segments out/segments.csv --json
+  seglift design plan.yaml --orders orders.csv --model out/model.json`,
 		Args: operands("PLAN"),
 	}
 	cmd.Flags().StringVar(&segments, "segments", "", "count the eligible customers in this `file` of customer_id,segment")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
 	source := addListingFlags(cmd)
+	past := addHistoryFlags(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		plan, headcounts, err := source.planAndHeadcounts(cmd, args[0], segments)
 		if err != nil {
 			return err
+		}
+		// The flags on layout and ids describe the customers' files, if there are any.
+		options := source.options.WithoutLayout()
+		if segments == "" {
+			options, past.columns.ID = *source.options, source.columns.ID
+		}
+		suggestions, spend, err := past.suggest(cmd, plan, options)
+		if err != nil {
+			return err
+		}
+		for _, suggestion := range suggestions {
+			if !suggestion.Stated {
+				suggestion.Apply()
+			}
 		}
 		forecast, err := design.NewForecast(plan, headcounts)
 		if err != nil {
@@ -56,7 +80,10 @@ To test several offers, add:
 		}
 		defer printWarnings(cmd, forecast.Warnings)
 		if asJSON {
-			return printJSON(cmd, forecast)
+			return printJSON(cmd, designed{forecast, suggestions, spend})
+		}
+		if err := terminal.Suggestions(stdout(cmd), suggestions, spend, plan.Currency); err != nil {
+			return err
 		}
 		return terminal.Forecast(stdout(cmd), forecast)
 	}

@@ -57,6 +57,16 @@ func (s *server) experimentRoutes() {
 			}
 			return replyWith(s.app.Experiments.Preview(ctx, draft))
 		})
+	handle(s, auth.Read, experimentOperation(tag, "suggest-figures", http.MethodPost, "/suggestions",
+		"Suggest a plan's figures from the order log and from earlier tests, storing nothing"),
+		func(ctx context.Context, in *struct{ Body draftRequest }) (*reply[*experiments.Suggestions], error) {
+			in.Body.Unfinished = true
+			draft, err := s.draftOf(ctx, in.Body)
+			if err != nil {
+				return nil, err
+			}
+			return replyWith(s.app.Experiments.Suggest(ctx, draft))
+		})
 	handle(s, auth.Manage, experimentOperation(tag, "create-experiment", http.MethodPost, "", "Save a draft"),
 		func(ctx context.Context, in *struct{ Body draftRequest }) (*experimentReply, error) {
 			return s.saveDraft(ctx, "", in.Body)

@@ -130,7 +130,10 @@ func (s *server) segmentRoutes() {
 			if err != nil {
 				return nil, problem.Fieldf("window", "%v", err)
 			}
-			baselines, err := s.app.Segments.SuggestedBaselines(ctx, in.ID, window)
-			return replyWith(baselineList{baselines}, err)
+			figures, err := s.app.Segments.LastWindow(ctx, in.ID, &design.Plan{Window: window})
+			if err != nil {
+				return nil, err
+			}
+			return replyWith(baselineList{figures.Baselines}, nil)
 		})
 }

@@ -22,6 +22,13 @@ type binding struct {
 	name string
 	show func() string
 	read func(typed string) error
+	// optional keeps the variable as it is when the input is not sent, as a hidden one is not.
+	optional bool
+}
+
+func (b binding) ifSent() binding {
+	b.optional = true
+	return b
 }
 
 type bindings []binding
@@ -39,6 +46,9 @@ func (all bindings) form() web.Form {
 func (all bindings) read(form web.Form) error {
 	var faults []error
 	for _, b := range all {
+		if b.optional && !form.Values.Has(b.name) {
+			continue
+		}
 		if err := b.read(form.Get(b.name)); err != nil {
 			faults = append(faults, problem.Fieldf(b.name, "%s", err))
 		}

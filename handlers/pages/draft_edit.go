@@ -1,14 +1,11 @@
 package pages
 
 import (
-	"cmp"
 	"errors"
 	"net/http"
-	"slices"
 
 	"github.com/gin-gonic/gin"
 
-	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/design"
 	"seglift/internal/experiments"
@@ -41,12 +38,12 @@ func (r draftRequest) stored() experiments.Draft {
 	return experiments.Draft{SegmentationID: r.experiment.SegmentationID, Plan: r.experiment.Plan.Clone(), ExcludeRollouts: r.experiment.ExcludeRollouts}
 }
 
-func (r draftRequest) planForm(guardrailRows int) *planForm {
+func (r draftRequest) planForm(guardrailRows, variantRows int) *planForm {
 	var rows []planSegment
 	for _, card := range report.NewSegmentation(r.segmentation.Result, "").Cards() {
 		rows = append(rows, planSegment{Segment: design.Segment{Name: card.Name}, Customers: card.Size, Description: card.Description, Series: card.Series})
 	}
-	return newPlanForm(r.stored(), rows, guardrailRows)
+	return newPlanForm(r.stored(), rows, guardrailRows, variantRows)
 }
 
 // typed is the registration form as it stands in the browser.
@@ -57,14 +54,14 @@ type typed struct {
 }
 
 func (r draftRequest) asStored() *typed {
-	fields := r.planForm(len(r.experiment.Plan.Guardrails) + 1)
+	fields := r.planForm(len(r.experiment.Plan.Guardrails)+1, len(variantRowsOf(r.experiment.Plan))+design.MaxVariants)
 	return &typed{fields, fields.form(), r.stored()}
 }
 
 // asPosted puts what cannot be read among the form's problems.
 func (r draftRequest) asPosted() *typed {
 	form := posted(r.Context)
-	t := &typed{fields: r.planForm(guardrailRows(form)), form: form}
+	t := &typed{fields: r.planForm(postedRows(form, "guardrails[%d].event"), postedRows(form, "variants[%d].name")), form: form}
 	var err error
 	t.draft, err = t.fields.read(form)
 	t.draft.Replaces = form.Get("seen")
@@ -97,51 +94,6 @@ func (p *Pages) preview(c *gin.Context, t *typed) *experiments.Preview {
 	return preview
 }
 
-type draftView struct {
-	formView
-	Experiment        *experiments.Experiment
-	Segmentation      *segments.Segmentation
-	Plan              *planForm
-	Symbol            string
-	HasOrders         bool
-	Columns, Segments []web.Option
-	Forecast          forecastView
-	// Seen is the version of the draft that the form was made from.
-	Seen string
-}
-
-// AdvancedFaulty reports whether a problem lies among the folded options.
-func (v draftView) AdvancedFaulty() bool {
-	return v.Form.Faulty("arms", "alpha", "power", "metric", "margin_rate", "spend_spread", "adjust", "waves", "household", "generic_campaign", "planned_sends") ||
-		slices.ContainsFunc(v.Plan.Segments, v.SegmentFaulty)
-}
-
-// SegmentFaulty reports whether a problem lies among a segment's folded options.
-func (v draftView) SegmentFaulty(row planSegment) bool {
-	return slices.ContainsFunc([]string{"campaign", "per_arm", "margin", "extra_cost", "fixed_cost", "mismatched", "offer_cost"},
-		func(name string) bool { return v.Form.Faulty(row.Field + name) })
-}
-
-func (p *Pages) editDraft(r draftRequest) error {
-	t := r.asStored()
-	forecast := p.liveForecast(r.Context, t)
-	t.form.Problems = nil // nothing is wrong with a form that has yet to be filled in
-	return p.renderDraft(r, http.StatusOK, t, forecast)
-}
-
-func (p *Pages) renderDraft(r draftRequest, status int, t *typed, forecast forecastView) error {
-	dataset, err := p.app.Customers.Dataset(r.Request.Context(), r.segmentation.DatasetID)
-	if err != nil {
-		return err
-	}
-	return p.render(r.Context, status, "draft", draftView{
-		formView:   formView{newFrame(r.Context, homeSection, "Plan a test"), t.form},
-		Experiment: r.experiment, Segmentation: r.segmentation, Plan: t.fields, Forecast: forecast, Seen: cmp.Or(t.draft.Replaces, r.stored().Version()),
-		Symbol: human.CurrencySymbol(t.draft.Plan.Currency), HasOrders: dataset.Orders > 0, Columns: columnOptions(dataset),
-		Segments: options(t.fields.Segments, func(s planSegment) web.Option { return named(s.Name) }),
-	})
-}
-
 // save stores the draft if all of it could be read, and reports whether it did.
 func (p *Pages) save(r draftRequest, t *typed) bool {
 	if len(t.form.Problems) > 0 {
@@ -161,12 +113,9 @@ func (p *Pages) save(r draftRequest, t *typed) bool {
 func (p *Pages) submitDraft(r draftRequest) error {
 	t := r.asPosted()
 	next, flash := t.form.Get("next"), "The draft is saved."
-	if next == "suggest" && len(t.form.Problems) == 0 {
-		found, err := p.suggestBaselines(r.Request.Context(), t.draft)
-		if err == nil && !found {
-			err = problem.Invalid.Errorf("the order history is too short to suggest baselines for this window; type your own")
-		}
-		if flash = baselinesSuggested; err != nil {
+	if (next == "suggest" || next == "covariates") && len(t.form.Problems) == 0 {
+		var err error
+		if flash, err = p.fillIn(r, t.draft, next == "covariates"); err != nil {
 			refuse(r.Context, &t.form, err)
 		}
 	}

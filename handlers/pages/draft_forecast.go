@@ -28,8 +28,8 @@ type forecastView struct {
 func (p *Pages) forecast(c *gin.Context, t *typed) forecastView {
 	plan := t.draft.Plan
 	view := forecastView{Preview: p.preview(c, t)}
-	if plan.Margin > 0 && t.form.Get("extra_cost") != "" && t.form.Get("discount") == "" {
-		view.BreakEven = human.Points(design.Economics{Margin: plan.Margin, ExtraCost: plan.ExtraCost}.BreakEven(0))
+	if plan.Margin > 0 && t.form.Get("extra_cost") != "" && t.form.Get("discount") == "" && len(variantRowsOf(plan)) == 0 {
+		view.BreakEven = human.Points(design.Economics{Margin: plan.Margin, ExtraCost: plan.ExtraCost * float64(max(plan.Sends, 1))}.BreakEven(0))
 	}
 	if view.Preview != nil {
 		row := func(name string) int {
@@ -59,15 +59,29 @@ func (p *Pages) liveForecast(c *gin.Context, t *typed) forecastView {
 func (v forecastView) Cautions() []problem.Warning {
 	var cautions []problem.Warning
 	for _, warning := range v.Warnings {
-		if warning.Code != "underpowered" {
+		if warning.Code != "underpowered" && warning.Code != "large_lift" {
 			cautions = append(cautions, problem.Warning{Code: warning.Code, Message: inPercent(warning.Message)})
 		}
 	}
 	return cautions
 }
 
+// LiftQuestions ask about each lift that was typed in points, and was probably meant as a share of the baseline.
+func (v forecastView) LiftQuestions() (questions []string) {
+	for _, warning := range v.Warnings {
+		if warning.Code == "large_lift" {
+			finding, _, _ := strings.Cut(warning.Message, " If you mean ")
+			questions = append(questions, finding+" Is that what you mean? If not, choose “% more” beside the lift.")
+		}
+	}
+	return questions
+}
+
 func blankName(field string) string {
 	name := strings.NewReplacer("send_at", "send time", "offer_cost", "discount", "_", " ").Replace(field[strings.LastIndex(field, ".")+1:])
+	if strings.HasPrefix(field, "variants") {
+		return "each variant’s " + name
+	}
 	if strings.HasPrefix(field, "segments") {
 		return "each segment’s " + name
 	}

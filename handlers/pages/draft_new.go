@@ -2,7 +2,6 @@ package pages
 
 import (
 	"context"
-	"math"
 	"net/http"
 	"slices"
 	"time"
@@ -10,7 +9,6 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"seglift/design"
-	"seglift/internal/experiments"
 	"seglift/internal/segments"
 )
 
@@ -42,7 +40,7 @@ func (p *Pages) createDraft(c *gin.Context) error {
 	}
 	year, month, day := p.app.Now().In(plan.Location()).Date()
 	plan.SendAt, plan.Window = time.Date(year, month, day+7, 9, 0, 0, 0, plan.Location()), design.Span{Days: 14}
-	suggested, err := p.suggestBaselines(ctx, draft)
+	suggested, err := p.suggestFromOrders(ctx, draft)
 	if err != nil {
 		return err
 	}
@@ -50,23 +48,7 @@ func (p *Pages) createDraft(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
-	if suggested {
-		return redirect(c, experimentPath(experiment, "edit"), baselinesSuggested)
-	}
-	return redirect(c, experimentPath(experiment, "edit"), "")
-}
-
-const baselinesSuggested = "The baselines are those of the last window in your order history."
-
-// suggestBaselines fills in those that the order history can tell, and says whether there were any.
-func (p *Pages) suggestBaselines(ctx context.Context, draft experiments.Draft) (bool, error) {
-	rates, err := p.app.Segments.SuggestedBaselines(ctx, draft.SegmentationID, draft.Plan.Window)
-	for i, segment := range draft.Plan.Segments {
-		if rate, ok := rates[segment.Name]; ok {
-			draft.Plan.Segments[i].Baseline = math.Round(rate*1e4) / 1e4
-		}
-	}
-	return len(rates) > 0, err
+	return redirect(c, experimentPath(experiment, "edit"), suggested)
 }
 
 func (p *Pages) deleteDraft(c *gin.Context) error {

@@ -1,7 +1,9 @@
 package pages
 
 import (
+	"context"
 	"net/http"
+	"slices"
 
 	"seglift/base/problem"
 	"seglift/internal/customers"
@@ -37,6 +39,9 @@ func (p *Pages) renderReview(r draftRequest, status int, form web.Form) error {
 		Dataset:    dataset,
 		Experiment: r.experiment, Segmentation: r.segmentation, Forecast: p.forecast(r.Context, r.asStored()), Seen: plan.Fingerprint(""),
 	}
+	if view.Plan.BuildsOn, err = p.testNames(r.Request.Context(), plan.BuildsOn); err != nil {
+		return err
+	}
 	if preview := view.Forecast.Preview; preview != nil {
 		eligible := make([]int, len(preview.Segments))
 		for i, segment := range preview.Segments {
@@ -47,6 +52,20 @@ func (p *Pages) renderReview(r draftRequest, status int, form web.Form) error {
 		view.Plan.Plan = plan.WithSizes(eligible)
 	}
 	return p.render(r.Context, status, "draft-review", view)
+}
+
+// testNames names the tests that a plan builds on. An unknown id, which only a draft can have, stands for itself.
+func (p *Pages) testNames(ctx context.Context, ids []string) ([]string, error) {
+	names := slices.Clone(ids)
+	for i, id := range ids {
+		record, err := p.app.Experiments.Record(ctx, id)
+		if err == nil {
+			names[i] = record.Plan.Name
+		} else if problem.KindOf(err) != problem.NotFound {
+			return nil, err
+		}
+	}
+	return names, nil
 }
 
 func (p *Pages) registerDraft(r draftRequest) error {

@@ -22,6 +22,10 @@ func (p *Pages) showPlan(r testRequest) error {
 func (p *Pages) renderPlan(r testRequest, status int, form web.Form, refused string) error {
 	e := r.experiment
 	plan := report.Plan{Plan: e.Plan, Fingerprint: e.Fingerprint, Retrospective: e.Retrospective != "", Amendments: e.Amendments, Predecessors: e.Predecessors}
+	var err error
+	if plan.BuildsOn, err = p.testNames(r.Request.Context(), e.Plan.BuildsOn); err != nil {
+		return err
+	}
 	return p.render(r.Context, status, "experiment-plan", planView{r.view("plan", form), plan, refused})
 }
 

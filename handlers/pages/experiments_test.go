@@ -141,7 +141,7 @@ func TestDraftCanBeRehearsed(t *testing.T) {
 func TestReviewGivesTheChanceOfAnUnderpoweredSegment(t *testing.T) {
 	v := newMarketer(t)
 	form, _ := v.newDraft(3000)
-	v.post(form.path, form.inputs(), append(finished, "segments[0].expected_lift", "4")...).shows(ok, "5% → 9%", `a roll-out is only [5-7]\d% in s1 and \d+% in s2`)
+	v.post(form.path, form.inputs(), append(finished, "segments[0].expected_lift", "4")...).shows(ok, "5% → 9%", `proof is only [5-7]\d% in s1 and \d+% in s2`)
 }
 
 func TestUnfinishedDraftIsSavedAsItIsTyped(t *testing.T) {

@@ -1,13 +1,12 @@
 package pages
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
-	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/design"
 	"seglift/internal/experiments"
@@ -21,6 +20,9 @@ type planForm struct {
 	plan       design.Plan // without its segments and guardrails
 	Segments   []planSegment
 	Guardrails []planGuardrail
+	Variants   []planVariant
+	// control is the arm that variants are compared with.
+	control design.Action
 }
 
 type planSegment struct {
@@ -30,6 +32,9 @@ type planSegment struct {
 	Description string
 	Series      int
 	use         string
+	lift        typedLift
+	// keepsArms is whether the segment keeps a split of its own, which only a plan file can give it.
+	keepsArms bool
 }
 
 type planGuardrail struct {
@@ -45,7 +50,7 @@ const (
 )
 
 // newPlanForm lays a draft over the rows of its segmentation.
-func newPlanForm(draft experiments.Draft, segments []planSegment, guardrailRows int) *planForm {
+func newPlanForm(draft experiments.Draft, segments []planSegment, guardrailRows, variantRows int) *planForm {
 	f := &planForm{draft: draft, plan: *draft.Plan.Clone(), Segments: segments}
 	for i := range f.Segments {
 		row := &f.Segments[i]
@@ -56,7 +61,9 @@ func newPlanForm(draft experiments.Draft, segments []planSegment, guardrailRows 
 		if row.Exploratory {
 			row.use = useExplore
 		}
+		row.lift, row.keepsArms = liftOf(unlessZero(row.ExpectedLift), unlessZero(row.ExpectedRelativeLift)), row.Arms != nil
 	}
+	f.layOutVariants(variantRows)
 	for i := range guardrailRows {
 		row := planGuardrail{Field: fmt.Sprintf("guardrails[%d].", i)}
 		if i < len(f.plan.Guardrails) {
@@ -67,74 +74,17 @@ func newPlanForm(draft experiments.Draft, segments []planSegment, guardrailRows 
 	return f
 }
 
-// guardrailRows counts those of a form that was sent, which an autosave may have made differ from the draft's.
-func guardrailRows(form web.Form) int {
+// postedRows counts the rows of a form that was sent, which an autosave may have made differ from the draft's.
+func postedRows(form web.Form, inputName string) int {
 	rows := 0
-	for rows <= design.MaxGuardrails && form.Values.Has(fmt.Sprintf("guardrails[%d].event", rows)) {
+	for rows < mostRows && form.Values.Has(fmt.Sprintf(inputName, rows)) {
 		rows++
 	}
 	return rows
 }
 
-var asSpan = blankIfZero(notation[design.Span]{
-	func(span design.Span) string {
-		if span.Days > 0 {
-			return human.Quantity(span.Days, "day")
-		}
-		return span.String()
-	},
-	func(typed string) (design.Span, error) {
-		if _, err := strconv.Atoi(typed); err == nil {
-			typed += "d"
-		}
-		return design.ParseSpan(typed)
-	},
-})
-
-// termBindings are the inputs that registering a test and importing one have in common.
-func termBindings(plan *design.Plan) bindings {
-	return bindings{
-		bind("name", &plan.Name, asString),
-		bind("hypothesis", &plan.Hypothesis, asString),
-		bind("slot", &plan.Slot, asString),
-		bind("time_zone", &plan.TimeZone, asString),
-		bind("send_at", &plan.SendAt, asTime(plan.Location)),
-		bind("window", &plan.Window, asSpan),
-		bind("event", &plan.Event, asString),
-		bind("currency", &plan.Currency, notation[string]{asString.format, func(typed string) (string, error) { return strings.ToUpper(typed), nil }}),
-		bind("margin", &plan.Margin, blankIfZero(asNumber)),
-		bind("extra_cost", &plan.ExtraCost, asNumber),
-		bind("offer_cost", &plan.OfferCost, blankIfZero(asNumber)),
-		bind("arms.tailored", &plan.Arms.Tailored, asNumber),
-		bind("arms.generic", &plan.Arms.Generic, asNumber),
-		bind("arms.holdout", &plan.Arms.Holdout, asNumber),
-	}
-}
-
-// termsForm leaves a cost of zero blank until the plan is nearly finished, so that nobody accepts it unawares.
-func termsForm(plan *design.Plan, all bindings) web.Form {
-	form := all.form()
-	if plan.ExtraCost == 0 && !slices.ContainsFunc(plan.Segments, func(s design.Segment) bool { return s.ExpectedLift != 0 }) {
-		form.Values.Set("extra_cost", "")
-	}
-	if plan.OfferCost > 0 || slices.ContainsFunc(plan.Segments, func(s design.Segment) bool { return s.OfferCost != nil }) {
-		form.Values.Set("discount", "yes")
-		form.Values.Set("offer_cost", asNumber.format(plan.OfferCost))
-	}
-	return form
-}
-
-// unansweredCosts refuses blanks that a plan would take for zero.
-func unansweredCosts(form web.Form) error {
-	var faults []error
-	if form.Get("extra_cost") == "" {
-		faults = append(faults, problem.Fieldf("extra_cost", "is required; type 0 if tailoring costs nothing more"))
-	}
-	if form.Get("discount") == "yes" && form.Get("offer_cost") == "" {
-		faults = append(faults, problem.Fieldf("offer_cost", "is required: what the discount takes off an order, on average"))
-	}
-	return errors.Join(faults...)
-}
+// mostRows is enough for every segment to have all its variants, and for the spare rows.
+const mostRows = (design.MaxSegments + 2) * design.MaxVariants
 
 // unansweredRates refuses the blanks among the figures that size the test.
 func (f *planForm) unansweredRates(form web.Form) error {
@@ -143,7 +93,7 @@ func (f *planForm) unansweredRates(form web.Form) error {
 		if row.use != useSkip && form.Get(row.Field+"baseline") == "" {
 			faults = append(faults, problem.Fieldf(row.Field+"baseline", "give the usual rate of %s", row.Name))
 		}
-		if row.use == useDecide && form.Get(row.Field+"expected_lift") == "" {
+		if row.use == useDecide && form.Get(row.Field+"expected_lift") == "" && !f.variantsStateLifts(row.Name) {
 			faults = append(faults, problem.Fieldf(row.Field+"expected_lift", "give the lift that you expect in %s", row.Name))
 		}
 	}
@@ -164,7 +114,12 @@ func (f *planForm) bindings() bindings {
 		bind("adjust_gain", &plan.AdjustGain, blankIfZero(asPercent)),
 		bind("household", &plan.Household, asString),
 		bindOr("household_correlation", &plan.HouseholdCorrelation, asNumber, usual.HouseholdCorrelation),
-		bindOr("spend_spread", &plan.SpendSpread, asNumber, usual.SpendSpread),
+		bindOr("spend_spread", &plan.SpendSpread, asNumber, usual.SpendSpread).ifSent(),
+		bind("spend_cap", &plan.SpendCap, blankIfZero(asNumber)),
+		bind("generic_cost", &plan.GenericCost, blankIfZero(asNumber)),
+		bind("sends", &plan.Sends, blankIfZero(asWhole[int]())),
+		bind("rule", &plan.Rule, asRule),
+		bind("control", &f.control, asText[design.Action]()).ifSent(),
 		bindOr("waves.count", &plan.Waves.Count, asWhole[int](), usual.Waves.Count),
 		bind("waves.every", &plan.Waves.Every, asSpan),
 		bind("exclude_rollouts", &f.draft.ExcludeRollouts, asCheckbox),
@@ -178,7 +133,7 @@ func (f *planForm) bindings() bindings {
 		all = append(all,
 			bind(row.Field+"use", &row.use, asString),
 			bind(row.Field+"baseline", &row.Baseline, blankIfZero(asPercent)),
-			bind(row.Field+"expected_lift", &row.ExpectedLift, blankIfZero(asPoints)),
+			bind(row.Field+"keeps_arms", &row.keepsArms, asCheckbox),
 			bind(row.Field+"per_arm", &row.PerArm, blankIfZero(asWhole[int]())),
 			bind(row.Field+"campaign", &row.Campaign, asString),
 			bind(row.Field+"mismatched", &row.Mismatched, asString),
@@ -188,19 +143,43 @@ func (f *planForm) bindings() bindings {
 			bind(row.Field+"offer_cost", &row.OfferCost, blankIfNil(asNumber)),
 			bind(row.Field+"fixed_cost", &row.FixedCost, blankIfZero(asNumber)),
 		)
+		all = append(all, row.lift.bindings(row.Field)...)
+	}
+	for i := range f.Variants {
+		all = append(all, f.Variants[i].bindings()...)
 	}
 	return all
 }
 
-func (f *planForm) form() web.Form { return termsForm(&f.plan, f.bindings()) }
+// asRule shows the usual rule as a blank, which is how a plan has it unless it is written out.
+var asRule = notation[design.Rule]{
+	func(rule design.Rule) string { return strings.TrimPrefix(string(rule), string(design.Proven)) },
+	asText[design.Rule]().parse,
+}
+
+func (f *planForm) form() web.Form {
+	form := termsForm(&f.plan, f.bindings())
+	form.Values["covariates"], form.Values["builds_on"] = f.plan.Covariates, f.plan.BuildsOn
+	return form
+}
 
 // read returns the draft that was typed. It may be unfinished; only what cannot be read is refused.
 func (f *planForm) read(form web.Form) (experiments.Draft, error) {
 	err := f.bindings().read(form)
 	plan := f.plan
 	plan.Segments, plan.Untested, plan.Guardrails = nil, nil, []design.Guardrail{}
+	plan.Covariates, plan.BuildsOn = form.Values["covariates"], form.Values["builds_on"]
+	if !plan.Adjust && plan.Covariates == nil {
+		plan.AdjustGain = 0
+	}
 	for _, row := range f.Segments {
-		if row.Exploratory = row.use == useExplore; row.use == useSkip {
+		points, relative := row.lift.parts()
+		row.ExpectedLift, row.ExpectedRelativeLift = *cmp.Or(points, new(0.0)), *cmp.Or(relative, new(0.0))
+		row.Exploratory = row.use == useExplore
+		if !row.keepsArms {
+			row.Arms = nil
+		}
+		if row.use == useSkip {
 			plan.Untested = append(plan.Untested, row.Name)
 		} else {
 			plan.Segments = append(plan.Segments, row.Segment)
@@ -211,6 +190,7 @@ func (f *planForm) read(form web.Form) (experiments.Draft, error) {
 			plan.Guardrails = append(plan.Guardrails, row.Guardrail)
 		}
 	}
+	f.readVariants(&plan)
 	draft := f.draft
 	draft.Plan = &plan
 	return draft, err
@@ -218,15 +198,20 @@ func (f *planForm) read(form web.Form) (experiments.Draft, error) {
 
 // place moves each refusal of a plan to its input. The plan's lists lack the rows that were left out, so their indexes differ.
 func (f *planForm) place(form *web.Form) {
-	var pairs []string
-	for _, row := range slices.DeleteFunc(slices.Clone(f.Segments), func(s planSegment) bool { return s.use == useSkip }) {
-		pairs = append(pairs, fmt.Sprintf("segments[%d].", len(pairs)/2), row.Field)
+	tested := slices.DeleteFunc(slices.Clone(f.Segments), func(s planSegment) bool { return s.use == useSkip })
+	pairs := f.variantPaths(tested)
+	for i, row := range tested {
+		pairs = append(pairs, fmt.Sprintf("segments[%d].", i), row.Field)
 	}
 	for i, row := range slices.DeleteFunc(slices.Clone(f.Guardrails), func(g planGuardrail) bool { return g.Event == "" }) {
 		pairs = append(pairs, fmt.Sprintf("guardrails[%d].", i), row.Field)
 	}
-	replacer := strings.NewReplacer(pairs...)
+	replacer := strings.NewReplacer(append(pairs, "expected_relative_lift", "expected_lift")...)
 	for i, fault := range form.Problems {
-		form.Problems[i] = &problem.Error{Kind: fault.Kind, Field: replacer.Replace(fault.Field), Message: inPercent(fault.Message)}
+		field := replacer.Replace(fault.Field)
+		if at := slices.IndexFunc(f.Variants, func(v planVariant) bool { return fault.Field == "arms."+v.Name.String() }); at >= 0 {
+			field = f.Variants[at].Field + "share"
+		}
+		form.Problems[i] = &problem.Error{Kind: fault.Kind, Field: field, Message: inPercent(fault.Message)}
 	}
 }

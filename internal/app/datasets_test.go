@@ -171,13 +171,15 @@ func TestBaselinesFromAnOrderLogAreNotCircular(t *testing.T) {
 	noError(t, err)
 	// The lapsed segment had, by definition, no order in the last fortnight.
 	segmentation := s.Segment(t, dataset.ID, cluster.Config{K: 2, Features: []string{"recency_days"}, NoChecks: true})
-	baselines, err := s.Segments.SuggestedBaselines(ctx, segmentation.ID, design.Span{Days: 14})
+	figures, err := s.Segments.LastWindow(ctx, segmentation.ID, &design.Plan{Window: design.Span{Days: 14}})
 	noError(t, err)
+	baselines := figures.Baselines
 	if math.Abs(baselines["s1"]-0.2) > 0.04 || math.Abs(baselines["s2"]-0.2) > 0.04 {
 		t.Errorf("got %v, want about 0.2 in both", baselines)
 	}
-	if baselines, err := s.Segments.SuggestedBaselines(ctx, segmentation.ID, design.Span{Days: 400}); err != nil || len(baselines) > 0 {
-		t.Errorf("a window longer than the log gave %v, %v", baselines, err)
+	figures, err = s.Segments.LastWindow(ctx, segmentation.ID, &design.Plan{Window: design.Span{Days: 400}})
+	if err != nil || len(figures.Baselines) > 0 {
+		t.Errorf("a window longer than the log gave %v, %v", figures, err)
 	}
 	_, err = s.Segments.Freeze(ctx, segmentation.ID, ordersEnd.AddDate(0, -1, 0))
 	wantRefusal(t, err, problem.Invalid, "upload the log again")

@@ -213,6 +213,10 @@ func (s *Service) checkDraft(ctx context.Context, draft Draft) (*segments.Frozen
 	if !plan.SendAt.IsZero() {
 		faults = append(faults, CheckSendFollows(plan.SendAt, segments.Segmentation))
 	}
+	if faults[0] == nil { // only a valid plan can be set against another
+		_, err := s.earlierTests(ctx, draft.SegmentationID, plan)
+		faults = append(faults, err)
+	}
 	if plan.Household != "" {
 		stored, err := s.customers.Stored(ctx, segments.DatasetID)
 		if err != nil {

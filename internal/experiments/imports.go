@@ -83,6 +83,9 @@ func (s *Service) readImport(ctx context.Context, request Import, file *tablefil
 	if test.replaces, err = s.replaceable(ctx, request.Replaces); err != nil {
 		return nil, err
 	}
+	if test.BuildsOn, err = s.earlierTests(ctx, request.SegmentationID, plan); err != nil {
+		return nil, err
+	}
 	var known *randomize.Customers
 	var ofDataset []covariate.Column
 	if request.SegmentationID != "" {

@@ -15,16 +15,18 @@ import (
 // Preview is what a draft would come to if it were registered now.
 type Preview struct {
 	*design.Forecast
-	Suppressed    int    `json:"suppressed" doc:"Customers who must not be contacted."`
-	OtherTest     int    `json:"other_test" doc:"Customers in another test during this one's window."`
-	GlobalHoldout int    `json:"global_holdout" doc:"Customers who get nothing from any slot."`
-	Retrospective string `json:"retrospective,omitempty" doc:"Why the test would carry that label."`
+	Suppressed    int      `json:"suppressed" doc:"Customers who must not be contacted, with their households."`
+	OtherTest     int      `json:"other_test" doc:"Customers in another test during this one's window."`
+	Overlaps      []string `json:"overlaps,omitempty" doc:"Those tests and roll-outs, in words."`
+	GlobalHoldout int      `json:"global_holdout" doc:"Customers who get nothing from any slot."`
+	Retrospective string   `json:"retrospective,omitempty" doc:"Why the test would carry that label."`
 }
 
 // eligibility counts who could be enrolled.
 type eligibility struct {
-	headcounts                           []design.Headcount
-	suppressed, otherTest, globalHoldout int
+	headcounts []design.Headcount
+	leftOut    randomize.Tally
+	overlaps   []string
 }
 
 // eligibilityKey is all that eligibility depends on, but for who is who and who said no, which is its version.
@@ -46,7 +48,10 @@ func (s *Service) Preview(ctx context.Context, draft Draft) (*Preview, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Preview{forecast, counts.suppressed, counts.otherTest, counts.globalHoldout, draft.Plan.Retrospective(s.db.Now(), false, nil)}, nil
+	return &Preview{
+		Forecast: forecast, Suppressed: counts.leftOut.Suppressed, OtherTest: counts.leftOut.OtherTest, Overlaps: counts.overlaps,
+		GlobalHoldout: counts.leftOut.GlobalHoldout, Retrospective: draft.Plan.Retrospective(s.db.Now(), false, nil),
+	}, nil
 }
 
 func (s *Service) countEligible(ctx context.Context, draft Draft, segments *segments.Frozen) (*eligibility, error) {
@@ -73,18 +78,28 @@ func (s *Service) countEligible(ctx context.Context, draft Draft, segments *segm
 		if err != nil {
 			return nil, err
 		}
-		counts := &eligibility{}
-		for row, suppressed := range customers.Suppressed {
-			switch {
-			case suppressed:
-				counts.suppressed++
-			case customers.OtherTest[row]:
-				counts.otherTest++
-			case customers.GlobalHoldout != nil && customers.GlobalHoldout[row]:
-				counts.globalHoldout++
-			}
+		counts, protocol := &eligibility{}, draft.Plan.Protocol()
+		if counts.headcounts, err = randomize.Count(protocol, customers); err != nil {
+			return nil, err
 		}
-		counts.headcounts, err = randomize.Count(draft.Plan.Protocol(), customers)
+		if counts.leftOut, err = randomize.CountLeftOut(protocol, customers); err != nil || counts.leftOut.OtherTest == 0 {
+			return counts, err
+		}
+		counts.overlaps, err = s.overlaps(ctx, rivals, segments)
 		return counts, err
 	})
+}
+
+// overlaps names the rivals that hold any customer of some frozen segments.
+func (s *Service) overlaps(ctx context.Context, rivals []*Run, segments *segments.Frozen) (titles []string, err error) {
+	for _, rival := range rivals {
+		held, err := s.heldBy(ctx, []*Run{rival}, []string{segments.DatasetID}, segments.IDs.Len())
+		if err != nil {
+			return nil, err
+		}
+		if slices.Contains(held, true) {
+			titles = append(titles, rival.Title())
+		}
+	}
+	return titles, nil
 }

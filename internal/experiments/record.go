@@ -148,7 +148,7 @@ func (r *Record) retrospective() string {
 // Conditions returns what a readout must know of the experiment's history.
 func (s *Service) Conditions(r *Record) analysis.Conditions {
 	return analysis.Conditions{
-		Now: s.db.Now(), Stopped: r.Stopped(), Fingerprint: r.Fingerprint,
+		Now: s.db.Now(), Stopped: r.Stopped(), Fingerprint: r.Fingerprint, BuildsOn: r.BuildsOn,
 		Retrospective: r.retrospective(), Amendments: r.Moves, Predecessors: r.Predecessors,
 	}
 }

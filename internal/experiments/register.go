@@ -60,6 +60,9 @@ func (s *Service) register(ctx context.Context, r *Record) error {
 	registered.Plan, registered.Digest = r.Plan.WithSizes(assignments.Eligible()), segments.Digest
 	registered.Fingerprint = registered.Plan.Fingerprint(segments.Digest)
 	registered.Tallies = assignments.Segments
+	if registered.BuildsOn, err = s.earlierTests(ctx, segments.ID, r.Plan); err != nil {
+		return err
+	}
 	covariates, err := s.datasetCovariates(ctx, segments, r.Plan)
 	if err != nil {
 		return err

@@ -20,9 +20,18 @@ var verdicts = map[design.Verdict]web.Status{
 // Verdict returns a verdict's badge.
 func Verdict(verdict design.Verdict) web.Status { return verdicts[verdict] }
 
+// verdictUnder does not say "Keep generic" where a plan has no generic arm, or another variant could win.
+func verdictUnder(plan *design.Plan, verdict design.Verdict) web.Status {
+	badge := Verdict(verdict)
+	if verdict == design.KeepGeneric && (namesVariants(plan) || plan.Control() == design.Holdout) {
+		badge.Text = "Does not pay"
+	}
+	return badge
+}
+
 // badge words a verdict as a finding where it is no advice: pooled, and after the roll-out.
 func (r Readout) badge(verdict design.Verdict, pooled bool) web.Status {
-	badge := Verdict(verdict)
+	badge := verdictUnder(r.Plan, verdict)
 	switch {
 	case pooled && verdict == design.RollOut:
 		badge.Text = "Pays on average"
@@ -32,8 +41,6 @@ func (r Readout) badge(verdict design.Verdict, pooled bool) web.Status {
 		badge.Text = "Still pays"
 	case r.Remeasured && verdict == design.KeepGeneric:
 		badge.Text = "No longer pays"
-	case verdict == design.KeepGeneric && (r.hasVariants() || r.Plan.Control() == design.Holdout):
-		badge.Text = "Does not pay"
 	}
 	return badge
 }

@@ -15,6 +15,8 @@ type Forecast struct {
 	Power    Chart
 	// Underpowered gives the chance of a roll-out where it is below the plan's aim: "66% in Lapsed".
 	Underpowered []string
+	// Prospects is nil unless every segment has a size.
+	Prospects *Prospects
 }
 
 // SegmentForecast is one segment's part of a [Forecast].
@@ -27,6 +29,9 @@ type SegmentForecast struct {
 	Figures  []Figure
 	Notes    []string
 	Chances  []Chance
+	// Variant is the one that the figures are of, and Variants sets it beside the others. Both are empty in a plan that names none.
+	Variant  design.Action
+	Variants Table
 	Remedies []design.Remedy
 }
 
@@ -47,11 +52,11 @@ type powerCurve struct {
 
 // NewForecast returns the view of a plan's forecast. series gives a segment's colour by its name.
 func NewForecast(plan *design.Plan, forecast *design.Forecast, series func(name string) int) Forecast {
-	var view Forecast
+	view := Forecast{Prospects: newProspects(plan, forecast.Prospects)}
 	var curves []powerCurve
-	table := newTable("Segment", "True lift", "Roll out", "Inconclusive", "Keep generic")
+	table := newTable("Segment", "True lift", "Roll out", "Inconclusive", verdictUnder(plan, design.KeepGeneric).Text)
 	for _, segment := range forecast.Segments {
-		view.Segments = append(view.Segments, segmentForecast(segment, series(segment.Name)))
+		view.Segments = append(view.Segments, segmentForecast(plan, segment, series(segment.Name)))
 		if segment.ChanceRollOut == nil {
 			continue
 		}
@@ -80,7 +85,7 @@ func NewForecast(plan *design.Plan, forecast *design.Forecast, series func(name 
 	return view
 }
 
-func segmentForecast(segment design.SegmentForecast, series int) SegmentForecast {
+func segmentForecast(plan *design.Plan, segment design.SegmentForecast, series int) SegmentForecast {
 	view := SegmentForecast{Name: segment.Name, Series: series, Remedies: segment.Remedies, Status: web.Status{Tone: web.Good, Text: "Large enough"}}
 	view.Expected = human.Percent(segment.Baseline) + " → " + human.Percent(segment.Baseline+segment.ExpectedLift)
 	switch {
@@ -107,12 +112,18 @@ func segmentForecast(segment design.SegmentForecast, series int) SegmentForecast
 	}
 	chance := func(verdict design.Verdict, value *float64) {
 		if value != nil {
-			view.Chances = append(view.Chances, Chance{Verdict(verdict), *value, human.Share(*value)})
+			view.Chances = append(view.Chances, Chance{verdictUnder(plan, verdict), *value, human.Share(*value)})
 		}
 	}
 	chance(design.RollOut, segment.ChanceRollOut)
 	chance(design.Inconclusive, segment.ChanceInconclusive)
 	chance(design.KeepGeneric, segment.ChanceKeepGeneric)
+	if view.Variant = segment.Variant; len(segment.Variants) > 1 {
+		view.Variants = newTable("Variant", "Expected lift", "Break-even", "Chance of proof")
+		for _, v := range segment.Variants {
+			view.Variants.add(v.Name, human.Points(v.ExpectedLift), human.Points(v.BreakEvenLift), optional(v.ChanceRollOut, human.Share))
+		}
+	}
 	return view
 }
 

@@ -66,8 +66,10 @@ func (r Readout) Per() string {
 
 const allSegments = "All segments"
 
-func (r Readout) hasVariants() bool {
-	return len(r.Plan.Variants) > 0 || slices.ContainsFunc(r.Plan.Segments, func(s design.Segment) bool { return len(s.Variants) > 0 })
+func (r Readout) hasVariants() bool { return namesVariants(r.Plan) }
+
+func namesVariants(plan *design.Plan) bool {
+	return len(plan.Variants) > 0 || slices.ContainsFunc(plan.Segments, func(s design.Segment) bool { return len(s.Variants) > 0 })
 }
 
 // ControlTitle heads a column of the control's figures.

@@ -2,18 +2,21 @@ package segments
 
 import (
 	"context"
+	"fmt"
 	"time"
 
+	"seglift/analysis/history"
 	"seglift/design"
 	"seglift/internal/snapshot"
 	"seglift/storage"
+	"seglift/table"
 )
 
-// fewestForBaseline is the smallest segment whose past rate is worth suggesting.
-const fewestForBaseline = 30
-
-// baselines are conversion rates, by the segment's name.
-type baselines map[string]float64
+// adjustedSegments is a segmentation's blob, and what a test of it adjusts for.
+type adjustedSegments struct {
+	blob       storage.Blob
+	adjustment string
+}
 
 // pastWindow is a window that ends at a time, in microseconds.
 type pastWindow struct {
@@ -21,38 +24,32 @@ type pastWindow struct {
 	end    int64
 }
 
-var baselinesMemo = snapshot.NewMemo[storage.Blob, pastWindow](func(b baselines) int { return 64 * len(b) })
+var historyMemo = snapshot.NewMemo[adjustedSegments, pastWindow](func(f *history.Figures) int { return 128 * (1 + len(f.Baselines)) })
 
-// SuggestedBaselines returns each segment's conversion rate over the window before the as-of time.
-// Customers are placed by what was known when that window began: today's segments would give the
-// lapsed 0% by definition. A segment is absent where the order log cannot tell, or there is no log.
-func (s *Service) SuggestedBaselines(ctx context.Context, segmentationID string, window design.Span) (map[string]float64, error) {
+// LastWindow measures the window before the as-of time, with a plan's length of window and its adjustment.
+// The figures are empty where the order log cannot tell, or there is none. They are shared, so nothing may change them.
+func (s *Service) LastWindow(ctx context.Context, segmentationID string, plan *design.Plan) (*history.Figures, error) {
 	seg, err := s.readySegmentation(ctx, segmentationID)
 	if err != nil {
 		return nil, err
 	}
-	if dataset, err := s.db.Dataset(ctx, seg.DatasetID); err != nil || dataset.Orders == 0 {
-		return baselines{}, err
+	dataset, err := s.db.Dataset(ctx, seg.DatasetID)
+	if err != nil || dataset.Orders == 0 {
+		return &history.Figures{Baselines: map[string]float64{}}, err
 	}
-	return baselinesMemo.Get(ctx, s.store, seg.BlobID, pastWindow{window, seg.AsOf.UnixMicro()}, func(ctx context.Context) (rates baselines, err error) {
+	key := adjustedSegments{seg.BlobID, fmt.Sprintf("%t %q", plan.Adjust, plan.Covariates)}
+	window := pastWindow{plan.Window, seg.AsOf.UnixMicro()}
+	return historyMemo.Get(ctx, s.store, key, window, func(ctx context.Context) (figures *history.Figures, err error) {
 		err = s.store.Bulk(ctx, func(ctx context.Context) error {
-			rates, err = s.measureBaselines(ctx, seg, window)
+			figures, err = s.rehearse(ctx, seg, plan)
 			return err
 		})
-		return rates, err
+		return figures, err
 	})
 }
 
-func (s *Service) measureBaselines(ctx context.Context, seg *storage.Segmentation, window design.Span) (baselines, error) {
+func (s *Service) rehearse(ctx context.Context, seg *storage.Segmentation, plan *design.Plan) (*history.Figures, error) {
 	log, err := s.customers.OrderLog(ctx, seg.DatasetID)
-	if err != nil {
-		return nil, err
-	}
-	start, end := window.Before(seg.AsOf), seg.AsOf
-	if first, last := log.Span(); !first.Before(start) || last.Before(end.Add(-max(end.Sub(start)/10, 24*time.Hour))) {
-		return baselines{}, nil
-	}
-	earlier, err := s.customers.FeaturesAt(ctx, seg.DatasetID, log, start)
 	if err != nil {
 		return nil, err
 	}
@@ -60,26 +57,10 @@ func (s *Service) measureBaselines(ctx context.Context, seg *storage.Segmentatio
 	if err != nil {
 		return nil, err
 	}
-	members, err := model.Score(ctx, earlier, start)
-	if err != nil {
-		return nil, err
-	}
-	converted, _ := log.Activity(earlier.IDs, start, end)
-	sizes, conversions := make([]int, len(members.Names)), make([]int, len(members.Names))
-	for row, label := range members.Labels {
-		if earlier.IDs.At(row) == "" {
-			continue
-		}
-		sizes[label]++
-		if converted[row] {
-			conversions[label]++
-		}
-	}
-	rates := baselines{}
-	for label, name := range members.Names {
-		if sizes[label] >= fewestForBaseline && conversions[label] > 0 && conversions[label] < sizes[label] {
-			rates[name] = float64(conversions[label]) / float64(sizes[label])
-		}
-	}
-	return rates, nil
+	return history.Rehearsal{
+		Log: log, Window: plan.Window, End: seg.AsOf, Model: model, Adjust: plan.Adjust, Covariates: plan.Covariates,
+		Customers: func(asOf time.Time) (*table.Table, error) {
+			return s.customers.FeaturesAt(ctx, seg.DatasetID, log, asOf)
+		},
+	}.Measure(ctx)
 }
