@@ -124,12 +124,14 @@ func (m *marketer) register() {
 }
 
 func (m *marketer) send() {
-	m.pick("Campaign tool", "Mailchimp")
-	m.pick("E-mail addresses are in", "spend")
+	m.pick("Campaign tool", "Customer.io")
+	m.pick("It knows customers by", "E-mail address")
+	// As on a page that was opened before another column became that of the addresses.
+	await[string](m.browser, "the stale choice", `return input("It knows customers by").selectedOptions[0].value = "spend"`)
 	m.expectRefusal()
 	m.click("Download send lists")
 	await[bool](m.browser, "the refusal", `return Boolean(document.querySelector(".refusal")?.checkVisibility())`)
-	m.pick("E-mail addresses are in", "email")
+	m.pick("Campaign tool", "Mailchimp")
 	lists, err := zip.OpenReader(m.download("Download send lists", "zip"))
 	m.must(err)
 	defer lists.Close()
