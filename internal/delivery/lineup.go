@@ -56,7 +56,7 @@ func (s *Service) lineup(ctx context.Context, slot string, at time.Time) (*lineu
 	if err != nil {
 		return nil, err
 	}
-	l := &lineup{slot: slot, isAhead: at.After(s.db.Now()), usual: usualAt(records, at), next: nextAfter(records, at)}
+	l := &lineup{slot: slot, isAhead: at.After(s.db.Now()), usual: UsualAt(records, at), next: nextAfter(records, at)}
 	if l.running, err = s.released(ctx, records, at); err != nil {
 		return nil, err
 	}
@@ -100,8 +100,8 @@ func (s *Service) released(ctx context.Context, records []*experiments.Record, a
 	return runningAt(looked, at), nil
 }
 
-// usualAt returns the protocol whose control is the slot's generic campaign: that of the test that began last, or else of the first to come.
-func usualAt(records []*experiments.Record, at time.Time) *design.Protocol {
+// UsualAt returns the protocol whose control is the slot's generic campaign: that of the test that began last, or else of the first to come.
+func UsualAt(records []*experiments.Record, at time.Time) *design.Protocol {
 	var latest *design.Protocol
 	for _, r := range records {
 		if p := r.Current; r.Cancellation == nil && !p.SendAt.After(at) && (latest == nil || !p.SendAt.Before(latest.SendAt)) {

@@ -51,19 +51,19 @@ func (c counting) charges(ctx context.Context, p *population, purchases []outcom
 	return slices.DeleteFunc(l.charges, func(c *charge) bool { return c.Total() == 0 && c.eachSend == 0 }), nil
 }
 
-// chargeOf finds or begins the charge of a test, of its roll-out, or of its slot's generic campaign.
-func (l *ledger) chargeOf(kind programme.Kind, r *experiments.Record) *charge {
-	expense := programme.Expense{Kind: kind, Slot: r.Plan.SlotName()}
-	if kind != programme.Generic {
-		expense.ExperimentID, expense.Name = r.ID, r.Plan.Name
-	}
+// chargeOf finds or begins the charge of a test, of its roll-out, or of its slot's generic campaign, which has no id.
+func (l *ledger) chargeOf(kind programme.Kind, experimentID string, plan *design.Plan) *charge {
 	for _, c := range l.charges {
-		if c.Kind == kind && c.Slot == expense.Slot && c.ExperimentID == expense.ExperimentID && c.currency == r.Plan.Currency {
+		if c.Kind == kind && c.Slot == plan.SlotName() && c.ExperimentID == experimentID && c.currency == plan.Currency {
 			return c
 		}
 	}
-	l.charges = append(l.charges, &charge{Expense: expense, currency: r.Plan.Currency})
-	return l.charges[len(l.charges)-1]
+	begun := &charge{Expense: programme.Expense{Kind: kind, Slot: plan.SlotName(), ExperimentID: experimentID}, currency: plan.Currency}
+	if experimentID != "" {
+		begun.Name = plan.Name
+	}
+	l.charges = append(l.charges, begun)
+	return begun
 }
 
 // during returns the purchases of a time.
@@ -115,7 +115,7 @@ func (l *ledger) addTest(ctx context.Context, r *experiments.Record) error {
 	if err != nil {
 		return err
 	}
-	charge, waves := l.chargeOf(programme.Test, r), wavesSent(r)
+	charge, waves := l.chargeOf(programme.Test, r.ID, r.Plan), wavesSent(r)
 	for wave := range slices.Max(waves) {
 		window := r.Current.WindowOf(wave)
 		sends, offers := float64(l.sendsOf(r, window)), make([]float64, l.people.Len())

@@ -7,6 +7,7 @@ import (
 
 	"seglift/analysis/programme"
 	"seglift/design"
+	"seglift/internal/delivery"
 	"seglift/internal/experiments"
 )
 
@@ -34,11 +35,20 @@ func (l *ledger) addSlot(ctx context.Context, tests []*experiments.Record) error
 	return nil
 }
 
+// servedPeriod is the time in which a slot answers with a test's arms. It is empty if it never does.
+func servedPeriod(r *experiments.Record) design.Period {
+	held, _ := r.HeldPeriod()
+	if r.Cancellation != nil {
+		held.End = earlier(held.End, r.Cancellation.At)
+	}
+	return held
+}
+
 // turningPoints returns a period's ends, and the times between at which a slot's answers may have changed.
 func (l *ledger) turningPoints(tests []*experiments.Record, period design.Period) []time.Time {
 	var times []time.Time
 	for _, r := range tests {
-		held, _ := r.HeldPeriod()
+		held := servedPeriod(r)
 		times = append(times, *r.RegisteredAt, held.Start, held.End)
 		for _, cohort := range r.Cohorts {
 			times = append(times, cohort.At)
@@ -77,7 +87,7 @@ func (s stretch) claim(person int32) bool {
 
 func (s stretch) skipTested(ctx context.Context) error {
 	for _, r := range s.tests {
-		if held, holds := r.HeldPeriod(); !holds || !held.Contains(s.Start) {
+		if !servedPeriod(r).Contains(s.Start) {
 			continue
 		}
 		placed, err := s.placed(ctx, s.people, r.Run())
@@ -102,7 +112,7 @@ func (s stretch) addRollouts(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		charge, offers := s.chargeOf(programme.Rollout, r), make([]float64, s.people.Len())
+		charge, offers := s.chargeOf(programme.Rollout, r.ID, r.Plan), make([]float64, s.people.Len())
 		for row, person := range placed.persons {
 			if placed.Placements[row].Enrolled() && s.claim(person) {
 				costs := placed.costs(row)
@@ -117,9 +127,12 @@ func (s stretch) addRollouts(ctx context.Context) error {
 	return nil
 }
 
-// addGeneric charges the rest of the slot's lists, at the newest plan's cost.
+// addGeneric charges the rest of the slot's lists, at the cost in the plan that names that campaign.
 func (s stretch) addGeneric(ctx context.Context) error {
-	cost := genericCost(s.tests[0].Plan)
+	oldestFirst := slices.Clone(s.tests)
+	slices.Reverse(oldestFirst)
+	usual := delivery.UsualAt(oldestFirst, s.Start)
+	cost := genericCost(usual.Plan)
 	if cost == 0 {
 		return nil
 	}
@@ -127,7 +140,7 @@ func (s stretch) addGeneric(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	charge := s.chargeOf(programme.Generic, s.tests[0])
+	charge := s.chargeOf(programme.Generic, "", usual.Plan)
 	for _, datasetID := range versions {
 		ids, err := s.from.Customers.IDs(ctx, datasetID)
 		if err != nil {

@@ -30,7 +30,9 @@ func (s *Service) Scope(ctx context.Context, request Request) (*Scope, error) {
 	if err != nil {
 		return nil, err
 	}
-	records = slices.DeleteFunc(records, func(r *experiments.Record) bool { return r.State() == experiments.Drafted })
+	records = slices.DeleteFunc(records, func(r *experiments.Record) bool {
+		return r.State() == experiments.Drafted || r.Archival != nil && r.Rollout == nil
+	})
 	slices.SortStableFunc(records, func(a, b *experiments.Record) int { return b.RegisteredAt.Compare(*a.RegisteredAt) })
 	zone := time.UTC
 	if len(records) > 0 {

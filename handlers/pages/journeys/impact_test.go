@@ -22,7 +22,8 @@ func TestImpact(t *testing.T) {
 	b.inspect("impact-empty")
 	b.fill("Share to hold out", "20")
 	b.click("Start the holdout")
-	b.click("Confirm")
+	b.sees("Are you sure?")
+	b.click("Start the holdout")
 	b.sees("20% of people now get nothing")
 
 	plan := design.Defaults()

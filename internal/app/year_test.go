@@ -1,0 +1,227 @@
+package app_test
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"time"
+
+	"seglift/analysis"
+	"seglift/analysis/event"
+	"seglift/design"
+	"seglift/internal/app/apptest"
+	"seglift/internal/customers"
+	"seglift/internal/delivery"
+	"seglift/internal/experiments"
+	"seglift/internal/results"
+	"seglift/storage"
+)
+
+const week = 7 * day
+
+// The year's economics, which every plan registers.
+const (
+	yearMargin      = 0.4
+	yearGenericCost = 0.05
+	yearExtraCost   = 0.3
+	yearOfferCost   = 1
+)
+
+// year is a team that does what its slots say, and customers who respond to that.
+type year struct {
+	*shop
+	// customers counts all who have ever been listed, and gone those of the first who have left.
+	customers, gone int
+	isMember        func(id string) bool
+	// habits draws the orders that would have come anyway, and responses those that a message causes. The first does not
+	// depend on any test's seed, and the truth counts the second, so Impact's error is nearly the same in every run.
+	habits, responses *rand.Rand
+
+	// sends counts those of each slot that has had a test.
+	sends map[string]int
+	// These are the planted truth.
+	orders, revenue, cost float64
+}
+
+func TestAYearOfAProgramme(t *testing.T) {
+	y := &year{
+		shop: newShop(t, 3000), customers: 3000, sends: map[string]int{},
+		habits: rand.New(rand.NewPCG(1, 1)), responses: rand.New(rand.NewPCG(2, 2)),
+	}
+	for back := 8; back > 0; back-- {
+		y.shopAnyway(sendAt.Add(-time.Duration(back)*week), nil)
+	}
+	noError(t, y.DB.AddHoldoutChange(t.Context(), storage.HoldoutChange{Number: 1, At: y.Now(), Share: 0.2, Seed: "a year"}))
+
+	var first, second, third string
+	for number := range 52 {
+		send := sendAt.Add(time.Duration(number) * week)
+		y.Clock.Set(send.Add(-time.Minute))
+		if number%4 == 3 {
+			y.refresh(number)
+		}
+		switch number {
+		case 0:
+			first = y.test("newsletter", send)
+		case 3:
+			y.close(first, results.Closing{})
+			y.rollOut(first)
+		case 12:
+			second = y.test("push", send, perArm(300))
+		case 15:
+			y.close(second, results.Closing{})
+		case 20:
+			y.suppress("c1000", "c1001", "c1002", "c1003", "c1004")
+		case 30: // it takes its sample from under the roll-out
+			third = y.test("newsletter", send, perArm(300))
+		case 33:
+			y.close(third, results.Closing{})
+		}
+		y.Clock.Set(send)
+		y.week(send)
+	}
+
+	end := sendAt.Add(52 * week)
+	y.Clock.Set(end.Add(2 * day))
+	request := between(sendAt, end)
+	request.Sends = y.sends
+	got := y.impact(request)
+	same(t, "withheld", codesOf(got.Withheld), nil)
+	same(t, "people", got.Customers+got.HeldOut, y.customers)
+	covers(t, "orders", got.Orders, y.orders)
+	covers(t, "revenue", got.Revenue, y.revenue)
+	covers(t, "profit", got.Profit, yearMargin*y.revenue-y.cost)
+	if math.Abs(got.Cost.Estimate/y.cost-1) > 0.005 { // five customers unsubscribed, at a time that the costs do not know
+		t.Errorf("the cost is %.0f, and %.0f was spent", got.Cost.Estimate, y.cost)
+	}
+	scope, err := y.Impact.Scope(t.Context(), request)
+	noError(t, err)
+	same(t, "tests and roll-outs", len(scope.Findings()), 4)
+}
+
+// covers also wants the interval narrow enough to mean something.
+func covers(t *testing.T, what string, got *analysis.Interval, truth float64) {
+	t.Helper()
+	t.Logf("%s: %+v, planted %.0f", what, got, truth)
+	if got == nil || truth < got.Low || truth > got.High || got.High-got.Low > truth {
+		t.Fatalf("%s is not measured as planted", what)
+	}
+}
+
+func yearPlan(slot string, at time.Time) planEdit {
+	return func(p *design.Plan) {
+		p.Name, p.Slot, p.SendAt, p.Sends = slot+at.Format(" January"), slot, at, 2
+		p.Metric, p.MarginRate = design.Profit, yearMargin
+		p.GenericCost, p.ExtraCost, p.OfferCost = yearGenericCost, yearExtraCost, yearOfferCost
+	}
+}
+
+func (y *year) test(slot string, at time.Time, edits ...planEdit) string {
+	if _, known := y.sends[slot]; !known {
+		y.sends[slot] = 0
+	}
+	return y.register(append(edits, yearPlan(slot, at))...).ID
+}
+
+func (y *year) rollOut(id string) {
+	actions := map[string]design.Action{"loyal": design.Tailored, "lapsed": design.Generic}
+	_, err := y.Experiments.RollOut(y.t.Context(), id, experiments.RolloutRequest{Actions: actions, Reason: "Whatever luck said."})
+	noError(y.t, err)
+}
+
+// refresh uploads the list's next version: some have left, more have joined, and every tenth has changed segment.
+func (y *year) refresh(number int) {
+	y.gone, y.customers = y.gone+20, y.customers+50
+	lines := strings.Split(shopCSV(y.gone, y.customers), "\n")
+	swap := strings.NewReplacer("loyal", "lapsed", "lapsed", "loyal")
+	for i := 1 + number%10; i < len(lines); i += 10 {
+		lines[i] = swap.Replace(lines[i])
+	}
+	upload := customers.DatasetUpload{File: apptest.CSV(strings.Join(lines, "\n")), Replaces: y.segmentation.DatasetID}
+	_, err := y.Customers.Upload(y.t.Context(), upload)
+	noError(y.t, err)
+}
+
+// week sends every slot once, and stores the orders that follow.
+func (y *year) week(send time.Time) {
+	period, err := y.Holdout.Current(y.t.Context())
+	noError(y.t, err)
+	y.isMember, err = y.Holdout.Membership(y.t.Context(), period)
+	noError(y.t, err)
+
+	var caused []event.Event
+	offers := map[string]float64{}
+	for slot := range y.sends {
+		y.sends[slot]++
+		for id, campaign := range y.oneAnswerEach(slot) {
+			chance := 0.01
+			y.cost += yearGenericCost
+			if campaign != "generic" {
+				y.cost, offers[id] = y.cost+yearExtraCost, offers[id]+yearOfferCost
+			}
+			if campaign == "loyal" {
+				chance = 0.08
+			}
+			if y.responses.Float64() < chance {
+				caused = append(caused, orderIn(week, send, id, y.responses))
+			}
+		}
+	}
+	for _, order := range caused {
+		y.orders, y.revenue = y.orders+1, y.revenue+order.Value
+	}
+	for _, order := range y.shopAnyway(send, caused) {
+		y.cost += offers[order.Customer]
+	}
+}
+
+// oneAnswerEach returns who is sent what, and fails unless a slot's export, lists and lookups all say just that.
+func (y *year) oneAnswerEach(slot string) map[string]string {
+	send, campaigns, answered := delivery.Send{Slot: slot}, map[string]string{}, map[string]bool{}
+	for i, row := range y.served(send) {
+		id := row["customer_id"]
+		if answered[id] || y.isMember(id) && row["send"] == "true" {
+			y.t.Fatalf("on %s, %s answers twice or sends to the holdout: %v", y.Now(), slot, row)
+		}
+		answered[id] = true
+		if row["send"] == "true" {
+			campaigns[id] = row["campaign"]
+		}
+		if i%25 == 0 && y.lookUpInSlot(send, id).Campaign != campaigns[id] {
+			y.t.Fatalf("on %s, the lookup in %s differs from %v", y.Now(), slot, row)
+		}
+	}
+	for i := y.gone; i < y.customers; i++ {
+		if !answered[fmt.Sprint("c", i)] {
+			y.t.Fatalf("on %s, %s has no answer for c%d", y.Now(), slot, i)
+		}
+	}
+	if !maps.Equal(y.listedInSlot(send), campaigns) {
+		y.t.Fatalf("on %s, the lists of %s differ from its export", y.Now(), slot)
+	}
+	return campaigns
+}
+
+// shopAnyway stores and returns a week's orders: those given, and those of habit. Some customers buy five times as often as others.
+func (y *year) shopAnyway(start time.Time, orders []event.Event) []event.Event {
+	for i := range y.customers {
+		if y.habits.Float64() < 0.015*float64(1+i%5) {
+			orders = append(orders, orderIn(week, start, fmt.Sprint("c", i), y.habits))
+		}
+	}
+	if end := start.Add(week - time.Hour); y.Now().Before(end) {
+		y.Clock.Set(end)
+	}
+	noError(y.t, y.AddEvents(y.t.Context(), orders))
+	return orders
+}
+
+// orderIn returns an order of a skewed value, well within some time from a start.
+func orderIn(within time.Duration, start time.Time, id string, random *rand.Rand) event.Event {
+	at := start.Add(time.Minute + time.Duration(random.Float64()*float64(within-2*time.Hour)))
+	value := math.Round(50 * math.Exp(0.7*random.NormFloat64()))
+	return event.Event{Customer: id, Name: "purchase", Time: event.At(at), Value: value}
+}
