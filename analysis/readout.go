@@ -71,6 +71,8 @@ type Conditions struct {
 	Retrospective string             `json:"retrospective,omitempty"`
 	Amendments    []design.Amendment `json:"amendments,omitempty"`
 	Predecessors  []Predecessor      `json:"cancelled_predecessors,omitempty"`
+	// SupersededBy is the latest revision, if this is an earlier one. It is never stored.
+	SupersededBy int `json:"superseded_by,omitempty"`
 	// Revision is 0 until the test is closed, 1 for the readout stored then, and higher after late events.
 	Revision int        `json:"revision,omitempty"`
 	ClosedAt *time.Time `json:"closed_at,omitempty"`

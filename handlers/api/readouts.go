@@ -67,7 +67,11 @@ func (s *server) readoutRoutes() {
 		if err != nil {
 			return err
 		}
-		attach(c, zipMediaType, "bundle.zip")
+		record, err := s.app.Experiments.Record(c.Request.Context(), c.Param("id"))
+		if err != nil {
+			return err
+		}
+		attach(c, zipMediaType, bundleFileName(record, revision))
 		return s.app.Results.WriteBundle(c.Request.Context(), c.Writer, c.Param("id"), revision)
 	})
 }
@@ -107,7 +111,7 @@ func (s *server) handleReadout(op huma.Operation, read func(*gin.Context) (*anal
 			if err != nil {
 				return err
 			}
-			attach(c, file.mediaType, "readout."+file.extension)
+			attach(c, file.mediaType, readoutFileName(readout, file.extension))
 			return file.write(c.Writer, readout)
 		})
 	}

@@ -3,6 +3,7 @@ package pages
 import (
 	"encoding/json"
 	"fmt"
+	"net/url"
 	"strings"
 
 	"seglift/handlers/access"
@@ -11,14 +12,16 @@ import (
 	"seglift/web"
 )
 
-// delivery is how a campaign tool learns who gets what: in the test, or in its roll-out.
+// delivery is how a campaign tool learns who gets what: in a test, its roll-out or a slot.
 type delivery struct {
 	API    string // the path under which its downloads and lookups lie
 	Origin string
 	// Addresses offers the column of addresses, if there is one beside the ids.
 	Addresses []web.Option
 	Waves     []web.Option
-	Form      web.Form
+	// Sends are the coming times at which a slot's lists will differ.
+	Sends []web.Option
+	Form  web.Form
 }
 
 func (p *Pages) newDelivery(r testRequest, rollout bool) (delivery, error) {
@@ -26,6 +29,8 @@ func (p *Pages) newDelivery(r testRequest, rollout bool) (delivery, error) {
 	if rollout {
 		d.API += "/rollout"
 	} else if waves := r.experiment.Plan.Waves.Count; waves > 1 {
+		due := max(r.experiment.Plan.Schedule().WavesSent(p.app.Now()), 1)
+		d.Form.Values = url.Values{"wave": {fmt.Sprint(due)}}
 		for wave := 1; wave <= waves; wave++ {
 			d.Waves = append(d.Waves, web.Option{Value: fmt.Sprint(wave), Label: fmt.Sprint("Wave ", wave)})
 		}

@@ -14,6 +14,9 @@ type homeView struct {
 	Experiments []experimentRow
 	Paging      paging
 	Steps       []firstStep
+	Timeline    timeline
+	// Slots counts them all, also those that the timeline leaves out.
+	Slots int
 }
 
 // A firstStep leads from an empty installation to its first test.
@@ -32,6 +35,9 @@ func (p *Pages) home(c *gin.Context) error {
 	view.Paging = paging
 	for _, experiment := range shown {
 		view.Experiments = append(view.Experiments, experimentRow{experiment, p.app.Now()})
+	}
+	if view.Timeline, view.Slots, err = p.homeTimeline(c); err != nil {
+		return err
 	}
 	if len(all) == 0 {
 		if view.Steps, err = p.firstSteps(c); err != nil {

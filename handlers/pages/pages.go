@@ -44,6 +44,7 @@ func (p *Pages) Mount(router access.Router) {
 	p.draftRoutes(r)
 	p.experimentRoutes(r)
 	p.impactRoutes(r)
+	p.slotRoutes(r)
 	p.eventRoutes(r)
 	p.warehouseRoutes(r)
 }

@@ -105,6 +105,8 @@ type SlotDetail struct {
 	Slot
 	GenericCampaign string            `json:"generic_campaign" doc:"Empty if the slot's latest test has none, so that nothing is sent by default."`
 	Portions        []serving.Portion `json:"portions" doc:"How many customers get each answer."`
+	// AddressColumn is the column of addresses in the customer file of the latest test, if it has one.
+	AddressColumn string `json:"-"`
 }
 
 // Slot describes one slot.
@@ -121,7 +123,9 @@ func (s *Service) Slot(ctx context.Context, send Send) (*SlotDetail, error) {
 	if err != nil {
 		return nil, err
 	}
+	column, err := s.experiments.AddressColumn(ctx, records[len(records)-1].Run())
 	return &SlotDetail{
 		Slot: Slot{send.Slot, entriesOf(records, s.db.Now())}, GenericCampaign: l.usual.Campaign(-1, design.NoArm), Portions: slot.Portions(),
-	}, nil
+		AddressColumn: column,
+	}, err
 }

@@ -179,12 +179,27 @@ func (r *Record) stage(now time.Time) (Stage, NextAction) {
 		return StageScheduled, NextAction{"send", fmt.Sprintf("Load the send lists, and send from %s.", human.Time(first.Start))}
 	case looks == 0:
 		return StageRunning, NextAction{"add_events", fmt.Sprintf("Add orders and the send log. The window ends on %s.", human.Time(first.End))}
+	case r.dueWave(now) > 1:
+		return StageRunning, NextAction{"send", fmt.Sprintf("Send wave %d of %d now. Add the latest orders first, since they may settle a segment.",
+			r.dueWave(now), r.Current.Waves.Count)}
 	case looks < r.Current.Waves.Count && len(r.Stops) < len(r.Current.Segments):
 		return StageRunning, NextAction{"look", fmt.Sprintf("Add the latest orders and read the result after wave %d of %d. The next wave's window ends on %s.",
 			looks, r.Current.Waves.Count, human.Time(r.Current.WindowOf(looks).End))}
 	default:
 		return StageReadyToClose, NextAction{"close", "Add the last orders, then close the test to store its readout."}
 	}
+}
+
+// dueWave returns the wave, counted from 1, whose time has come and which it is not yet late to send, or else 0.
+func (r *Record) dueWave(now time.Time) int {
+	wave := r.Current.WavesSent(now)
+	if wave == 0 || len(r.Stops) == len(r.Current.Segments) {
+		return 0
+	}
+	if window := r.Current.WindowOf(wave - 1); now.Sub(window.Start) > window.End.Sub(window.Start)/4 {
+		return 0
+	}
+	return wave
 }
 
 func (r *Record) closedStage() (Stage, NextAction) {

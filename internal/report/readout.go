@@ -40,8 +40,11 @@ func (r Readout) Invalid() bool { return r.Status == analysis.Invalid }
 // Subtitle says when the test ran, and which readout of it this is.
 func (r Readout) Subtitle() string {
 	text := r.when(r.WindowStart) + " to " + r.when(r.WindowEnd)
-	if r.Revision > 1 {
+	if r.Revision > 1 || r.SupersededBy > 0 {
 		text += fmt.Sprintf(" · revision %d", r.Revision)
+	}
+	if r.SupersededBy > 0 {
+		text += fmt.Sprintf(", superseded by revision %d", r.SupersededBy)
 	}
 	return text
 }

@@ -29,6 +29,9 @@ func (s *Service) Readout(ctx context.Context, id string, revision int) (*analys
 		return nil, err
 	}
 	readout, err := s.storedReadout(ctx, stored)
+	if err == nil && stored.Revision < len(r.Readouts) {
+		readout.SupersededBy = len(r.Readouts)
+	}
 	if err == nil && len(r.Changes) > 0 {
 		readout.RolloutChanges = r.RolloutChanges()
 	}

@@ -1,7 +1,9 @@
 package serving
 
 import (
+	"cmp"
 	"io"
+	"slices"
 	"strconv"
 
 	"seglift/randomize"
@@ -103,17 +105,23 @@ type Portion struct {
 	Customers    int              `json:"customers"`
 }
 
-// Portions counts the answers, in the order of their precedence.
+// Portions counts the answers, those of each test or roll-out together.
 func (s *Slot) Portions() []Portion {
 	portions, places := []Portion{}, map[Portion]int{}
 	for row := range s.seats {
 		answer := s.at(row)
 		kind := Portion{ExperimentID: answer.ExperimentID, Campaign: answer.Campaign, Reason: answer.Reason}
+		if kind.Reason == randomize.Suppressed {
+			kind.ExperimentID = ""
+		}
 		place, seen := places[kind]
 		if !seen {
 			place, places[kind], portions = len(portions), len(portions), append(portions, kind)
 		}
 		portions[place].Customers++
 	}
+	slices.SortFunc(portions, func(a, b Portion) int {
+		return cmp.Or(cmp.Compare(b.ExperimentID, a.ExperimentID), cmp.Compare(a.Reason, b.Reason), cmp.Compare(a.Campaign, b.Campaign))
+	})
 	return portions
 }

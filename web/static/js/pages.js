@@ -184,7 +184,7 @@ document.addEventListener("submit", async (event) => {
     const reply = await (body.has("file") ? fetch(form.action, { method: "POST", body }) : fetch(`${form.action}?${new URLSearchParams(body)}`));
     if (!reply.ok) throw new Error((await reply.json()).detail);
     const link = document.createElement("a");
-    link.download = /filename="?([^";]+)/.exec(reply.headers.get("Content-Disposition"))?.[1] ?? "";
+    link.download = decodeURIComponent(/filename(?:\*=utf-8''|="?)([^";]+)/.exec(reply.headers.get("Content-Disposition"))?.[1] ?? "");
     link.href = URL.createObjectURL(await reply.blob());
     link.click();
     const warnings = reply.headers.get("Seglift-Warning")?.replace(/(?<!\\)\\U\w{8}/g, "…") ?? ""; // Go's quoted strings: JSON's but for \U
