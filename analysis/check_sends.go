@@ -46,6 +46,9 @@ func (r *reading) delivery() Check {
 		check = check.conclude(Fail, r.union(uneven, unsent), found.reason)
 	case unsent != nil:
 		check = check.conclude(Fail, unsent, reason.With(reason.NothingSent, reason.Figures{Segments: unsent}))
+	case r.sentTooOften():
+		figures := reason.Figures{Count: r.log.SentTooOften, Of: r.protocol.Sends, Value: float64(r.log.MostSends)}
+		check = check.conclude(Fail, r.allNames(), reason.With(reason.SentTooOften, figures))
 	case diluted != nil:
 		check = check.conclude(Warn, diluted, reason.With(reason.ReachDiluted, reason.Figures{Segments: diluted}))
 	case r.namesOnlyOtherCampaigns():
@@ -57,6 +60,11 @@ func (r *reading) delivery() Check {
 	}
 	check.Reasons = append(check.Reasons, mistimed...)
 	return check
+}
+
+// sentTooOften reports whether the lift came from more sends than it is charged for. A few resends are not that.
+func (r *reading) sentTooOften() bool {
+	return r.log != nil && share(r.log.SentTooOften, r.everyone().total.Sent) > 1-leastSent
 }
 
 // namesOnlyOtherCampaigns reports whether the send log may be another test's: it names campaigns, and none of the plan's.
@@ -131,7 +139,7 @@ func (r *reading) mistiming() []reason.Reason {
 func (r *reading) contamination() Check {
 	const tolerated = 0.01
 	check := Check{Name: ContaminationCheck}
-	if !r.hasSends {
+	if !r.hasSends && (r.log == nil || !r.log.OnlyStrays) {
 		return check.conclude(NotChecked, nil, reason.Of(reason.NoSendLog))
 	}
 	var total Cell

@@ -31,7 +31,7 @@ func Summarize(ctx context.Context, p *design.Protocol, r *outcome.Enrolment, o 
 	if err != nil {
 		return nil, err
 	}
-	s.log, s.hasRevenue, s.hasOrders, s.hasSends = o.Log, o.Revenue != nil, o.Orders != nil, o.Sends != nil
+	s.log, s.hasRevenue, s.hasOrders, s.hasSends = o.Log, o.Revenue != nil, o.Orders != nil, o.HasSendLog()
 	if p.SpendCap > 0 {
 		s.countCapped(r, spent, p.SpendCap)
 	}

@@ -14,6 +14,8 @@ import (
 // harvest is what one batch holds for the test, besides its orders.
 type harvest struct {
 	marks []mark
+	// sendTimes are those of the sends from any source in the slot, and strays those of others that contaminate.
+	sendTimes, strays []sendTime
 
 	read, outside, matched, unmatched, unenrolled, triggers int
 	unused                                                  map[string]int // by reason
@@ -135,6 +137,8 @@ func (c *Collector) take(h *harvest, w *workspace, b *event.Batch, i int, role *
 		fallthrough
 	case forGuardrail:
 		h.marks = append(h.marks, mark{micros: micros, row: row, guardrail: int16(role.guardrail)})
+	case forStray:
+		c.takeStray(h, when, role, row)
 	default:
 		if c.recurring && !inWindow {
 			h.outside++
@@ -142,6 +146,10 @@ func (c *Collector) take(h *harvest, w *workspace, b *event.Batch, i int, role *
 		}
 		send := c.judge(role.campaign, c.enrolment.Segments[row], placement.Arm())
 		h.marks = append(h.marks, mark{micros, row, -1, send, c.recurring || when.Kind == event.Undated})
+		// Where sends name no test, one of an unknown campaign is probably other mail.
+		if inWindow && when.Kind != event.Undated && (c.experiment != "" || role.why == "") {
+			h.sendTimes = append(h.sendTimes, sendTime{micros, row})
+		}
 	}
 }
 

@@ -49,6 +49,9 @@ func (c *Collector) orderInputs() (numbers []int64) {
 
 func (c *Collector) appendMarkInputs(numbers []int64) []int64 {
 	for _, h := range c.snapshot() {
+		for _, stray := range h.strays {
+			numbers = append(numbers, inputOf(stray.row, digestOf(stray.micros, -1, int64(SentWrong))))
+		}
 		for _, m := range h.marks {
 			own := c.ownWindow(m.row, c.enrolment.Placements[m.row].Wave())
 			if own.contains(m.micros) || m.guardrail < 0 && m.micros < own.end {

@@ -19,6 +19,11 @@ type Log struct {
 	// and SentLate those first sent to after a quarter of their window.
 	SentEarly int `json:"sent_early"`
 	SentLate  int `json:"sent_late"`
+	// SentTooOften counts the customers sent to more often in their window than the plan says, and MostSends is the most that any got.
+	SentTooOften int `json:"sent_too_often,omitempty"`
+	MostSends    int `json:"most_sends,omitempty"`
+	// OnlyStrays says that all the sends are by other tests or roll-outs of the slot: the test has no send log of its own.
+	OnlyStrays bool `json:"only_strays,omitempty"`
 
 	// Unvalued counts the customers who converted, and none of whose conversions has a value.
 	Unvalued int `json:"unvalued"`

@@ -34,6 +34,9 @@ type Outcomes struct {
 	Log *Log
 }
 
+// HasSendLog reports whether anything is known of the test's own sends.
+func (o *Outcomes) HasSendLog() bool { return o.Sends != nil && (o.Log == nil || !o.Log.OnlyStrays) }
+
 // Send is what a customer was sent. Of several sends, the highest counts.
 type Send uint8
 

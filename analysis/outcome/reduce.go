@@ -22,6 +22,10 @@ func (c *Collector) Outcomes(ctx context.Context) (*Outcomes, error) {
 	}
 	c.enrolment.Past.addTo(o)
 	c.reduceMarks(parts, o, &counted)
+	c.addStrays(parts, o)
+	if !c.recurring && c.protocol.Method.ReadsLogClosely() {
+		c.countSends(parts, o.Log)
+	}
 	c.describe(parts, o.Log, counted)
 	return o, nil
 }

@@ -3,6 +3,7 @@ package outcome
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"seglift/analysis/event"
 	"seglift/design"
@@ -16,6 +17,9 @@ type Rules struct {
 	Experiment string
 	// Recurring says that sends go on, as a roll-out's do: only those inside the window count, and none is early or late.
 	Recurring bool
+	// Neighbours has the ids, in lower case, of the other tests and roll-outs in the slot. Each has the time
+	// of its send, for records that have none, or else the zero time.
+	Neighbours map[string]time.Time
 }
 
 // role is what events of one label mean to a test.
@@ -28,6 +32,8 @@ type role struct {
 	campaign  string // of a send, folded; empty if it is not one of the plan's
 	// why words the reason for setting the events aside. For a send it is the campaign that was not recognised.
 	why string
+	// planned is the time of a neighbour's send.
+	planned time.Time
 }
 
 type use uint8
@@ -37,6 +43,7 @@ const (
 	forOrder
 	forGuardrail
 	forSend
+	forStray // a neighbour's send
 	forEntry
 )
 
@@ -45,6 +52,7 @@ type casting struct {
 	event.Translator
 	experiment string
 	recurring  bool
+	neighbours map[string]time.Time
 	conversion string
 	trigger    string // empty unless the test is triggered
 	rates      event.Rates
@@ -60,7 +68,7 @@ type casting struct {
 
 func newCasting(p *design.Protocol, rules Rules) casting {
 	c := casting{
-		Translator: rules.Mapping.Translator(p), experiment: rules.Experiment, recurring: rules.Recurring,
+		Translator: rules.Mapping.Translator(p), experiment: rules.Experiment, recurring: rules.Recurring, neighbours: rules.Neighbours,
 		guardrails: map[string]int{}, known: map[string]bool{},
 	}
 	c.conversion, c.rates, c.currency = c.Meaning(p.Event), rules.Mapping.Rates, p.Currency
@@ -126,7 +134,10 @@ func (c *casting) isTrigger(written event.Label) bool {
 }
 
 func (c *casting) sendRole(label event.Label) role {
+	planned, isNeighbour := c.neighbours[strings.ToLower(label.Experiment)]
 	switch campaign := table.Fold(label.Campaign); {
+	case isNeighbour && !label.Cancelled:
+		return role{use: forStray, campaign: campaign, planned: planned}
 	case c.experiment != "" && !strings.EqualFold(label.Experiment, c.experiment):
 		return role{why: "sent outside this test"}
 	case label.Cancelled:

@@ -46,6 +46,7 @@ const (
 	ReachDiluted     = "reach_diluted"     // Segments
 	CampaignsUnknown = "campaigns_unknown" // Names: campaigns
 	SentEarly        = "sent_early"        // Count: customers; From: the first send
+	SentTooOften     = "sent_too_often"    // Count: customers; Value: the most sends that any got; Of: the plan's
 	SentLate         = "sent_late"         // Count: customers; From: the first send
 
 	Contaminated     = "contaminated" // Count: customers; Segments, Arms: the worst arm, and its share

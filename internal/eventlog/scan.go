@@ -22,7 +22,8 @@ type Reader interface {
 
 // Scan gives r every event that it needs for an experiment, each once, however many files have it. It withholds those
 // dated after the horizon: one mistyped year would otherwise make the log look complete for every test.
-func (l *Log) Scan(ctx context.Context, experiment string, horizon time.Time, r Reader) error {
+// Of the lists of recipients it reads the experiment's own, and those of the experiments alongside.
+func (l *Log) Scan(ctx context.Context, experiment string, horizon time.Time, r Reader, alongside ...string) error {
 	loads, inbox, err := l.db.Events(ctx)
 	if err != nil {
 		return err
@@ -43,7 +44,7 @@ func (l *Log) Scan(ctx context.Context, experiment string, horizon time.Time, r 
 	var needed []func() (*event.Batch, error)
 	for _, load := range loads {
 		for seq, chunk := range load.Chunks {
-			if isFor(load, experiment) && opens(chunk) {
+			if isFor(load, experiment, alongside) && opens(chunk) {
 				needed = append(needed, func() (*event.Batch, error) { return l.readShared(ctx, &load, seq, shared, trust) })
 			}
 		}
@@ -72,8 +73,8 @@ func (l *Log) Scan(ctx context.Context, experiment string, horizon time.Time, r 
 }
 
 // isFor reports whether an experiment reads a load.
-func isFor(load storage.EventLoad, experiment string) bool {
-	return load.SendLogOf == "" || load.SendLogOf == experiment
+func isFor(load storage.EventLoad, experiment string, alongside []string) bool {
+	return load.SendLogOf == "" || load.SendLogOf == experiment || slices.Contains(alongside, load.SendLogOf)
 }
 
 func (l *Log) read(ctx context.Context, load *storage.EventLoad, seq int) (*event.Batch, error) {

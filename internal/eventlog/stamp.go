@@ -13,8 +13,9 @@ import (
 
 // Interest says which events can change what a test counts.
 type Interest struct {
-	// Experiment and Horizon are those that [Log.Scan] is given.
+	// Experiment, Alongside and Horizon are those that [Log.Scan] is given.
 	Experiment string
+	Alongside  []string
 	Horizon    time.Time
 	Span       event.Span
 	// Concerns is asked about names as their sources wrote them.
@@ -46,7 +47,7 @@ func (l *Log) Stamp(ctx context.Context, of Interest) (Stamp, error) {
 	s := stamper{Interest: of, Stamp: Stamp{erasures: erasures}}
 	for _, load := range loads {
 		switch {
-		case !isFor(load, of.Experiment):
+		case !isFor(load, of.Experiment, of.Alongside):
 		case load.Upload != nil:
 			s.add(load.ID, load.Upload.Contents)
 		default:

@@ -61,7 +61,11 @@ func (s *Service) scan(ctx context.Context, plan *design.Protocol, enrolment *ou
 	if err != nil {
 		return nil, err
 	}
-	return collector, s.events.Log.Scan(ctx, runID, outcome.Horizon(plan, s.db.Now()), collector)
+	neighbours, err := s.experiments.Neighbours(ctx, runID)
+	if err != nil {
+		return nil, err
+	}
+	return collector, s.events.Log.Scan(ctx, runID, outcome.Horizon(plan, s.db.Now()), collector, neighbours.Concurrent...)
 }
 
 // NewCollector returns a collector that reads events as they concern a run.
@@ -76,7 +80,12 @@ func (s *Service) NewCollector(ctx context.Context, plan *design.Protocol, enrol
 // rules say what events mean to a test, or to its roll-out.
 func (s *Service) rules(ctx context.Context, runID string) (outcome.Rules, error) {
 	mapping, err := s.events.Mapping(ctx)
-	return outcome.Rules{Mapping: mapping, Experiment: runID, Recurring: runID != experiments.TestID(runID)}, err
+	if err != nil {
+		return outcome.Rules{}, err
+	}
+	neighbours, err := s.experiments.Neighbours(ctx, runID)
+	isRollout := runID != experiments.TestID(runID)
+	return outcome.Rules{Mapping: mapping, Experiment: runID, Recurring: isRollout, Neighbours: neighbours.Planned}, err
 }
 
 // keepErased gives erased customers the outcomes that the last readout had for them. Their events

@@ -98,8 +98,12 @@ func (s *Service) countsVersion(ctx context.Context, r *experiments.Record) (cou
 	if err != nil {
 		return countsVersion{}, err
 	}
+	neighbours, err := s.experiments.Neighbours(ctx, r.ID)
+	if err != nil {
+		return countsVersion{}, err
+	}
 	version.events, err = s.events.Log.Stamp(ctx, eventlog.Interest{
-		Experiment: r.ID, Horizon: outcome.Horizon(r.Current, s.db.Now()),
+		Experiment: r.ID, Alongside: neighbours.Concurrent, Horizon: outcome.Horizon(r.Current, s.db.Now()),
 		Span: outcome.Reach(r.Current), Concerns: outcome.Concerns(r.Current, rules),
 	})
 	return version, err
@@ -122,6 +126,6 @@ func (s *Service) count(ctx context.Context, r *experiments.Record) (*counts, er
 		}
 		outcomes := present.outcomes
 		summary, err := analysis.Summarize(ctx, r.Current, present.enrolment, outcomes)
-		return &counts{summary, outcomes.Log, outcomes.Sends != nil, len(r.Current.Segments) * r.Current.Waves.Count}, err
+		return &counts{summary, outcomes.Log, outcomes.HasSendLog(), len(r.Current.Segments) * r.Current.Waves.Count}, err
 	})
 }

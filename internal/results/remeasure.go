@@ -136,6 +136,9 @@ func (s *Service) sumUpPeriod(ctx context.Context, run *experiments.Run, plan *d
 		if err != nil {
 			return err
 		}
+		if err := s.experiments.LeaveOutUnserved(ctx, run, plan.Period(), placed.Placements); err != nil {
+			return err
+		}
 		enrolment := placed.For(plan)
 		if plan.Metric.NeedsEqualArms() {
 			measured.plan = plan.WithSizes(enrolledBySegment(plan, enrolment))
