@@ -66,7 +66,7 @@ func connect(ctx context.Context, location string, options Options) (db *DB, err
 		db.now = time.Now
 	}
 	if IsPostgres(location) {
-		db.engine, err = openPostgres(ctx, location)
+		db.engine, err = openPostgres(location)
 	} else {
 		db.engine, err = openSQLite(ctx, location, options.MustExist)
 	}

@@ -29,7 +29,7 @@ func IsPostgres(location string) bool {
 	return strings.HasPrefix(location, "postgres://") || strings.HasPrefix(location, "postgresql://")
 }
 
-func openPostgres(ctx context.Context, location string) (engine, error) {
+func openPostgres(location string) (engine, error) {
 	config, err := pgxpool.ParseConfig(location)
 	if err != nil { // its text may quote the password
 		return engine{}, problem.Invalid.Errorf("cannot read the PostgreSQL URL; write it as postgres://user:password@host:5432/database, with special characters percent-encoded")

@@ -107,12 +107,12 @@ func (t *Test) withEnoughConversions() (*Test, error) {
 	}
 	// Going by an arm's own conversions would drop the arms that did badly.
 	small := func(action int) bool { return sizes[action]*conversions < MinArmConversions*customers }
-	for action := len(t.Actions) - 1; action >= 0; action-- {
+	for action, v := range slices.Backward(t.Actions) {
 		if !small(action) {
 			continue
 		}
 		cause := fmt.Sprintf("the %s arm has %s, too few to expect %d conversions",
-			t.Actions[action].Name, human.Quantity(sizes[action], "customer"), MinArmConversions)
+			v.Name, human.Quantity(sizes[action], "customer"), MinArmConversions)
 		if action == 0 || len(t.Actions) == 2 {
 			return nil, ErrTooFewConversions.Mark(problem.Invalid.Errorf("%s; %s", cause, remedy))
 		}

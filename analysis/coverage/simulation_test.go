@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"strings"
 	"testing"
 	"time"
 
@@ -153,7 +154,8 @@ func TestGapsAreCaught(t *testing.T) {
 		if kind > 0 && !testing.Verbose() {
 			break // the other kinds only give the figures for the docs
 		}
-		line := fmt.Sprintf("%-26s", kinds[kind].name)
+		var line strings.Builder
+		line.WriteString(fmt.Sprintf("%-26s", kinds[kind].name))
 		for _, gap := range gaps {
 			share := failing(kind, func(s *shop) {
 				if s.waves == 1 && s.days >= 7 {
@@ -165,11 +167,11 @@ func TestGapsAreCaught(t *testing.T) {
 				}
 				return 1
 			})
-			line += fmt.Sprintf(" %s %.0f%%;", gap.name, 100*share)
+			line.WriteString(fmt.Sprintf(" %s %.0f%%;", gap.name, 100*share))
 			if kind == 0 && share < gap.least {
 				t.Errorf("%s: only %.1f%% are caught", gap.name, 100*share)
 			}
 		}
-		t.Log(line)
+		t.Log(line.String())
 	}
 }

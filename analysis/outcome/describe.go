@@ -19,7 +19,7 @@ func (c *Collector) describe(parts []*harvest, log *Log, t tally) {
 		sum.read, sum.outside = sum.read+h.read, sum.outside+h.outside
 		sum.unmatched, sum.unenrolled = sum.unmatched+h.unmatched, sum.unenrolled+h.unenrolled
 		sum.all.merge(h.all)
-		sum.matching.merge(h.matching)
+		sum.merge(h.matching)
 		sum.conversions.merge(h.conversions)
 		sum.unknownCampaigns = append(sum.unknownCampaigns, h.unknownCampaigns...)
 		sum.foreignCurrencies = append(sum.foreignCurrencies, h.foreignCurrencies...)

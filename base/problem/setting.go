@@ -2,6 +2,7 @@ package problem
 
 import (
 	"errors"
+	"slices"
 	"strings"
 )
 
@@ -52,13 +53,13 @@ func MentionsOf(err error) (mentions []Mention) {
 func Annotate(message string, mentions []Mention, name func(Setting) string) string {
 	// The search runs from the end, because a remedy follows its cause, and the cause may use the same words.
 	annotated := ""
-	for i := len(mentions) - 1; i >= 0; i-- {
-		start, own := strings.LastIndex(message, mentions[i].Words), name(mentions[i].Setting)
+	for _, v := range slices.Backward(mentions) {
+		start, own := strings.LastIndex(message, v.Words), name(v.Setting)
 		if start < 0 || own == "" {
 			continue
 		}
-		end := start + len(mentions[i].Words)
-		annotated = mentions[i].Words + " (" + own + ")" + message[end:] + annotated
+		end := start + len(v.Words)
+		annotated = v.Words + " (" + own + ")" + message[end:] + annotated
 		message = message[:start]
 	}
 	return message + annotated

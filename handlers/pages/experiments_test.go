@@ -222,11 +222,12 @@ func TestLookBetweenWavesCanStopTheTest(t *testing.T) {
 	test := v.register(3000, "waves.count", "2")
 	end := v.experiment(test).Plan.Schedule().WindowOf(0).End
 	v.moveTo(end.Add(time.Minute))
-	orders := "customer_id,timestamp,event\n"
+	var orders strings.Builder
+	orders.WriteString("customer_id,timestamp,event\n")
 	for i := range 750 {
-		orders += fmt.Sprintf("c%d,%s,purchase\n", 4*i, end.Add(-time.Duration(i+1)*26*time.Minute).Format(time.RFC3339))
+		orders.WriteString(fmt.Sprintf("c%d,%s,purchase\n", 4*i, end.Add(-time.Duration(i+1)*26*time.Minute).Format(time.RFC3339)))
 	}
-	v.upload(test+"/events", orders).shows(ok, "Wave 2")
+	v.upload(test+"/events", orders.String()).shows(ok, "Wave 2")
 	look := v.get(test+"/live-readout").shows(ok, "interim look", "After each wave", "Stop and close")
 	v.post(test+"/close", look.inputs()).shows(ok, "The test is closed")
 }

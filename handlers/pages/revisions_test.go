@@ -23,7 +23,8 @@ func TestAStopIsShownUntilItsFileIsTakenBack(t *testing.T) {
 	e := v.experiment(test)
 	window := e.Plan.Schedule().WindowOf(0)
 	v.moveTo(window.End.Add(time.Minute))
-	orders := "customer_id,timestamp,event\n"
+	var orders strings.Builder
+	orders.WriteString("customer_id,timestamp,event\n")
 	for i := range 600 {
 		customer := fmt.Sprint("c", i)
 		placed, err := v.server.Delivery.LookUp(t.Context(), e.ID, customer)
@@ -31,10 +32,10 @@ func TestAStopIsShownUntilItsFileIsTakenBack(t *testing.T) {
 			t.Fatal(err)
 		}
 		if placed.Arm == "tailored" {
-			orders += customer + "," + window.Start.Add(window.End.Sub(window.Start)*time.Duration(i)/600).Format(time.RFC3339) + ",purchase\n"
+			orders.WriteString(customer + "," + window.Start.Add(window.End.Sub(window.Start)*time.Duration(i)/600).Format(time.RFC3339) + ",purchase\n")
 		}
 	}
-	v.upload(test+"/events", orders).shows(ok)
+	v.upload(test+"/events", orders.String()).shows(ok)
 	const stop = "The look after wave 1 settled s1 and s2"
 	for _, address := range []string{"/", test + "/run", test + "/readout", test + "/plan"} {
 		v.get(address).shows(ok, stop, "correcting the events can undo that")

@@ -96,13 +96,14 @@ func TestWhoUnsubscribesDuringATestIsStillAnalysed(t *testing.T) {
 func TestUnsubscribesAmongImportedOutcomesBind(t *testing.T) {
 	s := newShop(t)
 	test := s.test(plainShop())
-	text := "customer_id,segment,arm,converted,unsubscribe"
+	var text strings.Builder
+	text.WriteString("customer_id,segment,arm,converted,unsubscribe")
 	for i := range shopSize {
-		text += fmt.Sprintf("\nc%d,all,%s,0,%t", i, []string{"tailored", "generic"}[i%2], i == 3)
+		text.WriteString(fmt.Sprintf("\nc%d,all,%s,0,%t", i, []string{"tailored", "generic"}[i%2], i == 3))
 	}
 	plan := shopPlan(sendAt.Add(-60 * day))
 	plan.Arms.Tailored, plan.Arms.Generic, plan.Arms.Holdout = 0.5, 0.5, 0
-	_, _, err := s.Experiments.Import(t.Context(), experiments.Import{Plan: plan, File: apptest.CSV(text)})
+	_, _, err := s.Experiments.Import(t.Context(), experiments.Import{Plan: plan, File: apptest.CSV(text.String())})
 	noError(t, err)
 	s.wantSuppressed(test, "c3")
 }

@@ -224,11 +224,12 @@ func (s *shop) send(name string, at time.Time, customers ...string) {
 
 func (s *shop) uploadEvents(name string, customers ...string) string {
 	s.t.Helper()
-	text := "customer_id,event,timestamp"
+	var text strings.Builder
+	text.WriteString("customer_id,event,timestamp")
 	for _, customer := range customers {
-		text += "\n" + customer + "," + name + "," + s.Now().Format(time.RFC3339)
+		text.WriteString("\n" + customer + "," + name + "," + s.Now().Format(time.RFC3339))
 	}
-	load, err := s.UploadEvents(s.t.Context(), app.EventUpload{File: apptest.CSV(text)})
+	load, err := s.UploadEvents(s.t.Context(), app.EventUpload{File: apptest.CSV(text.String())})
 	noError(s.t, err)
 	return load.ID
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"seglift/base/human"
@@ -18,11 +19,12 @@ var changeVerbs = map[randomize.ChangeKind]string{
 // RolloutChanges words what people decided about a roll-out, each under its time in a zone.
 func RolloutChanges(changes []randomize.Change, zone *time.Location) (worded []Figure) {
 	for _, change := range changes {
-		text := cmp.Or(change.By, "Someone") + " " + changeVerbs[change.Kind] + choose(change.SupersededBy != "", " for another roll-out", "")
+		var text strings.Builder
+		text.WriteString(cmp.Or(change.By, "Someone") + " " + changeVerbs[change.Kind] + choose(change.SupersededBy != "", " for another roll-out", ""))
 		for _, segment := range slices.Sorted(maps.Keys(change.Actions)) {
-			text += ", giving " + segment + " " + sent(change.Actions[segment])
+			text.WriteString(", giving " + segment + " " + sent(change.Actions[segment]))
 		}
-		worded = append(worded, Figure{Name: human.Time(change.At.In(zone)), Value: text + ": “" + change.Reason + "”"})
+		worded = append(worded, Figure{Name: human.Time(change.At.In(zone)), Value: text.String() + ": “" + change.Reason + "”"})
 	}
 	return worded
 }

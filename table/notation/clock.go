@@ -34,7 +34,7 @@ func parseClock(cell string) (s stamp, ok bool) {
 const lastClockYear = 1904
 
 // NotAClock is the fault of a cell that is no time of day.
-var NotAClock = faultf("is not a time of day; write it as 14:30 or 2:30:00 PM, or leave the cell blank")
+var NotAClock = fault("is not a time of day; write it as 14:30 or 2:30:00 PM, or leave the cell blank")
 
 // IsClock reports whether a cell is a time of day without a date.
 func IsClock(cell string) bool {

@@ -5,7 +5,7 @@ import (
 	"strconv"
 )
 
-var notAFlag = faultf("is neither yes nor no; write yes or no, true or false, or 1 or 0")
+var notAFlag = fault("is neither yes nor no; write yes or no, true or false, or 1 or 0")
 
 // ParseFlag reads yes and no, true and false, or 1 and 0, as 1 and 0. A missing flag is NaN.
 func ParseFlag(cell string) (float64, *Fault) {

@@ -14,7 +14,7 @@ import (
 )
 
 // NotANumber is the fault of a cell that is no number under any style.
-var NotANumber = faultf("is not a number; correct it or leave the cell blank")
+var NotANumber = fault("is not a number; correct it or leave the cell blank")
 
 var (
 	otherDecimal  = unlikeTheRest("has another decimal mark than the numbers above it; write the whole column one way")

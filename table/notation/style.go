@@ -56,8 +56,8 @@ type Fault struct {
 	Undecided bool  // it has two readings, which a setting can choose between
 }
 
-func faultf(format string, args ...any) *Fault {
-	return &Fault{Reason: problem.Invalid.Errorf(format, args...)}
+func fault(reason string) *Fault {
+	return &Fault{Reason: problem.Invalid.Errorf("%s", reason)}
 }
 
 func unlikeTheRest(format string, args ...any) *Fault {
@@ -76,7 +76,7 @@ type DecimalClues struct {
 }
 
 // Add takes in a cell, and reports whether it is a number.
-func (c *DecimalClues) Add(cell string) (IsNumber bool) {
+func (c *DecimalClues) Add(cell string) (isNumber bool) {
 	n, ok := parseNumeral(cell)
 	switch {
 	case !ok || c.Proven != Either:

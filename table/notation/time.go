@@ -21,7 +21,7 @@ func (t Time) Time() time.Time { return time.UnixMicro(t.Micros).UTC() }
 func (t Time) HasOffset() bool { return !t.DateOnly && !t.NoOffset }
 
 // NotATime is the fault of a cell that is no date or time under any style.
-var NotATime = faultf("is not a date or time that exists; write it as 2026-03-02 or 2026-03-02 09:00:00")
+var NotATime = fault("is not a date or time that exists; write it as 2026-03-02 or 2026-03-02 09:00:00")
 
 var (
 	otherDateOrder = unlikeTheRest("does not have its day and month in the order of the rest of its column; "+

@@ -16,7 +16,8 @@ func TestLimits(t *testing.T) {
 	for i := range table.MaxColumns + 1 {
 		fmt.Fprintf(&wide, "c%d,", i)
 	}
-	header := wide.String()[:strings.Index(wide.String(), ",c25,")] + "\n"
+	header, _, _ := strings.Cut(wide.String(), ",c25,")
+	header += "\n"
 	for content, want := range map[string]string{
 		gzipped(header+strings.Repeat("1,", 24)+"1\n") + strings.Repeat(gzipped(strings.Repeat("\n", 1e6)), 19): "limit of 250,000,000 cells",
 		wide.String() + "\n":                       "more than 500 columns",

@@ -103,7 +103,7 @@ func parseSeparator(typed string) (byte, error) {
 		return '\t', nil
 	case name == "pipe":
 		return '|', nil
-	case len(typed) == 1 && strings.Contains("\x01\t\x1f !#$%&*,/:;^|~", typed):
+	case len(typed) == 1 && strings.ContainsAny(typed, "\x01\t\x1f !#$%&*,/:;^|~"):
 		return typed[0], nil
 	}
 	return 0, problem.Fieldf("separator", "%q is not a separator; use comma, semicolon, tab, bar, spaces, or one mark such as ^", typed)

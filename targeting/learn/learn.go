@@ -52,7 +52,7 @@ func From(ctx context.Context, f Finished, customers *table.Table, c targeting.C
 	if err != nil {
 		return nil, err
 	}
-	test.Warnings = append(warnings, unmatched...)
+	test.Warnings = slices.Concat(warnings, unmatched)
 	return targeting.Learn(ctx, customers, test, c)
 }
 

@@ -50,12 +50,12 @@ func TestReadGivesAddressesAndCurrencies(t *testing.T) {
 		"customer_id,date,Amount,Currency,Converted Amount,Converted Currency|7,D,7500,jpy,50,usd|7,D,900,jpy,,": "7  50 USD;7  900 JPY;",
 	} {
 		events, _, err := readAll(t, strings.ReplaceAll(text, ",D,", ","+day+","), eventfile.Source{})
-		got := ""
+		var got strings.Builder
 		for _, e := range events {
-			got += fmt.Sprintf("%s %s %v %s;", e.Customer, e.Email, e.Value, e.Currency)
+			got.WriteString(fmt.Sprintf("%s %s %v %s;", e.Customer, e.Email, e.Value, e.Currency))
 		}
-		if err != nil || got != want {
-			t.Errorf("%s: got %q, %v; want %q", text, got, err, want)
+		if err != nil || got.String() != want {
+			t.Errorf("%s: got %q, %v; want %q", text, got.String(), err, want)
 		}
 	}
 }

@@ -131,8 +131,8 @@ func TestALongListIsPagedAndSearched(t *testing.T) {
 	openDraft(t, server, b)
 	drafts, err := server.Experiments.List(t.Context())
 	b.must(err)
-	for last := drafts[0]; len(drafts) < 27; drafts = append(drafts, last) {
-		last, err = server.Experiments.Copy(t.Context(), drafts[0].ID)
+	for range 26 {
+		_, err = server.Experiments.Copy(t.Context(), drafts[0].ID)
 		b.must(err)
 	}
 	b.open(server.URL)
