@@ -5,13 +5,10 @@ import (
 	"encoding/json"
 	"net/http"
 	"reflect"
-	"slices"
 
 	"github.com/danielgtaylor/huma/v2"
-	"github.com/gin-gonic/gin"
 
 	"seglift/design"
-	"seglift/handlers/upload"
 	"seglift/internal/auth"
 	"seglift/internal/experiments"
 )
@@ -107,25 +104,7 @@ func (s *server) experimentRoutes() {
 		func(ctx context.Context, in *toID[cancelRequest]) (*experimentReply, error) {
 			return replyWith(s.app.CancelExperiment(ctx, in.ID, in.Body.Reason))
 		})
-
-	imported := experimentOperation(tag, "import-experiment", http.MethodPost, "/import", "Import a test that was randomized elsewhere")
-	imported.Description = "A file with outcomes is read out and closed at once. One with only arms is read from the event log."
-	imported.Responses = s.jsonResponse(reflect.TypeFor[experiments.Experiment]())
-	imported.RequestBody = uploadBody(slices.Concat([]field{
-		{name: "plan", doc: "The plan in YAML or JSON, as a field or a file.", required: true},
-		{name: "file", doc: "One row for each customer: customer_id, segment, arm, and optionally converted and value.", required: true, file: true},
-		{name: "segmentation_id", doc: "Frozen segments, for a file with outcomes that has no segments of its own."},
-		{name: "id", doc: "The column of customer ids."},
-		{name: "segment_column"}, {name: "arm_column"}, {name: "outcome_column"}, {name: "value_column"},
-		{name: "arm_names", doc: "The file's own names, as in Promo=tailored,Control=generic."},
-	}, fileOptionFields)...)
-	s.handleUpload(auth.Manage, imported, func(c *gin.Context, form *upload.Form) (any, error) {
-		request, err := form.Import()
-		if err != nil {
-			return nil, err
-		}
-		return s.app.ImportExperiment(c.Request.Context(), request)
-	})
+	s.importRoutes(tag)
 }
 
 func (s *server) draftOf(ctx context.Context, r draftRequest) (draft experiments.Draft, err error) {

@@ -37,6 +37,9 @@ var stageBadges = map[experiments.Stage]web.Status{
 }
 
 func (e experimentRow) Badge() web.Status {
+	if e.Archival != nil {
+		return web.Status{Tone: web.Neutral, Text: "Archived", Symbol: "ban"}
+	}
 	if latest := e.Latest(); latest != nil && latest.Status == analysis.Invalid {
 		return web.Status{Tone: web.Bad, Text: "Invalid"}
 	}

@@ -1,8 +1,10 @@
 package pages
 
 import (
+	"errors"
 	"net/http"
 
+	"seglift/internal/app"
 	"seglift/internal/report"
 	"seglift/web"
 )
@@ -31,7 +33,16 @@ func (p *Pages) renderPlan(r testRequest, status int, form web.Form, refused str
 
 func (p *Pages) amendExperiment(r testRequest) error {
 	form := posted(r.Context)
-	if _, err := p.app.AmendExperiment(r.Request.Context(), r.experiment.ID, form.Get("send_at"), form.Get("reason")); err != nil {
+	amend := p.app.AmendUnlessRetrospective
+	if form.Checked("retrospective") && form.Get("asked_about") == form.Get("send_at") {
+		amend = p.app.AmendExperiment
+	}
+	_, err := amend(r.Request.Context(), r.experiment.ID, form.Get("send_at"), form.Get("reason"))
+	if errors.Is(err, app.ErrWouldBeRetrospective) {
+		form.Values.Set("asked_about", form.Get("send_at"))
+		form.Values.Del("retrospective")
+	}
+	if err != nil {
 		return p.renderPlan(r, refuse(r.Context, &form, err), form, "amend")
 	}
 	return r.goTo("plan", "The send is moved, and the change is on record.")

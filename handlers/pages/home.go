@@ -12,6 +12,7 @@ import (
 type homeView struct {
 	frame
 	Experiments []experimentRow
+	Archived    []*experiments.Experiment
 	Paging      paging
 	Steps       []firstStep
 	Timeline    timeline
@@ -31,6 +32,9 @@ func (p *Pages) home(c *gin.Context) error {
 		return err
 	}
 	view := homeView{frame: newFrame(c, homeSection, "Home")}
+	isArchived := func(e *experiments.Experiment) bool { return e.Archival != nil }
+	view.Archived = slices.DeleteFunc(slices.Clone(all), func(e *experiments.Experiment) bool { return !isArchived(e) })
+	all = slices.DeleteFunc(all, isArchived)
 	shown, paging := pageOf(c, all, func(e *experiments.Experiment) string { return e.Name })
 	view.Paging = paging
 	for _, experiment := range shown {

@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"seglift/base/problem"
 	"seglift/design"
 	"seglift/internal/intake"
 	"seglift/web"
@@ -44,11 +43,6 @@ func (o outline) CouldHoldArms(column int) bool {
 	return column >= 0 && column < len(o) && len(o[column].Groups) >= 2 && len(o[column].Groups) <= mostGroups
 }
 
-// ArmField names the input that says which arm a group of a column was.
-func (outline) ArmField(column, group int) string {
-	return fmt.Sprintf("arm_of[%d][%d]", column, group)
-}
-
 func withExamples(column intake.OutlineColumn) string {
 	var examples []string
 	for _, group := range column.Groups[:min(len(column.Groups), 3)] {
@@ -62,30 +56,12 @@ func (o outline) suggest(form web.Form) {
 	form.Values.Del("arm")
 	for i, column := range o {
 		for j, group := range column.Groups {
-			form.Values.Del(o.ArmField(i, j))
+			form.Values.Del(o.GroupField("arm", i, j))
 			if arm, known := design.ParseAction(group.Name); known {
 				form.Values.Set("arm", strconv.Itoa(i))
 				form.Values.Set("segment_column", "segment")
-				form.Values.Set(o.ArmField(i, j), arm.String())
+				form.Values.Set(o.GroupField("arm", i, j), arm.String())
 			}
 		}
 	}
-}
-
-// readArms returns the column of arms, and the arm of each of its groups.
-func (o outline) readArms(form web.Form) (string, map[string]design.Action, error) {
-	i, err := strconv.Atoi(form.Get("arm"))
-	if err != nil || !o.CouldHoldArms(i) {
-		return "", nil, problem.Fieldf("arm", "choose the column that says which campaign each customer got")
-	}
-	arms := map[string]design.Action{}
-	for j, group := range o[i].Groups {
-		choice := form.Get(o.ArmField(i, j))
-		arm, _ := design.ParseAction(choice) // any other choice leaves the group out
-		if choice == "" {
-			return "", nil, problem.Fieldf("arm", "say what the group %q got", group.Name)
-		}
-		arms[group.Name] = arm
-	}
-	return o[i].Name, arms, nil
 }

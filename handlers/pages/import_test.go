@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"seglift/design"
 )
 
 // mailing is a test of 900 customers in three groups, in which the new campaign wins in the north.
@@ -85,4 +87,52 @@ func TestRollOutRepeatsTheCautionsAndTakesASendLog(t *testing.T) {
 	if mapping, err := v.server.Events.Mapping(t.Context()); err != nil || mapping.Campaigns["mc-9"].Experiment != sendLog {
 		t.Errorf("mapping %+v, %v", mapping, err)
 	}
+}
+
+var offerChoices = []string{"arm_of[0][0]", "variant", "arm_of[0][1]", "variant", "segment_column", "", "name", "Two offers"}
+
+func TestImportKeepsItsGroupsNamesCostsAndRule(t *testing.T) {
+	v := newMarketer(t)
+	choices := slices.Concat(offerChoices, []string{"rule", "best_bet", "extra_cost_of[0][1]", "2"})
+	test := path.Base(path.Dir(v.importMailing(choices...).shows(ok, "The offer New, personal", "Outcome column</dt><dd>bought").path))
+	imported, err := v.server.Experiments.Get(t.Context(), test)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if plan := imported.Plan; plan.Rule != design.BestBet || plan.Control() != design.Holdout || *plan.Variants[1].ExtraCost != 2 {
+		t.Errorf("the plan is %s", plan.Canonical())
+	}
+	if shown := v.get("/experiments/" + test + "/readout").text; strings.Contains(shown, "Load ") {
+		t.Error("the readout advises an upload that it would not read")
+	}
+	v.importMailing("arm_of[0][0]", "variant", "arm_of[0][1]", "tailored").shows(ok, "The offer New, personal", "The tailored campaign")
+	v.importMailing(append(offerChoices, "arm_of[0][2]", "variant")...).shows(refused, "to compare the others with")
+	v.importMailing("split", "other", "share_of[0][0]", "45", "share_of[0][1]", "45").shows(refused, `meant for "No mail"`)
+}
+
+func TestAMistakenImportIsPreviewedCorrectedAndArchived(t *testing.T) {
+	v := newMarketer(t)
+	lopsided := []string{"submitted", "preview", "split", "other", "share_of[0][0]", "45", "share_of[0][1]", "45", "share_of[0][2]", "10"}
+	v.importMailing(lopsided...).shows(ok, "Nothing is stored yet", "300 customers, of whom 50.* converted", "A health check would fail")
+	v.get("/").shows(ok, "Already ran a test")
+
+	mistake := path.Dir(v.importMailing("arm_of[0][0]", "generic", "arm_of[0][1]", "tailored", "segment_column", "").shows(ok).path)
+	id := path.Base(mistake)
+	recalled := v.upload("/experiments/import", mailing(), "replaces", id).shows(ok, "Correct an import").inputs()
+	if got := []string{recalled.Get("arm_of[0][0]"), recalled.Get("margin"), recalled.Get("replaces")}; !slices.Equal(got, []string{"generic", "80", id}) {
+		t.Errorf("the form recalls %v", got)
+	}
+	corrected := path.Dir(v.importMailing("replaces", id, "segment_column", "").shows(ok, "imported and read out").path)
+	v.importMailing("replaces", id).shows(http.StatusConflict, "corrected already")
+	v.get(mistake+"/readout").shows(ok, "This import is archived", corrected)
+	v.post(mistake+"/rollout", nil, "comparison_share", "10").shows(http.StatusConflict, "archived as a mistaken import")
+	v.get(mistake+"/learn").shows(http.StatusConflict, "archived as a mistaken import")
+	if lists, err := v.server.Customers.Datasets(t.Context()); err != nil || len(lists) != 1 {
+		t.Errorf("the lists of customers are %v, %v; want only the correction's", lists, err)
+	}
+
+	v.post(corrected+"/archive", nil).shows(ok, "Already ran a test", "2 archived imports")
+	v.post(corrected+"/restore", nil).shows(ok, "The import is restored", "Correct the import")
+	v.post(corrected+"/rollout", nil, "comparison_share", "10").shows(ok)
+	v.post(corrected+"/archive", nil).shows(http.StatusConflict, "end the roll-out first")
 }

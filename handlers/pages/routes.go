@@ -54,6 +54,8 @@ func (p *Pages) draftRoutes(r routes) {
 	r.post("/experiments/:id/delete", auth.Manage, p.deleteDraft)
 	r.get("/experiments/import", auth.Manage, p.newImport)
 	r.post("/experiments/import", auth.Manage, p.importExperiment)
+	r.post("/experiments/:id/archive", auth.Manage, p.withRegistered(p.archiveImport))
+	r.post("/experiments/:id/restore", auth.Manage, p.withRegistered(p.restoreImport))
 }
 
 func (p *Pages) experimentRoutes(r routes) {

@@ -41,6 +41,7 @@ func (f *Form) ImportWith(plan *design.Plan) (request experiments.Import, err er
 		ID: f.Value("id"), Segment: f.Value("segment_column"), Arm: f.Value("arm_column"),
 		Outcome: f.Value("outcome_column"), Value: f.Value("value_column"),
 	}}
+	request.Replaces = f.Value("replaces")
 	if request.Columns.ArmNames, err = datafile.ParseArmNames(f.Value("arm_names")); err != nil {
 		return request, err
 	}

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -14,6 +15,28 @@ import (
 
 // AmendExperiment moves an open test's send time, which is read in the plan's time zone.
 func (a *App) AmendExperiment(ctx context.Context, id, sendAt, reason string) (*experiments.Experiment, error) {
+	return a.amend(ctx, id, sendAt, reason, func(*experiments.Record, design.Amendment) error { return nil })
+}
+
+// ErrWouldBeRetrospective matches the refusal of [App.AmendUnlessRetrospective].
+const ErrWouldBeRetrospective problem.Code = "would_be_retrospective"
+
+// AmendUnlessRetrospective is [App.AmendExperiment] for a time that may be a slip. It refuses to bring on that label, which is for good.
+func (a *App) AmendUnlessRetrospective(ctx context.Context, id, sendAt, reason string) (*experiments.Experiment, error) {
+	return a.amend(ctx, id, sendAt, reason, func(r *experiments.Record, move design.Amendment) error {
+		label := func(moves []design.Amendment) string { return r.Plan.Retrospective(*r.RegisteredAt, r.Imported, moves) }
+		if label(r.Moves) != "" || label(append(slices.Clone(r.Moves), move)) == "" {
+			return nil
+		}
+		return ErrWouldBeRetrospective.Mark(problem.Conflict.Errorf("moving the send to %s would label the test retrospective, "+
+			"and that cannot be undone; check the date, or confirm that it is right", human.Time(move.To.In(r.Current.Location()))))
+	})
+}
+
+// amend moves a send, if accept returns no error.
+func (a *App) amend(
+	ctx context.Context, id, sendAt, reason string, accept func(*experiments.Record, design.Amendment) error,
+) (*experiments.Experiment, error) {
 	return a.Experiments.Changed(ctx, id, func(ctx context.Context, r *experiments.Record) error {
 		if err := r.Require(experiments.Registered); err != nil {
 			return err
@@ -46,6 +69,9 @@ func (a *App) AmendExperiment(ctx context.Context, id, sendAt, reason string) (*
 		}
 		amendment, err := r.Current.Plan.Amend(to, reason, a.Now(), firstSent)
 		if err != nil {
+			return err
+		}
+		if err := accept(r, amendment); err != nil {
 			return err
 		}
 		amendment.By = storage.Actor(ctx)

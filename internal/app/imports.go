@@ -10,14 +10,17 @@ import (
 // ImportExperiment stores a test run elsewhere, labelled retrospective. One that brings its outcomes
 // is closed at once, if its window has ended.
 func (a *App) ImportExperiment(ctx context.Context, request experiments.Import) (*experiments.Experiment, error) {
-	mapping, err := a.Events.Mapping(ctx)
-	if err != nil {
+	if err := a.addRates(ctx, &request); err != nil {
 		return nil, err
 	}
-	request.Columns.Rates = mapping.Rates
 	id, rows, err := a.Experiments.Import(ctx, request)
 	if err != nil {
 		return nil, err
+	}
+	if request.Replaces != "" {
+		if err := a.dropUnusedColumns(ctx, request.Replaces); err != nil {
+			a.store.Log.WarnContext(ctx, "the customers of a corrected import were not deleted", "error", err)
+		}
 	}
 	imported, err := a.Experiments.Changed(ctx, id, func(ctx context.Context, r *experiments.Record) error {
 		if r.Supplied == nil || r.State() != experiments.Registered || a.Now().Before(r.Current.Period().End) {
@@ -29,4 +32,34 @@ func (a *App) ImportExperiment(ctx context.Context, request experiments.Import) 
 		imported.Rows = &rows
 	}
 	return imported, err
+}
+
+// PreviewImport says what [App.ImportExperiment] would store.
+func (a *App) PreviewImport(ctx context.Context, request experiments.Import) (*experiments.ImportPreview, error) {
+	if err := a.addRates(ctx, &request); err != nil {
+		return nil, err
+	}
+	return a.Experiments.PreviewImport(ctx, request)
+}
+
+func (a *App) addRates(ctx context.Context, request *experiments.Import) error {
+	mapping, err := a.Events.Mapping(ctx)
+	if err == nil {
+		request.Columns.Rates = mapping.Rates
+	}
+	return err
+}
+
+// dropUnusedColumns deletes the dataset that a corrected import brought, unless someone has done something with it.
+// The correction brings its own, under the same name.
+func (a *App) dropUnusedColumns(ctx context.Context, id string) error {
+	r, err := a.Experiments.Record(ctx, id)
+	if err != nil || r.Import == nil || r.Import.DatasetID == "" {
+		return err
+	}
+	versions, err := a.db.Versions(ctx, r.Import.DatasetID)
+	if err != nil || len(versions) != 1 || versions[0].ID != r.Import.DatasetID || versions[0].Segmentations > 0 {
+		return err
+	}
+	return a.Customers.Delete(ctx, r.Import.DatasetID)
 }

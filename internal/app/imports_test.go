@@ -84,3 +84,27 @@ func TestAnImportKeepsItsAddressesCovariatesAndSizes(t *testing.T) {
 	same(t, "converted, customers and adjusted", []any{converted, readout.Pooled.Customers, readout.Pooled.Unadjusted != nil}, []any{160, 600, true})
 	s.verify(e.ID, 0)
 }
+
+func TestAnArchivedImportHoldsNoCustomers(t *testing.T) {
+	s, ctx := newShop(t, 400), t.Context()
+	mistake, err := s.ImportExperiment(ctx, importOf(strings.Replace(resultsCSV(200), "Bought", "Note", 1)))
+	noError(t, err)
+	enrolled := func() int {
+		test := s.register()
+		_, err := s.Experiments.Archive(ctx, test.ID)
+		wantRefusal(t, err, problem.Conflict, "was not imported")
+		_, err = s.CancelExperiment(ctx, test.ID, "only counted")
+		noError(t, err)
+		customers := 0
+		for _, tally := range test.Segments {
+			for _, size := range tally.Arms {
+				customers += size
+			}
+		}
+		return customers
+	}
+	same(t, "beside the import", enrolled(), 200)
+	_, err = s.Experiments.Archive(ctx, mistake.ID)
+	noError(t, err)
+	same(t, "once it is archived", enrolled(), 400)
+}

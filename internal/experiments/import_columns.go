@@ -12,6 +12,9 @@ import (
 	"seglift/table/vocabulary"
 )
 
+// ColumnsNotKept is the code of the warning that an import's other columns could not be read.
+const ColumnsNotKept = "columns_not_kept"
+
 // readOtherColumns keeps what an import's file says of its customers apart from the test, so that segments can be learnt from it.
 // The readout does not need those columns, so a fault in them is only a warning.
 func (t *importedTest) readOtherColumns(ctx context.Context, file *tablefile.File, columns datafile.Columns) error {
@@ -30,7 +33,7 @@ func (t *importedTest) readOtherColumns(ctx context.Context, file *tablefile.Fil
 	}
 	customers, err := file.Read(ctx, tablefile.Want{ID: columns.ID})
 	if kind := problem.KindOf(err); kind == problem.Invalid || kind == problem.TooLarge {
-		t.enrolment.Report.Warnings = append(t.enrolment.Report.Warnings, problem.Warningf("columns_not_kept",
+		t.enrolment.Report.Warnings = append(t.enrolment.Report.Warnings, problem.Warningf(ColumnsNotKept,
 			"the file's other columns were not kept, so segments cannot be learnt from them: %v", err))
 		return nil
 	}

@@ -33,7 +33,8 @@ func (w wording) split(code string) string {
 	case reason.PastTreated:
 		return "The groups of a roll-out were treated differently before this period too, so their past cannot be compared."
 	case reason.PastUnknown:
-		return "Nothing is known of what the arms bought before the send. Load the orders of the window before it to check this."
+		return "Nothing is known of what the arms bought before the send. " +
+			w.remedy("Load the orders of the window before it to check this.", "Results with a column pre_converted would show it.")
 	case reason.TooFewToCompare:
 		return "The arms have too few customers to compare."
 	case reason.ConversionImbalanced:
@@ -45,6 +46,14 @@ func (w wording) split(code string) string {
 			w.Arms[0].Arm, human.Money(w.Arms[0].Found, currency), human.Money(w.Arms[1].Found, currency)))
 	}
 	return ""
+}
+
+// remedy chooses advice that can be followed: a test whose results came ready counted reads no events, whatever is loaded.
+func (w wording) remedy(withEvents, withResults string) string {
+	if w.readout.Events == nil {
+		return withResults
+	}
+	return withEvents
 }
 
 func (w wording) sizes() string {
@@ -84,8 +93,10 @@ func (w wording) outcomes(code string) string {
 		return fmt.Sprintf("%s converted with no order value, so their profit is missing. "+
 			"Load the orders with their values, or confirm that the data is complete.", human.Quantity(w.Count, "customer"))
 	case reason.NobodyConverted:
-		return fmt.Sprintf("Nobody converted in any arm. The orders are probably missing, are not named %q, "+
-			"or lie outside the window. Load them, and read the test again.", w.readout.Plan.Event)
+		return "Nobody converted in any arm. " + w.remedy(
+			fmt.Sprintf("The orders are probably missing, are not named %q, or lie outside the window. Load them, and read the test again.",
+				w.readout.Plan.Event),
+			"The outcomes were probably taken from the wrong column, or counted for another period.")
 	case reason.BelowBaseline:
 		return fmt.Sprintf("In %s the generic arm converted at under half of the plan's baseline. "+
 			"Some orders may be missing, or carry other customer ids. If not, the baseline was too high.", w.segments())
@@ -100,7 +111,7 @@ func (w wording) outcomes(code string) string {
 func (w wording) sends(code string) string {
 	switch code {
 	case reason.NoSendLog:
-		return "There is no send log. Load who was sent what to check this."
+		return "There is no send log. " + w.remedy("Load who was sent what to check this.", "Results with a column sent would stand in for one.")
 	case reason.ReachedAlike:
 		return "The arms were reached alike."
 	case reason.ReachUneven:
