@@ -1,11 +1,12 @@
 // Package demo fills a database with a made-up shop that has a test at every stage. It calls the
-// use cases that a marketer would, on a clock that starts some weeks back.
+// use cases that a marketer would, on a clock that starts some months back.
 package demo
 
 import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 	"sync/atomic"
 	"time"
 
@@ -37,13 +38,15 @@ func Fill(ctx context.Context, location string) error {
 	if s.app, err = app.New(db, app.Options{}); err != nil {
 		return err
 	}
+	// With random splits, one start in some hundreds would fail a health check by chance, and have nothing to learn from.
+	s.app.Experiments.DrawSeedsWith(func() string { return strconv.FormatUint(s.shop.random.Uint64(), 36) })
 	quiet := progress.Listen(storage.WithActor(ctx, Visitor), nil)
 	if err := s.app.Start(quiet); err != nil {
 		return err
 	}
 	defer s.app.Close()
 
-	chapters := []func(context.Context) error{s.segment, s.finishedTest, s.runningTest, s.draftTest}
+	chapters := []func(context.Context) error{s.segment, s.finishedTest, s.learnAndConfirm, s.runningTest, s.draftTest}
 	for i, chapter := range chapters {
 		progress.Report(ctx, "Setting up the sample shop", float64(i)/float64(len(chapters)))
 		if err := chapter(quiet); err != nil {
@@ -59,6 +62,7 @@ type story struct {
 	today        time.Time
 	behind       atomic.Int64 // how far the story's clock is behind the real one
 	segmentation string
+	finished     string // the first test
 }
 
 func (s *story) now() time.Time { return time.Now().Add(-time.Duration(s.behind.Load())) }
@@ -69,27 +73,35 @@ func (s *story) morning(days int) time.Time { return s.today.AddDate(0, 0, days)
 func (s *story) skipTo(days int) { s.behind.Store(int64(time.Since(s.morning(days)))) }
 
 func (s *story) segment(ctx context.Context) error {
-	s.skipTo(-45)
+	s.skipTo(-75)
 	dataset, err := s.app.Customers.Upload(ctx, customers.DatasetUpload{Name: "Sample shop", File: s.shop.customerFile()})
 	if err != nil {
 		return err
 	}
 	fit, err := s.app.Segments.Start(ctx, segments.Request{DatasetID: dataset.ID, Name: "Shopping habits", Config: cluster.Config{K: len(kinds)}})
-	for err == nil && fit.Status == segments.StatusRunning {
-		time.Sleep(20 * time.Millisecond)
-		fit, err = s.app.Segments.Get(ctx, fit.ID)
-	}
 	if err != nil {
 		return err
 	}
-	if fit.Status != segments.StatusReady {
-		return errors.New(fit.Failure)
+	if err := s.await(ctx, fit); err != nil {
+		return err
 	}
 	s.segmentation = fit.ID
 	if err := s.nameSegments(ctx); err != nil {
 		return err
 	}
 	_, err = s.app.Segments.Freeze(ctx, fit.ID, time.Time{})
+	return err
+}
+
+// await returns once a segmentation is ready, or has failed.
+func (s *story) await(ctx context.Context, fit *segments.Segmentation) (err error) {
+	for err == nil && fit.Status == segments.StatusRunning {
+		time.Sleep(20 * time.Millisecond)
+		fit, err = s.app.Segments.Get(ctx, fit.ID)
+	}
+	if err == nil && fit.Status != segments.StatusReady {
+		return errors.New(fit.Failure)
+	}
 	return err
 }
 
@@ -114,13 +126,17 @@ func (s *story) nameSegments(ctx context.Context) error {
 }
 
 func (s *story) finishedTest(ctx context.Context) error {
-	s.skipTo(-43)
-	plan := s.plan("Tailored newsletter", "A newsletter written for each segment sells more than the one that everyone gets.", -40)
-	id, err := s.run(ctx, plan, -25)
+	s.skipTo(-73)
+	plan := s.plan("Tailored newsletter", "A newsletter written for each segment sells more than the one that everyone gets.", -70)
+	test, err := s.draft(ctx, plan)
 	if err != nil {
 		return err
 	}
-	_, err = s.app.Results.Close(ctx, id, results.Closing{})
+	if err := s.run(ctx, test, -55); err != nil {
+		return err
+	}
+	s.finished = test.ID
+	_, err = s.app.Results.Close(ctx, test.ID, results.Closing{})
 	return err
 }
 
@@ -130,16 +146,23 @@ func (s *story) runningTest(ctx context.Context) error {
 	for i := range plan.Segments {
 		plan.Segments[i].PerArm = 4500 // which leaves customers free for the visitor's own test
 	}
-	_, err := s.run(ctx, plan, -1)
-	return err
+	test, err := s.draft(ctx, plan)
+	if err != nil {
+		return err
+	}
+	return s.run(ctx, test, -1)
 }
 
 func (s *story) draftTest(ctx context.Context) error {
 	s.behind.Store(0)
 	plan := s.plan("Coupon for each segment", "A small coupon on what each segment likes pays for itself.", 14)
 	plan.OfferCost = 2
-	_, err := s.app.Experiments.SaveDraft(ctx, "", experiments.Draft{SegmentationID: s.segmentation, Plan: plan})
+	_, err := s.draft(ctx, plan)
 	return err
+}
+
+func (s *story) draft(ctx context.Context, plan *design.Plan) (*experiments.Experiment, error) {
+	return s.app.Experiments.SaveDraft(ctx, "", experiments.Draft{SegmentationID: s.segmentation, Plan: plan})
 }
 
 func (s *story) plan(name, hypothesis string, sendDay int) *design.Plan {
@@ -154,23 +177,19 @@ func (s *story) plan(name, hypothesis string, sendDay int) *design.Plan {
 }
 
 // run registers a test, sends its campaigns, and on a later day uploads what has happened.
-func (s *story) run(ctx context.Context, plan *design.Plan, uploadDay int) (string, error) {
-	test, err := s.app.Experiments.SaveDraft(ctx, "", experiments.Draft{SegmentationID: s.segmentation, Plan: plan})
-	if err != nil {
-		return "", err
-	}
+func (s *story) run(ctx context.Context, test *experiments.Experiment, uploadDay int) error {
 	if _, err := s.app.Experiments.Register(ctx, test.ID); err != nil {
-		return "", err
+		return err
 	}
 	var assignments []delivery.Assignment
 	for batch := range slices.Chunk(s.shop.ids, delivery.MaxLookups) {
 		told, err := s.app.Delivery.LookUpMany(ctx, test.ID, batch)
 		if err != nil {
-			return "", err
+			return err
 		}
 		assignments = append(assignments, told...)
 	}
 	s.skipTo(uploadDay)
-	_, err = s.app.UploadEvents(ctx, app.EventUpload{File: s.shop.eventFile(plan, assignments, s.now()), ExperimentID: test.ID})
-	return test.ID, err
+	_, err := s.app.UploadEvents(ctx, app.EventUpload{File: s.shop.eventFile(test.Plan, assignments, s.now()), ExperimentID: test.ID})
+	return err
 }

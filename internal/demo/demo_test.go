@@ -26,15 +26,19 @@ func TestTheShopHasATestAtEveryStage(t *testing.T) {
 			t.Errorf("%s is retrospective: %s", e.Name, e.Retrospective)
 		}
 	}
-	if want := []experiments.Stage{experiments.StageDraft, experiments.StageRunning, experiments.StageClosed}; !slices.Equal(stages, want) {
+	want := []experiments.Stage{experiments.StageDraft, experiments.StageRunning, experiments.StageRolledOut, experiments.StageClosed}
+	if !slices.Equal(stages, want) {
 		t.Fatalf("got the stages %v, want %v", stages, want)
 	}
-	// The split's seed is drawn afresh, so the planted lift is held to six standard errors.
-	readout, err := service.Results.Readout(t.Context(), all[2].ID, 0)
+	learnt, err := service.Segments.Get(t.Context(), all[2].SegmentationID)
+	if err != nil || learnt.LearntFrom == nil || learnt.LearntFrom.ExperimentID != all[3].ID || learnt.Result.Gain.Low <= 0 {
+		t.Fatalf("the roll-out is of %+v, %v; want segments that were learnt from the finished test, and gain", learnt, err)
+	}
+	readout, err := service.Results.Readout(t.Context(), all[3].ID, 0)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if loyal := readout.Segments[0]; loyal.Name != "Loyal regulars" || *loyal.Lift < 0.03-6**loyal.SE || *loyal.Lift > 0.03+6**loyal.SE {
+	if loyal := readout.Segments[0]; loyal.Name != "Loyal regulars" || *loyal.Lift < 0.03-3**loyal.SE || *loyal.Lift > 0.03+3**loyal.SE {
 		t.Errorf("%s has a lift of %v, want about 0.03", loyal.Name, *loyal.Lift)
 	}
 }

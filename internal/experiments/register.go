@@ -52,7 +52,7 @@ func (s *Service) register(ctx context.Context, r *Record) error {
 		return err
 	}
 	registered := *r.Experiment
-	registered.Seed = cmp.Or(drawnIn.seed, randomize.NewSeed())
+	registered.Seed = cmp.Or(drawnIn.seed, s.newSeed())
 	assignments, err := randomize.Assign(ctx, r.Current, customers, registered.Seed)
 	if err != nil {
 		return drawnIn.explain(err)

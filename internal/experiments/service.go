@@ -10,6 +10,7 @@ import (
 	"seglift/internal/people"
 	"seglift/internal/segments"
 	"seglift/internal/snapshot"
+	"seglift/randomize"
 	"seglift/storage"
 )
 
@@ -21,11 +22,15 @@ type Service struct {
 	holdout   *holdout.Service
 	customers *customers.Service
 	segments  *segments.Service
+	newSeed   func() string
 }
 
 // New returns the service of a store.
 func New(
 	store *snapshot.Store, people *people.Service, holdout *holdout.Service, customers *customers.Service, segments *segments.Service,
 ) *Service {
-	return &Service{db: store.DB, store: store, people: people, holdout: holdout, customers: customers, segments: segments}
+	return &Service{db: store.DB, store: store, people: people, holdout: holdout, customers: customers, segments: segments, newSeed: randomize.NewSeed}
 }
+
+// DrawSeedsWith replaces the random seeds of new tests, so that a made-up history is the same each time. A real test must not use it.
+func (s *Service) DrawSeedsWith(newSeed func() string) { s.newSeed = newSeed }

@@ -165,7 +165,8 @@ func (w wording) note(code string) string {
 		return fmt.Sprintf("The rate of %s may be worse with %s, though not clearly enough for a veto. Watch it.",
 			human.List(w.Names, "and"), w.subject)
 	case reason.GuardrailNotChecked:
-		return fmt.Sprintf("No %s events were found, so harm of that kind was not checked. Load them if you have them.",
+		return fmt.Sprintf("No %s events were found, so harm of that kind was not checked. "+
+			w.remedy("Load them if you have them.", "The results would need a column for each."),
 			human.List(w.Names, "or"))
 	case reason.PooledGuardrailBreached:
 		return fmt.Sprintf("Over all segments, %s raised the rate of %s by more than the plan tolerates. "+
@@ -202,7 +203,7 @@ func (w wording) warning(code string) string {
 				"so the plain figures decide.", w.segments())
 		}
 		return fmt.Sprintf("The plan asks for regression adjustment, but in %s there were too few conversions, in or before the window, "+
-			"so the plain figures decide. If orders from the window before the send are missing, load them.", w.segments())
+			"so the plain figures decide.", w.segments()) + w.remedy(" If orders from the window before the send are missing, load them.", "")
 	case reason.SpendNotAdjusted:
 		return fmt.Sprintf("In %s earlier spend rests on too few customers, or on a few very large ones, "+
 			"so only earlier conversion was adjusted for. Nothing needs doing.", w.segments())

@@ -34,7 +34,7 @@ func (w wording) split(code string) string {
 		return "The groups of a roll-out were treated differently before this period too, so their past cannot be compared."
 	case reason.PastUnknown:
 		return "Nothing is known of what the arms bought before the send. " +
-			w.remedy("Load the orders of the window before it to check this.", "Results with a column pre_converted would show it.")
+			w.remedy("Load the orders of the window before it to check this.", `The results would need a column "pre_converted".`)
 	case reason.TooFewToCompare:
 		return "The arms have too few customers to compare."
 	case reason.ConversionImbalanced:
@@ -111,7 +111,7 @@ func (w wording) outcomes(code string) string {
 func (w wording) sends(code string) string {
 	switch code {
 	case reason.NoSendLog:
-		return "There is no send log. " + w.remedy("Load who was sent what to check this.", "Results with a column sent would stand in for one.")
+		return "There is no send log. " + w.remedy("Load who was sent what to check this.", `The results would need a column "sent".`)
 	case reason.ReachedAlike:
 		return "The arms were reached alike."
 	case reason.ReachUneven:

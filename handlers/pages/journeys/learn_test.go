@@ -40,6 +40,7 @@ func TestFromAnImportToItsConfirmation(t *testing.T) {
 	b.inspect("learn-refused")
 	b.click("Change the options")
 	b.click("visit")
+	b.click("spend")
 	b.click("Learn who responds")
 	b.sees("What it is worth", "Mens E-Mail")
 	b.inspect("learnt")
