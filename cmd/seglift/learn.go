@@ -163,7 +163,7 @@ func (f *analyzeFlags) readFinished(cmd *cobra.Command, plan *design.Plan, c ana
 }
 
 func writeDraft(cmd *cobra.Command, path string, earlier *design.Protocol, learnt *segmentation.Result) error {
-	draft, err := learn.Confirm(earlier, learnt)
+	draft, err := learn.Confirm(earlier, learnt, time.Now().AddDate(0, 0, 7).Truncate(time.Hour))
 	if problem.KindOf(err) == problem.Conflict {
 		cmd.PrintErrf("warning: %s was not written: %v\n", path, err)
 		return nil
@@ -171,7 +171,6 @@ func writeDraft(cmd *cobra.Command, path string, earlier *design.Protocol, learn
 	if err != nil {
 		return err
 	}
-	draft.SendAt = time.Now().AddDate(0, 0, 7).Truncate(time.Hour)
 	text, err := yaml.JSONToYAML(draft.Canonical())
 	if err != nil {
 		return err

@@ -160,8 +160,12 @@ func (a *App) ConfirmSegments(ctx context.Context, id string) (*experiments.Expe
 	if err != nil {
 		return nil, err
 	}
+	zone := earlier.Current.Location()
+	year, month, day := a.Now().In(zone).Date()
+	hour, minute, _ := earlier.Current.Plan.SendAt.In(zone).Clock()
+	sendAt := time.Date(year, month, day+7, hour, minute, 0, 0, zone)
 	if learnt.Result != nil { // freezing cannot be undone, so first make sure that there is something to confirm
-		if _, err := learn.Confirm(earlier.Current, learnt.Result); err != nil {
+		if _, err := learn.Confirm(earlier.Current, learnt.Result, sendAt); err != nil {
 			return nil, err
 		}
 	}
@@ -175,12 +179,9 @@ func (a *App) ConfirmSegments(ctx context.Context, id string) (*experiments.Expe
 	if learnt, err = a.Segments.Get(ctx, latest.SegmentationID); err != nil {
 		return nil, err
 	}
-	plan, err := learn.Confirm(earlier.Current, learnt.Result)
+	plan, err := learn.Confirm(earlier.Current, learnt.Result, sendAt)
 	if err != nil {
 		return nil, err
 	}
-	year, month, day := a.Now().In(plan.Location()).Date()
-	hour, minute, _ := earlier.Current.Plan.SendAt.In(plan.Location()).Clock()
-	plan.SendAt = time.Date(year, month, day+7, hour, minute, 0, 0, plan.Location())
 	return a.Experiments.SaveDraft(ctx, "", experiments.Draft{SegmentationID: learnt.ID, Plan: plan})
 }

@@ -13,12 +13,12 @@ import (
 
 // Confirm drafts the test that would prove segments learnt from an earlier one. Each segment that has an offer is split evenly
 // between it and the control, with its baseline and a cautious lift filled in. The others are untested, and get the control.
-// The window, the guardrails and the economics are the earlier test's. The draft is valid once it is given a SendAt.
-func Confirm(earlier *design.Protocol, r *segmentation.Result) (*design.Plan, error) {
+// The window, the guardrails and the economics are the earlier test's.
+func Confirm(earlier *design.Protocol, r *segmentation.Result, sendAt time.Time) (*design.Plan, error) {
 	if r.Learning == nil {
 		return nil, problem.Invalid.Errorf("these segments were not learnt from a test, so they have no actions to confirm; plan a test instead")
 	}
-	draft := blankDraft(earlier)
+	draft := blankDraft(earlier, sendAt)
 	var tested []segmentation.Segment
 	for _, s := range r.Segments {
 		arm := earlier.ArmNamed(design.Action(s.Action))
@@ -68,13 +68,17 @@ func Confirm(earlier *design.Protocol, r *segmentation.Result) (*design.Plan, er
 
 const evenShare = 50
 
-// blankDraft returns the earlier plan without its send, its arms and its segments.
-func blankDraft(earlier *design.Protocol) *design.Plan {
+// blankDraft returns the earlier plan for another send, without its arms and its segments.
+func blankDraft(earlier *design.Protocol, sendAt time.Time) *design.Plan {
 	const longestName = 60
 	draft := earlier.Plan.Clone()
 	draft.Name = fmt.Sprintf("Confirm: %.*s", longestName, earlier.Plan.Name)
 	draft.Hypothesis = fmt.Sprintf("The segments learnt from “%s” repay their offers.", earlier.Plan.Name)
-	draft.SendAt, draft.Waves, draft.Rule = time.Time{}, design.Defaults().Waves, design.Proven
+	draft.SendAt, draft.Waves, draft.Rule = sendAt, design.Defaults().Waves, design.Proven
+	if earlier.IsTriggered() {
+		entries := earlier.Entries()
+		draft.Trigger = &design.Trigger{Event: earlier.Trigger.Event, Until: sendAt.Add(entries.End.Sub(entries.Start))}
+	}
 	draft.Arms, draft.Variants, draft.Segments, draft.Untested = design.Shares{}, nil, nil, nil
 	draft.Margin = average(earlier, func(s *design.SegmentProtocol) float64 { return s.Margin })
 	draft.MarginRate = average(earlier, func(s *design.SegmentProtocol) float64 { return s.MarginRate })

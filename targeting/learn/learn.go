@@ -155,7 +155,9 @@ func (f Finished) join(test *targeting.Test, arms []int, customers *table.Table)
 	for from, placement := range f.Enrolment.Placements {
 		action, segment, row := slices.Index(arms, placement.Arm()), f.Enrolment.Segments[from], rows[from]
 		erased := f.Enrolment.IDs.At(from) == ""
-		if action < 0 || erased || placement.Wave() >= max(len(f.Readout.Segments[segment].Looks), 1) { // a stopped segment's later waves
+		unlisted := row < 0 && f.Protocol.TakesNewcomers() && f.Protocol.Segments[max(segment, 0)].Name == design.Newcomers
+		stopped := action >= 0 && placement.Wave() >= max(len(f.Readout.Segments[segment].Looks), 1)
+		if action < 0 || erased || unlisted || stopped {
 			continue
 		}
 		counted++

@@ -95,11 +95,10 @@ func TestTheDraftTestsEachOfferWhereItShouldPay(t *testing.T) {
 	for _, text := range []string{oneOffer, twoOffers} {
 		f, customers := finish(t, text, afterwards)
 		r := from(t, f, customers).Result
-		draft, err := learn.Confirm(f.Protocol, r)
+		draft, err := learn.Confirm(f.Protocol, r, afterwards)
 		if err != nil {
 			t.Fatal(err)
 		}
-		draft.SendAt = afterwards
 		if err := draft.Validate(); err != nil {
 			t.Fatalf("%v in %s", err, draft.Canonical())
 		}
@@ -126,7 +125,7 @@ func TestTheDraftTestsEachOfferWhereItShouldPay(t *testing.T) {
 
 func TestThereIsNothingToConfirmWithoutAnOffer(t *testing.T) {
 	f, customers := finish(t, strings.Replace(oneOffer, "extra_cost: 0.6", "extra_cost: 20", 1), afterwards)
-	if _, err := learn.Confirm(f.Protocol, from(t, f, customers).Result); problem.KindOf(err) != problem.Conflict {
+	if _, err := learn.Confirm(f.Protocol, from(t, f, customers).Result, afterwards); problem.KindOf(err) != problem.Conflict {
 		t.Errorf("got %v", err)
 	}
 }
@@ -164,5 +163,16 @@ func TestAnOpenOrInvalidTestIsRefused(t *testing.T) {
 		if problem.KindOf(err) != problem.Conflict || !strings.Contains(err.Error(), words) {
 			t.Errorf("got %v, want %q", err, words)
 		}
+	}
+}
+
+func TestTheDraftOfAFlowTakesEntriesForAsLong(t *testing.T) {
+	f, customers := finish(t, oneOffer+"trigger: {event: cart_abandoned, until: 2026-03-09T09:00:00Z}", afterwards)
+	draft, err := learn.Confirm(f.Protocol, from(t, f, customers).Result, afterwards)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := draft.Validate(); err != nil || !draft.Trigger.Until.Equal(afterwards.AddDate(0, 0, 7)) {
+		t.Errorf("the entries end on %v: %v", draft.Trigger.Until, err)
 	}
 }
