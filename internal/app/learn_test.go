@@ -103,7 +103,10 @@ func TestLearningFromATestAndConfirmingIt(t *testing.T) {
 	noError(t, err)
 	same(t, "the original readout", s.readout(request.ExperimentID, 0), before)
 
-	draft.Plan.SendAt = sendAt
+	draft.Plan.BuildsOn = []string{request.ExperimentID}
+	err = s.Experiments.CheckDraft(ctx, experiments.Draft{SegmentationID: learnt.ID, Plan: draft.Plan})
+	wantRefusal(t, err, problem.Invalid, "would flatter them")
+	draft.Plan.SendAt, draft.Plan.BuildsOn = sendAt, nil
 	err = s.Experiments.CheckDraft(ctx, experiments.Draft{SegmentationID: learnt.ID, Plan: draft.Plan})
 	wantRefusal(t, err, problem.Invalid, "only a later test can confirm them")
 }

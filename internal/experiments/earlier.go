@@ -40,6 +40,8 @@ func (k kinship) check(earlier *Record) error {
 	switch {
 	case earlier.State() != Closed:
 		return problem.Invalid.Errorf("%q is not closed, so it has no result to build on; close it first, or leave it out", name)
+	case earlier.Archival != nil:
+		return problem.Invalid.Errorf("%q was archived as a mistaken import; leave it out, or name the test that corrects it", name)
 	case earlier.LatestReadout().Status == analysis.Invalid:
 		return problem.Invalid.Errorf("%q failed a health check, so its figures cannot be trusted; leave it out", name)
 	case related || k.own == nil:

@@ -80,6 +80,7 @@ func blankDraft(earlier *design.Protocol, sendAt time.Time) *design.Plan {
 		draft.Trigger = &design.Trigger{Event: earlier.Trigger.Event, Until: sendAt.Add(entries.End.Sub(entries.Start))}
 	}
 	draft.Arms, draft.Variants, draft.Segments, draft.Untested = design.Shares{}, nil, nil, nil
+	draft.BuildsOn = nil // those tests were of other segments
 	draft.Margin = average(earlier, func(s *design.SegmentProtocol) float64 { return s.Margin })
 	draft.MarginRate = average(earlier, func(s *design.SegmentProtocol) float64 { return s.MarginRate })
 	return draft
