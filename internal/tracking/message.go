@@ -3,9 +3,12 @@ package tracking
 import (
 	"cmp"
 	"encoding/json"
+	"math"
 	"slices"
 	"strings"
 	"time"
+
+	"seglift/table/notation"
 )
 
 // Message is what seglift reads of one of Segment's calls. Other fields are ignored.
@@ -76,9 +79,28 @@ func (l *loose) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
+// number also reads an amount that a shop's page has formatted, such as "$1,200.00".
 func (l loose) number() (value float64, ok bool) {
-	ok = l != "null" && json.Unmarshal([]byte(l), &value) == nil
-	return value, ok
+	if l == "" || l == "null" {
+		return 0, false
+	}
+	if json.Unmarshal([]byte(l), &value) == nil {
+		return value, true
+	}
+	value, fault := notation.ReadNumber(string(l), styleOf(l))
+	return value, fault == nil && !math.IsNaN(value)
+}
+
+func styleOf(amount loose) notation.Style {
+	return notation.StyleOf(slices.Values([]string{string(amount)}))
+}
+
+// currency returns the one that the properties name, or else the one that the amount is written with.
+func (p Properties) currency() string {
+	if p.Currency != "" {
+		return string(p.Currency)
+	}
+	return styleOf(cmp.Or(p.Revenue, p.Total, p.Value, p.Subtotal)).Currency()
 }
 
 // products is as forgiving as [loose]: an entry of another shape is a product without a price.

@@ -125,7 +125,7 @@ func (r *Received) addTrack(m Message, now time.Time) error {
 		CustomerID: cmp.Or(m.UserID, Text(m.Context.Traits.Email), Text(p.Email)),
 		Email:      string(cmp.Or(m.Context.Traits.Email, p.Email)),
 		Event:      m.Event, Timestamp: m.writtenTime(now), EventID: m.MessageID, OrderID: p.orderID(),
-		Campaign: Text(cmp.Or(p.CampaignID, p.Campaign)), ExperimentID: string(p.ExperimentID), Currency: string(p.Currency),
+		Campaign: Text(cmp.Or(p.CampaignID, p.Campaign)), ExperimentID: string(p.ExperimentID), Currency: p.currency(),
 	}
 	if m.UserID != "" { // an address among the properties may be someone else's, as in an invitation
 		own.Email = string(m.Context.Traits.Email)

@@ -104,8 +104,10 @@ func TestARefundWithoutAnAmountIsWorthItsProducts(t *testing.T) {
 		`"products": [{"price": 19}, {"price": "3", "quantity": 2}]`: {25, false},
 		`"products": [{"price": 19}], "total": 21`:                   {21, false},
 		`"products": [{"product_id": "p1", "quantity": 1}]`:          {0, true},
-		`"products": ["p1"]`: {0, true},
-		`"products": []`:     {event.NoValue(), false},
+		`"total": "$1,200.50"`:                                       {1200.5, false},
+		`"total": "12,50 €"`:                                         {12.5, false},
+		`"products": ["p1"]`:                                         {0, true},
+		`"products": []`:                                             {event.NoValue(), false},
 	} {
 		got := receive(t, TrackCall, `{"userId": "c1", "event": "Order Refunded", "properties": {"order_id": 1, `+properties+`}}`, noon)
 		if !cmp.Equal(got.Events[0].Value, want.value, cmpopts.EquateNaNs()) || want.warned != (len(got.Report.Warnings) > 0) {
@@ -128,5 +130,12 @@ func TestIdentifyGivesLinksAndUnsubscribes(t *testing.T) {
 	}
 	if diff := cmp.Diff(want, got.Profiles); diff != "" || len(got.Events) > 0 || got.Report.Used != 3 {
 		t.Errorf("%d events, %d used\n%s", len(got.Events), got.Report.Used, diff)
+	}
+}
+
+func TestAFormattedAmountKeepsItsCurrency(t *testing.T) {
+	got := receive(t, TrackCall, `{"userId": "c1", "event": "Order Completed", "properties": {"revenue": "£7.50"}}`, noon).Events[0]
+	if got.Value != 7.5 || got.Currency != "GBP" {
+		t.Errorf("got %v %s", got.Value, got.Currency)
 	}
 }
