@@ -13,6 +13,16 @@ type Setting string
 // String returns the setting's name in words.
 func (s Setting) String() string { return strings.ReplaceAll(string(s), "_", " ") }
 
+// Among returns the setting's name among the inputs that a command or a form has, or "". Some say "id" for "id_column".
+func (s Setting) Among(has func(name string) bool) string {
+	for _, name := range []string{string(s), strings.TrimSuffix(string(s), "_column")} {
+		if has(name) {
+			return name
+		}
+	}
+	return ""
+}
+
 // Called returns the setting under other words, for one whose name would read badly in a sentence.
 func (s Setting) Called(words string) Mention { return Mention{Setting: s, Words: words} }
 

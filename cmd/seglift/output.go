@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -40,9 +39,9 @@ func printWarnings(cmd *cobra.Command, warnings []problem.Warning) {
 // flagNamer names a setting by the command's flag for it, if it has one: arm_column is --arm-column, and id_column is --id.
 func flagNamer(cmd *cobra.Command) func(problem.Setting) string {
 	return func(setting problem.Setting) string {
-		name := strings.ReplaceAll(string(setting), "_", "-")
-		if flag := cmp.Or(cmd.Flag(name), cmd.Flag(strings.TrimSuffix(name, "-column"))); flag != nil {
-			return "--" + flag.Name
+		dashed := strings.NewReplacer("_", "-").Replace
+		if name := setting.Among(func(name string) bool { return cmd.Flag(dashed(name)) != nil }); name != "" {
+			return "--" + dashed(name)
 		}
 		return ""
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -56,9 +57,17 @@ func rewordValidation(_ huma.Context, _ string, reply any) (any, error) {
 	return document, nil
 }
 
+// formFields is the key under which a request keeps the names that its form's fields may have.
+const formFields = "form fields"
+
 // Fail answers with a problem document.
 func Fail(c *gin.Context, err error) {
 	document := problemDocument(c.Request.Context(), err)
+	fields := c.GetStringSlice(formFields)
+	for i, setting := range document.Settings {
+		field := setting.Among(func(name string) bool { return slices.Contains(fields, name) })
+		document.Settings[i] = cmp.Or(problem.Setting(field), setting)
+	}
 	if c.Writer.Written() {
 		// A download broke off. Dropping the connection keeps its first part from passing for the whole.
 		panic(http.ErrAbortHandler)

@@ -68,6 +68,7 @@ func (s *server) handleUpload(needs auth.Permission, op huma.Operation, handler 
 func (s *server) handleForm(needs auth.Permission, op huma.Operation, handler func(*gin.Context, *upload.Form) error) {
 	fields := slices.Sorted(maps.Keys(op.RequestBody.Content[gin.MIMEMultipartPOSTForm].Schema.Properties))
 	s.handleRaw(needs, op, func(c *gin.Context) error {
+		c.Set(formFields, fields)
 		form, err := upload.Receive(c.Request)
 		if err != nil {
 			return err

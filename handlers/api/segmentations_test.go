@@ -119,6 +119,8 @@ func TestMistakesAreNamed(t *testing.T) {
 	s.send("POST", "/segmentations", "application/x-www-form-urlencoded", `{"dataset_id": "x"}`, 415, "Content-Type: application/json")
 	mediaType, form := uploadForm(apptest.CustomersCSV(10), "asof", "2026-03-01")
 	s.send("POST", "/datasets", mediaType, form, 422, "asof: is not a field of this form; choose among amounts, as_of,")
+	mediaType, form = uploadForm("customer_id,date,amount\nc1,2026-03-01,5", "value", "paid")
+	s.send("POST", "/events/files", mediaType, form, 422, `"settings":["value"]`)
 }
 
 func TestAPlaceholderDateLeavesTheSummaryReadable(t *testing.T) {
