@@ -18,6 +18,7 @@ type File struct {
 	Content io.Reader
 }
 
+// Open opens the file under its cleaned name.
 func (f File) Open(options tablefile.Options) (*tablefile.File, error) {
 	return tablefile.OpenReader(f.Content, cmp.Or(CleanName(f.Name), "the upload"), options)
 }
@@ -30,14 +31,19 @@ func CleanName(name string) string {
 	return string(runes[:min(len(runes), maxRunes)])
 }
 
-// Read opens a user's file, and reads it as bulk work of the store.
-func (f File) Read(ctx context.Context, store *snapshot.Store, options tablefile.Options, read func(context.Context, *tablefile.File) error) error {
+// Read opens a user's file, and reads it as bulk work of the store. Large files take turns.
+func (f File) Read(
+	ctx context.Context, store *snapshot.Store, options tablefile.Options, read func(context.Context, *tablefile.File) error,
+) error {
 	var file *tablefile.File
 	err := store.Bulk(ctx, func(ctx context.Context) (err error) {
 		if file == nil { // the work may start over, but a reader cannot
 			if file, err = f.Open(options); err != nil {
 				return err
 			}
+		}
+		if file.IsLarge() {
+			return store.Alone(ctx, func() error { return read(ctx, file) })
 		}
 		return read(ctx, file)
 	})

@@ -22,12 +22,15 @@ type Store struct {
 	Jobs *jobs.Runner
 
 	cache *cache
-	bulk  *semaphore.Weighted
+	// bulk has the turns of [Store.Bulk], and large the one turn of [Store.Alone].
+	bulk, large *semaphore.Weighted
 }
 
 // New returns a store that keeps up to cacheBytes in memory.
 func New(db *storage.DB, log *slog.Logger, cacheBytes int64) *Store {
-	return &Store{DB: db, Log: log, cache: newCache(cacheBytes), bulk: semaphore.NewWeighted(jobs.HeavyAtOnce)}
+	return &Store{
+		DB: db, Log: log, cache: newCache(cacheBytes), bulk: semaphore.NewWeighted(jobs.HeavyAtOnce), large: semaphore.NewWeighted(1),
+	}
 }
 
 // insideBulk marks a context whose work already has its turn.
@@ -45,6 +48,15 @@ func (s *Store) Bulk(ctx context.Context, work func(ctx context.Context) error) 
 	}
 	defer s.bulk.Release(1)
 	return s.DB.Derive(context.WithValue(ctx, insideBulk{}, true), work)
+}
+
+// Alone runs the part of some bulk work that may take most of the memory, and so one such part at a time. Calls must not nest.
+func (s *Store) Alone(ctx context.Context, work func() error) error {
+	if err := s.large.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer s.large.Release(1)
+	return work()
 }
 
 // FailureText is what a user may see of why a job failed.

@@ -67,6 +67,8 @@ type source interface {
 	cutter(fields []*Field) cutter
 	// mostRows returns the number of rows, or a little more.
 	mostRows(ctx context.Context) (int, error)
+	// plainSize returns about how many bytes the rows have once they are unpacked.
+	plainSize() int64
 }
 
 // cutter cuts a file into blocks. Only the cutting is serial, so next does as little as it can.

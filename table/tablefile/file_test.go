@@ -1,7 +1,10 @@
 package tablefile
 
 import (
+	"bytes"
+	"compress/gzip"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -68,5 +71,21 @@ func TestAnIDHasALimit(t *testing.T) {
 	_, err := read(t, "id\n"+strings.Repeat("a", 1<<20)+"\n", Options{}, Want{})
 	if err == nil || !strings.Contains(err.Error(), "longer than the limit of 1,000 bytes") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAFileIsLargeByWhatItUnpacksTo(t *testing.T) {
+	for rows, want := range map[int]bool{1: false, 70_000: true} {
+		var packed bytes.Buffer
+		w := must(gzip.NewWriterLevel(&packed, gzip.BestSpeed))
+		must(io.WriteString(w, "id,note\n"+strings.Repeat("1,"+strings.Repeat("x", 1000)+"\n", rows)))
+		if err := w.Close(); err != nil {
+			t.Fatal(err)
+		}
+		f := must(OpenReader(&packed, "notes.csv.gz", Options{}))
+		if f.IsLarge() != want {
+			t.Errorf("%d rows: large is %v", rows, !want)
+		}
+		f.Close()
 	}
 }

@@ -9,13 +9,18 @@ import (
 // leastTableBytes is what a machine with 4 GB has room for.
 const leastTableBytes = 3_000_000_000
 
+// MemoryLimit returns the bytes that what is read of one file may take: four fifths of the process's limit,
+// which leaves the rest for the work that follows.
+func MemoryLimit() int { return max(leastTableBytes, int(debug.SetMemoryLimit(-1)/5*4)) }
+
+// IsLarge reports, without reading the file, whether it may need so much memory that a second one like it should wait.
+func (f *File) IsLarge() bool {
+	const large = 64 << 20
+	return f.workbook != nil || f.source.plainSize() > large // a workbook does not say how much it unpacks to
+}
+
 // memoryUse counts what a table takes while it is read, since rows and columns do not say how long its text is.
 type memoryUse struct{ bytes, limit int }
-
-// newMemoryUse allows four fifths of the process's memory limit, and leaves the rest for the work that follows.
-func newMemoryUse() *memoryUse {
-	return &memoryUse{limit: max(leastTableBytes, int(debug.SetMemoryLimit(-1)/5*4))}
-}
 
 // add reports whether there is still room with a block's text.
 func (m *memoryUse) add(part *blockAndIDs) bool {

@@ -95,6 +95,14 @@ func (p *parquetSource) mostRows(context.Context) (int, error) {
 	return max(0, int(p.parquet.NumRows())), nil
 }
 
+// plainSize counts two bytes at least for each cell, as text has, since a run of equal cells is stored in none.
+func (p *parquetSource) plainSize() (size int64) {
+	for _, group := range p.parquet.Metadata().RowGroups {
+		size += max(group.TotalByteSize, 2*group.NumRows*int64(len(group.Columns)))
+	}
+	return size
+}
+
 func (p *parquetSource) cutter(fields []*Field) cutter {
 	c := &parquetCutter{parquetSource: p}
 	for _, field := range p.file.Fields {

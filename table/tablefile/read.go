@@ -134,7 +134,7 @@ type blockAndIDs struct {
 // load fills the loaders' columns and returns the ids. One pass is the rule: the file
 // is read again only for the columns that turn out not to be of the kind that their top suggested.
 func (f *File) load(ctx context.Context, idField *Field, pending []*loader, room int) (ids *table.Strings, err error) {
-	held := newMemoryUse()
+	held := &memoryUse{limit: MemoryLimit()}
 	for ids == nil || len(pending) > 0 {
 		blocks, read, err := f.loadOnce(ctx, idField, pending, room, held)
 		if err != nil {

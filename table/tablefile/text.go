@@ -68,6 +68,8 @@ func (t *textSource) mostRows(ctx context.Context) (int, error) {
 	return int(rows.Load()), err
 }
 
+func (t *textSource) plainSize() int64 { return t.end - t.start }
+
 func countLines(data []byte) int { return bytes.Count(data, []byte{'\n'}) }
 
 func (t *textSource) cutter([]*Field) cutter {
