@@ -131,6 +131,11 @@ func (a *App) storeEvents(ctx context.Context, upload EventUpload, file *tablefi
 	}
 	load.File = events.FileOf(*stored, sends.translator)
 	load.warnIfIdle(upload.ExperimentID)
+	// The file is stored by now, so a failure to look is no reason to report that it is not.
+	if twice, _ := a.Events.MayCountTwice(ctx, namer, stored); twice {
+		load.warnf("may_count_twice", "The file has no order ids, and other orders from its days are stored already. "+
+			"Any order that is in both counts twice. If this file corrects or repeats them, take one of the two back, or export the ids.")
+	}
 	return load, nil
 }
 

@@ -1,6 +1,7 @@
 package app_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -53,6 +54,7 @@ func TestRowsThatCouldBeAnythingAreAskedAbout(t *testing.T) {
 	id := s.register().ID
 	for _, text := range []string{
 		"customer_id,timestamp\nc1,2026-03-05",
+		"id,customer_id,timestamp\n1,c1,2026-03-05",
 		"customer_id,timestamp,campaign\nc1,2026-03-05,generic",
 		"customer_id,timestamp,value\nc1,2026-03-05,0\nc2,2026-03-05,",
 		"customer_id,timestamp,event\nc1,2026-03-05,purchase\nc2,2026-03-05,",
@@ -143,4 +145,21 @@ func TestUnnamedEventsOfTheFirstReleaseCountOnlyForItsTests(t *testing.T) {
 	noError(t, err)
 	s.Clock.Set(windowEnd)
 	same(t, "converted in the earlier test, and in the later", []int{s.converted(earlier), s.converted(later)}, []int{200, 0})
+}
+
+func TestOrdersWithoutIDsThatMayBeRepeatsAreWarnedOf(t *testing.T) {
+	s := newShop(t, 200)
+	for _, c := range []struct {
+		text   string
+		warned bool
+	}{
+		{"customer_id,timestamp,value\nc1,2026-03-05,500", false},
+		{"customer_id,timestamp,value\nc1,2026-03-05,500\nc2,2026-03-06,700", false}, // a longer export
+		{"customer_id,timestamp,value\nc1,2026-03-07,300", false},                    // the next one
+		{"customer_id,timestamp,value,order_id\nc3,2026-03-05,9,o1", false},
+		{"customer_id,timestamp,value\nc1,2026-03-05,5", true}, // no longer in cents
+	} {
+		warned := slices.ContainsFunc(s.upload("", c.text).Warnings, func(w problem.Warning) bool { return w.Code == "may_count_twice" })
+		same(t, c.text, warned, c.warned)
+	}
 }

@@ -1,12 +1,15 @@
 package events
 
 import (
+	"context"
 	"fmt"
+	"slices"
 	"sync/atomic"
 
 	"seglift/analysis/event"
 	"seglift/base/problem"
 	"seglift/internal/eventlog"
+	"seglift/storage"
 )
 
 // NameCalls settles what the events of one request are. One without a name is a purchase, unless it looks like a send.
@@ -29,6 +32,8 @@ type FileNamer struct {
 	Translator event.Translator
 	// Of the rows that had no name: whether there were any, and whether any had what only an order has.
 	unnamed, orders atomic.Bool
+	// identified says that some row has an order id or an event id, and valued that some row has an amount.
+	identified, valued atomic.Bool
 }
 
 // Name returns a copy of a batch in which rows without a name are purchases. [FileNamer.Doubt] says whether they may stay so.
@@ -39,10 +44,11 @@ func (n *FileNamer) Name(batch *event.Batch) *event.Batch {
 		isSend[code] = n.Translator.Translate(label).Name == event.Sent
 	}
 	named := &event.Batch{}
-	var unnamed, orders bool
+	var unnamed, orders, identified, valued bool
 	for row, code := range codes {
 		e := batch.At(row)
 		isOrder := eventlog.IsOrder(e)
+		identified, valued = identified || e.OrderID != "" || e.EventID != "", valued || e.Value > 0
 		if e.Name == "" {
 			e.Name, unnamed, orders = eventlog.Purchase, true, orders || isOrder
 		}
@@ -51,12 +57,10 @@ func (n *FileNamer) Name(batch *event.Batch) *event.Batch {
 		}
 		named.Append(e)
 	}
-	if unnamed {
-		n.unnamed.Store(true)
-	}
-	if orders {
-		n.orders.Store(true)
-	}
+	n.unnamed.CompareAndSwap(false, unnamed)
+	n.orders.CompareAndSwap(false, orders)
+	n.identified.CompareAndSwap(false, identified)
+	n.valued.CompareAndSwap(false, valued)
 	return named
 }
 
@@ -67,4 +71,18 @@ func (n *FileNamer) Doubt(file string) error {
 	}
 	return problem.Fieldf("event", "%s has rows with no event name, amount or order id, which could be orders, sends, unsubscribes "+
 		"or sign-ups; name their event, such as purchase, sent or unsubscribe", file)
+}
+
+// MayCountTwice reports whether a stored file may list orders that the log had already, with nothing to know them by:
+// it has amounts and no ids, it covers a time that has other orders, and it has not one row in common with an earlier file.
+func (s *Service) MayCountTwice(ctx context.Context, n *FileNamer, load *storage.EventLoad) (bool, error) {
+	if n.identified.Load() || !n.valued.Load() || len(load.Shares) > 0 {
+		return false, nil
+	}
+	others, err := s.Log.ContentsBesides(ctx, load.ID)
+	span := eventlog.ContentsOf(*load).Span
+	return slices.ContainsFunc(others, func(other storage.EventContents) bool {
+		isPurchase := func(name Name) bool { return name.Means == eventlog.Purchase }
+		return other.Span.Overlaps(span) && slices.ContainsFunc(namesOf(other.Names, n.Translator, event.ViaFile), isPurchase)
+	}), err
 }

@@ -1,6 +1,8 @@
 package orders
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -9,14 +11,64 @@ import (
 	"seglift/table/vocabulary"
 )
 
-// splitHeader parts a header such as "amount_usd" or "Total (€)" into the amount's name and its currency, if it names one.
+// splitHeader parts a header such as "amount_usd", "USD Amount" or "Total in €" into the amount's name and its currency, if it names one.
 func splitHeader(header string) (name, code string) {
 	isBreak := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("_-.,([])", r) }
 	words := strings.FieldsFunc(header, isBreak)
 	if len(words) < 2 {
 		return header, ""
 	}
-	return strings.Join(words[:len(words)-1], " "), vocabulary.NamedCurrency(words[len(words)-1])
+	last := len(words) - 1
+	if code := vocabulary.NamedCurrency(words[last]); code != "" {
+		return strings.TrimSuffix(strings.ToLower(strings.Join(words[:last], " ")), " in"), code
+	}
+	// Only a usual name may follow a code, since some codes are also words: "Top Sale", "Pen Price".
+	name = strings.Join(words[1:], " ")
+	if code := vocabulary.NamedCurrency(words[0]); code != "" && table.IsOneOf(name, plainValueNames) {
+		return name, code
+	}
+	return header, ""
+}
+
+// convertedPrefixes head the columns that restate an amount in the shop's own currency.
+var convertedPrefixes = []string{"converted", "settlement", "base"}
+
+// findCurrencies returns the column that says what each row's amount is in, or nil. One with an unusual header is known by its cells,
+// since passing it over would add yen to dollars.
+func findCurrencies(f *tablefile.File, amount *tablefile.Field) *tablefile.Field {
+	if field := f.Find(currencyNames...); field != nil {
+		return field
+	}
+	// Such a column describes another amount: Stripe's fee, or the converted one.
+	ofAnother := func(field *tablefile.Field) bool {
+		return slices.ContainsFunc(slices.Concat(convertedPrefixes, []string{"fee"}), func(prefix string) bool {
+			return strings.HasPrefix(table.Key(field.Name), prefix) && !strings.HasPrefix(table.Key(amount.Name), prefix)
+		})
+	}
+	top := f.Top(f.Fields...)
+	for _, field := range f.Fields {
+		if !ofAnother(field) && holdsCurrencies(top, field) {
+			return field
+		}
+	}
+	return nil
+}
+
+// holdsCurrencies reports whether a column has nothing but currencies at the top of the log. Unless its header speaks of them,
+// it must have some, written as codes are: a "Cup" is no Cuban peso.
+func holdsCurrencies(top *tablefile.Block, field *tablefile.Field) bool {
+	headed, found := strings.Contains(table.Key(field.Name), "currency"), false
+	for row := range top.Len() {
+		if top.Missing(field, row) {
+			continue
+		}
+		cell := string(top.Bytes(field, row))
+		if code := vocabulary.NamedCurrency(cell); code == "" || !headed && (code != cell || len(code) != len("USD")) {
+			return false
+		}
+		found = true
+	}
+	return found || headed
 }
 
 // findInCurrency returns the column that has one of these names and then a currency, or nil.
@@ -48,6 +100,9 @@ func (l *Layout) findCurrency(c Columns) {
 		l.currency = denomination{} // it would only take up room
 		return
 	}
+	if c.Currency == "" {
+		l.currency.field = findCurrencies(f, amount)
+	}
 	if original := findMoney(f, valueNames); l.Value != nil && original != nil {
 		converted := l.conversionOf(original)
 		if converted.value != nil && (c.Value == "" && c.Currency == "" || l.Value == converted.value) {
@@ -75,14 +130,17 @@ func (l *Layout) findCurrency(c Columns) {
 // conversionOf finds the column that has an amount in another currency: Stripe's "Converted Amount",
 // Magento's "base_grand_total", or an "amount_usd" beside a column of currencies. Its value is nil if there is none.
 func (l *Layout) conversionOf(amount *tablefile.Field) conversion {
-	for _, prefix := range []string{"converted", "settlement", "base"} {
+	for _, prefix := range convertedPrefixes {
 		prefixed := func(names ...string) *tablefile.Field { return l.file.Find(pairs([]string{prefix}, names...)...) }
 		found := conversion{prefixed(amount.Name), prefixed(refundNames...), denomination{field: prefixed(currencyNames...)}}
 		if found.value != nil && (found.currency.field != nil || prefix == "converted") {
 			return found
 		}
 	}
-	if value := findInCurrency(l.file, []string{amount.Name}); value != nil && l.currency.field != nil {
+	// The converted column may go by another usual name, unless a column of the log has that name too: then it restates that one.
+	names := slices.DeleteFunc(slices.Clone(plainValueNames), func(name string) bool { return l.file.Find(name) != nil })
+	value := cmp.Or(findInCurrency(l.file, []string{amount.Name}), findInCurrency(l.file, names))
+	if value != nil && value != amount && l.currency.field != nil {
 		_, code := splitHeader(value.Name)
 		return conversion{value: value, currency: denomination{code: code}}
 	}
@@ -101,4 +159,11 @@ func (l *Layout) signBeside(amount *tablefile.Field) string {
 		}
 	}
 	return ""
+}
+
+// oneCurrency reports whether some currencies, as they are written, can all be the same, as $ and USD can.
+func oneCurrency(written []string) bool {
+	return len(written) == 0 || slices.ContainsFunc(written, func(code string) bool {
+		return !slices.ContainsFunc(written, func(other string) bool { return !vocabulary.CanMean(other, code) })
+	})
 }

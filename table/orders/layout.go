@@ -31,6 +31,7 @@ type Layout struct {
 	file       *tablefile.File
 	itemRows   bool // an order's first row has its whole amount, and the others only its further items
 	totals     bool
+	byTime     bool   // the log lists items and no order ids, so only their time shows which are one order
 	byLine     bool   // the user, or the header, leaves no doubt that each line has its own amount
 	amountsAre string // as the user said
 }
@@ -127,20 +128,26 @@ func byHeaders(f *tablefile.File, c Columns) (*Layout, error) {
 		file:      f,
 		itemRows:  isShopify(f) || f.Find("Financial Status") != nil && f.Find("Lineitem quantity") != nil,
 	}
-	l.currency.field = find.optional("currency_column", c.Currency, f.Find(currencyNames...))
+	l.currency.field = find.optional("currency_column", c.Currency, nil)
 	if l.Email == l.ID {
 		l.Email = nil
 	}
 	if c.Status == None || l.payment == l.status {
 		l.payment = nil
 	}
-	if bareID := f.Find("id"); l.Order == nil && c.Order == "" && l.ID != bareID && l.EventID != bareID {
-		l.Order = bareID
-	}
 	if l.Event == nil && c.Event == "" {
 		l.activity = f.Find("action", "activity", "type")
 	}
 	l.findAmounts(&find, c)
+	// Send logs and lists of unsubscribes number their rows too, so a bare id is an order's only beside an amount.
+	switch bareID := f.Find("id"); {
+	case l.Order != nil || c.Order != "" || l.ID == bareID || l.EventID == bareID:
+	case l.HasAmounts():
+		l.Order = bareID
+	case l.EventID == nil && c.EventID == "":
+		l.EventID = bareID
+	}
+	l.byTime = l.Order == nil && f.Find(itemNames...) != nil
 	return l, find.err
 }
 

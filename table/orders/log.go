@@ -10,6 +10,7 @@ package orders
 import (
 	"cmp"
 	"context"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -129,10 +130,10 @@ func (r *reader) check() error {
 			file, cmp.Or(r.Event, r.activity), problem.Setting("event_column"), None)
 	case len(r.entries) == 0:
 		return r.NoCustomers()
-	case len(r.currencies) > 1:
+	case !oneCurrency(slices.Collect(maps.Keys(r.currencies))):
 		return problem.Invalid.Errorf("%s has amounts in %s, which cannot be added up; choose a converted column as the %s, "+
-			"or give a %s for all but one of them, as in JPY=0.0067",
-			file, commonest(r.currencies), problem.Setting("value_column"), problem.Setting("rate"))
+			"or give a %s for all but one of them, as in JPY=0.0067, or if they are converted already, set the %s to %s",
+			file, commonest(r.currencies), problem.Setting("value_column"), problem.Setting("rate"), problem.Setting("currency_column"), None)
 	}
 	return nil
 }

@@ -27,6 +27,9 @@ var (
 	}, pairs(sales, "amount", "amt", "value", "total"),
 		[]string{"bill_amount", "payment_amount", "payment_value", "revenue", "purchase_revenue",
 			"total_purchase_amount", "net_sales", "sales", "amount_spent", "spent", "gross", "betrag"})
+	// plainValueNames can only mean what was paid.
+	plainValueNames = []string{"value", "amount", "total", "revenue"}
+
 	orderNames = slices.Concat(
 		pairs([]string{"order", "invoice", "transaction", "txn", "receipt", "bill", "basket"}, "id", "number", "no", "num"),
 		[]string{"invoice", "order"})

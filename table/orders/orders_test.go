@@ -328,6 +328,15 @@ func TestAnOrderTotalThatChangesIsTheLines(t *testing.T) {
 	}
 }
 
+func TestASignAndItsCodeAreOneCurrency(t *testing.T) {
+	for other, refused := range map[string]bool{"USD": false, "EUR": true} {
+		_, err := read("customer_id,date,amount,currency\na,2026-03-01,5,$\na,2026-03-02,5,"+other, orders.Columns{})
+		if (err != nil) != refused {
+			t.Errorf("$ beside %s: got %v", other, err)
+		}
+	}
+}
+
 func TestIsLog(t *testing.T) {
 	for content, want := range map[string]bool{
 		shopify: true, lineItems: true, "email,Order Date,total\n": true,

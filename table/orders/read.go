@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"seglift/base/problem"
 	"seglift/table"
 	"seglift/table/tablefile"
 	"seglift/table/vocabulary"
@@ -16,8 +17,6 @@ type reader struct {
 	*Layout
 	consent *tablefile.Field
 	rates   map[string]float64
-	// byTime takes a customer's lines at one time for one order, in a log of items that has no order ids.
-	byTime bool
 	// accounts has the id of each guest's address that has one. It is nil until the guests are known.
 	accounts map[string]string
 
@@ -28,13 +27,14 @@ type reader struct {
 	currencies map[string]int // the rows of each that has no rate
 	guests     map[string]bool
 	events     map[uint64]bool
+	room       int // the bytes of memory that are left
 }
 
 type counts struct{ anonymous, otherEvents, unpriced, repeats int }
 
 func newReader(layout *Layout, rates map[string]float64) *reader {
 	f := layout.file
-	r := &reader{Layout: layout, rates: rates, byTime: layout.Order == nil && f.Find(itemNames...) != nil}
+	r := &reader{Layout: layout, rates: rates}
 	if i := slices.IndexFunc(f.Fields, func(field *tablefile.Field) bool { return vocabulary.IsConsent(field.Name) }); i >= 0 {
 		r.consent = f.Fields[i]
 	}
@@ -45,6 +45,7 @@ func newReader(layout *Layout, rates map[string]float64) *reader {
 func (r *reader) gather(ctx context.Context, rows int) (err error) {
 	r.counts, r.entries, r.groups = counts{}, slices.Grow(r.entries[:0], rows), newGroups(rows)
 	r.currencies, r.guests, r.events = map[string]int{}, map[string]bool{}, map[uint64]bool{}
+	r.room = tablefile.MemoryLimit()
 	r.report, err = Gather(ctx, r.Layout, []*tablefile.Field{r.consent}, r.read, r.keep)
 	return err
 }
@@ -164,7 +165,22 @@ func eventKey(line *Line, entry *Entry) uint64 {
 	return maphash.Comparable(seed, key)
 }
 
+// size returns about how many bytes a block's lines take until the log is made: their entries, keys and ids, and their places in the maps.
+func (p *part) size() int {
+	const perLine, perEvent, perGuest = 56, 24, 64
+	size := perLine*len(p.entries) + perEvent*len(p.events) + perGuest*p.guests.Len() + p.guests.TextBytes()
+	for i := range p.keys {
+		size += p.keys[i].customers.TextBytes()
+	}
+	return size
+}
+
 func (r *reader) keep(p *part, done float64) error {
+	r.room -= p.size()
+	if r.room < 0 {
+		return problem.TooLarge.Errorf("%s needs more than the %.1f GB of memory that a log may take here; leave out the oldest orders",
+			r.file.Name, float64(tablefile.MemoryLimit())/1e9)
+	}
 	for i, key := range p.events {
 		if key != 0 && r.events[key] {
 			p.entries[i].Value, p.entries[i].Refunded, p.entries[i].Lines = math.NaN(), 0, 0

@@ -54,7 +54,7 @@ type notes struct {
 
 func newSurvey(l *Layout) *survey {
 	s := &survey{Layout: l, unknownStatuses: map[string]int{}, purchaseNames: map[string]int{}}
-	if l.Order != nil && (!l.byLine || l.totals) {
+	if (l.Order != nil || l.byTime) && (!l.byLine || l.totals) {
 		s.orders.start()
 	}
 	return s
@@ -80,7 +80,7 @@ func (r *Rows) note(row int, line *Line) {
 	if size > n.largest {
 		n.largest, n.largestLine = size, r.Line(row)
 	}
-	if n.limit != 0 && line.Order != "" && line.Value > 0 {
+	if n.limit != 0 && (line.Order != "" || r.layout.byTime) && line.Value > 0 {
 		r.sampleLine(row, line)
 	}
 }

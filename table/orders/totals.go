@@ -44,6 +44,9 @@ func (s *sample) start() {
 
 func (r *Rows) sampleLine(row int, line *Line) {
 	l, order := r.layout, xxhash.Sum64String(line.Order)
+	if l.byTime {
+		order = uint64(r.Times[row].Micros)
+	}
 	order += bits.RotateLeft64(xxhash.Sum64String(line.Customer), 31) // order ids are not always unique across customers
 	if name := r.events.at(row).text; name != "" {
 		order += bits.RotateLeft64(xxhash.Sum64String(name), 17)
@@ -120,6 +123,11 @@ func (s *survey) judgeTotals(warn func(code, format string, args ...any)) error 
 	}
 	file, amounts := s.file.Name, problem.Setting("amounts")
 	switch {
+	case s.byTime && c.RepeatTotals():
+		return problem.Invalid.Errorf("%s has the same %s on all of a customer's items at one time, and no order ids; if it is the "+
+			"whole order's, export the ids too or name the %s, and if it is each item's own, set the %s to %s",
+			file, s.Value, problem.Setting("order_column"), amounts, PerLine)
+	case s.byTime:
 	case s.totals && c.Changing > c.Equal:
 		return problem.Invalid.Errorf("%s has different values of %s on the lines of one order, so it cannot be the order's total; "+
 			"set the %s to %s to add them up, or choose another %s", file, s.Value, amounts, PerLine, problem.Setting("value_column"))

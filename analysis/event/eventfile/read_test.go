@@ -46,6 +46,13 @@ func TestReadGivesAddressesAndCurrencies(t *testing.T) {
 		"customer_id,date,amount,currency|7,D,1,jpy|7,D,2,":                                                      "7  1 JPY;7  2 ;",
 		"customer_id,date,Amount (EUR)|7,D,1":                                                                    "7  1 EUR;",
 		"customer_id,date,total_gbp|7,D,1":                                                                       "7  1 GBP;",
+		"customer_id,date,amount,Paid In|7,D,1,JPY|7,D,2,|7,D,3,USD":                                             "7  1 JPY;7  2 ;7  3 USD;",
+		"customer_id,date,amount,country|7,D,1,CHF|7,D,2,USA":                                                    "7  1 ;7  2 ;",
+		"customer_id,date,amount,product,paid_currency|7,D,1,Cup,jpy":                                            "7  1 JPY;",
+		"customer_id,date,amount,fee_currency|7,D,1,JPY":                                                         "7  1 ;",
+		"customer_id,date,value,currency,USD Amount|7,D,7500,JPY,50":                                             "7  50 USD;",
+		"customer_id,date,value,moneda,Value in USD|7,D,7500,JPY,50":                                             "7  50 USD;",
+		"customer_id,date,value,currency,total,total_usd|7,D,7500,JPY,9000,60":                                   "7  7500 JPY;",
 		"customer_id,date,amount|7,D,€1.50":                                                                      "7  1.5 EUR;",
 		"customer_id,date,Amount,Currency,Converted Amount,Converted Currency|7,D,7500,jpy,50,usd|7,D,900,jpy,,": "7  50 USD;7  900 JPY;",
 	} {
@@ -71,6 +78,7 @@ func TestAMistypedYearIsNotTheNewestOrder(t *testing.T) {
 func TestFeaturesAndEventsAskAndWarnAlike(t *testing.T) {
 	for _, text := range []string{
 		"customer_id,date,order_id,amount" + strings.Repeat("|a,2026-03-05,1,5", 6),
+		"customer_id,date,sku,order_total" + strings.Repeat("|a,2026-03-05,mug,5", 6),
 		"Customer,date,amount|John Smith,2026-03-05,5",
 		"customer_id,date,amount|a,2026-03-05,1e200",
 		"customer_id,date,amount,status|a,2026-03-05,5,Mystery",
@@ -102,6 +110,18 @@ func TestAFilesPaymentsArePurchases(t *testing.T) {
 	} {
 		if got := c.names.Translate(c.label).Name; got != c.want {
 			t.Errorf("%+v means %q, want %q", c.label, got, c.want)
+		}
+	}
+}
+
+func TestABareIDIsAnOrdersOnlyBesideAnAmount(t *testing.T) {
+	for text, want := range map[string]string{
+		"id,customer_id,date,amount|9,a,2026-03-05,5": "order 9, event ",
+		"id,customer_id,date|9,a,2026-03-05":          "order , event 9",
+	} {
+		events, _, err := readAll(t, text, eventfile.Source{})
+		if err != nil || fmt.Sprintf("order %s, event %s", events[0].OrderID, events[0].EventID) != want {
+			t.Errorf("%s: got %+v, %v; want %s", text, events, err, want)
 		}
 	}
 }
