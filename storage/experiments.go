@@ -39,6 +39,7 @@ type Experiment struct {
 	Stops        []Stop
 	Supplied     *SuppliedOutcome
 	Count        *WarehouseCount
+	Roster       *Roster
 	Readouts     []Readout
 	Rollout      *Rollout
 	Cohorts      []Cohort
@@ -126,7 +127,7 @@ func withHistory(query *gorm.DB) *gorm.DB {
 	}
 	return query.Preload("Amendments", by("number")).Preload("Cancellation").Preload("Stops", by("segment")).
 		Preload("Supplied").Preload("Count").Preload("Readouts", by("revision")).Preload("Rollout").Preload("Cohorts", by("number")).
-		Preload("Changes", by("number")).Preload("Measurements", by("number")).Preload("Import").Preload("Archival")
+		Preload("Roster").Preload("Changes", by("number")).Preload("Measurements", by("number")).Preload("Import").Preload("Archival")
 }
 
 // Experiment returns an experiment with its history.

@@ -52,7 +52,7 @@ func newCalendar(p *design.Protocol, r *Enrolment) calendar {
 	}
 	if p.IsTriggered() {
 		c.entries, c.entrants = windowOf(p.Entries()), make([]window, r.Len())
-		for row, at := range r.Entered {
+		for row, at := range r.entered {
 			if r.Placements[row].Enrolled() {
 				c.entrants[row] = windowOf(p.WindowFrom(time.UnixMicro(at)))
 			}

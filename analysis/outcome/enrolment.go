@@ -24,8 +24,9 @@ type Enrolment struct {
 	// Households holds the row of each row's lead, as [randomize.Assignments] does. It is nil without households.
 	// The enrolled members of a household share their arm and wave.
 	Households []int32
-	// Entered holds when each enrolled row entered a triggered test, in microseconds. See [Enrolment.Admit].
-	Entered []int64
+	// Entrants are those whom a triggered test has admitted, and entered holds when each of their rows did. See [Enrolment.Admit].
+	Entrants []Entrant
+	entered  []int64
 	// Past is the part of the pre-period that is known already. It may be nil.
 	Past *Past
 	// Sizes counts each segment's customers, if a file lists some of them in a group that the plan leaves out.

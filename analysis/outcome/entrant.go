@@ -26,14 +26,14 @@ const NoRow = -1
 // The frozen customers keep their rows, and the newcomers follow in their order. Only the entrants are enrolled.
 func (r *Enrolment) Admit(p *design.Protocol, entrants []Entrant) *Enrolment {
 	in := *r
-	in.Sizes, in.Entered = nil, make([]int64, r.Len())
+	in.Sizes, in.Entrants, in.entered = nil, entrants, make([]int64, r.Len())
 	in.Placements = slices.Repeat([]randomize.Placement{randomize.Absent}, r.Len())
 	var newcomers []Entrant
 	for _, e := range entrants {
 		if e.Row == NoRow {
 			newcomers = append(newcomers, e)
 		} else {
-			in.Placements[e.Row], in.Entered[e.Row] = e.Placement, e.At
+			in.Placements[e.Row], in.entered[e.Row] = e.Placement, e.At
 		}
 	}
 	if newcomers != nil {
@@ -50,7 +50,7 @@ func (r *Enrolment) addNewcomers(segment int32, newcomers []Entrant) {
 		ids.Append(e.ID)
 		addresses.Append(e.Address)
 		rows = append(rows, int32(r.Len()))
-		r.Placements, r.Entered = append(r.Placements, e.Placement), append(r.Entered, e.At)
+		r.Placements, r.entered = append(r.Placements, e.Placement), append(r.entered, e.At)
 	}
 	r.IDs = table.Concat(r.IDs, &ids)
 	r.Index, r.Aliases = table.NewIndex(r.IDs), r.Aliases.With(&addresses, rows)

@@ -41,6 +41,7 @@ func Mount(router access.Router, a *app.App) Reference {
 
 	s.experimentRoutes()
 	runRoutes{server: s}.mount()
+	s.entryRoutes()
 	s.suppressionRoutes()
 	s.eventRoutes()
 	s.readoutRoutes()

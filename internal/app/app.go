@@ -60,7 +60,7 @@ func New(db *storage.DB, options Options) (_ *App, err error) {
 	a.Events = events.New(store, a.People)
 	a.Customers = customers.New(store, a.People, a.Events)
 	a.Segments = segments.New(store, a.Customers)
-	a.Experiments = experiments.New(store, a.People, a.Holdout, a.Customers, a.Segments)
+	a.Experiments = experiments.New(store, a.People, a.Holdout, a.Events, a.Customers, a.Segments)
 	a.People.ReadFrom(a.Customers.PeopleFiles, a.Experiments.PeopleFiles)
 	a.Results = results.New(store, a.Events, a.Experiments)
 	a.Segments.LearnWith(a.learnFrom)

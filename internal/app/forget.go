@@ -62,16 +62,23 @@ func (e *Erasure) Missing() string {
 // Erase removes people's ids and attributes everywhere, for good, under every id and address that is surely theirs.
 // Their rows stay, blank, so that arm sizes and closed readouts keep their counts. They stay suppressed.
 func (a *App) Erase(ctx context.Context, request ErasureRequest) (*Erasure, error) {
-	return a.forget(ctx, request, a.db.Erase)
+	return a.forget(ctx, request, func(ctx context.Context, who *people.Match, erase func(context.Context) error) error {
+		if err := a.Experiments.KeepPlaces(ctx, who); err != nil {
+			return err
+		}
+		return a.db.Erase(ctx, erase)
+	})
 }
 
 // PreviewErasure says what [App.Erase] would erase, and changes nothing.
 func (a *App) PreviewErasure(ctx context.Context, request ErasureRequest) (*Erasure, error) {
-	return a.forget(ctx, request, a.db.Rehearse)
+	return a.forget(ctx, request, func(ctx context.Context, _ *people.Match, erase func(context.Context) error) error {
+		return a.db.Rehearse(ctx, erase)
+	})
 }
 
-// erasureRunner is [storage.DB.Erase] or [storage.DB.Rehearse].
-type erasureRunner func(ctx context.Context, work func(ctx context.Context) error) error
+// erasureRunner runs the erasure of some people, for good or as a preview.
+type erasureRunner func(ctx context.Context, who *people.Match, erase func(context.Context) error) error
 
 func (a *App) forget(ctx context.Context, request ErasureRequest, run erasureRunner) (*Erasure, error) {
 	const attempts = 5
@@ -81,7 +88,7 @@ func (a *App) forget(ctx context.Context, request ErasureRequest, run erasureRun
 			return nil, err
 		}
 		var erasure *Erasure
-		err = run(ctx, func(ctx context.Context) (err error) {
+		err = run(ctx, who, func(ctx context.Context) (err error) {
 			erasure, err = a.eraseMatch(ctx, who)
 			return err
 		})

@@ -36,6 +36,8 @@ type Bundle struct {
 	// Exclusions are taken from the placements.
 	Customers   randomize.Customers
 	Assignments *randomize.Assignments
+	// Entrants are those of a triggered test.
+	Entrants []outcome.Entrant
 
 	// Readout is the stored one, and Outcomes are what it was computed from. Both are nil until the test is closed.
 	Outcomes *outcome.Outcomes
@@ -107,6 +109,9 @@ func (b *Bundle) parts() []part {
 		{segmentsFile, b.writeSegments},
 		{assignmentsFile, b.writeAssignments},
 	}
+	if b.Plan.Trigger != nil {
+		parts = append(parts, part{entriesFile, b.writeEntries})
+	}
 	if b.Outcomes != nil {
 		parts = append(parts, part{outcomesFile, b.writeOutcomes}, part{eventLogFile, asJSON(b.Outcomes.Log)})
 	}
@@ -126,11 +131,11 @@ func asJSON[T any](value T) func(io.Writer) error {
 
 // writeRows writes a table whose rows begin with their number and the customer's id. Numbers join
 // the tables, since an erased customer has no id.
-func (b *Bundle) writeRows(w io.Writer, columns []string, cells func(out *table.Writer, row int)) error {
+func writeRows(w io.Writer, ids *table.Strings, columns []string, cells func(out *table.Writer, row int)) error {
 	out := table.NewWriter(w, append([]string{"row", "customer_id"}, columns...)...)
-	for row := range b.Customers.Labels {
+	for row := range ids.Len() {
 		out.Int(row + 1)
-		out.Text(b.Customers.IDs.At(row))
+		out.Text(ids.At(row))
 		cells(out, row)
 		out.EndRow()
 	}
@@ -143,7 +148,7 @@ func (b *Bundle) writeSegments(w io.Writer) error {
 	if c.Households != nil {
 		columns = append(columns, "household")
 	}
-	return b.writeRows(w, columns, func(out *table.Writer, row int) {
+	return writeRows(w, b.Customers.IDs, columns, func(out *table.Writer, row int) {
 		out.Text(c.Names[c.Labels[row]])
 		switch reason := b.Assignments.Placements[row].Reason(); reason {
 		case randomize.Suppressed, randomize.OtherTest, randomize.GlobalHoldout:
@@ -162,7 +167,7 @@ func (b *Bundle) writeAssignments(w io.Writer) error {
 	if a.Households != nil {
 		columns = append(columns, "household_lead_row")
 	}
-	return b.writeRows(w, columns, func(out *table.Writer, row int) {
+	return writeRows(w, b.Customers.IDs, columns, func(out *table.Writer, row int) {
 		placement := a.Placements[row]
 		out.Text(protocol.Action(placement.Arm()).String())
 		if placement.Enrolled() {
@@ -178,12 +183,13 @@ func (b *Bundle) writeAssignments(w io.Writer) error {
 }
 
 func (b *Bundle) writeOutcomes(w io.Writer) error {
-	columns := b.Outcomes.Columns(b.Plan.Protocol())
+	protocol := b.Plan.Protocol()
+	columns := b.Outcomes.Columns(protocol)
 	var names []string
 	for _, column := range columns {
 		names = append(names, column.Name)
 	}
-	return b.writeRows(w, names, func(out *table.Writer, row int) {
+	return writeRows(w, analysed(protocol, b.Customers, b.Assignments, b.Entrants).IDs, names, func(out *table.Writer, row int) {
 		for _, column := range columns {
 			out.Number(column.Numbers[row])
 		}

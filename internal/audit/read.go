@@ -56,7 +56,7 @@ func (s *sheet) column(name string) []float64 {
 	return nil
 }
 
-var textColumns = []string{"customer_id", "segment", "exclusion", "household", "arm", "reason"}
+var textColumns = []string{"customer_id", "segment", "exclusion", "household", "arm", "reason", "entered_at"}
 
 // readSheet reads a table whose rows are numbered from 1, and which has the required columns.
 func readSheet(ctx context.Context, files fs.FS, name string, required ...string) (*sheet, error) {

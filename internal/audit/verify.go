@@ -43,7 +43,7 @@ type Report struct {
 	Checks      []Check `json:"checks"`
 }
 
-// Check is one of files, fingerprint, amendments, segments, assignments and readout.
+// Check is one of files, fingerprint, amendments, segments, assignments, entries and readout. Only a triggered test has entries.
 type Check struct {
 	Name    string `json:"name"`
 	Status  Status `json:"status"`
@@ -62,6 +62,7 @@ type verifier struct {
 	amendments  []design.Amendment
 	customers   *randomize.Customers
 	assignments *randomize.Assignments
+	entrants    []outcome.Entrant
 	erased      int
 }
 
@@ -82,9 +83,12 @@ func Verify(ctx context.Context, files fs.FS, fingerprint string) (*Report, erro
 		check func(context.Context) (Status, string, error)
 	}{
 		{"files", v.checkFiles}, {"fingerprint", v.checkFingerprint}, {"amendments", v.checkAmendments},
-		{"segments", v.checkSegments}, {"assignments", v.checkAssignments}, {"readout", v.checkReadout},
+		{"segments", v.checkSegments}, {"assignments", v.checkAssignments}, {"entries", v.checkEntries}, {"readout", v.checkReadout},
 	}
 	for i, step := range steps {
+		if step.name == "entries" && !v.isTriggered() {
+			continue
+		}
 		progress.Report(ctx, "Verifying", float64(i)/float64(len(steps)))
 		status, message, err := step.check(progress.Listen(ctx, nil))
 		if problem.KindOf(err) == problem.Invalid { // we wrote nothing that we would refuse
@@ -119,6 +123,8 @@ func (v *verifier) readManifest() (err error) {
 	}
 	return nil
 }
+
+func (v *verifier) isTriggered() bool { return v.plan != nil && v.plan.Trigger != nil }
 
 func (v *verifier) has(name string) bool {
 	_, err := fs.Stat(v.files, name)
@@ -257,7 +263,7 @@ func (v *verifier) checkReadout(ctx context.Context) (Status, string, error) {
 		return NotChecked, "the bundle has none; it is added when the test is closed", nil
 	}
 	var stored json.RawMessage
-	if err := readJSON(v.files, readoutFile, &stored); err != nil || v.assignments == nil {
+	if err := readJSON(v.files, readoutFile, &stored); err != nil || v.assignments == nil || v.isTriggered() && v.entrants == nil {
 		return NotChecked, needsEarlier, err
 	}
 	var conditions analysis.Conditions // a readout has them among its own keys
@@ -265,13 +271,14 @@ func (v *verifier) checkReadout(ctx context.Context) (Status, string, error) {
 		return "", "", err
 	}
 	plan := v.plan.Amended(v.amendments).Protocol().WithMethod(v.manifest.Method)
-	outcomes, err := readOutcomes(ctx, v.files, plan, v.customers.IDs)
+	enrolment := analysed(plan, *v.customers, v.assignments, v.entrants)
+	outcomes, err := readOutcomes(ctx, v.files, plan, enrolment.IDs)
 	if err != nil {
 		return "", "", err
 	}
 	conditions.Fingerprint, conditions.Amendments = v.manifest.Fingerprint, v.amendments
 	conditions.Retrospective = v.plan.Retrospective(v.manifest.RegisteredAt, v.manifest.Imported, v.amendments)
-	again, err := analysis.Analyze(ctx, plan, outcome.NewEnrolment(plan, *v.customers, v.assignments), outcomes, conditions)
+	again, err := analysis.Analyze(ctx, plan, enrolment, outcomes, conditions)
 	if err != nil {
 		return "", "", err
 	}

@@ -35,7 +35,11 @@ func (s *Service) ExportAssignments(ctx context.Context, runID string) (*Export,
 	if err != nil {
 		return nil, err
 	}
-	state := fmt.Sprint(r.Run, people, r.Test.Cancellation != nil, r.waves, r.isOngoing, r.rivals, r.holdout.Number, r.Test.Stopped())
+	entered, err := s.experiments.EntrantsVersion(ctx, r.Test)
+	if err != nil {
+		return nil, err
+	}
+	state := fmt.Sprint(r.Run, people, entered, r.Test.Cancellation != nil, r.waves, r.isOngoing, r.rivals, r.holdout.Number, r.Test.Stopped())
 	return &Export{Name: r.name(), Version: digest(state), Write: func(w io.Writer) error {
 		sheet, err := s.sheet(ctx, r)
 		if err != nil {
@@ -45,7 +49,14 @@ func (s *Service) ExportAssignments(ctx context.Context, runID string) (*Export,
 		if err != nil {
 			return err
 		}
-		return sheet.WriteCSV(w, households)
+		if !r.Protocol.IsTriggered() {
+			return sheet.WriteCSV(w, households)
+		}
+		entrants, err := s.experiments.Entrants(ctx, r.Test)
+		if err != nil {
+			return err
+		}
+		return sheet.WriteEntrants(w, entrants, households)
 	}}, nil
 }
 
@@ -105,6 +116,15 @@ func (s *Service) SendLists(ctx context.Context, runID string, options SendListO
 	sheet, err := s.sheet(ctx, r)
 	if err != nil {
 		return nil, err
+	}
+	if r.Protocol.IsTriggered() {
+		entrants, err := s.experiments.Entrants(ctx, r.Test)
+		if err != nil {
+			return nil, err
+		}
+		audience := entrantsAudience(sheet, entrants)
+		audience.PreferIDs = options.EmailColumn == ""
+		return split(audience, options.Format, name)
 	}
 	return split(sendlist.Audience{
 		IDs: sheet.Customers.IDs, Emails: sheet.People.Addresses(), Campaign: sheet.Campaigns(wave - 1),

@@ -54,7 +54,7 @@ func (s *Service) slot(ctx context.Context, l *lineup) (*serving.Slot, error) {
 		}
 	}
 	slot.Running = slot.Sheets[:len(l.running)]
-	return slot, nil
+	return slot, s.openDoors(ctx, l, slot)
 }
 
 func (s *Service) stack(ctx context.Context, l *lineup) (*stack, error) {

@@ -71,5 +71,8 @@ func (s *Service) sheet(ctx context.Context, r *release) (*serving.Sheet, error)
 	if sheet.Yielded, err = s.yielded(ctx, r, sheet); err != nil {
 		return nil, err
 	}
+	if sheet.Door, err = s.door(ctx, r.Run, r.holdout); err != nil {
+		return nil, err
+	}
 	return s.withPeople(ctx, *sheet, r.holdout)
 }

@@ -1,6 +1,7 @@
 package delivery
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -96,6 +97,9 @@ func (s *Service) ExportSlot(ctx context.Context, send Send) (*Export, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := l.requireNoFlow(); err != nil {
+		return nil, err
+	}
 	return &Export{Name: s.fileStem(send, l), Version: digest(fmt.Sprint(l, people, l.holdout.Number)), Write: func(w io.Writer) error {
 		slot, err := s.slot(ctx, l)
 		if err != nil {
@@ -111,7 +115,7 @@ func (s *Service) SlotSendLists(ctx context.Context, send Send, options SendList
 	if err != nil {
 		return nil, err
 	}
-	if err := s.checkSlotOptions(ctx, l, options); err != nil {
+	if err := cmp.Or(l.requireNoFlow(), s.checkSlotOptions(ctx, l, options)); err != nil {
 		return nil, err
 	}
 	slot, err := s.slot(ctx, l)

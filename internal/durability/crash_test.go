@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	// Each of five stages is cut short this many times. Kills that land just after a reply come on top.
+	// Each of seven stages is cut short this many times. Kills that land just after a reply come on top.
 	cutsPerStage   = 40
 	crashCustomers = 5000
 	batchEvents    = 20
@@ -38,6 +38,8 @@ func TestKillsLoseNothing(t *testing.T) {
 			c.ingest(tests)
 			c.close(tests, segmentation)
 			c.checkRecord(tests)
+			c.enter(segmentation)
+			c.refresh(segmentation)
 			t.Logf("%d kills, %d of them during a request", c.kills, c.cuts)
 		})
 	}

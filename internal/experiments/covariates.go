@@ -3,6 +3,7 @@ package experiments
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"time"
 
@@ -116,14 +117,19 @@ func (s *Service) past(ctx context.Context, r *Record) (*outcome.Past, error) {
 
 // ApplyCovariates gives outcomes the plan's covariates, and the pre-period if what was fixed at registration stands for it.
 func (s *Service) ApplyCovariates(ctx context.Context, r *Record, outcomes *outcome.Outcomes) error {
+	rows := len(outcomes.Converted)
 	if len(r.Plan.Covariates) > 0 {
 		stored, err := covariatesPart.Get(ctx, s.db, r.BlobID)
 		if err != nil {
 			return err
 		}
 		outcomes.Covariates = covariate.Restore(r.Plan.Covariates, stored)
+		for i, known := range outcomes.Covariates { // those of a flow's newcomers are blank
+			outcomes.Covariates[i].Values = append(known.Values, slices.Repeat([]float64{math.NaN()}, rows-len(known.Values))...)
+		}
 	}
 	past, err := s.past(ctx, r)
+	past = past.Extended(rows)
 	if past != nil && (past.Until.IsZero() || outcomes.PreConverted == nil) {
 		outcomes.PreConverted, outcomes.PreSpend = past.Converted, past.Spend
 	}

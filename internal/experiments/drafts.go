@@ -207,9 +207,7 @@ func (s *Service) checkDraft(ctx context.Context, draft Draft) (*segments.Frozen
 	}
 	plan := draft.Plan
 	faults := []error{plan.Validate(), plan.Protocol().CheckSegments(segments.Names), s.checkCovariates(ctx, segments, plan)}
-	if plan.Trigger != nil {
-		faults = append(faults, problem.Fieldf("trigger", "a triggered test is assigned and analysed from files"))
-	}
+	faults = append(faults, s.checkTrigger(ctx, segments.DatasetID, plan))
 	if !plan.SendAt.IsZero() {
 		faults = append(faults, CheckSendFollows(plan.SendAt, segments.Segmentation))
 	}

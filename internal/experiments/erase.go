@@ -8,10 +8,14 @@ import (
 	"seglift/storage"
 )
 
-// Erase removes people from imported tests and from roll-outs' newcomers, inside [storage.DB.Erase], and returns how many
-// rows they had. Other cohorts are rows of a dataset, and are erased with it. Assignments and stored outcomes go by row,
+// Erase removes people from imported tests and from the newcomers of flows and roll-outs, inside [storage.DB.Erase], and
+// returns how many rows they had.
+// Other cohorts are rows of a dataset, and are erased with it. Assignments and stored outcomes go by row,
 // and so keep their counts.
 func (s *Service) Erase(ctx context.Context, who *people.Match) (records int, err error) {
+	if records, err = s.eraseEntrants(ctx, who); err != nil {
+		return 0, err
+	}
 	files, err := s.PeopleFiles(ctx)
 	for _, file := range files {
 		erased, err := storage.Rehearsed(ctx, file.ID, func(ctx context.Context) (int, error) {

@@ -24,7 +24,11 @@ func (s *Service) CheckMove(ctx context.Context, r *Record, period design.Period
 		return err
 	}
 	records = slices.DeleteFunc(records, func(other *Record) bool { return other.ID == r.ID })
-	for _, other := range Rivals(records, r.Plan.SlotName(), period) {
+	rivals := Rivals(records, r.Plan.SlotName(), period)
+	if err := checkSharing(r, rivals); err != nil {
+		return err
+	}
+	for _, other := range rivals {
 		held, err := s.HeldBy(ctx, []*Run{other}, r.Run())
 		if err != nil {
 			return err

@@ -125,7 +125,7 @@ func (s *Service) refusalsAmong(plan *design.Protocol, outcomes *outcome.Outcome
 		at = now
 	}
 	keyOf := func(column *table.Strings, row int) string {
-		if column == nil {
+		if column == nil || row >= column.Len() { // a flow's newcomers have no row among the addresses
 			return ""
 		}
 		return column.At(row)
@@ -143,19 +143,15 @@ func (s *Service) refusalsAmong(plan *design.Protocol, outcomes *outcome.Outcome
 }
 
 // CountedRefusals is [Service.refusalsAmong] for a registered test. It returns the step that stores them, inside a transaction.
-func (s *Service) CountedRefusals(ctx context.Context, r *Record, outcomes *outcome.Outcomes,
+func (s *Service) CountedRefusals(ctx context.Context, r *Record, ids *table.Strings, outcomes *outcome.Outcomes,
 	source string) (func(context.Context) error, error) {
 	group, err := s.Group(ctx, r.Run())
 	if err != nil {
 		return nil, err
 	}
-	enrolment, err := s.Enrolment(ctx, r.Run())
-	if err != nil {
-		return nil, err
-	}
 	if group.IsNumbered() {
-		enrolment.IDs = nil
+		ids = nil
 	}
-	refusals := s.refusalsAmong(r.Current, outcomes, enrolment.IDs, group.Addresses())
+	refusals := s.refusalsAmong(r.Current, outcomes, ids, group.Addresses())
 	return func(ctx context.Context) error { return s.people.ReplaceOutcomes(ctx, r.ID, source, refusals) }, nil
 }

@@ -47,6 +47,9 @@ func (s *Service) register(ctx context.Context, r *Record) error {
 	if err != nil {
 		return err
 	}
+	if err := checkSharing(r, drawnIn.rivals); err != nil {
+		return err
+	}
 	customers, err := s.candidates(ctx, segments, r.Plan, drawnIn.rivals, drawnIn.holdout)
 	if err != nil {
 		return err

@@ -28,6 +28,10 @@ func (s *Service) RollOut(ctx context.Context, id string, request RolloutRequest
 		if err := cmp.Or(r.Require(Closed), r.RequireUnarchived(), checkActions(r, request.Actions)); err != nil {
 			return err
 		}
+		if r.Current.IsTriggered() {
+			return problem.Conflict.Errorf("%q is a triggered test, and a roll-out is for lists of customers; "+
+				"put the winning campaigns into the flow itself, in your campaign tool", r.Plan.Name)
+		}
 		if r.Rollout == nil {
 			return s.rollOut(ctx, r, request)
 		}

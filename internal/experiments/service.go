@@ -6,6 +6,7 @@ package experiments
 
 import (
 	"seglift/internal/customers"
+	"seglift/internal/events"
 	"seglift/internal/holdout"
 	"seglift/internal/people"
 	"seglift/internal/segments"
@@ -20,6 +21,7 @@ type Service struct {
 	store     *snapshot.Store
 	people    *people.Service
 	holdout   *holdout.Service
+	events    *events.Service
 	customers *customers.Service
 	segments  *segments.Service
 	newSeed   func() string
@@ -27,9 +29,13 @@ type Service struct {
 
 // New returns the service of a store.
 func New(
-	store *snapshot.Store, people *people.Service, holdout *holdout.Service, customers *customers.Service, segments *segments.Service,
+	store *snapshot.Store, people *people.Service, holdout *holdout.Service, events *events.Service,
+	customers *customers.Service, segments *segments.Service,
 ) *Service {
-	return &Service{db: store.DB, store: store, people: people, holdout: holdout, customers: customers, segments: segments, newSeed: randomize.NewSeed}
+	return &Service{
+		db: store.DB, store: store, people: people, holdout: holdout, events: events, customers: customers, segments: segments,
+		newSeed: randomize.NewSeed,
+	}
 }
 
 // DrawSeedsWith replaces the random seeds of new tests, so that a made-up history is the same each time. A real test must not use it.

@@ -175,6 +175,8 @@ func (r *Record) stage(now time.Time) (Stage, NextAction) {
 	}
 	looks, first := r.Current.LooksDone(now), r.Current.WindowOf(0)
 	switch {
+	case r.Current.IsTriggered() && looks == 0:
+		return r.flowStage(now)
 	case now.Before(first.Start):
 		return StageScheduled, NextAction{"send", fmt.Sprintf("Load the send lists, and send from %s.", human.Time(first.Start))}
 	case looks == 0:
@@ -202,6 +204,19 @@ func (r *Record) dueWave(now time.Time) int {
 	return wave
 }
 
+func (r *Record) flowStage(now time.Time) (Stage, NextAction) {
+	entries, end := r.Current.Entries(), human.Time(r.Current.Period().End)
+	switch {
+	case now.Before(entries.Start):
+		return StageScheduled, NextAction{"send", fmt.Sprintf("Connect the flow. Customers enter from %s.", human.Time(entries.Start))}
+	case entries.Contains(now):
+		return StageRunning, NextAction{"add_events", fmt.Sprintf("Add orders and the send log. Customers enter until %s, "+
+			"and the last window ends on %s.", human.Time(entries.End), end)}
+	default:
+		return StageRunning, NextAction{"add_events", fmt.Sprintf("Add orders and the send log. The last window ends on %s.", end)}
+	}
+}
+
 func (r *Record) closedStage() (Stage, NextAction) {
 	actions := recommended(r.LatestReadout())
 	winners := slices.Sorted(maps.Keys(actions))
@@ -210,6 +225,8 @@ func (r *Record) closedStage() (Stage, NextAction) {
 		return StageRolledOut, r.rolloutView().next()
 	case len(winners) > 0 && r.LatestReadout().Status == analysis.Invalid:
 		return StageClosed, NextAction{"read", fmt.Sprintf("Read the readout: a health check failed, though not for %s.", human.List(winners, "and"))}
+	case len(winners) > 0 && r.Current.IsTriggered():
+		return StageClosed, NextAction{"read", fmt.Sprintf("In your campaign tool, have the flow give %s.", describeActions(actions))}
 	case len(winners) > 0:
 		return StageClosed, NextAction{"roll_out", fmt.Sprintf("Roll out %s.", describeActions(actions))}
 	case r.LatestReadout().Status == analysis.Invalid:

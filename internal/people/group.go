@@ -124,6 +124,10 @@ func (s *Service) Aliases(ctx context.Context, fileIDs ...string) (Aliases, erro
 	if err != nil {
 		return Aliases{}, err
 	}
+	return d.aliases(fileIDs), nil
+}
+
+func (d *directory) aliases(fileIDs []string) Aliases {
 	const several = -2
 	customers := d.span(fileIDs)
 	rowOf, isOwnID := slices.Repeat([]int32{none}, len(d.nodes)), make([]bool, len(d.nodes))
@@ -145,7 +149,7 @@ func (s *Service) Aliases(ctx context.Context, fileIDs ...string) (Aliases, erro
 			nodes, rows = append(nodes, int32(n)), append(rows, rowOf[person])
 		}
 	}
-	return Aliases{d.keys.Take(nodes), rows, customers.files[0].numbered}, nil
+	return Aliases{d.keys.Take(nodes), rows, customers.files[0].numbered}
 }
 
 // Join returns, for each row of our files, the row of theirs that is the same person, or -1.

@@ -26,6 +26,11 @@ func (s *Service) WriteBundle(ctx context.Context, w io.Writer, id string, revis
 	if bundle.Customers.Households, err = s.experiments.Households(ctx, r.Run()); err != nil {
 		return err
 	}
+	if r.Current.IsTriggered() {
+		if bundle.Entrants, err = s.experiments.Entrants(ctx, r); err != nil {
+			return err
+		}
+	}
 	if bundle.Seal, err = s.experiments.Seal(ctx, r); err != nil {
 		return err
 	}

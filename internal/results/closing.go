@@ -137,7 +137,7 @@ func (s *Service) storeReadout(
 	if stored.Revision > 1 {
 		action, detail = "experiment.revise", fmt.Sprint(detail, ", revision ", stored.Revision)
 	}
-	return s.experiments.Commit(ctx, r, action, detail, func(ctx context.Context) error {
+	return s.experiments.CommitWithEntrants(ctx, r, counted.enrolment.Entrants, action, detail, func(ctx context.Context) error {
 		if err := s.addStops(ctx, stops); err != nil {
 			return err
 		}

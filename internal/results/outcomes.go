@@ -18,10 +18,6 @@ type recount struct {
 }
 
 func (s *Service) recount(ctx context.Context, r *experiments.Record) (*recount, error) {
-	tested, err := s.experiments.Enrolment(ctx, r.Run())
-	if err != nil {
-		return nil, err
-	}
 	enrolment, err := s.experiments.EnrolmentFor(ctx, r.Run(), r.Current)
 	if err != nil {
 		return nil, err
@@ -38,7 +34,7 @@ func (s *Service) recount(ctx context.Context, r *experiments.Record) (*recount,
 		}
 	}
 	if err == nil && len(r.Readouts) > 0 {
-		outcomes, err = s.keepErased(ctx, r, tested, outcomes)
+		outcomes, err = s.keepErased(ctx, r, enrolment, outcomes)
 	}
 	if err != nil {
 		return nil, err
@@ -91,7 +87,7 @@ func (s *Service) rules(ctx context.Context, runID string) (outcome.Rules, error
 // keepErased gives erased customers the outcomes that the last readout had for them. Their events
 // are gone, and a revision must not count them as having bought nothing.
 func (s *Service) keepErased(
-	ctx context.Context, r *experiments.Record, tested experiments.Enrolment, fresh *outcome.Outcomes,
+	ctx context.Context, r *experiments.Record, tested *outcome.Enrolment, fresh *outcome.Outcomes,
 ) (*outcome.Outcomes, error) {
 	var erased []int
 	for row, placement := range tested.Placements {

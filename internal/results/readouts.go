@@ -78,6 +78,7 @@ type countsVersion struct {
 	events eventlog.Stamp
 	// identities changes with the ids and addresses by which events find customers.
 	identities people.Identities
+	entrants   experiments.EntrantsVersion
 }
 
 var countsMemo = snapshot.NewMemo[string, countsVersion](func(c *counts) int { return 1024 * c.cells })
@@ -92,6 +93,9 @@ func (s *Service) countsVersion(ctx context.Context, r *experiments.Record) (cou
 		return version, nil
 	}
 	if version.identities, err = s.experiments.Identities(ctx); err != nil {
+		return countsVersion{}, err
+	}
+	if version.entrants, err = s.experiments.EntrantsVersion(ctx, r); err != nil {
 		return countsVersion{}, err
 	}
 	rules, err := s.rules(ctx, r.ID)

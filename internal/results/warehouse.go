@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"seglift/analysis/event"
+	"seglift/analysis/outcome"
 	"seglift/base/problem"
 	"seglift/internal/experiments"
 	"seglift/internal/intake"
@@ -208,17 +209,18 @@ func (s *Service) supplyResult(ctx context.Context, r *experiments.Record, resul
 	if err != nil {
 		return nil, err
 	}
-	enrolment, err := s.experiments.EnrolmentFor(ctx, r.Run(), r.Current)
-	if err != nil {
-		return nil, err
-	}
-	enrolment.Past = nil // the warehouse counts the whole pre-period
 	test.Now, supplied.ExperimentID = supplied.At, r.ID
-	outcomes, err := test.Outcomes(ctx, result, enrolment)
+	var enrolment *outcome.Enrolment
+	outcomes, err := test.OutcomesAfter(ctx, result, func(events []*event.Batch) (_ *outcome.Enrolment, err error) {
+		if enrolment, err = s.experiments.EnrolmentAfter(ctx, r, events); err == nil {
+			enrolment.Past = nil // the warehouse counts the whole pre-period
+		}
+		return enrolment, err
+	})
 	if err != nil {
 		return nil, err
 	}
-	storeRefusals, err := s.experiments.CountedRefusals(ctx, r, outcomes, supplied.Source)
+	storeRefusals, err := s.experiments.CountedRefusals(ctx, r, enrolment.IDs, outcomes, supplied.Source)
 	if err != nil {
 		return nil, err
 	}
@@ -227,7 +229,9 @@ func (s *Service) supplyResult(ctx context.Context, r *experiments.Record, resul
 		return nil, err
 	}
 	defer s.db.Discard(ctx, supplied.BlobID)
-	return countedView(supplied), s.experiments.Commit(ctx, r, "experiment.outcomes", r.Plan.Name+", from "+supplied.Source, func(ctx context.Context) error {
+	const action = "experiment.outcomes"
+	detail := r.Plan.Name + ", from " + supplied.Source
+	return countedView(supplied), s.experiments.CommitWithEntrants(ctx, r, enrolment.Entrants, action, detail, func(ctx context.Context) error {
 		if supplied.SourceID == "" {
 			if err := s.cancelCount(ctx, r); err != nil {
 				return err

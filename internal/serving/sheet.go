@@ -40,6 +40,8 @@ type Sheet struct {
 	Yielded, GlobalHoldout []bool
 	// KeepsArms says that this is a test whose arms come before the global holdout, as they do until it has ended.
 	KeepsArms bool
+	// Door is nil unless the test is triggered.
+	Door *Door
 }
 
 // Assignment is the answer for one customer. It is flat, because that is what templates can read.
@@ -56,6 +58,10 @@ func (s *Sheet) LookUp(customerID string) Assignment {
 	if row, found := s.Index.Find(id); found {
 		return s.at(row)
 	}
+	if s.Door != nil {
+		answer, _ := s.atDoor(id)
+		return answer
+	}
 	return Assignment{CustomerID: id, Instruction: randomize.Instruct(s.Plan, -1, randomize.Absent, randomize.Stage{})}
 }
 
@@ -67,10 +73,14 @@ func (s *Sheet) Holds(row int) bool {
 
 // Claim is how a slot asks a running test about an id in the form of [table.ID]. It answers only for a customer whom the test holds.
 func (s *Sheet) Claim(id string) (answer Assignment, held bool) {
-	if row, found := s.Index.Find(id); found && s.Holds(row) {
+	switch row, found := s.Index.Find(id); {
+	case found && s.Holds(row):
 		return s.at(row), true
+	case !found && s.Door != nil:
+		return s.atDoor(id)
+	default:
+		return answer, false
 	}
-	return answer, false
 }
 
 func (s *Sheet) at(row int) Assignment {

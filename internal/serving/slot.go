@@ -17,6 +17,8 @@ type Slot struct {
 	Sheets []*Sheet
 	// Running are the sheets of the running tests, which are asked first.
 	Running []*Sheet
+	// Newcomers answers for whoever is not on the roll, in the slot of a flow that takes them. It may be nil.
+	Newcomers *Sheet
 }
 
 // SlotAssignment is a slot's answer for one customer.
@@ -37,6 +39,8 @@ func (s *Slot) LookUp(customerID string) SlotAssignment {
 	answer.Reason = randomize.Unknown
 	if row, found := s.find(id); found {
 		answer = s.at(row)
+	} else if s.Newcomers != nil {
+		answer.Assignment, _ = s.Newcomers.atDoor(id)
 	}
 	answer.CustomerID = id
 	return answer

@@ -2,6 +2,7 @@ package warehouse
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"seglift/analysis/event"
@@ -14,6 +15,14 @@ import (
 // Outcomes reads the result of [Test.SQL]. Each row becomes the few events that have the same effect,
 // so that matching ids and judging sends are left to the collector that every other log goes through.
 func (t Test) Outcomes(ctx context.Context, f *tablefile.File, enrolment *outcome.Enrolment) (*outcome.Outcomes, error) {
+	return t.OutcomesAfter(ctx, f, func([]*event.Batch) (*outcome.Enrolment, error) { return enrolment, nil })
+}
+
+// OutcomesAfter is [Test.Outcomes] for an enrolment that may depend on the events, as a triggered test's does.
+// Only such a test's enrol is given any.
+func (t Test) OutcomesAfter(
+	ctx context.Context, f *tablefile.File, enrol func([]*event.Batch) (*outcome.Enrolment, error),
+) (*outcome.Outcomes, error) {
 	r, err := t.newResult(f)
 	if err != nil {
 		return nil, err
@@ -22,30 +31,22 @@ func (t Test) Outcomes(ctx context.Context, f *tablefile.File, enrolment *outcom
 	rules := outcome.Rules{
 		Mapping: event.Mapping{Campaigns: t.Rules.Mapping.Campaigns}, Experiment: t.Rules.Experiment, Recurring: t.Rules.Recurring,
 	}
-	collector := outcome.NewCollector(t.Plan, enrolment, rules)
-	blocks, err := tablefile.Scan(ctx, f, r.fields, func(b *tablefile.Block) (*part, error) {
-		p := &part{result: r, Block: b}
-		for row := 0; row < b.Len() && p.err == nil; row++ {
-			p.read(row)
+	var enrolment *outcome.Enrolment
+	var collector *outcome.Collector
+	open := func(events []*event.Batch) (err error) {
+		if enrolment, err = enrol(events); err == nil {
+			collector = outcome.NewCollector(t.Plan, enrolment, rules)
 		}
-		collector.Add(&p.batch)
-		return &part{rows: b.Len(), promised: p.promised, times: p.times, lines: p.lines}, p.err
-	})
+		return err
+	}
+	var whole *part
+	if t.Plan.IsTriggered() {
+		whole, err = r.hold(ctx, f, open, func(b *event.Batch) { collector.Add(b) })
+	} else if err = open(nil); err == nil {
+		whole, err = r.scan(ctx, f, collector.Add)
+	}
 	if err != nil {
 		return nil, err
-	}
-	var whole part
-	for _, p := range blocks {
-		whole.rows, whole.promised = whole.rows+p.rows, p.promised
-		whole.merge(p.times)
-		whole.lines.Add(p.lines)
-	}
-	if whole.rows == 0 {
-		return nil, f.NoRows()
-	}
-	if whole.rows != whole.promised {
-		return nil, problem.Invalid.Errorf("%s has %s, but the query returned %s; download its whole result, once",
-			f.Name, human.Quantity(whole.rows, "row"), human.Count(whole.promised))
 	}
 	if whole.lines.RepeatTotals() {
 		return nil, problem.Invalid.Errorf("%s has the same value on all lines of an order; return TRUE AS order_total beside it "+
@@ -68,6 +69,56 @@ func (t Test) Outcomes(ctx context.Context, f *tablefile.File, enrolment *outcom
 	return o, o.Log.RequireMatch(enrolment, f.Name)
 }
 
+// scan turns a result's rows into events, and returns what they say together. It refuses a result that is not whole.
+func (r *result) scan(ctx context.Context, f *tablefile.File, add func(*event.Batch)) (*part, error) {
+	blocks, err := tablefile.Scan(ctx, f, r.fields, func(b *tablefile.Block) (*part, error) {
+		p := &part{result: r, Block: b}
+		for row := 0; row < b.Len() && p.err == nil; row++ {
+			p.read(row)
+		}
+		add(&p.batch)
+		return &part{rows: b.Len(), promised: p.promised, times: p.times, lines: p.lines}, p.err
+	})
+	if err != nil {
+		return nil, err
+	}
+	whole := new(part)
+	for _, p := range blocks {
+		whole.rows, whole.promised = whole.rows+p.rows, p.promised
+		whole.merge(p.times)
+		whole.lines.Add(p.lines)
+	}
+	if whole.rows == 0 {
+		return nil, f.NoRows()
+	}
+	if whole.rows != whole.promised {
+		return nil, problem.Invalid.Errorf("%s has %s, but the query returned %s; download its whole result, once",
+			f.Name, human.Quantity(whole.rows, "row"), human.Count(whole.promised))
+	}
+	return whole, nil
+}
+
+// hold is [result.scan], but shows all the events to first before it adds any.
+func (r *result) hold(ctx context.Context, f *tablefile.File, first func([]*event.Batch) error, add func(*event.Batch)) (*part, error) {
+	var mu sync.Mutex
+	var held []*event.Batch
+	whole, err := r.scan(ctx, f, func(b *event.Batch) {
+		mu.Lock()
+		defer mu.Unlock()
+		held = append(held, b)
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := first(held); err != nil {
+		return nil, err
+	}
+	for _, b := range held {
+		add(b)
+	}
+	return whole, nil
+}
+
 // result knows a result's columns.
 type result struct {
 	Test
@@ -81,11 +132,13 @@ type result struct {
 	// The SQL of version 0.1.0 gave none of these, and its results are still read.
 	email, unconverted, day                     *tablefile.Field
 	orderLines, repeated, equalOrders, changing *tablefile.Field
+	// moment is nil unless the test is triggered.
+	moment *tablefile.Field
 }
 
 func (t Test) newResult(f *tablefile.File) (*result, error) {
 	r := &result{Test: t, stamped: t.stamp(), zone: t.Plan.Location(), namedZone: f.NamedZone(), periods: t.periods()}
-	r.names = map[string]string{orderEvent: "", event.Sent: event.Sent}
+	r.names = map[string]string{orderEvent: "", event.Sent: event.Sent, triggerEvent: outcome.EntryEvent}
 	for i, guardrail := range t.Plan.Guardrails {
 		r.names[guardrailEvent(i)] = guardrail.Event
 	}
@@ -110,6 +163,9 @@ func (t Test) newResult(f *tablefile.File) (*result, error) {
 		r.email, r.unconverted, r.day = column("email"), column("unconverted"), column("order_day")
 		r.orderLines, r.repeated = column("order_lines"), column("repeated_lines")
 		r.equalOrders, r.changing = column("equal_orders"), column("changing_orders")
+	}
+	if t.Plan.IsTriggered() {
+		r.moment = column("moment")
 	}
 	return r, err
 }

@@ -48,6 +48,9 @@ func (p *part) read(row int) {
 	case kind == orderEvent:
 		p.merge(times{firstOrder: p.instant(first), lastOrder: p.instant(last)})
 		p.addOrders(e, row, first != nil)
+	case kind == triggerEvent && first != nil:
+		e.Time = *first
+		p.batch.Append(e)
 	case kind != event.Sent:
 		p.addPeriods(e, row, time.Time{})
 	case first != nil && last != nil:
@@ -94,6 +97,9 @@ func (p *part) addPeriods(e event.Event, row int, near time.Time) (added bool) {
 	const mostEvents = 100 // those after the first only weigh in the match rate
 	for i, period := range p.periods {
 		e.Time.Micros = min(max(near.UnixMicro(), period.Start.UnixMicro()), period.End.UnixMicro()-1)
+		if p.moment != nil && !p.Missing(p.moment, row) {
+			e.Time = *p.time(p.moment, row)
+		}
 		revenue := math.Round(p.number(p.values[i], row)*precision) / precision
 		if sum := p.number(p.values[i], row); math.Abs(sum) > orders.MaxAmount {
 			p.err = errors.Join(p.err, p.Errorf(p.values[i], row,

@@ -7,6 +7,7 @@
 package warehouse
 
 import (
+	"cmp"
 	"crypto/sha256"
 	_ "embed"
 	"encoding/json"
@@ -80,8 +81,9 @@ func ExampleEvents(kind event.TimeKind, d Dialect) Events {
 
 // The events of a result, besides guardrails.
 const (
-	orderEvent  = "order"
-	latestEvent = "latest"
+	orderEvent   = "order"
+	latestEvent  = "latest"
+	triggerEvent = "trigger"
 )
 
 func guardrailEvent(i int) string { return fmt.Sprint("guardrail ", i+1) }
@@ -102,6 +104,7 @@ type statement struct {
 	Experiment, Stamp           string
 	OwnCampaigns                []string
 	SendsWithin                 string // a condition on the times of sends, if they recur
+	EntriesWithin               string // a condition on the times of triggers, if the test has any
 }
 
 // meaning is one branch of a CASE.
@@ -151,6 +154,10 @@ func (t Test) SQL(e Events) (string, error) {
 	if t.Rules.Recurring {
 		s.SendsWithin = s.Periods[1].Holds
 	}
+	if t.Plan.IsTriggered() {
+		s.EntriesWithin = e.touching(t.Plan.Entries())
+		s.Periods[1].Holds = e.touching(s.Periods[1].Period)
+	}
 	s.Meanings, s.Guarded = t.meanings(e)
 	if e.postgres {
 		s.Inlined = "NOT MATERIALIZED "
@@ -174,6 +181,14 @@ func (e Events) within(p design.Period, isWave bool) string {
 		return "happened = " + start // the day of the send counts, however short the window
 	}
 	return "happened >= " + start + " AND happened < " + end
+}
+
+// touching is [Events.within], but takes in every date that has any part in the period.
+func (e Events) touching(p design.Period) string {
+	if e.TimeKind == event.Date {
+		return "happened >= " + e.time(p.Start) + " AND happened <= " + e.time(p.End.Add(-time.Microsecond))
+	}
+	return e.within(p, false)
 }
 
 // rates lists the currencies that can be converted, each with its rate. No currency at all is the plan's.
@@ -206,6 +221,10 @@ func (t Test) meanings(e Events) (meanings, guarded []meaning) {
 		} else {
 			kinds[names.Meaning(guardrail.Event)] = guardrailEvent(i)
 		}
+	}
+	if t.Plan.IsTriggered() {
+		trigger := names.Meaning(t.Plan.Trigger.Event)
+		kinds[trigger] = cmp.Or(kinds[trigger], triggerEvent)
 	}
 	campaigns := slices.Sorted(maps.Keys(t.Rules.Mapping.Campaigns))
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(append(names.Known(), slices.Collect(maps.Keys(kinds))...)))) {
@@ -245,5 +264,8 @@ func (t Test) stamp() string {
 	text, _ := json.Marshal([]any{
 		p.SendAt.UTC(), p.Window, p.Waves, p.Plan.TimeZone, p.Event, p.Guardrails, t.Rules.Experiment, t.Rules.Mapping,
 	})
+	if p.IsTriggered() {
+		text = fmt.Append(text, p.Trigger.Event, p.Trigger.Until.UnixMicro())
+	}
 	return fmt.Sprintf("test-%.6x", sha256.Sum256(text))
 }

@@ -61,6 +61,9 @@ entries AS (
     AND (n.meaning <> 'sent' OR LOWER(n.experiment_id) = LOWER({{.Literal .Experiment}})
       {{- with .OwnCampaigns}} OR n.experiment_id IS NULL AND n.campaign IN ({{$.Literals .}}){{end}})
     {{- end}}
+    {{- with .EntriesWithin}}
+    AND (n.meaning <> 'trigger' OR {{.}})
+    {{- end}}
     {{- with .SendsWithin}}
     AND (n.meaning <> 'sent' OR {{.}})
     {{- end}}
@@ -185,8 +188,13 @@ counted AS (
   {{- end}}
 ),
 
+{{if .EntriesWithin -}}
+-- Each customer's window runs from their first trigger. So triggers are taken together, and all else keeps its moment.
+timed AS (SELECT c.*, CASE WHEN c.kind <> 'trigger' THEN c.happened END AS moment FROM counted c),
+
+{{end -}}
 totals AS (
-  SELECT customer_id, email, event_name AS event, campaign, unconverted, order_day,
+  SELECT customer_id, email, event_name AS event, campaign, unconverted, order_day,{{if .EntriesWithin}} moment,{{end}}
     {{- range .Periods}}
     SUM(CASE WHEN kind <> 'refund' AND {{.Holds}} THEN 1 ELSE 0 END) AS {{.Count}},
     COUNT(CASE WHEN kind = 'order' AND {{.Holds}} THEN amount END) AS {{.Valued}},
@@ -199,12 +207,12 @@ totals AS (
     SUM(lines_differ) AS changing_orders,
     MIN(CASE WHEN kind <> 'refund' THEN happened END) AS first_at,
     MAX(CASE WHEN kind <> 'refund' THEN happened END) AS last_at
-  FROM counted
-  GROUP BY customer_id, email, event_name, campaign, unconverted, order_day
+  FROM {{if .EntriesWithin}}timed{{else}}counted{{end}}
+  GROUP BY customer_id, email, event_name, campaign, unconverted, order_day{{if .EntriesWithin}}, moment{{end}}
 
   -- One more row tells how far the log reaches, leaving out mistyped years.
   UNION ALL
-  SELECT NULL, NULL, 'latest', NULL, NULL, NULL, {{range .Periods}}0, 0, 0, {{end}}0, 0, 0, 0, NULL, MAX(e.{{.TimeColumn}})
+  SELECT NULL, NULL, 'latest', NULL, NULL, NULL, {{if .EntriesWithin}}NULL, {{end}}{{range .Periods}}0, 0, 0, {{end}}0, 0, 0, 0, NULL, MAX(e.{{.TimeColumn}})
   FROM source_events e
   WHERE e.{{.TimeColumn}} >= {{.From}} AND e.{{.TimeColumn}} <= {{.Horizon}}
 )

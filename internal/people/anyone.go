@@ -1,0 +1,70 @@
+package people
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"seglift/table"
+)
+
+// Bars reports whether the person with an id or an address must not be contacted, whether or not any file has them.
+func (g *Group) Bars(key string) bool {
+	r := g.register
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	return r.standings[r.stranger(key, false)].refuses() || slices.ContainsFunc(r.appendNamed(nil, key), r.bars)
+}
+
+// RefusedBefore reports whether the person with an id or an address refuses, and is known to have done so before a time,
+// in microseconds. Someone who was erased always has.
+func (g *Group) RefusedBefore(key string, micros int64) bool {
+	r := g.register
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	since := r.refusingSince(r.stranger(key, false))
+	for n := range r.namesakes(r.find(key)) {
+		since = min(since, r.refusingSince(r.standingOf[r.personOf[n]]))
+	}
+	return since < micros
+}
+
+func (r *register) refusingSince(place int32) int64 {
+	switch s := &r.standings[place]; {
+	case !s.refuses():
+		return math.MaxInt64
+	case s.cause.inFile: // an as-of date may be earlier than the export that it stands for
+		return max(s.cause.at, r.files[s.cause.source].Stored.UnixMicro())
+	case r.batches[s.cause.source].origin == FromErasure:
+		return math.MinInt64
+	default:
+		return s.cause.at
+	}
+}
+
+// Aliases is [Service.Aliases] by the files alone.
+func (k Keys) Aliases(fileIDs ...string) Aliases { return k.d.aliases(fileIDs) }
+
+// AddressesOf returns, for each of some ids, the address that a file gives it, or else the latest identify call, or else a blank.
+func (s *Service) AddressesOf(ctx context.Context, ids *table.Strings) (*table.Strings, error) {
+	d, _, err := s.directory(ctx)
+	if err != nil {
+		return nil, err
+	}
+	linked := slices.Repeat([]int32{none}, len(d.nodes))
+	for _, l := range d.links {
+		linked[l.id] = l.address
+	}
+	nodes := d.index.Rows(ids)
+	for row, n := range nodes {
+		switch {
+		case n == none || d.isContested(n):
+			nodes[row] = none
+		case d.nodes[n].address != none:
+			nodes[row] = d.nodes[n].address
+		default:
+			nodes[row] = linked[n]
+		}
+	}
+	return d.keys.Take(nodes), nil
+}
