@@ -12,6 +12,7 @@ import (
 
 // learnAndConfirm takes the finished test round the loop: it learns who responded, confirms those segments, and rolls them out.
 func (s *story) learnAndConfirm(ctx context.Context) error {
+	s.skipTo(-46) // so that the next upload, which starts a window before its send, has no late orders for the finished test
 	started, err := s.app.StartSegmentation(ctx, app.SegmentationRequest{ExperimentID: s.finished})
 	if err != nil {
 		return err
@@ -26,7 +27,7 @@ func (s *story) learnAndConfirm(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := s.run(ctx, draft, -32); err != nil {
+	if err := s.run(ctx, draft, -24); err != nil {
 		return err
 	}
 	if _, err := s.app.Results.Close(ctx, draft.ID, results.Closing{}); err != nil {

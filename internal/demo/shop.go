@@ -56,6 +56,9 @@ func (s *shop) around(median, spread float64) float64 {
 	return median * math.Exp(spread*s.random.NormFloat64())
 }
 
+// CustomerFile returns the file that the shop uploaded, for a visitor to take the same steps with.
+func CustomerFile() intake.File { return newShop().customerFile() }
+
 func (s *shop) customerFile() intake.File {
 	file := bytes.NewBufferString("customer_id,email,days_since_order,orders,average_order,discount_share\n")
 	for customer, id := range s.ids {
