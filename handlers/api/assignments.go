@@ -52,7 +52,8 @@ const (
 var (
 	customerField    = field{name: "customer_id", required: true}
 	formatField      = field{name: "format", doc: "mailchimp, klaviyo, customerio, or by default plain."}
-	emailColumnField = field{name: "email_column", doc: "The column with the role of address. Naming it gives Customer.io addresses in place of ids."}
+	emailColumnField = field{name: "email_column", doc: "The column with the role of address. " +
+		"Naming it gives Customer.io addresses in place of ids."}
 )
 
 // runRoutes serves the assignments of tests, or those of their roll-outs.

@@ -48,6 +48,7 @@ func registerAt(b *testing.B, server *handlerstest.Server, segmentationID string
 // BenchmarkLookup times a test's lookup among a million customers.
 func BenchmarkLookup(b *testing.B) {
 	server := handlerstest.Serve(b, apptest.New(b), io.Discard)
+	server.Clock.Set(sendAt.AddDate(0, 0, -1))
 	besideBareGin(b, server, "/experiments/"+registerAt(b, server, server.FrozenSegments(b, benchmarkCustomers).ID, sendAt, 0))
 }
 
@@ -55,6 +56,7 @@ func BenchmarkLookup(b *testing.B) {
 // of which every fifth is still rolled out.
 func BenchmarkSlotLookup(b *testing.B) {
 	server := handlerstest.Serve(b, apptest.New(b), io.Discard)
+	server.Clock.Set(sendAt.AddDate(0, 0, -1))
 	segmentationID, ctx := server.FrozenSegments(b, benchmarkCustomers).ID, b.Context()
 	for month := range 50 {
 		at := sendAt.AddDate(0, month, 0)

@@ -100,7 +100,8 @@ func (s *Service) released(ctx context.Context, records []*experiments.Record, a
 	return runningAt(looked, at), nil
 }
 
-// UsualAt returns the protocol whose control is the slot's generic campaign: that of the test that began last, or else of the first to come.
+// UsualAt returns the protocol whose control is the slot's generic campaign:
+// that of the test that began last, or else of the first to come.
 func UsualAt(records []*experiments.Record, at time.Time) *design.Protocol {
 	var latest *design.Protocol
 	for _, r := range records {

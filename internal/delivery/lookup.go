@@ -34,7 +34,8 @@ func (s *Service) LookUpMany(ctx context.Context, runID string, customerIDs []st
 
 func lookUpEach[Answer any](customerIDs []string, lookUp func(id string) Answer) ([]Answer, error) {
 	if len(customerIDs) > MaxLookups {
-		return nil, problem.TooLarge.Errorf("one request takes up to %s ids; send them in parts, or download assignments.csv", human.Count(MaxLookups))
+		return nil, problem.TooLarge.Errorf("one request takes up to %s ids; send them in parts, or download assignments.csv",
+			human.Count(MaxLookups))
 	}
 	answers := make([]Answer, len(customerIDs))
 	for i, id := range customerIDs {

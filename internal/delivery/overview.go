@@ -103,7 +103,7 @@ func rolloutEntry(r *experiments.Record) *Entry {
 // SlotDetail is a slot with what it serves in one send.
 type SlotDetail struct {
 	Slot
-	GenericCampaign string            `json:"generic_campaign" doc:"Empty if the slot's latest test has none, so that nothing is sent by default."`
+	GenericCampaign string            `json:"generic_campaign" doc:"Empty if nothing is sent by default."`
 	Portions        []serving.Portion `json:"portions" doc:"How many customers get each answer."`
 	// AddressColumn is the column of addresses in the customer file of the latest test, if it has one.
 	AddressColumn string `json:"-"`

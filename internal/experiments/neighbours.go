@@ -59,7 +59,8 @@ func (r *Record) neighboursAmong(records []*Record) Neighbours {
 }
 
 // LeaveOutUnserved marks absent, on both sides, the customers whom a roll-out did not have to itself throughout a period: members of
-// the global holdout, and those of the slot's tests and newer roll-outs. They would dilute its lift, and be charged for sends that they never got.
+// the global holdout, and those of the slot's tests and newer roll-outs.
+// They would dilute its lift, and be charged for sends that they never got.
 func (s *Service) LeaveOutUnserved(ctx context.Context, rollout *Run, period design.Period, placements []randomize.Placement) error {
 	records, err := s.Records(ctx)
 	if err != nil {

@@ -133,7 +133,8 @@ func (w wording) sends(code string) string {
 			human.Quantity(w.Count, "customer"), w.when(w.From), w.when(&w.readout.Plan.SendAt))
 	case reason.SentTooOften:
 		return fmt.Sprintf("The log has %s sent to up to %s times in their window, and the plan charges for %s. "+
-			"The lift would be set against too little cost. If the log has other mail, take that back; otherwise test again with the real number of sends.",
+			"The lift would be set against too little cost. "+
+			"If the log has other mail, take that back; otherwise test again with the real number of sends.",
 			human.Quantity(w.Count, "customer"), human.Number(w.Value), human.Quantity(w.Of, "send"))
 	case reason.SentLate:
 		return fmt.Sprintf("The log has %s first sent to after a quarter of their window had gone: it starts on %s, and the plan says %s. "+
@@ -142,6 +143,7 @@ func (w wording) sends(code string) string {
 
 	case reason.Contaminated:
 		return fmt.Sprintf("%s got what their arm should not get; in the %s arm of %s it is %s. The send lists were probably mixed up, or another test or roll-out of the slot sent to them, "+
+			""+
 			"or another campaign's log was loaded. This makes the arms look more alike than they are.",
 			human.Quantity(w.Count, "customer"), w.Arms[0].Arm, w.segments(), human.Percent(w.Arms[0].Found))
 	case reason.Uncontaminated:

@@ -61,7 +61,8 @@ func (s *Slot) WriteCSV(w io.Writer) error {
 	out := table.NewWriter(w, "customer_id", "segment", "arm", "campaign", "send", "reason", "experiment_id")
 	for row := range s.seats {
 		a := s.at(row)
-		for _, cell := range [...]string{a.CustomerID, a.Segment, a.Arm, a.Campaign, strconv.FormatBool(a.Send), string(a.Reason), a.ExperimentID} {
+		cells := [...]string{a.CustomerID, a.Segment, a.Arm, a.Campaign, strconv.FormatBool(a.Send), string(a.Reason), a.ExperimentID}
+		for _, cell := range cells {
 			out.Text(cell)
 		}
 		out.EndRow()
