@@ -67,7 +67,7 @@ func (a *App) newFileCounter(ctx context.Context, chosen string, others bool) (c
 	}
 	for _, r := range records {
 		for _, id := range currentRuns(r, a.Now()) {
-			if id == chosen {
+			if id == chosen || r.Archival != nil {
 				continue
 			}
 			run, err := a.Experiments.Run(ctx, id)

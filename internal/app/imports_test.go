@@ -10,6 +10,7 @@ import (
 	"seglift/base/problem"
 	"seglift/design"
 	"seglift/internal/app/apptest"
+	"seglift/internal/delivery"
 	"seglift/internal/experiments"
 	"seglift/internal/results"
 	"seglift/table"
@@ -107,4 +108,11 @@ func TestAnArchivedImportHoldsNoCustomers(t *testing.T) {
 	_, err = s.Experiments.Archive(ctx, mistake.ID)
 	noError(t, err)
 	same(t, "once it is archived", enrolled(), 400)
+	same(t, "its assignments, which stay on record", len(s.assignments(mistake.ID)), 200)
+
+	test := s.register()
+	s.Clock.Set(sendAt.Add(time.Hour))
+	told, err := s.Delivery.LookUpInSlot(ctx, delivery.Send{Slot: test.Plan.SlotName()}, "c1")
+	noError(t, err)
+	same(t, "who serves the slot", told.ExperimentID, test.ID)
 }

@@ -27,7 +27,8 @@ func (s *Service) history(ctx context.Context) (*history, error) {
 	}
 	return historyMemo.Get(ctx, s.store, snapshot.Fixed{}, epoch, func(ctx context.Context) (*history, error) {
 		records, err := s.experiments.Records(ctx)
-		h := &history{records: slices.DeleteFunc(records, func(r *experiments.Record) bool { return r.State() == experiments.Drafted })}
+		servesNobody := func(r *experiments.Record) bool { return r.State() == experiments.Drafted || r.Archival != nil }
+		h := &history{records: slices.DeleteFunc(records, servesNobody)}
 		slices.SortStableFunc(h.records, func(a, b *experiments.Record) int { return a.RegisteredAt.Compare(*b.RegisteredAt) })
 		for _, r := range h.records {
 			for wave := 0; r.State() == experiments.Registered && wave < r.Current.Waves.Count; wave++ {

@@ -41,7 +41,7 @@ func (s *Service) Neighbours(ctx context.Context, runID string) (Neighbours, err
 func (r *Record) neighboursAmong(records []*Record) Neighbours {
 	found := Neighbours{Planned: map[string]time.Time{}}
 	for _, other := range records {
-		if other.ID == r.ID || other.Plan.SlotName() != r.Plan.SlotName() {
+		if other.ID == r.ID || other.Archival != nil || other.Plan.SlotName() != r.Plan.SlotName() {
 			continue
 		}
 		for _, run := range other.runs() {

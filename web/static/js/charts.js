@@ -137,6 +137,8 @@
     importance(features) {
       return {
         height: 28 * features.length + 8,
+        marginTop: 4,
+        marginBottom: 4,
         marginLeft: 150,
         marginRight: 44,
         x: { axis: null },
