@@ -46,6 +46,7 @@ func TestBadPlansAreRefusedWithTheirPlace(t *testing.T) {
 		{`"baseline": 0.05`, `"baseline": 5`, `"location":"segments[0].baseline"`},
 		{`"margin"`, `"marjin"`, "marjin"},
 		{`"s2"`, `"s3"`, `\"s3\"`},
+		{`"margin"`, `"builds_on": ["exp_none"], "margin"`, `"location":"builds_on"`},
 		{"2026-03-02", "2026-02-02", `"location":"send_at"`},
 	} {
 		s.call("POST", "/experiments", strings.Replace(body, c.from, c.to, 1), 422, c.want)
@@ -53,6 +54,7 @@ func TestBadPlansAreRefusedWithTheirPlace(t *testing.T) {
 	s.call("GET", "/experiments", "", 200, `{"experiments":[]}`)
 
 	s.call("POST", "/experiments/preview", body, 200, `"available":600`)
+	s.call("POST", "/experiments/suggestions", strings.Replace(body, springPlan, `{"name": "idea"}`, 1), 200, `{"suggestions":[]}`)
 	path := "/experiments/" + s.call("POST", "/experiments", strings.Replace(body, springPlan, `{"name": "idea"}, "unfinished": true`, 1), 200, `"name":"idea"`)
 	s.call("POST", path+"/register", "", 422, "send_at")
 	s.call("PUT", path, body, 200, `"name":"spring"`)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"seglift/base/human"
+	"seglift/base/problem"
 	"seglift/cluster/feature"
 	"seglift/design"
 	"seglift/internal/customers"
@@ -63,7 +64,7 @@ func (p *Pages) renderDraft(r draftRequest, status int, t *typed, forecast forec
 		return err
 	}
 	past, err := p.app.Segments.LastWindow(ctx, r.segmentation.ID, &design.Plan{Window: r.experiment.Plan.Window})
-	if err != nil {
+	if err != nil && problem.KindOf(err) != problem.Invalid { // a log that cannot tell costs only a hint
 		return err
 	}
 	forerunners, err := p.app.Experiments.Forerunners(ctx, r.stored())
@@ -79,7 +80,7 @@ func (p *Pages) renderDraft(r draftRequest, status int, t *typed, forecast forec
 		Covariates:  chosenFirst(plan.Covariates, covariateOptions(dataset)),
 		Forerunners: chosenFirst(plan.BuildsOn, options(forerunners, forerunnerOption)),
 	}
-	if past.SpendPerBuyer > 0 {
+	if past != nil && past.SpendPerBuyer > 0 {
 		view.Spend = human.Money(past.SpendPerBuyer, plan.Currency)
 	}
 	return p.render(r.Context, status, "draft", view)

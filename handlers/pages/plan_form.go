@@ -10,6 +10,7 @@ import (
 	"seglift/base/problem"
 	"seglift/design"
 	"seglift/internal/experiments"
+	"seglift/internal/report"
 	"seglift/web"
 )
 
@@ -33,6 +34,8 @@ type planSegment struct {
 	Series      int
 	use         string
 	lift        typedLift
+	// planOnly marks a segment that the plan has and the segmentation does not. Leaving it out removes it.
+	planOnly bool
 	// keepsArms is whether the segment keeps a split of its own, which only a plan file can give it.
 	keepsArms bool
 }
@@ -52,6 +55,11 @@ const (
 // newPlanForm lays a draft over the rows of its segmentation.
 func newPlanForm(draft experiments.Draft, segments []planSegment, guardrailRows, variantRows int) *planForm {
 	f := &planForm{draft: draft, plan: *draft.Plan.Clone(), Segments: segments}
+	for _, planned := range f.plan.Segments {
+		if !slices.ContainsFunc(f.Segments, func(row planSegment) bool { return row.Name == planned.Name }) {
+			f.Segments = append(f.Segments, planSegment{Segment: planned, Series: report.Series(len(f.Segments)), planOnly: true})
+		}
+	}
 	for i := range f.Segments {
 		row := &f.Segments[i]
 		row.Field, row.use = fmt.Sprintf("segments[%d].", i), useSkip
@@ -179,10 +187,11 @@ func (f *planForm) read(form web.Form) (experiments.Draft, error) {
 		if !row.keepsArms {
 			row.Arms = nil
 		}
-		if row.use == useSkip {
-			plan.Untested = append(plan.Untested, row.Name)
-		} else {
+		switch {
+		case row.use != useSkip:
 			plan.Segments = append(plan.Segments, row.Segment)
+		case !row.planOnly:
+			plan.Untested = append(plan.Untested, row.Name)
 		}
 	}
 	for _, row := range f.Guardrails {

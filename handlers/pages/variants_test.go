@@ -79,7 +79,9 @@ segments:
 arms: {tailored: 30, gift: 10, generic: 30}
 segments: [{name: s1, expected_lift: 0.01}, {name: s2, variants: [gift]}]`, `
 arms: {tailored: 9, holdout: 1}
-segments: [{name: s1, expected_lift: 0.01}, {name: s2}]`,
+slot: carts
+trigger: {event: cart_abandoned, until: 2099-08-01T00:00:00Z}
+segments: [{name: s1, expected_lift: 0.01, entries_per_day: 40}, {name: s2}, {name: newcomers}]`,
 	} {
 		plan := parsePlan(t, terms)
 		draft := experiments.Draft{SegmentationID: v.experiment(test).SegmentationID, Plan: plan}

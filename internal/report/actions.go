@@ -119,13 +119,19 @@ func (r Readout) Choices() (choices []Choice) {
 		for _, bet := range s.Bets {
 			choice.Bets = append(choice.Bets, Bet{
 				Bet: bet, Title: actionTitle(bet.Action), Total: r.gain(roughly(bet.Profit * float64(s.Customers))),
-				Chance: human.Share(bet.ChanceBest), Remark: remarkOn(s, bet),
+				Chance: chanceOf(bet), Remark: remarkOn(s, bet),
 			})
 		}
 		slices.SortStableFunc(choice.Bets, func(a, b Bet) int { return cmp.Compare(b.Profit, a.Profit) })
 		choices = append(choices, choice)
 	}
 	return choices
+}
+
+// chanceOf never words a bet as a certainty.
+func chanceOf(bet analysis.Bet) string {
+	const least = 0.001
+	return choose(bet.Barred, undefined, human.Share(min(max(bet.ChanceBest, least), 1-least)))
 }
 
 func remarkOn(s analysis.Segment, bet analysis.Bet) string {
@@ -150,7 +156,7 @@ func (r Readout) footing(s analysis.Segment) web.Status {
 
 // RuleInWords says how the actions were chosen, and from what evidence.
 func (r Readout) RuleInWords() string {
-	text := "The plan’s rule: " + ruleInWords(r.Plan) + ". A best bet is expected to earn most, and is not proof."
+	text := "The plan’s rule: " + ruleInWords(r.Plan) + ". A best bet is not proof."
 	earlier := r.Registration().BuildsOn
 	return text + choose(earlier == nil, "", " The bets also draw on "+human.List(earlier, "and")+".")
 }

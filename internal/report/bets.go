@@ -33,10 +33,10 @@ func (r Readout) betHeadline() Headline {
 	proven := segmentNames(r.segmentsWhere(r.isProven))
 	unproven := segmentNames(slices.DeleteFunc(slices.Clone(departing), r.isProven))
 	status := web.Status{Tone: web.Info, Symbol: "compass"}
-	footing := "that it pays is proven for " + some(proven) + ", and only a bet for " + some(unproven)
+	footing := "it is proven to pay for " + some(proven) + ", and only a bet for " + some(unproven)
 	switch {
 	case unproven == nil:
-		status, footing = Verdict(design.RollOut), "that it pays is proven"
+		status, footing = Verdict(design.RollOut), "it is proven to pay"
 	case proven == nil:
 		footing = "it is a bet, and not proven"
 	}

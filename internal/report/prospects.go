@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"math"
 
 	"seglift/base/human"
 	"seglift/design"
@@ -20,7 +21,7 @@ func newProspects(plan *design.Plan, prospects *design.Prospects) *Prospects {
 	if prospects == nil {
 		return nil
 	}
-	money := func(amount float64) string { return human.Money(roughly(amount), plan.Currency) }
+	money := func(amount float64) string { return human.Money(math.Round(roughly(amount)), plan.Currency) }
 	view := &Prospects{Rules: newTable("Rule", "Earns, if the lifts are true", "Loses, if there are none")}
 	for _, rule := range prospects.Rules {
 		chosen := choose(rule.Rule == cmp.Or(plan.Rule, design.Proven), " (chosen)", "")
