@@ -64,7 +64,6 @@ func (t Test) OutcomesAfter(
 		o.Log.Days = nil // the events stand for whole periods, and their days mean nothing
 	}
 	o.Log.Report.File = f.Name
-	o.Orders = nil // one event stands for several orders
 	o.Log.Latest, o.Log.FirstConversion, o.Log.LastConversion = whole.latest, whole.firstOrder, whole.lastOrder
 	return o, o.Log.RequireMatch(enrolment, f.Name)
 }

@@ -93,8 +93,8 @@ func (p *part) addOrders(e event.Event, row int, bought bool) {
 // addPeriods adds each period's events, as near to a time as it can, and a refund if the revenue
 // was negative. It reports whether any period had an event.
 func (p *part) addPeriods(e event.Event, row int, near time.Time) (added bool) {
-	const precision = 1e6  // warehouses sum in any order, and the last digits must not look like news
-	const mostEvents = 100 // those after the first only weigh in the match rate
+	const precision = 1e6   // warehouses sum in any order, and the last digits must not look like news
+	const mostEvents = 1000 // of one customer in one day; it keeps a wrong cell from filling the memory
 	for i, period := range p.periods {
 		e.Time.Micros = min(max(near.UnixMicro(), period.Start.UnixMicro()), period.End.UnixMicro()-1)
 		if p.moment != nil && !p.Missing(p.moment, row) {
