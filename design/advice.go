@@ -105,7 +105,8 @@ func (f *Forecast) sampleRemedies(o outlook, s *SegmentForecast) (remedies []Rem
 	}
 	if lacking := sum(sizes) - *s.Available; f.othersCouldSupply(s, lacking) {
 		remedies = append(remedies, Remedy{"merge",
-			fmt.Sprintf("Merge it with similar segments of at least %s, and write one campaign for them all.", human.Quantity(lacking, "customer"))})
+			fmt.Sprintf("Merge it with similar segments of at least %s, and write one campaign for them all.",
+				human.Quantity(lacking, "customer"))})
 	}
 	if len(planned.Variants()) > 1 {
 		remedies = append(remedies, Remedy{"fewer_variants", "Test fewer variants: each then gets more customers, and a narrower range."})

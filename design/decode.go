@@ -13,6 +13,7 @@ import (
 
 	"seglift/base/human"
 	"seglift/base/problem"
+	"seglift/design/internal/syntax"
 	"seglift/table/notation"
 )
 
@@ -32,7 +33,8 @@ type typedTime struct {
 }
 
 func decode(data []byte) (*decoder, error) {
-	root, err := syntaxTree(data)
+	const marksPerSegment = 15
+	root, err := syntax.Parse(data, syntax.Limits{Bytes: MaxPlanBytes, Marks: marksPerSegment * MaxSegments})
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +88,7 @@ func (d *decoder) fields(node ast.Node, target reflect.Value, path string) {
 			d.value(entry.Value, target.Field(index), field, isRate)
 		} else if _, err := strconv.Atoi(key.Value); err == nil && entry.Value.Type() == ast.NullType {
 			d.refuse(field, "a comma ends a value inside braces; write numbers as in 17340 or 0.05")
-		} else if meant := nearest(key.Value, names); meant != "" {
+		} else if meant := syntax.Nearest(key.Value, names); meant != "" {
 			d.refuse(field, "unknown field; did you mean %s?", meant)
 			d.explained = append(d.explained, path+meant)
 		} else {
@@ -100,7 +102,7 @@ func (d *decoder) value(node ast.Node, target reflect.Value, path string, isRate
 		target.Set(reflect.New(target.Type().Elem()))
 		target = target.Elem()
 	}
-	text, isScalar := scalarText(node)
+	text, isScalar := syntax.Text(node)
 	switch value := target.Addr().Interface().(type) {
 	case *Shares:
 		d.shares(node, value, path)
@@ -168,19 +170,6 @@ func (d *decoder) list(node ast.Node, target reflect.Value, path string) {
 	}
 }
 
-// scalarText returns a value as it was typed, whatever type YAML would give it.
-func scalarText(node ast.Node) (string, bool) {
-	switch node := node.(type) {
-	case *ast.LiteralNode:
-		return strings.TrimSpace(node.Value.Value), true
-	case *ast.NullNode:
-		return "", true
-	case ast.ScalarNode:
-		return strings.TrimSpace(node.GetToken().Value), true
-	}
-	return "", false
-}
-
 func (d *decoder) scalar(text string, target reflect.Value, path string, isRate bool) (err error) {
 	switch value := target.Addr().Interface().(type) {
 	case *time.Time:
@@ -232,45 +221,4 @@ func parseFlag(text string) (bool, error) {
 		return false, nil
 	}
 	return false, fmt.Errorf("%.40q is neither true nor false", text)
-}
-
-// nearest returns the name that was probably meant, or "" if none is close.
-func nearest(typed string, names []string) string {
-	typed = fmt.Sprintf("%.60s", strings.ToLower(typed))
-	best, fewest := "", 1+min(max(len(typed)/3, 1), 3)
-	for _, name := range names {
-		if edits := editDistance(typed, strings.ToLower(name)); edits < fewest {
-			best, fewest = name, edits
-		}
-	}
-	if best != "" || len(typed) < 4 {
-		return best
-	}
-	for _, name := range names {
-		if strings.Contains(name, typed) || strings.Contains(typed, name) {
-			return name
-		}
-	}
-	return ""
-}
-
-// editDistance is Levenshtein's, over bytes.
-func editDistance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j := range len(b) {
-			replace := diagonal
-			if a[i] != b[j] {
-				replace++
-			}
-			diagonal = row[j+1]
-			row[j+1] = min(replace, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"seglift/base/human"
+	"seglift/design/internal/syntax"
 	"seglift/table"
 )
 
@@ -66,7 +67,7 @@ func (p *Plan) checkShares(f *faults, path string, shares Shares, variants []Act
 	for _, action := range slices.Sorted(maps.Keys(given)) {
 		field := fmt.Sprintf("%s.%.60s", path, action)
 		f.require(given[action] >= 0 && given[action] <= maxCount, field, "must be a share such as 10, or 0 for no such arm")
-		switch meant := nearest(string(action), known); {
+		switch meant := syntax.Nearest(string(action), known); {
 		case slices.Contains(known, string(action)):
 		case action == Tailored:
 			f.require(false, path, "must give each variant a share, in place of tailored, as in {%s: 30, generic: 30, holdout: 10}",
