@@ -5,7 +5,10 @@ package testnames
 // Headers, the likeliest first.
 var (
 	// Arm heads the column that says which campaign a customer got.
-	Arm = []string{"arm", "variant", "test_group", "treatment", "group", "variation", "experiment_group", "treatment_group", "ab_group", "promotion"}
+	Arm = []string{
+		"arm", "variant", "test_group", "treatment", "group", "variation", "experiment_group", "treatment_group", "ab_group", "promotion",
+		"treated", "is_treated",
+	}
 	// Converted heads the column that says whether a customer converted.
 	Converted = []string{"converted", "conversion", "purchased", "bought", "purchase"}
 	// Value heads the column of what a customer paid during the test.

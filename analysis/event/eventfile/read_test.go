@@ -125,3 +125,17 @@ func TestABareIDIsAnOrdersOnlyBesideAnAmount(t *testing.T) {
 		}
 	}
 }
+
+func TestAListOfRecipientsKeepsItsTimesUnderUsualHeaders(t *testing.T) {
+	for header, want := range map[string]event.TimeKind{"Delivered At": event.Date, "timestamp": event.Date, "joined": event.Undated} {
+		var got event.TimeKind
+		list := open(t, "customer_id,"+header+"|a,2026-03-05")
+		_, err := eventfile.ReadRecipients(t.Context(), list, "generic", eventfile.Source{}, func(b *event.Batch) error {
+			got = b.Time(0).Kind
+			return nil
+		})
+		if err != nil || got != want {
+			t.Errorf("%s: got %v, %v", header, got, err)
+		}
+	}
+}

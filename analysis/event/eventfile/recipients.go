@@ -10,13 +10,18 @@ import (
 )
 
 // sendTimeNames head the column in which a list of recipients says when each was sent to.
-var sendTimeNames = []string{"sent_at", "sent_on", "sent_date", "sent_time", "send_date", "send_time", "date_sent"}
+var sendTimeNames = []string{
+	"sent_at", "sent_on", "sent_date", "sent_time", "send_date", "send_time", "date_sent", "delivered_at", "timestamp",
+}
 
 // ReadRecipients reads a plain list of customers, with or without a header, as the send log of one campaign.
-// The sends are [Undated], unless the list has their times. It calls each as [Read] does.
-func ReadRecipients(ctx context.Context, f *tablefile.File, campaign string, s Source, each func(*event.Batch) error) (table.Report, error) {
+// The sends are [event.Undated], unless the list has their times. It calls each as [Read] does.
+func ReadRecipients(
+	ctx context.Context, f *tablefile.File, campaign string, s Source, each func(*event.Batch) error,
+) (table.Report, error) {
 	send := event.Event{
-		Name: event.Sent, Time: event.Time{Kind: event.Undated}, Value: event.NoValue(), Campaign: campaign, Experiment: s.Experiment, Load: s.Load, Route: event.ViaFile,
+		Name: event.Sent, Time: event.Time{Kind: event.Undated}, Value: event.NoValue(),
+		Campaign: campaign, Experiment: s.Experiment, Load: s.Load, Route: event.ViaFile,
 	}
 	if s.Columns.Time != "" || f.Find(sendTimeNames...) != nil {
 		return readTimedRecipients(ctx, f, send, s, each)
@@ -39,7 +44,9 @@ func ReadRecipients(ctx context.Context, f *tablefile.File, campaign string, s S
 }
 
 // readTimedRecipients gives each row's customer a copy of send, at the row's time. A row without one was not sent to.
-func readTimedRecipients(ctx context.Context, f *tablefile.File, send event.Event, s Source, each func(*event.Batch) error) (table.Report, error) {
+func readTimedRecipients(
+	ctx context.Context, f *tablefile.File, send event.Event, s Source, each func(*event.Batch) error,
+) (table.Report, error) {
 	id, err := f.Require(s.Columns.ID, vocabulary.IDNames...)
 	if err != nil {
 		return table.Report{}, err
