@@ -54,7 +54,7 @@ func (s *Strings) Size() int { return cap(s.text) + 4*cap(s.ends) }
 func (s *Strings) TextBytes() int { return len(s.text) }
 
 // At returns a row without copying it.
-func (s *Strings) At(row int) string { return view(s.Bytes(row)) }
+func (s *Strings) At(row int) string { return View(s.Bytes(row)) }
 
 // All yields the rows in order.
 func (s *Strings) All() iter.Seq[string] {
@@ -99,7 +99,7 @@ func (s *Strings) Append(v string) {
 }
 
 // AppendBytes adds a row, copying v.
-func (s *Strings) AppendBytes(v []byte) { s.Append(view(v)) }
+func (s *Strings) AppendBytes(v []byte) { s.Append(View(v)) }
 
 // Extend is [Extend] for strings.
 func (s *Strings) Extend(part *Strings, done float64) {
@@ -150,8 +150,8 @@ func arenaOffset(n int) uint32 {
 	return uint32(n)
 }
 
-// view reads bytes as a string without copying. They must not change while the string is in use.
-func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+// View reads bytes as a string without copying them, so they must not change while it is in use.
+func View(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
 // Extend appends a part to a column that is gathered up to the given fraction with it. When the column is full, it makes
 // room for all that is still to come: append would copy it several times over, to memory that must first be paged in.

@@ -114,7 +114,8 @@ func (e Event) convert() (event.Event, *problem.Error) {
 		return fault("customer_id", "is required: the customer's id, as in the customer file")
 	}
 	if math.Abs(converted.Value) > orders.MaxAmount { // a call cannot be taken back, and would spoil its readouts for good
-		return fault("value", "%g is too large for an order, and may be a barcode; send the value in whole units of its currency", converted.Value)
+		return fault("value", "%g is too large for an order, and may be a barcode; send the value in whole units of its currency",
+			converted.Value)
 	}
 	var err error
 	if converted.Time, err = event.ParseTime(e.Timestamp); err != nil {

@@ -7,7 +7,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unsafe"
 
 	"seglift/base/problem"
 	"seglift/table"
@@ -118,7 +117,7 @@ func (r *Rows) Read(row int, line *Line) (err error) {
 		}
 		var cell []byte
 		cell, err = r.ID(field, row)
-		return view(cell)
+		return table.View(cell)
 	}
 	*line = Line{Customer: id(l.ID)}
 	if l.Email != nil && bytes.IndexByte(r.Bytes(l.Email, row), '@') > 0 {
@@ -143,7 +142,7 @@ func (r *Rows) Read(row int, line *Line) (err error) {
 	if isOrder := line.Order != "" || math.Abs(line.Value) > 0; isOrder {
 		r.note(row, line)
 	} else if l.activity != nil && !r.Missing(l.activity, row) {
-		line.Activity = view(r.Bytes(l.activity, row))
+		line.Activity = table.View(r.Bytes(l.activity, row))
 	}
 	return nil
 }
@@ -230,6 +229,3 @@ func (r *Rows) markedCancelled(row int) bool {
 	yes, notAFlag := r.Flag(field, row)
 	return yes == 1 || notAFlag != nil
 }
-
-// view reads a cell as a string without copying it.
-func view(cell []byte) string { return unsafe.String(unsafe.SliceData(cell), len(cell)) }

@@ -55,7 +55,7 @@ func (b *Block) cell(field *Field, row int) string {
 	if field.floats {
 		return notation.FormatNumber(b.floats[mark])
 	}
-	cell := view(b.text.Cell(mark))
+	cell := table.View(b.text.Cell(mark))
 	if cell != "" && notation.IsPlainEdge(cell[0]) && notation.IsPlainEdge(cell[len(cell)-1]) {
 		return cell
 	}
@@ -129,7 +129,7 @@ var Unread = notation.Time{Micros: math.MinInt64}
 func (b *Block) Times(field *Field, times []notation.Time) {
 	asWritten := b.file.zone == time.UTC && !field.inUTC && field.clock == nil && !field.onlyDates
 	for row, cell := range b.column(field) {
-		t, ok := notation.ParseISO(view(cell))
+		t, ok := notation.ParseISO(table.View(cell))
 		if !ok || !asWritten && (!t.HasOffset() || field.clock != nil) || field.swapped {
 			var err error
 			if t, err = b.Time(field, row); err != nil {
@@ -187,6 +187,3 @@ func (b *Block) number(field *Field, row int) (float64, *notation.Fault) {
 	}
 	return value, nil
 }
-
-// view reads bytes as a string without copying. They must not change while the string is in use.
-func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }

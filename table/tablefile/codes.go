@@ -12,11 +12,11 @@ import (
 func (b *Block) Codes(field *Field, codes []int32) *table.Strings {
 	texts, spellings := new(table.Strings), map[string]int32{}
 	codeOf := func(cell []byte) int32 {
-		code, seen := spellings[view(cell)]
+		code, seen := spellings[table.View(cell)]
 		if !seen {
 			code = int32(texts.Len())
-			spellings[view(cell)] = code
-			texts.Append(notation.Clean(view(cell)))
+			spellings[table.View(cell)] = code
+			texts.Append(notation.Clean(table.View(cell)))
 		}
 		return code
 	}

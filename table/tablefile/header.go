@@ -84,7 +84,7 @@ func (t *textSource) header(head []byte, records []layout.Record) (header layout
 	case len(records) > 0:
 		header, named = layout.FindHeader(records)
 		return header, named, nil
-	case notation.Trim(strings.Trim(view(head), "\",;\t\r\n ")) != "":
+	case notation.Trim(strings.Trim(table.View(head), "\",;\t\r\n ")) != "":
 		return header, false, f.errorAt(1, nil, "%v", csvsplit.ErrUnclosedQuote)
 	}
 	return header, false, problem.Invalid.Errorf("%s is empty; export it again with a header and its rows", f.Name)

@@ -8,6 +8,7 @@ import (
 
 	"seglift/base/human"
 	"seglift/base/problem"
+	"seglift/table"
 	"seglift/table/notation"
 )
 
@@ -50,7 +51,7 @@ func (t *textSource) prepare(b *Block) (err error) {
 func (t *textSource) repeatsHeader(line []byte) bool {
 	const mark = "\ufeff"
 	return uint(len(line)-len(t.headerLine)) <= uint(len(mark+"\r\n")) &&
-		strings.TrimSuffix(strings.TrimPrefix(view(line[:len(line)-1]), mark), "\r") == t.headerLine
+		strings.TrimSuffix(strings.TrimPrefix(table.View(line[:len(line)-1]), mark), "\r") == t.headerLine
 }
 
 // fitRow returns the first mark of a row that has more or fewer cells than the header, or refuses it.
@@ -62,7 +63,7 @@ func (t *textSource) fitRow(b *Block, line int, first, last uint32) (uint32, err
 	case t.sheet:
 		cells := make([]string, t.width)
 		for i := range count {
-			cells[i] = view(b.text.Cell(first + uint32(i)))
+			cells[i] = table.View(b.text.Cell(first + uint32(i)))
 		}
 		return b.text.Append(cells), nil
 	}
@@ -81,7 +82,7 @@ func (t *textSource) fitRow(b *Block, line int, first, last uint32) (uint32, err
 
 func (b *Block) allBlank(first, last uint32) bool {
 	for mark := first; mark < last; mark++ {
-		if notation.Trim(view(b.text.Cell(mark))) != "" {
+		if notation.Trim(table.View(b.text.Cell(mark))) != "" {
 			return false
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"context"
 	"math"
 	"time"
-	"unsafe"
 
 	"seglift/analysis/event"
 	"seglift/table"
@@ -146,7 +145,7 @@ func (r *reader) add(p *part, rows *orders.Rows, row int, when event.Time) error
 		if field == nil || rows.Missing(field, row) {
 			return ""
 		}
-		return view(rows.Bytes(field, row))
+		return table.View(rows.Bytes(field, row))
 	}
 	name, _ := rows.Event(row)
 	p.batch.AppendNormal(&event.Event{
@@ -158,6 +157,3 @@ func (r *reader) add(p *part, rows *orders.Rows, row int, when event.Time) error
 	})
 	return nil
 }
-
-// view reads a cell as a string without copying it.
-func view(cell []byte) string { return unsafe.String(unsafe.SliceData(cell), len(cell)) }
