@@ -248,7 +248,7 @@ func TestDuringARefreshASlotGivesTheOldAnswerOrTheNew(t *testing.T) {
 	same(t, "segments", [2]string{old.Segment, moved.Segment}, [2]string{"loyal", "lapsed"})
 	delete(seen, old)
 	delete(seen, moved)
-	same(t, "other answers", len(seen), 0)
+	same(t, "other answers", seen, map[delivery.SlotAssignment]bool{})
 	same(t, "customers", len(rows), 2010)
 	same(t, "one who has left", s.lookUpInSlot(nextSend, "c0").Reason, randomize.Unknown)
 }

@@ -8,11 +8,8 @@ import (
 
 	"seglift/internal/experiments"
 	"seglift/internal/holdout"
-	"seglift/internal/people"
 	"seglift/internal/serving"
-	"seglift/internal/snapshot"
 	"seglift/randomize"
-	"seglift/storage"
 )
 
 // claim is a run's hold on its enrolled customers: while it lasts, nothing else in the slot may send to them.
@@ -50,53 +47,6 @@ func runningAt(records []*experiments.Record, at time.Time) (claims []claim) {
 		claims = append(claims, c)
 	}
 	return claims
-}
-
-// storedVersion changes with every test, roll-out and list.
-type storedVersion struct {
-	serving int64
-	files   people.Version
-}
-
-func (s *Service) storedVersion(ctx context.Context) (storedVersion, error) {
-	epoch, err := s.db.Epoch(ctx, storage.ServingEpoch)
-	if err != nil {
-		return storedVersion{}, err
-	}
-	version, err := s.people.Version(ctx)
-	return storedVersion{epoch, version.OfFiles()}, err
-}
-
-var rolloutsMemo = snapshot.NewMemo[string, storedVersion](func(runs []*experiments.Run) int { return 8192 * len(runs) })
-
-// rollouts returns a slot's roll-outs, newest first. Those that are served are on the latest versions of their lists.
-func (s *Service) rollouts(ctx context.Context, slot string) ([]*experiments.Run, error) {
-	version, err := s.storedVersion(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return rolloutsMemo.Get(ctx, s.store, slot, version, func(ctx context.Context) (runs []*experiments.Run, _ error) {
-		h, err := s.history(ctx)
-		if err != nil {
-			return nil, err
-		}
-		for _, r := range h.in(slot) {
-			if r.Rollout == nil {
-				continue
-			}
-			load := s.experiments.Run
-			if isServed(r) {
-				load = s.experiments.Following
-			}
-			run, err := load(ctx, experiments.RolloutID(r.ID))
-			if err != nil {
-				return nil, err
-			}
-			runs = append(runs, run)
-		}
-		slices.SortStableFunc(runs, func(a, b *experiments.Run) int { return b.Test.Rollout.At.Compare(a.Test.Rollout.At) })
-		return runs, nil
-	})
 }
 
 func isServed(rolledOut *experiments.Record) bool {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"seglift/base/human"
@@ -12,7 +11,6 @@ import (
 	"seglift/design"
 	"seglift/internal/experiments"
 	"seglift/internal/holdout"
-	"seglift/internal/snapshot"
 )
 
 // lineup is what a slot serves at one time, in the order of precedence. It holds no customers.
@@ -63,11 +61,9 @@ func (s *Service) lineup(ctx context.Context, slot string, at time.Time) (*lineu
 	if l.holdout, err = s.holdout.Current(ctx); err != nil {
 		return nil, err
 	}
-	if l.lists, err = s.lists(ctx, slot); err != nil {
-		return nil, err
-	}
-	rollouts, err := s.rollouts(ctx, slot)
-	for _, run := range rollouts {
+	standing, err := s.standing(ctx, slot)
+	l.lists = standing.lists
+	for _, run := range standing.rollouts {
 		if isServed(run.Test) {
 			l.rollouts = append(l.rollouts, wholeClaim(run))
 		}
@@ -122,35 +118,4 @@ func nextAfter(records []*experiments.Record, at time.Time) (next *experiments.R
 		}
 	}
 	return next
-}
-
-var listsMemo = snapshot.NewMemo[string, storedVersion](func(lists []experiments.List) int { return 64 * len(lists) })
-
-// lists returns the latest versions of a slot's tests' lists, each once and in the segments of its newest test.
-func (s *Service) lists(ctx context.Context, slot string) ([]experiments.List, error) {
-	version, err := s.storedVersion(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return listsMemo.Get(ctx, s.store, slot, version, func(ctx context.Context) (lists []experiments.List, _ error) {
-		records, err := s.slotRecords(ctx, slot)
-		if err != nil {
-			return nil, err
-		}
-		seen := map[string]bool{}
-		for _, r := range slices.Backward(records) {
-			if r.SegmentationID == nil || seen[*r.SegmentationID] {
-				continue
-			}
-			list, err := s.experiments.LatestList(ctx, *r.SegmentationID)
-			if err != nil {
-				return nil, err
-			}
-			if !seen[list.DatasetID] {
-				lists = append(lists, list)
-			}
-			seen[*r.SegmentationID], seen[list.DatasetID] = true, true
-		}
-		return lists, nil
-	})
 }

@@ -47,8 +47,8 @@ func (s *Service) rivalsOf(ctx context.Context, run *experiments.Run, at time.Ti
 			rivals = append(rivals, rival{test, ahead})
 		}
 	}
-	rollouts, err := s.rollouts(ctx, slot)
-	for _, other := range rollouts {
+	standing, err := s.standing(ctx, slot)
+	for _, other := range standing.rollouts {
 		switch {
 		case other.ID == run.ID || !isServed(other.Test):
 		case other.Test.Rollout.At.After(run.Test.Rollout.At) || !isServed(run.Test):
