@@ -14,8 +14,8 @@ import (
 )
 
 var importFields = []field{
-	{name: "plan", doc: "The plan in YAML or JSON, as a field or a file. Its variants may have the names of the file's groups.", required: true},
-	{name: "file", doc: "One row for each customer: customer_id, segment, arm, and optionally converted and value.", required: true, file: true},
+	{name: "plan", doc: "The plan in YAML or JSON, as a field or a file. Variants may have the names of the file's groups.", required: true},
+	{name: "file", doc: "One row for each customer: customer_id, segment, arm, and maybe converted and value.", required: true, file: true},
 	{name: "segmentation_id", doc: "Frozen segments, for a file with outcomes that has no segments of its own."},
 	{name: "id", doc: "The column of customer ids."},
 	{name: "segment_column"}, {name: "arm_column"}, {name: "outcome_column"}, {name: "value_column"},
@@ -37,7 +37,7 @@ func (s *server) importRoutes(tag string) {
 		return s.app.ImportExperiment(c.Request.Context(), request)
 	})
 
-	preview := experimentOperation(tag, "preview-import", http.MethodPost, "/import/preview", "Say what an import would store, storing nothing")
+	preview := experimentOperation(tag, "preview-import", http.MethodPost, "/import/preview", "Say what an import would store")
 	preview.Responses, preview.RequestBody = s.jsonResponse(reflect.TypeFor[experiments.ImportPreview]()), imported.RequestBody
 	s.handleUpload(auth.Manage, preview, func(c *gin.Context, form *upload.Form) (any, error) {
 		request, err := form.Import()

@@ -170,11 +170,11 @@ func (p *Pages) confirmSegments(c *gin.Context, segmentation *segments.Segmentat
 		"The baselines and offers are the learnt ones, and the lifts are cautious. Check the send time and the costs.")
 }
 
-func (p *Pages) draftConfirmation(ctx context.Context, segmentation *segments.Segmentation, form web.Form) (*experiments.Experiment, error) {
-	if _, _, err := p.renameSegments(ctx, segmentation, form); err != nil {
+func (p *Pages) draftConfirmation(ctx context.Context, learnt *segments.Segmentation, form web.Form) (*experiments.Experiment, error) {
+	if _, _, err := p.renameSegments(ctx, learnt, form); err != nil {
 		return nil, err
 	}
-	return p.app.ConfirmSegments(ctx, segmentation.ID)
+	return p.app.ConfirmSegments(ctx, learnt.ID)
 }
 
 // OptionsPath leads to the form that made a segmentation, with its options filled in.

@@ -137,7 +137,9 @@ func (a *App) otherMaterial(ctx context.Context, r *experiments.Record, datasetI
 }
 
 // learnFrom is the [segments.Learner].
-func (a *App) learnFrom(ctx context.Context, lesson storage.Lesson, customers *table.Table, c targeting.Config) (*segmentation.Segmentation, error) {
+func (a *App) learnFrom(
+	ctx context.Context, lesson storage.Lesson, customers *table.Table, c targeting.Config,
+) (*segmentation.Segmentation, error) {
 	progress.Report(ctx, "Reading the test", 0)
 	test, err := a.Results.Finished(ctx, lesson.ExperimentID, lesson.Revision)
 	if err != nil {

@@ -78,7 +78,8 @@ func (s *story) segment(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	fit, err := s.app.Segments.Start(ctx, segments.Request{DatasetID: dataset.ID, Name: "Shopping habits", Config: cluster.Config{K: len(kinds)}})
+	request := segments.Request{DatasetID: dataset.ID, Name: "Shopping habits", Config: cluster.Config{K: len(kinds)}}
+	fit, err := s.app.Segments.Start(ctx, request)
 	if err != nil {
 		return err
 	}

@@ -30,7 +30,8 @@ func (s *Service) Archive(ctx context.Context, id string) (*Experiment, error) {
 func (r *Record) checkArchivable() error {
 	switch {
 	case !r.Imported:
-		return problem.Conflict.Errorf("%q was not imported, and stays on record; cancel it if it is open, or delete it if it is a draft", r.Plan.Name)
+		return problem.Conflict.Errorf("%q was not imported, and stays on record; cancel it if it is open, or delete it if it is a draft",
+			r.Plan.Name)
 	case r.Rollout != nil && r.rolloutView().Status != randomize.Ended:
 		return problem.Conflict.Errorf("%q is rolled out; end the roll-out first", r.Plan.Name)
 	}
@@ -61,7 +62,7 @@ func (r *Record) RequireUnarchived() error {
 	if r.Archival == nil {
 		return nil
 	}
-	return problem.Conflict.Errorf("%q was archived as a mistaken import; use the test that corrects it, or restore this one first", r.Plan.Name)
+	return problem.Conflict.Errorf("%q was archived as a mistaken import; use the test that corrects it, or restore it first", r.Plan.Name)
 }
 
 // replaceable returns the import that another is to correct, or nil for an empty id.

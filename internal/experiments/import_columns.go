@@ -41,7 +41,8 @@ func (t *importedTest) readOtherColumns(ctx context.Context, file *tablefile.Fil
 		return err
 	}
 	customers.Columns = slices.DeleteFunc(customers.Columns, isDropped)
-	if slices.ContainsFunc(feature.Suggest(customers), func(s feature.Suggestion) bool { return s.Role != feature.Ignored && s.Role != feature.ID }) {
+	isFeature := func(s feature.Suggestion) bool { return s.Role != feature.Ignored && s.Role != feature.ID }
+	if slices.ContainsFunc(feature.Suggest(customers), isFeature) {
 		t.others = customers
 	}
 	return nil

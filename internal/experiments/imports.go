@@ -113,7 +113,8 @@ func (s *Service) readImport(ctx context.Context, request Import, file *tablefil
 	case datafile.HasResults(file, request.Columns):
 		test.enrolment, test.outcomes, err = datafile.ReadResults(ctx, file, protocol, request.Columns, known)
 	case known != nil:
-		return nil, problem.Fieldf("outcome_column", "%s has no column of outcomes; name it, or leave out the segmentation and give each customer's segment in the file", file.Name)
+		return nil, problem.Fieldf("outcome_column", "%s has no column of outcomes; name it, "+
+			"or leave out the segmentation and give each customer's segment in the file", file.Name)
 	default:
 		test.enrolment, err = datafile.ReadAssignments(ctx, file, protocol, request.Columns)
 	}

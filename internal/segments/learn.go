@@ -57,6 +57,7 @@ func (s *Service) StartLearning(ctx context.Context, request Request, lesson Les
 func learningConfig(recipe storage.Recipe) targeting.Config {
 	c := recipe.Config
 	return targeting.Config{
-		Features: c.Features, Columns: c.Columns, Seed: c.Seed, AsOf: c.AsOf, Budget: recipe.Lesson.Budget, MaxContacts: recipe.Lesson.MaxContacts,
+		Features: c.Features, Columns: c.Columns, Seed: c.Seed, AsOf: c.AsOf,
+		Budget: recipe.Lesson.Budget, MaxContacts: recipe.Lesson.MaxContacts,
 	}
 }
