@@ -112,7 +112,7 @@ func (s *server) listFindings(c *gin.Context, request impact.Request) error {
 	all := scope.Findings()
 	shown := all[min(min(max(page-1, 0), len(all))*findingsOnAPage, len(all)):]
 	shown = shown[:min(findingsOnAPage, len(shown))]
-	if err := s.app.Impact.Fill(c.Request.Context(), shown); err != nil {
+	if err := s.app.Impact.Fill(c.Request.Context(), scope, shown); err != nil {
 		return err
 	}
 	c.JSON(http.StatusOK, findingsPage{shown, len(all)})
@@ -135,7 +135,7 @@ func (s *server) impactDownload(
 			return err
 		}
 		findings := scope.Findings()
-		if err := s.app.Impact.Fill(ctx, findings); err != nil {
+		if err := s.app.Impact.Fill(ctx, scope, findings); err != nil {
 			return err
 		}
 		attach(c, mediaType, "impact."+extension)

@@ -100,7 +100,7 @@ func (p *Pages) renderImpact(c *gin.Context, status int, share web.Form) (err er
 		return p.render(c, refuse(c, &view.Form, err), "impact", view)
 	}
 	shown, paging := pageOf(c, view.Scope.Findings(), func(f programme.Finding) string { return f.Name })
-	if err := p.app.Impact.Fill(ctx, shown); err != nil {
+	if err := p.app.Impact.Fill(ctx, view.Scope, shown); err != nil {
 		return err
 	}
 	view.Paging = paging

@@ -54,7 +54,7 @@ func TestImpactFromTheHoldoutToTheFileForFinance(t *testing.T) {
 func BenchmarkImpact(b *testing.B) {
 	v, ctx := newMarketer(b), b.Context()
 	v.post("/impact/holdout", nil, "share", "10").shows(ok)
-	first := v.experiment(v.register(2000))
+	first := v.experiment(v.register(400))
 	v.server.Clock.Set(first.Plan.Period().End.Add(48 * time.Hour))
 	for i := range 300 {
 		plan := first.Plan.Clone()

@@ -67,7 +67,7 @@ func New(db *storage.DB, options Options) (_ *App, err error) {
 	a.Delivery = delivery.New(store, a.People, a.Holdout, a.Experiments, a.Results)
 	a.Impact = impact.New(store, impact.Sources{
 		People: a.People, Holdout: a.Holdout, Events: a.Events, Customers: a.Customers,
-		Segments: a.Segments, Experiments: a.Experiments, Results: a.Results,
+		Segments: a.Segments, Experiments: a.Experiments, Delivery: a.Delivery,
 	})
 
 	sweep := jobs.Kind{Name: "sweep", Every: 10 * time.Minute, Work: func(ctx context.Context, _ string) error { return db.SweepBlobs(ctx) }}

@@ -41,6 +41,15 @@ func (s *Service) history(ctx context.Context) (*history, error) {
 	})
 }
 
+// Tests returns every registered test, in the order of registration. The records are shared: change none.
+func (s *Service) Tests(ctx context.Context) ([]*experiments.Record, error) {
+	h, err := s.history(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return slices.Clone(h.records), nil
+}
+
 // in returns the tests of one slot.
 func (h *history) in(slot string) []*experiments.Record {
 	return slices.DeleteFunc(slices.Clone(h.records), func(r *experiments.Record) bool { return r.Plan.SlotName() != slot })

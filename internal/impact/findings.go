@@ -9,6 +9,7 @@ import (
 	"seglift/design"
 	"seglift/internal/experiments"
 	"seglift/randomize"
+	"seglift/storage"
 )
 
 // lifeOfRollout runs from a roll-out's start until it was ended, or else to the period's end. It is empty without one.
@@ -59,13 +60,13 @@ func (s *Scope) Findings() []programme.Finding {
 	return findings
 }
 
-// Fill gives findings the profit of their stored readouts. One that failed a health check gets none.
-func (s *Service) Fill(ctx context.Context, findings []programme.Finding) error {
+// Fill gives some of a scope's findings the profit of their stored readouts. One that failed a health check gets none.
+func (s *Service) Fill(ctx context.Context, scope *Scope, findings []programme.Finding) error {
 	for i, finding := range findings {
 		if finding.Verdict == "" {
 			continue
 		}
-		readout, err := s.storedReadout(ctx, finding)
+		readout, err := experiments.ReadoutPart.Get(ctx, s.db, scope.readoutOf(finding))
 		if err != nil {
 			return err
 		}
@@ -76,9 +77,10 @@ func (s *Service) Fill(ctx context.Context, findings []programme.Finding) error 
 	return nil
 }
 
-func (s *Service) storedReadout(ctx context.Context, finding programme.Finding) (*analysis.Readout, error) {
+func (s *Scope) readoutOf(finding programme.Finding) storage.Blob {
+	r := s.records[slices.IndexFunc(s.records, func(r *experiments.Record) bool { return r.ID == finding.ExperimentID })]
 	if finding.Kind == programme.Test {
-		return s.from.Results.Readout(ctx, finding.ExperimentID, 0)
+		return r.LatestReadout().BlobID
 	}
-	return s.from.Results.Measurement(ctx, finding.ExperimentID, finding.Measurement)
+	return r.Measurements[finding.Measurement-1].BlobID
 }

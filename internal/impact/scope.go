@@ -12,6 +12,7 @@ import (
 	"seglift/design"
 	"seglift/internal/experiments"
 	"seglift/internal/holdout"
+	"seglift/storage"
 )
 
 // Scope is the time that a request covers, all of it within one period of the holdout.
@@ -22,18 +23,22 @@ type Scope struct {
 	narrowed bool
 	// records are the registered tests, the newest first.
 	records []*experiments.Record
+	// epoch was read before all else, and rises with any change to the tests, the mapping, the customers or the holdout.
+	epoch int64
 }
 
 // Scope settles a request's period. It counts nothing.
 func (s *Service) Scope(ctx context.Context, request Request) (*Scope, error) {
-	records, err := s.from.Experiments.Records(ctx)
+	epoch, err := s.db.Epoch(ctx, storage.ServingEpoch)
 	if err != nil {
 		return nil, err
 	}
-	records = slices.DeleteFunc(records, func(r *experiments.Record) bool {
-		return r.State() == experiments.Drafted || r.Archival != nil && r.Rollout == nil
-	})
-	slices.SortStableFunc(records, func(a, b *experiments.Record) int { return b.RegisteredAt.Compare(*a.RegisteredAt) })
+	records, err := s.from.Delivery.Tests(ctx)
+	if err != nil {
+		return nil, err
+	}
+	records = slices.DeleteFunc(records, func(r *experiments.Record) bool { return r.Archival != nil && r.Rollout == nil })
+	slices.Reverse(records)
 	zone := time.UTC
 	if len(records) > 0 {
 		zone = records[0].Current.Location()
@@ -52,7 +57,8 @@ func (s *Service) Scope(ctx context.Context, request Request) (*Scope, error) {
 		return nil, err
 	}
 
-	scope := &Scope{Holdout: held, records: records, Period: design.Period{Start: later(asked.Start, held.From).In(zone), End: asked.End}}
+	scope := &Scope{Holdout: held, records: records, epoch: epoch}
+	scope.Start, scope.End = later(asked.Start, held.From).In(zone), asked.End
 	if held.To != nil {
 		scope.End = earlier(scope.End, *held.To).In(zone)
 	}

@@ -5,17 +5,16 @@ package impact
 
 import (
 	"context"
-	"crypto/sha256"
 
 	"seglift/analysis/outcome"
 	"seglift/analysis/programme"
 	"seglift/internal/customers"
+	"seglift/internal/delivery"
 	"seglift/internal/eventlog"
 	"seglift/internal/events"
 	"seglift/internal/experiments"
 	"seglift/internal/holdout"
 	"seglift/internal/people"
-	"seglift/internal/results"
 	"seglift/internal/segments"
 	"seglift/internal/snapshot"
 	"seglift/storage"
@@ -29,7 +28,7 @@ type Sources struct {
 	Customers   *customers.Service
 	Segments    *segments.Service
 	Experiments *experiments.Service
-	Results     *results.Service
+	Delivery    *delivery.Service
 }
 
 // Service holds the package's use cases.
@@ -67,7 +66,7 @@ func (s *Service) Measure(ctx context.Context, request Request) (*programme.Impa
 	if err != nil {
 		return nil, err
 	}
-	// A roll-out's sends go on, and those of any test would reach the holdout wrongly.
+	// With no experiment named, any send in the period shows if it reached the holdout.
 	job := counting{Service: s, Scope: scope, rules: outcome.Rules{Mapping: mapping, Recurring: true}, confirmed: request.ConfirmComplete}
 	version, err := job.version(ctx)
 	if err != nil {
@@ -94,8 +93,6 @@ type countsKey struct {
 
 // countsVersion is what a period's counts depend on.
 type countsVersion struct {
-	records [sha256.Size]byte
-	// epoch rises with the mapping, the customers and the holdout.
 	epoch           int64
 	people          people.Version
 	during, history eventlog.Stamp
@@ -104,14 +101,7 @@ type countsVersion struct {
 var countsMemo = snapshot.NewMemo[countsKey, countsVersion](func(c *counts) int { return 256 * len(c.charges) })
 
 func (c counting) version(ctx context.Context) (version countsVersion, err error) {
-	digest := sha256.New()
-	for _, r := range c.records {
-		digest.Write([]byte(r.Version()))
-	}
-	digest.Sum(version.records[:0])
-	if version.epoch, err = c.db.Epoch(ctx, storage.ServingEpoch); err != nil {
-		return version, err
-	}
+	version.epoch = c.epoch
 	if version.people, err = c.from.People.Version(ctx); err != nil {
 		return version, err
 	}
