@@ -2,6 +2,7 @@ package outcome
 
 import (
 	"slices"
+	"time"
 
 	"seglift/design"
 	"seglift/randomize"
@@ -41,6 +42,9 @@ func (r *Enrolment) Admit(p *design.Protocol, entrants []Entrant) *Enrolment {
 	}
 	return &in
 }
+
+// EnteredAt returns when an enrolled row entered a triggered test.
+func (r *Enrolment) EnteredAt(row int) time.Time { return time.UnixMicro(r.entered[row]) }
 
 // addNewcomers makes new slices of the columns that r shares with the frozen customers' enrolment.
 func (r *Enrolment) addNewcomers(segment int32, newcomers []Entrant) {

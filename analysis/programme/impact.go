@@ -53,11 +53,12 @@ const (
 	Test    Kind = "test"
 	Rollout Kind = "rollout"
 	Generic Kind = "generic" // a slot's usual campaign
+	Flow    Kind = "flow"    // all that a flow sends outside its tests
 )
 
 // Expense is what one test, roll-out or generic campaign cost in the period.
 type Expense struct {
-	Kind         Kind    `json:"kind" enum:"test,rollout,generic"`
+	Kind         Kind    `json:"kind" enum:"test,rollout,generic,flow"`
 	Slot         string  `json:"slot"`
 	ExperimentID string  `json:"experiment_id,omitempty"`
 	Name         string  `json:"name,omitempty"`
@@ -71,8 +72,9 @@ func (e Expense) Total() float64 { return e.Sending + e.Offers + e.Fixed }
 
 // SlotSends is how often a slot went out in the period.
 type SlotSends struct {
-	Slot  string `json:"slot"`
-	Sends *int   `json:"sends,omitempty" doc:"Absent until the request gives it."`
+	Slot   string `json:"slot"`
+	Sends  *int   `json:"sends,omitempty" doc:"Absent until the request gives it."`
+	IsFlow bool   `json:"flow,omitempty" doc:"Its sends are single messages: all that it sent outside its tests."`
 }
 
 // Finding is what a test, or a measurement of its roll-out, says of itself. Findings must not be added up:

@@ -37,7 +37,8 @@ func TestImpactFromTheHoldoutToTheFileForFinance(t *testing.T) {
 	link := func(extension string) string {
 		return html.UnescapeString(regexp.MustCompile(`/api/v1/impact\.` + extension + `[^"]*`).FindString(figures.text))
 	}
-	v.get(link("csv")).shows(ok, `(?m)^programme,,,profit,.*,USD,-?\d`, "35% of revenue", `(?m)^test,default,"?'=Spring <b>"?,own_profit,.*USD,,,,-?\d`)
+	v.get(link("csv")).shows(ok, `(?m)^programme,,,profit,.*,USD,-?\d`, "35% of revenue",
+		`(?m)^test,default,"?'=Spring <b>"?,own_profit,.*USD,,,,-?\d`)
 	book, err := excelize.OpenReader(strings.NewReader(v.get(link("xlsx")).shows(ok).text))
 	if err != nil {
 		t.Fatal(err)

@@ -232,3 +232,38 @@ func TestImpactKeepsWithinOnePeriodOfTheHoldout(t *testing.T) {
 	same(t, "a margin in percent", refusal(impact.Request{MarginRate: 40}), "margin_rate")
 	same(t, "a mistyped slot", refusal(impact.Request{Sends: map[string]int{"newsleter": 4}}), "sends")
 }
+
+func TestImpactChargesAFlowForItsEntrants(t *testing.T) {
+	s := newShop(t, 2000)
+	s.holdOut(0.2)
+	id := s.register(inSlot("cart"), func(p *design.Plan) {
+		p.Trigger, p.Window = &design.Trigger{Event: "cart_abandoned", Until: windowEnd}, design.Span{Days: 2}
+		p.GenericCost, p.OfferCost = 0.1, 2
+		p.Segments = append(p.Segments, design.Segment{Name: design.Newcomers, Baseline: 0.1, ExpectedLift: 0.2})
+	}).ID
+	request, cost := between(sendAt, windowEnd), 0.0
+	s.Clock.Set(windowEnd.Add(2 * day))
+	estimates(t, "the cost before any entry", s.impact(request).Cost, 0)
+
+	var events []event.Event
+	for i := range 100 {
+		customer := fmt.Sprint("c", i)
+		for name, days := range map[string][]time.Duration{"cart_abandoned": {1, 5}, "purchase": {2, 6}} {
+			for _, after := range days {
+				events = append(events, event.Event{Customer: customer, Name: name, Time: event.At(sendAt.Add(after * day)), Value: 25})
+			}
+		}
+		cost += map[string]float64{"tailored": 0.4 + 2, "generic": 0.1}[s.lookUp(id, customer).Arm]
+		events = append(events, event.Event{Customer: "new" + customer, Name: "cart_abandoned", Time: event.At(sendAt.Add(day))})
+	}
+	noError(t, s.AddEvents(t.Context(), events))
+	got := s.impact(request)
+	estimates(t, "the cost of one send, and an offer in the window only", got.Cost, cost)
+	same(t, "warnings", codesOf(got.Warnings), []string{"entrants_unlisted"})
+
+	s.Clock.Set(windowEnd.Add(30 * day))
+	request = between(sendAt, windowEnd.Add(20*day))
+	same(t, "after its test, asks about", s.impact(request).Slots, []programme.SlotSends{{Slot: "cart", IsFlow: true}})
+	request.Sends = map[string]int{"cart": 500}
+	estimates(t, "with 500 generic messages more", s.impact(request).Cost, cost+50)
+}

@@ -42,13 +42,16 @@ type year struct {
 
 	// sends counts those of each slot that has had a test.
 	sends map[string]int
+	// flow is the id of the cart test while customers can enter it, and entered holds those who have.
+	flow    string
+	entered map[string]bool
 	// These are the planted truth.
 	orders, revenue, cost float64
 }
 
 func TestAYearOfAProgramme(t *testing.T) {
 	y := &year{
-		shop: newShop(t, 3000), customers: 3000, sends: map[string]int{},
+		shop: newShop(t, 3000), customers: 3000, sends: map[string]int{}, entered: map[string]bool{},
 		habits: rand.New(rand.NewPCG(1, 1)), responses: rand.New(rand.NewPCG(2, 2)),
 	}
 	for back := 8; back > 0; back-- {
@@ -56,7 +59,7 @@ func TestAYearOfAProgramme(t *testing.T) {
 	}
 	noError(t, y.DB.AddHoldoutChange(t.Context(), storage.HoldoutChange{Number: 1, At: y.Now(), Share: 0.2, Seed: "a year"}))
 
-	var first, second, third string
+	var first, second, third, flow string
 	for number := range 52 {
 		send := sendAt.Add(time.Duration(number) * week)
 		y.Clock.Set(send.Add(-time.Minute))
@@ -79,6 +82,16 @@ func TestAYearOfAProgramme(t *testing.T) {
 			third = y.test("newsletter", send, perArm(300))
 		case 33:
 			y.close(third, results.Closing{})
+		case 36:
+			flow = y.register(yearPlan("cart", send), func(p *design.Plan) {
+				p.Trigger, p.Window, p.Sends = &design.Trigger{Event: "cart_abandoned", Until: send.Add(8 * week)}, design.Span{Days: 7}, 1
+				p.Segments = append(p.Segments, design.Segment{Name: design.Newcomers, Baseline: 0.1, ExpectedLift: 0.2})
+			}).ID
+			y.flow = flow
+		case 44:
+			y.flow = ""
+		case 46:
+			y.close(flow, results.Closing{})
 		}
 		y.Clock.Set(send)
 		y.week(send)
@@ -87,7 +100,8 @@ func TestAYearOfAProgramme(t *testing.T) {
 	end := sendAt.Add(52 * week)
 	y.Clock.Set(end.Add(2 * day))
 	request := between(sendAt, end)
-	request.Sends = y.sends
+	request.Sends = maps.Clone(y.sends)
+	request.Sends["cart"] = 0 // the flow was switched off after its test
 	got := y.impact(request)
 	same(t, "withheld", codesOf(got.Withheld), nil)
 	same(t, "people", got.Customers+got.HeldOut, y.customers)
@@ -99,7 +113,7 @@ func TestAYearOfAProgramme(t *testing.T) {
 	}
 	scope, err := y.Impact.Scope(t.Context(), request)
 	noError(t, err)
-	same(t, "tests and roll-outs", len(scope.Findings()), 4)
+	same(t, "tests and roll-outs", len(scope.Findings()), 5)
 }
 
 // covers also wants the interval narrow enough to mean something.
@@ -154,9 +168,13 @@ func (y *year) week(send time.Time) {
 
 	var caused []event.Event
 	offers := map[string]float64{}
+	messages := []map[string]string{y.abandonCarts()}
 	for slot := range y.sends {
 		y.sends[slot]++
-		for id, campaign := range y.oneAnswerEach(slot) {
+		messages = append(messages, y.oneAnswerEach(slot))
+	}
+	for _, campaigns := range messages {
+		for id, campaign := range campaigns {
 			chance := 0.01
 			y.cost += yearGenericCost
 			if campaign != "generic" {
@@ -176,6 +194,27 @@ func (y *year) week(send time.Time) {
 	for _, order := range y.shopAnyway(send, caused) {
 		y.cost += offers[order.Customer]
 	}
+}
+
+// abandonCarts lets some customers enter the flow, if it is open, and returns who is sent what. Its slot must say the same.
+func (y *year) abandonCarts() map[string]string {
+	campaigns := map[string]string{}
+	for i := y.gone; i < y.customers && y.flow != ""; i++ {
+		id := fmt.Sprint("c", i)
+		if y.entered[id] || y.responses.Float64() > 0.02 {
+			continue
+		}
+		y.entered[id] = true
+		answer, err := y.Delivery.Enter(y.t.Context(), y.flow, id, "")
+		noError(y.t, err)
+		if y.lookUpInSlot(delivery.Send{Slot: "cart"}, id).Campaign != answer.Campaign || y.isMember(id) && answer.Send {
+			y.t.Fatalf("on %s, the flow's slot differs from %+v, or that is the holdout's", y.Now(), answer)
+		}
+		if answer.Send {
+			campaigns[id] = answer.Campaign
+		}
+	}
+	return campaigns
 }
 
 // oneAnswerEach returns who is sent what, and fails unless a slot's export, lists and lookups all say just that.

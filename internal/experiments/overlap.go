@@ -39,7 +39,7 @@ func (s *Service) CheckMove(ctx context.Context, r *Record, period design.Period
 				shared++
 			}
 		}
-		if theirs, _ := other.Test.heldPeriod(); shared > 0 {
+		if theirs, _ := other.Test.HeldPeriod(); shared > 0 {
 			return &problem.Error{Kind: problem.Conflict, Field: "send_at", Message: fmt.Sprintf(
 				"would put %s in %q at the same time, which runs from %s to %s; choose a send whose window stays clear of that",
 				human.Quantity(shared, "customer"), other.Test.Plan.Name, human.Time(theirs.Start), human.Time(theirs.End))}
@@ -51,7 +51,7 @@ func (s *Service) CheckMove(ctx context.Context, r *Record, period design.Period
 // Rivals returns a slot's tests that hold their customers at some time in a period, so that another must leave them alone.
 func Rivals(records []*Record, slot string, period design.Period) (rivals []*Run) {
 	for _, r := range records {
-		if held, holds := r.heldPeriod(); holds && held.Overlaps(period) && r.Plan.SlotName() == slot {
+		if held, holds := r.HeldPeriod(); holds && held.Overlaps(period) && r.Plan.SlotName() == slot {
 			rivals = append(rivals, r.Run())
 		}
 	}
@@ -69,8 +69,8 @@ func (d Draft) rivals(records []*Record) []*Run {
 	return rivals
 }
 
-// heldPeriod runs from a test's first send to the end of the window of the last wave that goes out.
-func (r *Record) heldPeriod() (period design.Period, holds bool) {
+// HeldPeriod runs from a test's first send to the end of the window of the last wave that goes out.
+func (r *Record) HeldPeriod() (period design.Period, holds bool) {
 	var waves int
 	switch r.State() {
 	case Registered:

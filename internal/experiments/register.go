@@ -118,7 +118,7 @@ func (s *Service) settingOf(ctx context.Context, draft *Record, digest string) (
 	slices.SortFunc(records, func(a, b *Record) int { return a.RegisteredAt.Compare(*b.RegisteredAt) })
 	used := map[string]bool{}
 	for _, r := range records {
-		if _, holds := r.heldPeriod(); holds {
+		if _, holds := r.HeldPeriod(); holds {
 			used[r.Seed] = true
 		}
 	}

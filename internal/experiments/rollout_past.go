@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"seglift/design"
 	"seglift/storage"
 )
 
@@ -18,6 +17,3 @@ func (r *Record) RolloutAt(at time.Time) *Run {
 	then.Changes = slices.DeleteFunc(slices.Clone(r.Changes), func(c storage.RolloutChange) bool { return c.Change.At.After(at) })
 	return newRecord(&then).rolloutRun()
 }
-
-// HeldPeriod is the time for which a test holds its customers, if it ever does.
-func (r *Record) HeldPeriod() (period design.Period, holds bool) { return r.heldPeriod() }

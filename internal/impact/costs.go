@@ -27,11 +27,19 @@ type ledger struct {
 	people *population
 	// purchases are in order of time.
 	purchases []outcome.Purchase
-	charges   []*charge
+	spending
 }
 
-// charges returns the period's costs by the registered plans, slot by slot.
-func (c counting) charges(ctx context.Context, p *population, purchases []outcome.Purchase) ([]*charge, error) {
+// spending is a period's costs by the registered plans.
+type spending struct {
+	charges []*charge
+	// unlisted counts the flows' entrants who are on no list, and so are neither compared nor charged.
+	unlisted int
+	// hasUntracedOffers says that a flow's roll-out gave an offer, and nothing records to whom.
+	hasUntracedOffers bool
+}
+
+func (c counting) spending(ctx context.Context, p *population, purchases []outcome.Purchase) (spending, error) {
 	slices.SortFunc(purchases, func(a, b outcome.Purchase) int { return cmp.Compare(a.Micros, b.Micros) })
 	l := &ledger{counting: c, people: p, purchases: purchases}
 	for _, r := range c.running() {
@@ -39,16 +47,17 @@ func (c counting) charges(ctx context.Context, p *population, purchases []outcom
 			continue
 		}
 		if err := l.addTest(ctx, r); err != nil {
-			return nil, err
+			return spending{}, err
 		}
 	}
 	slots := c.slots()
 	for _, name := range slices.Sorted(maps.Keys(slots)) {
 		if err := l.addSlot(ctx, slots[name]); err != nil {
-			return nil, err
+			return spending{}, err
 		}
 	}
-	return slices.DeleteFunc(l.charges, func(c *charge) bool { return c.Total() == 0 && c.eachSend == 0 }), nil
+	l.charges = slices.DeleteFunc(l.charges, func(c *charge) bool { return c.Total() == 0 && c.eachSend == 0 })
+	return l.spending, nil
 }
 
 // chargeOf finds or begins the charge of a test, of its roll-out, or of its slot's generic campaign, which has no id.
@@ -111,11 +120,22 @@ func wavesSent(r *experiments.Record) []int {
 
 // addTest charges a test's sends, and an offer for each order in a customer's window. Fixed costs fall on its first send.
 func (l *ledger) addTest(ctx context.Context, r *experiments.Record) error {
+	charge := l.chargeOf(programme.Test, r.ID, r.Plan)
+	if l.Contains(r.Current.SendAt) {
+		for _, segment := range r.Current.Segments {
+			for _, variant := range segment.Variants() {
+				charge.Fixed += segment.Arms[variant].Costs.Fixed
+			}
+		}
+	}
+	if r.Current.IsTriggered() {
+		return l.addFlowTest(ctx, r, charge)
+	}
 	placed, err := l.placed(ctx, l.people, r.Run())
 	if err != nil {
 		return err
 	}
-	charge, waves := l.chargeOf(programme.Test, r.ID, r.Plan), wavesSent(r)
+	waves := wavesSent(r)
 	for wave := range slices.Max(waves) {
 		window := r.Current.WindowOf(wave)
 		sends, offers := float64(l.sendsOf(r, window)), make([]float64, l.people.Len())
@@ -128,13 +148,6 @@ func (l *ledger) addTest(ctx context.Context, r *experiments.Record) error {
 		}
 		for _, purchase := range l.during(window) {
 			charge.Offers += offers[purchase.Row]
-		}
-	}
-	if l.Contains(r.Current.SendAt) {
-		for _, segment := range r.Current.Segments {
-			for _, variant := range segment.Variants() {
-				charge.Fixed += segment.Arms[variant].Costs.Fixed
-			}
 		}
 	}
 	return nil

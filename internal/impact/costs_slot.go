@@ -7,7 +7,6 @@ import (
 
 	"seglift/analysis/programme"
 	"seglift/design"
-	"seglift/internal/delivery"
 	"seglift/internal/experiments"
 )
 
@@ -22,6 +21,10 @@ func (l *ledger) addSlot(ctx context.Context, tests []*experiments.Record) error
 	}
 	open := design.Period{Start: later(l.Start, *tests[len(tests)-1].RegisteredAt), End: l.End}
 	cuts := l.turningPoints(tests, open)
+	if tests[0].Current.IsTriggered() {
+		l.addFlowSlot(tests, cuts)
+		return nil
+	}
 	for i := range len(cuts) - 1 {
 		s := stretch{ledger: l, Period: design.Period{Start: cuts[i], End: cuts[i+1]}, answered: make([]bool, l.people.Len())}
 		s.share = s.End.Sub(s.Start).Seconds() / open.End.Sub(open.Start).Seconds()
@@ -129,9 +132,7 @@ func (s stretch) addRollouts(ctx context.Context) error {
 
 // addGeneric charges the rest of the slot's lists, at the cost in the plan that names that campaign.
 func (s stretch) addGeneric(ctx context.Context) error {
-	oldestFirst := slices.Clone(s.tests)
-	slices.Reverse(oldestFirst)
-	usual := delivery.UsualAt(oldestFirst, s.Start)
+	usual := usualAt(s.tests, s.Start)
 	cost := genericCost(usual.Plan)
 	if cost == 0 {
 		return nil

@@ -30,7 +30,7 @@ type counting struct {
 type counts struct {
 	// Impact has all that does not depend on margins and sends.
 	programme.Impact
-	charges []*charge
+	spending
 }
 
 // protocol describes the holdout as a test with one segment, so that orders are counted and checked as any test's are.
@@ -87,7 +87,7 @@ func (c counting) count(ctx context.Context) (*counts, error) {
 		Holdout: c.Holdout.Number, Share: c.Holdout.Share, From: c.Start, To: c.End, Event: protocol.Event, Currency: protocol.Currency,
 		LeftOut: p.Len() - len(p.groups.Rows),
 	}}
-	if counted.charges, err = c.charges(ctx, p, collector.Purchases()); err != nil {
+	if counted.spending, err = c.spending(ctx, p, collector.Purchases()); err != nil {
 		return nil, err
 	}
 	readout, err := analysis.Analyze(ctx, protocol, p.Enrolment, outcomes, analysis.Conditions{Now: c.End, ConfirmComplete: c.confirmed})

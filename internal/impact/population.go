@@ -75,10 +75,13 @@ func (c counting) inEarlierTests(ctx context.Context, p *population) ([]bool, er
 		if err != nil {
 			return nil, err
 		}
-		for row, person := range placed.persons {
-			if person >= 0 && placed.Placements[row].Enrolled() {
-				marks[person] = true
+		// All who could enter a flow are left out, since whether they did may depend on what else they were sent.
+		placed.markEnrolled(marks)
+		if r.Current.TakesNewcomers() {
+			if placed, err = c.entrants(ctx, p, r); err != nil {
+				return nil, err
 			}
+			placed.markEnrolled(marks)
 		}
 	}
 	return marks, nil
@@ -89,6 +92,14 @@ type placed struct {
 	*outcome.Enrolment
 	run     *experiments.Run
 	persons []int32
+}
+
+func (p *placed) markEnrolled(persons []bool) {
+	for row, person := range p.persons {
+		if person >= 0 && p.Placements[row].Enrolled() {
+			persons[person] = true
+		}
+	}
 }
 
 func (c counting) placed(ctx context.Context, p *population, run *experiments.Run) (*placed, error) {
@@ -112,6 +123,10 @@ func (p *population) find(ids *table.Strings, group *people.Group) []int32 {
 		}
 		ids = addresses
 	}
+	return p.rowsOf(ids)
+}
+
+func (p *population) rowsOf(ids *table.Strings) []int32 {
 	rows := p.Index.Rows(ids)
 	for i, row := range rows {
 		if row < 0 {

@@ -18,6 +18,10 @@ func (c counts) price(scope *Scope, request Request) *programme.Impact {
 		c.warn("period_narrowed", "only the time from %s to %s is measured, since the rest is outside the holdout or is not over",
 			human.Time(c.From), human.Time(c.To))
 	}
+	if c.unlisted > 0 {
+		c.warn("entrants_unlisted", "the figures lack %s who entered a flow and had not been on any list of customers by the period's end",
+			human.Quantity(c.unlisted, "newcomer"))
+	}
 	customers := float64(c.Customers)
 	if c.Currency != "" && customers > 0 {
 		c.addCosts(request.Sends)
@@ -30,17 +34,23 @@ func (c counts) price(scope *Scope, request Request) *programme.Impact {
 }
 
 func (c *counts) addCosts(sends map[string]int) {
+	if c.hasUntracedOffers {
+		c.withhold("offers_untraced", "cost and profit are unknown, since a flow's roll-out gave an offer and nothing records who got it")
+		return
+	}
 	var unknown []string
 	var total float64
 	for _, charge := range c.charges {
 		times, stated := sends[charge.Slot]
 		isListed := slices.ContainsFunc(c.Slots, func(s programme.SlotSends) bool { return s.Slot == charge.Slot })
-		switch {
-		case charge.eachSend == 0 || isListed:
-		case stated:
-			c.Slots = append(c.Slots, programme.SlotSends{Slot: charge.Slot, Sends: &times})
-		default:
-			c.Slots, unknown = append(c.Slots, programme.SlotSends{Slot: charge.Slot}), append(unknown, charge.Slot)
+		if charge.eachSend != 0 && !isListed {
+			slot := programme.SlotSends{Slot: charge.Slot, IsFlow: charge.Kind == programme.Flow}
+			if stated {
+				slot.Sends = &times
+			} else {
+				unknown = append(unknown, charge.Slot)
+			}
+			c.Slots = append(c.Slots, slot)
 		}
 		expense := charge.Expense
 		expense.Sending += charge.eachSend * float64(times)

@@ -131,8 +131,8 @@ func (r Request) choose(periods []holdout.Period, asked design.Period, zone *tim
 	})
 	switch {
 	case len(touched) == 0:
-		return holdout.Period{}, problem.Fieldf("from", "these dates lie outside the holdout, which began on %s; choose a time in which it lasted",
-			human.Time(periods[0].From.In(zone)))
+		return holdout.Period{}, problem.Fieldf("from",
+			"these dates lie outside the holdout, which began on %s; choose a time in which it lasted", human.Time(periods[0].From.In(zone)))
 	case len(touched) > 1 && r.From != "":
 		return holdout.Period{}, problem.Fieldf("holdout",
 			"the holdout got other members on %s; measure each of its periods by itself, by choosing one from %d to %d",

@@ -5,6 +5,8 @@ package impact
 
 import (
 	"context"
+	"crypto/sha256"
+	"fmt"
 
 	"seglift/analysis/outcome"
 	"seglift/analysis/programme"
@@ -51,7 +53,7 @@ type Request struct {
 	Holdout int
 	// MarginRate replaces the plans' margins, unless it is 0.
 	MarginRate float64
-	// Sends says how often each slot went out in the period.
+	// Sends says how often each slot went out in the period or, for a flow, how many messages it sent outside its tests.
 	Sends           map[string]int
 	ConfirmComplete bool
 }
@@ -96,12 +98,24 @@ type countsVersion struct {
 	epoch           int64
 	people          people.Version
 	during, history eventlog.Stamp
+	// entrants is a digest of the flows' versions.
+	entrants [sha256.Size]byte
 }
 
 var countsMemo = snapshot.NewMemo[countsKey, countsVersion](func(c *counts) int { return 256 * len(c.charges) })
 
 func (c counting) version(ctx context.Context) (version countsVersion, err error) {
-	version.epoch = c.epoch
+	flows := sha256.New()
+	for _, r := range c.running() {
+		entered, err := c.from.Experiments.EntrantsVersion(ctx, r)
+		if err != nil {
+			return version, err
+		}
+		if r.Current.IsTriggered() {
+			fmt.Fprint(flows, entered)
+		}
+	}
+	version.epoch, version.entrants = c.epoch, [sha256.Size]byte(flows.Sum(nil))
 	if version.people, err = c.from.People.Version(ctx); err != nil {
 		return version, err
 	}

@@ -106,7 +106,9 @@ func (i Impact) margin() string {
 	return human.Money(i.Margin.PerOrder, i.Currency) + " for each order" + source
 }
 
-var kindTitles = map[programme.Kind]string{programme.Test: "Test", programme.Rollout: "Roll-out", programme.Generic: "Generic campaign"}
+var kindTitles = map[programme.Kind]string{
+	programme.Test: "Test", programme.Rollout: "Roll-out", programme.Generic: "Generic campaign", programme.Flow: "Flow",
+}
 
 // KindTitle names what sent something.
 func (Impact) KindTitle(kind programme.Kind) string { return kindTitles[kind] }
@@ -126,4 +128,5 @@ func (f Finding) Badge() web.Status {
 }
 
 // FindingsCaution stands beside every list of findings.
-const FindingsCaution = "Do not add these up. Each is over its own control and its own dates, and winners overstate, since luck helped them win."
+const FindingsCaution = "Do not add these up. Each is over its own control and its own dates, " +
+	"and winners overstate, since luck helped them win."
