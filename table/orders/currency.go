@@ -39,19 +39,23 @@ func findCurrencies(f *tablefile.File, amount *tablefile.Field) *tablefile.Field
 	if field := f.Find(currencyNames...); field != nil {
 		return field
 	}
-	// Such a column describes another amount: Stripe's fee, or the converted one.
-	ofAnother := func(field *tablefile.Field) bool {
-		return slices.ContainsFunc(slices.Concat(convertedPrefixes, []string{"fee"}), func(prefix string) bool {
-			return strings.HasPrefix(table.Key(field.Name), prefix) && !strings.HasPrefix(table.Key(amount.Name), prefix)
-		})
-	}
 	top := f.Top(f.Fields...)
 	for _, field := range f.Fields {
-		if !ofAnother(field) && holdsCurrencies(top, field) {
+		if !isOfAnotherAmount(f, field, amount) && holdsCurrencies(top, field) {
 			return field
 		}
 	}
 	return nil
+}
+
+// isOfAnotherAmount reports whether a column of currencies goes with an amount that is not read:
+// a fee, a converted one, or the original_amount beside an original_currency.
+func isOfAnotherAmount(f *tablefile.File, currencies, amount *tablefile.Field) bool {
+	prefix, _, _ := strings.Cut(table.Key(currencies.Name), "currency")
+	if strings.HasPrefix(table.Key(amount.Name), prefix) {
+		return false
+	}
+	return prefix == "fee" || slices.Contains(convertedPrefixes, prefix) || f.Find(pairs([]string{prefix}, valueNames...)...) != nil
 }
 
 // holdsCurrencies reports whether a column has nothing but currencies at the top of the log. Unless its header speaks of them,

@@ -49,6 +49,7 @@ func TestReadGivesAddressesAndCurrencies(t *testing.T) {
 		"customer_id,date,amount,Paid In|7,D,1,JPY|7,D,2,|7,D,3,USD":                                             "7  1 JPY;7  2 ;7  3 USD;",
 		"customer_id,date,amount,country|7,D,1,CHF|7,D,2,USA":                                                    "7  1 ;7  2 ;",
 		"customer_id,date,amount,product,paid_currency|7,D,1,Cup,jpy":                                            "7  1 JPY;",
+		"customer_id,date,amount,local_total,local_currency|7,D,50,7500,JPY":                                     "7  50 ;",
 		"customer_id,date,amount,fee_currency|7,D,1,JPY":                                                         "7  1 ;",
 		"customer_id,date,value,currency,USD Amount|7,D,7500,JPY,50":                                             "7  50 USD;",
 		"customer_id,date,value,moneda,Value in USD|7,D,7500,JPY,50":                                             "7  50 USD;",
