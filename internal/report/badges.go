@@ -29,14 +29,24 @@ func verdictUnder(plan *design.Plan, verdict design.Verdict) web.Status {
 	return badge
 }
 
+// pooledBadge words the verdict over all segments as a finding, since it is no advice.
+func pooledBadge(verdict design.Verdict) web.Status {
+	badge := Verdict(verdict)
+	switch verdict {
+	case design.RollOut:
+		badge.Text = "Pays on average"
+	case design.KeepGeneric:
+		badge.Text = "Loses on average"
+	}
+	return badge
+}
+
 // badge words a verdict as a finding where it is no advice: pooled, and after the roll-out.
 func (r Readout) badge(verdict design.Verdict, pooled bool) web.Status {
 	badge := verdictUnder(r.Plan, verdict)
 	switch {
-	case pooled && verdict == design.RollOut:
-		badge.Text = "Pays on average"
-	case pooled && verdict == design.KeepGeneric:
-		badge.Text = "Loses on average"
+	case pooled:
+		return pooledBadge(verdict)
 	case r.Remeasured && verdict == design.RollOut:
 		badge.Text = "Still pays"
 	case r.Remeasured && verdict == design.KeepGeneric:

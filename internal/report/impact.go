@@ -124,7 +124,7 @@ func (f Finding) Badge() web.Status {
 	if f.Verdict == "" {
 		return web.Status{Tone: web.Neutral, Text: choose(f.Kind == programme.Test, "No readout", "Not measured")}
 	}
-	return Readout{&analysis.Readout{Remeasured: f.Kind == programme.Rollout}}.badge(f.Verdict, true)
+	return pooledBadge(f.Verdict)
 }
 
 // FindingsCaution stands beside every list of findings.
