@@ -81,6 +81,7 @@ func TestLateEventsMakeARevisionBesideTheOriginal(t *testing.T) {
 		same(t, "converted", converted, before+revision-1)
 		s.verify(id, revision)
 	}
+	original.SupersededBy = 3
 	same(t, "closing again", s.close(id, results.Closing{}), original)
 }
 

@@ -99,7 +99,7 @@ func TestRenameMergeCutAndCompare(t *testing.T) {
 
 	cut, err := s.Segments.CutTree(ctx, tree.ID, 2, 0)
 	noError(t, err)
-	if sizes := segmentSizes(s.Await(t, cut.ID)); sizes["s1"] != 60 || sizes["s2"] != 30 {
+	if sizes := segmentSizes(s.Await(t, cut.ID)); sizes["Regulars"] != 60 || sizes["s2"] != 30 {
 		t.Errorf("the cut gave %v", sizes)
 	}
 	lines := strings.Split(strings.TrimSpace(apptest.CustomersCSV(120)), "\n")

@@ -63,14 +63,27 @@ func (u *upgraded) call(method, path string) *httptest.ResponseRecorder {
 
 func TestEveryPathOfTheFirstReleaseAnswersAlike(t *testing.T) {
 	u := openEveryPath(t)
+	current, held := u.current(t)
 	for path, before := range u.Replies {
 		reply := u.call(http.MethodGet, path)
+		heldElsewhere := held
+		if slices.ContainsFunc(current, func(id string) bool { return strings.Contains(path, id) }) {
+			heldElsewhere = nil
+		}
 		var lost []string
 		switch now := reply.Body.String(); {
 		case reply.Code != http.StatusOK:
 			lost = []string{now}
 		case strings.HasSuffix(path, ".csv"):
-			lost = lostValues("", u.assignmentRows(t, before), u.assignmentRows(t, now))
+			rows := u.assignmentRows(t, before)
+			for _, row := range rows {
+				yield(row.(map[string]any), heldElsewhere, "false")
+			}
+			lost = lostValues("", rows, u.assignmentRows(t, now))
+		case strings.Contains(path, "/assignment?"):
+			answer := decode[map[string]any](t, []byte(before))
+			yield(answer, heldElsewhere, false)
+			lost = lostValues("", answer, decode[any](t, []byte(now)))
 		case strings.HasSuffix(path, "/readout"):
 			lost = lostValues("", armsOf(t, before), armsOf(t, now))
 		default:
@@ -79,6 +92,38 @@ func TestEveryPathOfTheFirstReleaseAnswersAlike(t *testing.T) {
 		if len(lost) > 0 {
 			t.Errorf("%s: %s", path, strings.Join(lost[:min(len(lost), 5)], "; "))
 		}
+	}
+}
+
+// current returns the tests that are running or still to come, and the customers in the arms of a running segment.
+func (u *upgraded) current(t *testing.T) (ids []string, held map[any]bool) {
+	held = map[any]bool{}
+	for path, export := range u.Replies {
+		testPath, isExport := strings.CutSuffix(path, "/assignments.csv")
+		if !isExport || u.Replies[testPath] == "" {
+			continue
+		}
+		test := decode[struct {
+			ID, Stage string
+			Stopped   map[string]int
+		}](t, []byte(u.Replies[testPath]))
+		if test.Stage == "running" || test.Stage == "scheduled" {
+			ids = append(ids, test.ID)
+		}
+		for _, row := range u.assignmentRows(t, export) {
+			row := row.(map[string]any)
+			if test.Stage == "running" && row["arm"] != "" && test.Stopped[row["segment"].(string)] == 0 {
+				held[row["customer_id"]] = true
+			}
+		}
+	}
+	return ids, held
+}
+
+// yield changes an answer of the first release where it sent against a running test's arm, as no route does any more.
+func yield(answer map[string]any, held map[any]bool, no any) {
+	if reason, told := answer["reason"]; told && held[answer["customer_id"]] && reason != "suppressed" && reason != "cancelled" && reason != "unknown" {
+		answer["send"], answer["campaign"], answer["reason"] = no, "", "other_test"
 	}
 }
 
@@ -111,7 +156,7 @@ func lostValues(path string, before, now any) (lost []string) {
 	case map[string]any:
 		now, _ := now.(map[string]any)
 		for key, value := range before {
-			if path+"."+key != ".next.text" {
+			if path+"."+key != ".next" {
 				lost = append(lost, lostValues(path+"."+key, value, now[key])...)
 			}
 		}

@@ -217,7 +217,7 @@ func (m *marketer) rollOut() {
 	m.click("Roll out")
 	m.sees("Are you sure?")
 	m.click("Roll out")
-	m.sees("Rolled out to Big spenders")
+	m.sees("Rolled out to", "Its tailored campaign")
 
 	m.server.UploadCSV(m.t, apptest.CustomersCSV(6300))
 	m.later(3*24*time.Hour, "/rollout")
