@@ -55,6 +55,14 @@ func (p *Pages) liveForecast(c *gin.Context, t *typed) forecastView {
 	return p.forecast(c, t)
 }
 
+// Takes says how long a triggered test takes, or nothing of another.
+func (v forecastView) Takes() string {
+	if v.Duration == nil {
+		return ""
+	}
+	return report.Duration(v.Duration)
+}
+
 // Cautions are the warnings that no segment's own figures show.
 func (v forecastView) Cautions() []problem.Warning {
 	var cautions []problem.Warning
@@ -78,7 +86,7 @@ func (v forecastView) LiftQuestions() (questions []string) {
 }
 
 func blankName(field string) string {
-	name := strings.NewReplacer("send_at", "send time", "offer_cost", "discount", "_", " ").Replace(field[strings.LastIndex(field, ".")+1:])
+	name := strings.NewReplacer("send_at", "send time", "offer_cost", "discount", "until", "end of the entries", "_", " ").Replace(field[strings.LastIndex(field, ".")+1:])
 	if strings.HasPrefix(field, "variants") {
 		return "each variant’s " + name
 	}

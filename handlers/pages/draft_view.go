@@ -76,7 +76,7 @@ func (p *Pages) renderDraft(r draftRequest, status int, t *typed, forecast forec
 		Experiment: r.experiment, Segmentation: r.segmentation, Plan: t.fields, Forecast: forecast,
 		Seen:   cmp.Or(t.draft.Replaces, r.stored().Version()),
 		Symbol: human.CurrencySymbol(plan.Currency), HasOrders: dataset.Orders > 0, Columns: columnOptions(dataset),
-		Segments:    options(t.fields.Segments, func(s planSegment) web.Option { return named(s.Name) }),
+		Segments:    options(t.fields.Offered(), func(s planSegment) web.Option { return named(s.Name) }),
 		Covariates:  chosenFirst(plan.Covariates, covariateOptions(dataset)),
 		Forerunners: chosenFirst(plan.BuildsOn, options(forerunners, forerunnerOption)),
 	}

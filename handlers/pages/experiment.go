@@ -160,7 +160,7 @@ func (v testView) Tabs() []web.Option {
 		return web.Choices("run|Customers", "plan|Plan")
 	}
 	tabs := web.Choices("run|Send and track", "readout|Readout")
-	if v.Experiment.Latest() != nil {
+	if v.Experiment.Latest() != nil && v.Experiment.Plan.Trigger == nil {
 		tabs = append(tabs, web.Option{Value: "rollout", Label: "Roll-out"})
 	}
 	return append(tabs, web.Option{Value: "plan", Label: "Plan"})

@@ -22,10 +22,13 @@ type delivery struct {
 	// Sends are the coming times at which a slot's lists will differ.
 	Sends []web.Option
 	Form  web.Form
+	// IsFlow says that the lists hold only those who have entered.
+	IsFlow bool
 }
 
 func (p *Pages) newDelivery(r testRequest, rollout bool) (delivery, error) {
 	d := delivery{API: api.Prefix + "/experiments/" + r.experiment.ID, Origin: access.Origin(r.Request)}
+	d.IsFlow = r.experiment.Plan.Trigger != nil
 	if rollout {
 		d.API += "/rollout"
 	} else if waves := r.experiment.Plan.Waves.Count; waves > 1 {
@@ -55,6 +58,9 @@ func (p *Pages) datasetOf(r testRequest) (*customers.DatasetDetail, error) {
 }
 
 func (d delivery) Snippets() []web.Snippet {
+	if d.IsFlow {
+		return d.entrySnippets()
+	}
 	lookup := d.Origin + d.API + "/assignment"
 	return []web.Snippet{
 		{Label: "One customer", Text: fmt.Sprintf("curl -H \"Authorization: Bearer $SEGLIFT_KEY\" \\\n  '%s?customer_id=123'", lookup)},

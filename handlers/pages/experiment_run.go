@@ -65,6 +65,13 @@ func (p *Pages) renderRun(r testRequest, status int, events eventUpload) (err er
 	if view.Delivery, err = p.newDelivery(r, false); err != nil {
 		return err
 	}
+	if experiment.Plan.Trigger != nil {
+		entered, err := p.app.Experiments.Entered(r.Request.Context(), experiment.ID)
+		if err != nil {
+			return err
+		}
+		view.Arms = report.Assignments(experiment.Plan, entered)
+	}
 	if view.Latest, err = p.app.Results.Count(r.Request.Context(), experiment.ID); err != nil {
 		return err
 	}

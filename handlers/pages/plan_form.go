@@ -24,6 +24,7 @@ type planForm struct {
 	Variants   []planVariant
 	// control is the arm that variants are compared with.
 	control design.Action
+	trigger planTrigger
 }
 
 type planSegment struct {
@@ -34,6 +35,8 @@ type planSegment struct {
 	Series      int
 	use         string
 	lift        typedLift
+	// OnlyInFlows marks the row of newcomers.
+	OnlyInFlows bool
 	// planOnly marks a segment that the plan has and the segmentation does not. Leaving it out removes it.
 	planOnly bool
 	// keepsArms is whether the segment keeps a split of its own, which only a plan file can give it.
@@ -55,6 +58,7 @@ const (
 // newPlanForm lays a draft over the rows of its segmentation.
 func newPlanForm(draft experiments.Draft, segments []planSegment, guardrailRows, variantRows int) *planForm {
 	f := &planForm{draft: draft, plan: *draft.Plan.Clone(), Segments: segments}
+	f.layOutTrigger()
 	for _, planned := range f.plan.Segments {
 		if !slices.ContainsFunc(f.Segments, func(row planSegment) bool { return row.Name == planned.Name }) {
 			f.Segments = append(f.Segments, planSegment{Segment: planned, Series: report.Series(len(f.Segments)), planOnly: true})
@@ -156,7 +160,7 @@ func (f *planForm) bindings() bindings {
 	for i := range f.Variants {
 		all = append(all, f.Variants[i].bindings()...)
 	}
-	return all
+	return append(all, f.triggerBindings()...)
 }
 
 // asRule shows the usual rule as a blank, which is how a plan has it unless it is written out.
@@ -175,12 +179,13 @@ func (f *planForm) form() web.Form {
 func (f *planForm) read(form web.Form) (experiments.Draft, error) {
 	err := f.bindings().read(form)
 	plan := f.plan
+	plan.Trigger = f.readTrigger()
 	plan.Segments, plan.Untested, plan.Guardrails = nil, nil, []design.Guardrail{}
 	plan.Covariates, plan.BuildsOn = form.Values["covariates"], form.Values["builds_on"]
 	if !plan.Adjust && plan.Covariates == nil {
 		plan.AdjustGain = 0
 	}
-	for _, row := range f.Segments {
+	for _, row := range f.Offered() {
 		points, relative := row.lift.parts()
 		row.ExpectedLift, row.ExpectedRelativeLift = *cmp.Or(points, new(0.0)), *cmp.Or(relative, new(0.0))
 		row.Exploratory = row.use == useExplore

@@ -142,7 +142,7 @@ func TestASlotServesAFlow(t *testing.T) {
 // ranFlow has 1,000 newcomers and 100 customers enter, and half of the tailored newcomers and a tenth of the others buy in time.
 func (s *shop) ranFlow(edits ...planEdit) (id string, buyers []string) {
 	id = s.register(append(edits, welcome)...).ID
-	s.Clock.Set(flowEnd.Add(-time.Second))
+	s.Clock.Set(flowEnd.Add(-time.Hour))
 	ids := subscribers(1000)
 	for i := range 100 {
 		ids = append(ids, fmt.Sprint("c", i))

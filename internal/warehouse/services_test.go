@@ -177,7 +177,6 @@ func TestReadoutEqualsTheOneFromAFile(t *testing.T) {
 				}
 				got, want := must(test.Outcomes(t.Context(), f, enrolment)), fromFile(t, test, enrolment, rows, columns)
 				f.Close()
-				want.Orders = nil // a warehouse's result does not count them
 				read := func(o *outcome.Outcomes) *analysis.Readout {
 					return must(analysis.Analyze(t.Context(), test.Plan, enrolment, o, analysis.Conditions{Now: test.Plan.Period().End}))
 				}

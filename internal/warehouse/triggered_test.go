@@ -70,7 +70,7 @@ func TestEachWindowRunsFromTheFirstTriggerAsInAFile(t *testing.T) {
 			}))
 			f.Close()
 			diff := cmp.Diff(wantIn.Entrants, gotIn.Entrants) + cmp.Diff(want.Log.Days, got.Log.Days) +
-				cmp.Diff(want, got, cmpopts.EquateApprox(0, 1e-9), cmpopts.IgnoreFields(outcome.Outcomes{}, "Log", "Orders"))
+				cmp.Diff(want, got, cmpopts.EquateApprox(0, 1e-9), cmpopts.IgnoreFields(outcome.Outcomes{}, "Log"))
 			if diff != "" || !slices.Contains(got.Converted, true) || gotIn.Len() == assigned.Len() {
 				t.Errorf("with times of %s, %d entered:\n%s", timeType, len(gotIn.Entrants), diff)
 			}
