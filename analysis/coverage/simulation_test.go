@@ -16,7 +16,7 @@ import (
 	"seglift/design"
 )
 
-var logs = flag.Int("logs", 1000, "how many logs of each kind to simulate; docs/methods.md has the figures for 5000")
+var logs = flag.Int("logs", 1000, "how many logs of each kind to simulate; docs/evidence/readouts.md has the figures for 5000")
 
 // shop says how a simulated test's conversions come.
 type shop struct {

@@ -16,7 +16,7 @@ import (
 	"seglift/design"
 )
 
-var trials = flag.Int("trials", 0, "simulate this many trials of each design, and print the table of docs/error-rates.md")
+var trials = flag.Int("trials", 0, "simulate this many trials of each design, and print the table of docs/evidence/error-rates.md")
 
 func planOf(t testing.TB, text string) *design.Plan {
 	t.Helper()

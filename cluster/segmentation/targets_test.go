@@ -15,7 +15,7 @@ import (
 	"seglift/table"
 )
 
-// The tests in this file measure rates over seeded draws. docs/segments.md gives the figures, and the draws that they took.
+// The tests in this file measure rates over seeded draws. docs/evidence/segments.md gives the figures and their draws.
 var draws = flag.Int("draws", 1, "how many seeded draws the rate tests make of each case")
 
 func (p planted) ari(labels []int32) float64 {

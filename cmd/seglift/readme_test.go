@@ -46,10 +46,26 @@ func TestReadme(t *testing.T) {
 	}
 }
 
+const docs = "../../docs/"
+
+func TestTheIndexListsEveryPage(t *testing.T) {
+	index, err := os.ReadFile(docs + "README.md")
+	pages, _ := filepath.Glob(docs + "*/*.md")
+	if err != nil || len(pages) == 0 {
+		t.Fatalf("found %d pages, and %v", len(pages), err)
+	}
+	for _, page := range pages {
+		if !strings.Contains(string(index), "]("+strings.TrimPrefix(page, docs)+")") {
+			t.Errorf("the index lacks %s", page)
+		}
+	}
+}
+
 func TestLinksInTheDocsLeadSomewhere(t *testing.T) {
-	pages, _ := filepath.Glob("../../docs/*.md")
+	pages, _ := filepath.Glob(docs + "*/*.md")
+	pages = append(pages, docs+"README.md", docs+"development.md", "../../README.md", "../../CHANGELOG.md")
 	link, punctuation := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`), regexp.MustCompile(`[^\w\n# -]`)
-	for _, page := range append(pages, "../../README.md") {
+	for _, page := range pages {
 		text, err := os.ReadFile(page)
 		if err != nil {
 			t.Fatal(err)
@@ -61,7 +77,7 @@ func TestLinksInTheDocsLeadSomewhere(t *testing.T) {
 			}
 			anchors := strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(string(target)), ""), " ", "-")
 			if err != nil && match[1] != "" || match[2] != "" && !strings.Contains(anchors, "#-"+match[2]+"\n") {
-				t.Errorf("%s: %s leads nowhere", filepath.Base(page), match[0])
+				t.Errorf("%s: %s leads nowhere", page, match[0])
 			}
 		}
 	}

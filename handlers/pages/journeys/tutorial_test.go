@@ -116,7 +116,7 @@ func (r *reader) findSegments() {
 }
 
 func (r *reader) plan() {
-	r.choose("Plan a test")
+	r.choose("Plan a test", "Run it beside other tests")
 	r.types("Name", "My first test", "Slot", "offers", "Margin per conversion", "40", "Extra cost per customer", "0.30")
 	r.finds("+0.75 pt")
 	rows := [][]string{{"Lapsed", "1.5", "1.5"}, {"Loyal regulars", "8", "2.5"}, {"Bargain hunters", "5", "2.5"}, {"Newcomers", "4", "2.5"}}
