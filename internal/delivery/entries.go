@@ -21,7 +21,7 @@ const maxKeyBytes = 1000
 // Admission is what a flow is told about a customer who has reached it.
 type Admission struct {
 	Assignment
-	Recorded bool `json:"recorded" doc:"Whether the trigger was stored: the entries are open, and the customer has an arm and may be contacted."`
+	Recorded bool `json:"recorded" doc:"Whether the trigger was stored: entries are open, and the customer has an arm and may be contacted."`
 }
 
 // Enter records a customer's trigger now, durably, and answers as a lookup does. Only their first trigger counts. The address may be blank.
@@ -93,7 +93,8 @@ func (s *Service) openDoors(ctx context.Context, l *lineup, slot *serving.Slot) 
 func (l *lineup) requireNoFlow() error {
 	for _, test := range l.running {
 		if test.Protocol.IsTriggered() {
-			return problem.Conflict.Errorf("the slot serves %s, which sends only to those who enter; download that test's lists instead", test.Title())
+			return problem.Conflict.Errorf("the slot serves %s, which sends only to those who enter; download that test's lists instead",
+				test.Title())
 		}
 	}
 	return nil

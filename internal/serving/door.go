@@ -44,7 +44,8 @@ func (s *Sheet) newcomer(e outcome.Entrant) Assignment {
 		Cancelled: s.Cancelled, Suppressed: s.People.Bars(e.ID) || s.People.Bars(e.Address),
 		GlobalHoldout: (!s.KeepsArms || !e.Placement.Enrolled()) && s.Door.IsWithheld(e.ID),
 	}
-	answer.Segment, answer.Instruction = design.Newcomers, randomize.Instruct(s.Plan, s.Plan.SegmentIndex(design.Newcomers), e.Placement, stage)
+	answer.Segment = design.Newcomers
+	answer.Instruction = randomize.Instruct(s.Plan, s.Plan.SegmentIndex(design.Newcomers), e.Placement, stage)
 	return answer
 }
 
