@@ -26,6 +26,8 @@ type Customers struct {
 	OtherTest []bool
 	// GlobalHoldout marks the members of the global holdout. Unlike the others, they bar nobody else in their household. It may be nil.
 	GlobalHoldout []bool
+	// SharedAddress marks those whose mail would reach someone who is held out. It plays no part in the split, and may be nil.
+	SharedAddress []bool
 }
 
 // SegmentsIn returns each label's index in the protocol's segments, or -1.

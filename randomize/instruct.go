@@ -20,6 +20,8 @@ type Stage struct {
 	Suppressed bool
 	// OtherTest and GlobalHoldout withhold what the customer would be sent. They too keep their arm.
 	OtherTest, GlobalHoldout bool
+	// SharedAddress withholds it too, because it would reach someone who is held out.
+	SharedAddress bool
 }
 
 // Instruct returns what a customer with this placement is to be sent. segment indexes the plan's
@@ -39,7 +41,10 @@ func Instruct(p *design.Protocol, segment int, placement Placement, stage Stage)
 		told.Reason = OtherTest
 	case stage.GlobalHoldout:
 		told.Reason = GlobalHoldout
-	case told.Reason != Holdout:
+	case told.Reason == Holdout:
+	case stage.SharedAddress:
+		told.Reason = SharedAddress
+	default:
 		told.Campaign = p.Campaign(segment, placement.Arm())
 		told.Send = told.Campaign != ""
 	}
@@ -60,6 +65,7 @@ func Instructor(p *design.Protocol, c Customers, placements []Placement, stage f
 		now.Suppressed = c.Suppressed != nil && c.Suppressed[row]
 		now.OtherTest = c.OtherTest != nil && c.OtherTest[row]
 		now.GlobalHoldout = c.GlobalHoldout != nil && c.GlobalHoldout[row]
+		now.SharedAddress = c.SharedAddress != nil && c.SharedAddress[row]
 		return Instruct(p, segment, placements[row], now)
 	}
 }

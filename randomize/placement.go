@@ -74,6 +74,7 @@ const (
 	Unknown    Reason = "unknown"
 
 	GlobalHoldout Reason = "global_holdout" // among those who get nothing from any slot
+	SharedAddress Reason = "shared_address" // their mail would also reach someone who is held out
 )
 
 // Reason returns why a customer is in no arm, or else [Enrolled].

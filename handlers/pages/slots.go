@@ -71,6 +71,7 @@ type portionRow struct {
 
 var whyOutside = map[randomize.Reason]string{
 	randomize.Suppressed: "Not to be contacted", randomize.GlobalHoldout: "The global holdout", randomize.NotSampled: "Everyone else",
+	randomize.SharedAddress: "Share an address with a holdout",
 }
 
 func (p *Pages) showSlot(c *gin.Context) error {

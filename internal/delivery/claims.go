@@ -75,6 +75,9 @@ func (s *Service) withPeople(ctx context.Context, sheet serving.Sheet, withheld 
 	if sheet.People, err = s.people.Group(ctx, sheet.Files...); err != nil {
 		return nil, err
 	}
+	if sheet.Sharers, err = s.people.Sharers(ctx, sheet.Files...); err != nil {
+		return nil, err
+	}
 	sheet.GlobalHoldout, err = s.holdout.Members(ctx, withheld, sheet.Files...)
 	return &sheet, err
 }

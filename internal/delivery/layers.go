@@ -54,7 +54,11 @@ func (s *Service) slot(ctx context.Context, l *lineup) (*serving.Slot, error) {
 		}
 	}
 	slot.Running = slot.Sheets[:len(l.running)]
-	return slot, s.openDoors(ctx, l, slot)
+	if err := s.openDoors(ctx, l, slot); err != nil {
+		return nil, err
+	}
+	slot.ShieldHoldouts()
+	return slot, nil
 }
 
 func (s *Service) stack(ctx context.Context, l *lineup) (*stack, error) {

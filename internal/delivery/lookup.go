@@ -75,5 +75,9 @@ func (s *Service) sheet(ctx context.Context, r *release) (*serving.Sheet, error)
 	if sheet.Door, err = s.door(ctx, r.Run, r.holdout); err != nil {
 		return nil, err
 	}
-	return s.withPeople(ctx, *sheet, r.holdout)
+	if sheet, err = s.withPeople(ctx, *sheet, r.holdout); err != nil {
+		return nil, err
+	}
+	sheet.ShieldHoldouts()
+	return sheet, nil
 }

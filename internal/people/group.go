@@ -90,6 +90,13 @@ func (g *Group) IsNumbered() bool { return g.files[0].numbered }
 // Addresses returns where each row's mail goes now: the address in the newest file that has one for their id.
 // It is nil if none of the group's own files has addresses.
 func (g *Group) Addresses() *table.Strings {
+	if nodes := g.addressNodes(); nodes != nil {
+		return g.d.keys.Take(nodes)
+	}
+	return nil
+}
+
+func (g *Group) addressNodes() []int32 {
 	if !slices.ContainsFunc(g.files, func(f *filed) bool { return f.hasAddresses }) {
 		return nil
 	}
@@ -105,7 +112,7 @@ func (g *Group) Addresses() *table.Strings {
 			nodes[row] = g.d.nodes[n].address
 		}
 	}
-	return g.d.keys.Take(nodes)
+	return nodes
 }
 
 // Aliases are the keys by which some customers go besides their own ids: their addresses, and their ids in other files.

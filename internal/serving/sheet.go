@@ -28,6 +28,9 @@ type Sheet struct {
 
 	// People says who may no longer be contacted.
 	People *people.Group
+	// Sharers have an address in common with someone else. shielding marks the rows of those who have it with a holdout, or is nil.
+	Sharers   []people.Sharer
+	shielding []bool
 	// OpenWaves is how many waves have been released to the segments that go on.
 	OpenWaves int
 	// Stopped holds, for each segment that a look settled early, how many waves it gets.
@@ -88,6 +91,7 @@ func (s *Sheet) at(row int) Assignment {
 	label, placement := s.Customers.Labels[row], s.Placements[row]
 	stage := s.stage(s.Segments[label])
 	stage.Suppressed, stage.OtherTest, stage.GlobalHoldout = s.People.IsSuppressed(row), s.Yielded != nil && s.Yielded[row], s.withholds(row)
+	stage.SharedAddress = s.shielding != nil && s.shielding[row]
 	answer.Segment = s.Customers.Names[label]
 	answer.Instruction = randomize.Instruct(s.Plan, s.Segments[label], placement, stage)
 	if s.Plan.Waves.Count > 1 && placement.Enrolled() {
@@ -109,12 +113,12 @@ func (s *Sheet) stage(segment int) randomize.Stage {
 // WriteCSV writes every customer's assignment. households may be nil.
 func (s *Sheet) WriteCSV(w io.Writer, households *table.Strings) error {
 	customers := s.marked()
-	customers.Households = households
+	customers.Households, customers.SharedAddress = households, s.shielding
 	return listing.Write(w, s.Plan, customers, s.Placements, s.stage)
 }
 
 // Campaigns returns what each row is to be sent with one wave, counted from 0: "" for nothing.
-// Those in no arm go with the first.
+// Those in no arm go with the first. Shared addresses are left to the lists, which count those whom they drop.
 func (s *Sheet) Campaigns(wave int) func(row int) string {
 	return randomize.Campaigns(s.Plan, s.marked(), s.Placements, s.stage, wave)
 }
