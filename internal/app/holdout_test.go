@@ -95,3 +95,16 @@ func TestAnotherShareStartsAPeriodAndRollOutsSkipItsMembers(t *testing.T) {
 		same(t, fmt.Sprint("a share of ", share), problem.KindOf(s.Holdout.Set(t.Context(), share)), problem.Invalid)
 	}
 }
+
+func TestARolloutsStandingLeavesOutTheGlobalHoldout(t *testing.T) {
+	s := newShop(t, 4000)
+	runID := s.rolledOut()
+	s.holdOut(0.2)
+	rows, _ := s.export(runID)
+	standing, err := s.Experiments.Standing(t.Context(), experiments.TestID(runID))
+	noError(t, err)
+	for _, segment := range standing {
+		same(t, segment.Name+" customers", segment.Customers, len(idsWhere(rows, "segment", segment.Name, "send", "true")))
+		same(t, segment.Name+" compared", segment.Comparison, len(idsWhere(rows, "segment", segment.Name, "arm", "generic", "send", "true")))
+	}
+}

@@ -162,13 +162,17 @@ type StandingSegment struct {
 	Comparison int `json:"comparison"`
 }
 
-// Standing counts a roll-out's customers by their present segments.
+// Standing counts a roll-out's customers by their present segments. Members of the global holdout are sent nothing, and are left out.
 func (s *Service) Standing(ctx context.Context, id string) ([]StandingSegment, error) {
 	run, err := s.Following(ctx, RolloutID(id))
 	if err != nil {
 		return nil, err
 	}
 	served, err := s.Served(ctx, run)
+	if err != nil {
+		return nil, err
+	}
+	withheld, err := s.withheldNow(ctx, run)
 	if err != nil {
 		return nil, err
 	}
@@ -179,6 +183,9 @@ func (s *Service) Standing(ctx context.Context, id string) ([]StandingSegment, e
 		standing[label] = StandingSegment{Name: name, Action: cmp.Or(actions[name], control)}
 	}
 	for row, placement := range served.Placements {
+		if withheld != nil && withheld[row] {
+			continue
+		}
 		segment := &standing[served.Labels[row]]
 		if placement.Enrolled() || placement.Reason() == randomize.NotSampled {
 			segment.Customers++
@@ -188,4 +195,17 @@ func (s *Service) Standing(ctx context.Context, id string) ([]StandingSegment, e
 		}
 	}
 	return standing, nil
+}
+
+// withheldNow marks a run's customers who are in the global holdout. It is nil if there is none.
+func (s *Service) withheldNow(ctx context.Context, run *Run) ([]bool, error) {
+	period, err := s.holdout.Current(ctx)
+	if err != nil {
+		return nil, err
+	}
+	files, err := s.peopleFiles(ctx, run)
+	if err != nil {
+		return nil, err
+	}
+	return s.holdout.Members(ctx, period, files...)
 }
