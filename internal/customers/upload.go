@@ -78,8 +78,18 @@ func (s *Service) ReadLike(ctx context.Context, datasetID string, upload Dataset
 	return s.read(ctx, upload, like, func(ctx context.Context, content *datasetContent) error {
 		t := content.customers
 		contacts := cmp.Or(like.contactsFor(t), new(vocabulary.SuggestContacts(t)))
-		forbidden, _ := vocabulary.Forbidden(contacts.Answers(t))
-		return use(ctx, Read{t, content.asOf, doNotContact(forbidden)})
+		rows := people.Rows{Len: t.Len(), Consent: contacts.Answers(t)}
+		if t.IDColumn != "" {
+			rows.IDs = t.IDs
+		}
+		if addresses := t.Column(contacts.Address); addresses != nil {
+			rows.Addresses = vocabulary.Addresses(addresses)
+		}
+		barred, err := s.people.Barred(ctx, rows)
+		if err != nil {
+			return err
+		}
+		return use(ctx, Read{t, content.asOf, doNotContact(barred)})
 	})
 }
 

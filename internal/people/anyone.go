@@ -13,7 +13,27 @@ func (g *Group) Bars(key string) bool {
 	r := g.register
 	r.mu.RLock()
 	defer r.mu.RUnlock()
+	return r.barsKey(key)
+}
+
+func (r *register) barsKey(key string) bool {
 	return r.standings[r.stranger(key, false)].refuses() || slices.ContainsFunc(r.appendNamed(nil, key), r.bars)
+}
+
+// Barred marks the rows of a file that is not stored whose customers must not be contacted, by its own word or by the record.
+func (s *Service) Barred(ctx context.Context, rows Rows) ([]bool, error) {
+	r, err := s.register(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	barsCell := func(keys *table.Strings, row int) bool { return keys != nil && keys.At(row) != "" && r.barsKey(keys.At(row)) }
+	marks := make([]bool, rows.Len)
+	for row := range marks {
+		marks[row] = rows.Consent != nil && rows.Consent[row].Forbids() || barsCell(rows.IDs, row) || barsCell(rows.Addresses, row)
+	}
+	return marks, nil
 }
 
 // RefusedBefore reports whether the person with an id or an address refuses, and is known to have done so before a time,

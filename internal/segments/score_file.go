@@ -8,7 +8,6 @@ import (
 )
 
 // ScoreFile is [Service.Score] for a file that is not to be stored. It is read as a new version of the segmentation's list would be.
-// Only its own columns say who must not be contacted, as on the command line.
 func (s *Service) ScoreFile(ctx context.Context, id string, upload customers.DatasetUpload, probabilities bool) (*Members, error) {
 	seg, err := s.readySegmentation(ctx, id)
 	if err != nil {
