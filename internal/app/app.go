@@ -81,6 +81,9 @@ func (a *App) Start(ctx context.Context) error {
 	if err := a.Events.FindRefusals(ctx); err != nil {
 		a.store.Log.ErrorContext(ctx, "the stored events could not be searched for unsubscribes; that is tried again each minute", "error", err)
 	}
+	if err := a.Experiments.FindRefusals(ctx); err != nil {
+		a.store.Log.ErrorContext(ctx, "the stored outcomes could not be searched for unsubscribes; restart to try again", "error", err)
+	}
 	return a.store.Jobs.Start(ctx)
 }
 

@@ -122,6 +122,6 @@ func (s *Service) supplyImported(ctx context.Context, test *importedTest, outcom
 	if err := s.db.SupplyOutcomes(ctx, supplied); err != nil || test.isNumbered() {
 		return err
 	}
-	refusals := s.refusalsAmong(test.Plan.Protocol(), test.outcomes, test.enrolment.IDs, nil)
+	refusals := refusalsAmong(test.Plan.Protocol(), test.outcomes, test.CreatedAt, test.enrolment.IDs, nil)
 	return s.people.ReplaceOutcomes(ctx, test.ID, test.source.File, refusals)
 }

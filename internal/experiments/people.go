@@ -3,6 +3,7 @@ package experiments
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"seglift/analysis/outcome"
 	"seglift/design"
@@ -20,7 +21,7 @@ func (s *Service) PeopleFiles(ctx context.Context) (files []people.File, err err
 		for _, run := range r.runs() {
 			for _, cohort := range run.Cohorts {
 				if blob := cohort.customers.blob; blob == cohort.assignments {
-					read := func(ctx context.Context) (people.Rows, error) { return s.readPeople(ctx, blob) }
+					read := func(ctx context.Context) (people.Rows, error) { return s.readPeople(ctx, blob, r.mayHideRowNumbers()) }
 					files = append(files, people.File{ID: string(blob), Name: r.Plan.Name, Stored: cohort.At, Read: read})
 				}
 			}
@@ -29,7 +30,7 @@ func (s *Service) PeopleFiles(ctx context.Context) (files []people.File, err err
 	return files, err
 }
 
-func (s *Service) readPeople(ctx context.Context, blob storage.Blob) (people.Rows, error) {
+func (s *Service) readPeople(ctx context.Context, blob storage.Blob, mayHideRowNumbers bool) (people.Rows, error) {
 	ids, idsErr := idsPart.Get(ctx, s.db, blob)
 	emails, emailsErr := emailsPart.Get(ctx, s.db, blob)
 	numbered, numberedErr := numberedPart.Get(ctx, s.db, blob)
@@ -37,7 +38,7 @@ func (s *Service) readPeople(ctx context.Context, blob storage.Blob) (people.Row
 		return people.Rows{}, err
 	}
 	rows := people.Rows{Len: ids.Len(), IDs: ids}
-	if len(numbered) > 0 {
+	if len(numbered) > 0 || mayHideRowNumbers && countFromOne(ids) {
 		rows.IDs = nil
 	}
 	if emails.Len() > 0 {
@@ -119,10 +120,10 @@ func (s *Service) heldBy(ctx context.Context, rivals []*Run, files []string, row
 
 // refusalsAmong returns those who unsubscribed or complained by outcomes that were counted elsewhere, and so are in no event.
 // Either column of keys may be nil.
-func (s *Service) refusalsAmong(plan *design.Protocol, outcomes *outcome.Outcomes, ids, addresses *table.Strings) *people.Refusals {
+func refusalsAmong(plan *design.Protocol, outcomes *outcome.Outcomes, counted time.Time, ids, addresses *table.Strings) *people.Refusals {
 	at := plan.Period().End
-	if now := s.db.Now(); now.Before(at) {
-		at = now
+	if counted.Before(at) {
+		at = counted
 	}
 	keyOf := func(column *table.Strings, row int) string {
 		if column == nil || row >= column.Len() { // a flow's newcomers have no row among the addresses
@@ -142,9 +143,15 @@ func (s *Service) refusalsAmong(plan *design.Protocol, outcomes *outcome.Outcome
 	return refusals
 }
 
-// CountedRefusals is [Service.refusalsAmong] for a registered test. It returns the step that stores them, inside a transaction.
+// CountedRefusals is [refusalsAmong] for a registered test. It returns the step that stores them, inside a transaction.
 func (s *Service) CountedRefusals(ctx context.Context, r *Record, ids *table.Strings, outcomes *outcome.Outcomes,
 	source string) (func(context.Context) error, error) {
+	refusals, err := s.refusalsIn(ctx, r, ids, outcomes, s.db.Now())
+	return func(ctx context.Context) error { return s.people.ReplaceOutcomes(ctx, r.ID, source, refusals) }, err
+}
+
+func (s *Service) refusalsIn(ctx context.Context, r *Record, ids *table.Strings, outcomes *outcome.Outcomes,
+	counted time.Time) (*people.Refusals, error) {
 	group, err := s.Group(ctx, r.Run())
 	if err != nil {
 		return nil, err
@@ -152,6 +159,5 @@ func (s *Service) CountedRefusals(ctx context.Context, r *Record, ids *table.Str
 	if group.IsNumbered() {
 		ids = nil
 	}
-	refusals := s.refusalsAmong(r.Current, outcomes, ids, group.Addresses())
-	return func(ctx context.Context) error { return s.people.ReplaceOutcomes(ctx, r.ID, source, refusals) }, nil
+	return refusalsAmong(r.Current, outcomes, counted, ids, group.Addresses()), nil
 }

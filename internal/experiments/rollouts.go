@@ -70,6 +70,9 @@ func newRule(r *Record, request RolloutRequest) (randomize.Rollout, *randomize.C
 }
 
 func (s *Service) rollOut(ctx context.Context, r *Record, request RolloutRequest) error {
+	if err := s.requireSureIDs(ctx, r); err != nil {
+		return err
+	}
 	rule, overruling, err := newRule(r, request)
 	if err != nil {
 		return err

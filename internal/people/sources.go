@@ -2,6 +2,7 @@ package people
 
 import (
 	"context"
+	"math"
 	"slices"
 	"time"
 
@@ -57,6 +58,19 @@ func (s *Service) ReplaceOutcomes(ctx context.Context, experimentID, name string
 		}
 		return s.addList(ctx, refusals, storage.RefusalList{Origin: string(FromOutcomes), Subject: experimentID, Name: name})
 	})
+}
+
+// TestsWithRefusals returns the ids of the tests for which [Service.ReplaceOutcomes] has stored any.
+func (s *Service) TestsWithRefusals(ctx context.Context) (map[string]bool, error) {
+	const afterEveryRow = math.MaxInt32
+	lists, _, err := s.db.Refusals(ctx, afterEveryRow)
+	tests := map[string]bool{}
+	for _, list := range lists {
+		if Origin(list.Origin) == FromOutcomes {
+			tests[list.Subject] = true
+		}
+	}
+	return tests, err
 }
 
 // Bequest is what must outlive a dataset, so that deleting it lets nobody be contacted.
