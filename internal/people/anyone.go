@@ -28,7 +28,9 @@ func (s *Service) Barred(ctx context.Context, rows Rows) ([]bool, error) {
 	}
 	r.mu.RLock()
 	defer r.mu.RUnlock()
-	barsCell := func(keys *table.Strings, row int) bool { return keys != nil && keys.At(row) != "" && r.barsKey(keys.At(row)) }
+	barsCell := func(keys *table.Strings, row int) bool {
+		return keys != nil && keys.At(row) != "" && r.barsKey(keys.At(row))
+	}
 	marks := make([]bool, rows.Len)
 	for row := range marks {
 		marks[row] = rows.Consent != nil && rows.Consent[row].Forbids() || barsCell(rows.IDs, row) || barsCell(rows.Addresses, row)
