@@ -107,6 +107,11 @@ func (p *Protocol) RunLengths(segment, units, customers int) ([]int, error) {
 			return runs, problem.Fieldf(segmentField(segment, "per_arm"),
 				"%s per arm is too few to fill the %s arm of segment %q; raise %s", human.Count(s.PerArm), p.Actions[arm], s.Name, perArm)
 		}
+		if units == 0 {
+			return runs, problem.Fieldf(segmentField(segment, "name"),
+				"segment %q has %s; if they are in another test, choose a later send or another slot, and otherwise leave it untested",
+				s.Name, human.Quantity(units, noun))
+		}
 		return runs, problem.Fieldf(segmentField(segment, "name"),
 			"segment %q has %s, too few to fill its %s arm; merge it with another segment, or leave it untested",
 			s.Name, human.Quantity(units, noun), p.Actions[arm])

@@ -24,7 +24,8 @@ func latestWindow(e experimentRow) web.Form {
 	now := e.now.In(e.Plan.Location())
 	first := e.Rollout.At.In(now.Location()).Format(time.DateOnly)
 	from := now.AddDate(0, 0, -max(e.Plan.Window.Days, 1)).Format(time.DateOnly)
-	return web.Form{Values: url.Values{"from": {max(first, from)}, "to": {max(first, now.Format(time.DateOnly))}}}
+	second := e.Rollout.At.In(now.Location()).AddDate(0, 0, 1).Format(time.DateOnly)
+	return web.Form{Values: url.Values{"from": {max(first, from)}, "to": {max(second, now.Format(time.DateOnly))}}}
 }
 
 // remeasure shows a stored measurement, or measures a period. One that was posted is stored.

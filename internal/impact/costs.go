@@ -35,8 +35,6 @@ type spending struct {
 	charges []*charge
 	// unlisted counts the flows' entrants who are on no list, and so are neither compared nor charged.
 	unlisted int
-	// hasUntracedOffers says that a flow's roll-out gave an offer, and nothing records to whom.
-	hasUntracedOffers bool
 }
 
 func (c counting) spending(ctx context.Context, p *population, purchases []outcome.Purchase) (spending, error) {

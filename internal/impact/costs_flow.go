@@ -53,7 +53,7 @@ func (l *ledger) addFlowTest(ctx context.Context, r *experiments.Record, charge 
 }
 
 // addFlowSlot charges what a flow sent outside its tests, which come newest first. Nothing records whom it reached then,
-// so the request must count its messages, and each is charged as the dearest that the flow served.
+// so the request must count its messages, and each is charged as the dearest generic campaign of those times.
 func (l *ledger) addFlowSlot(tests []*experiments.Record, cuts []time.Time) {
 	var dearest float64
 	for _, at := range cuts[:len(cuts)-1] {
@@ -61,16 +61,6 @@ func (l *ledger) addFlowSlot(tests []*experiments.Record, cuts []time.Time) {
 			continue
 		}
 		dearest = max(dearest, genericCost(usualAt(tests, at).Plan))
-		for _, r := range tests {
-			if !l.lifeOfRollout(r).Contains(at) {
-				continue
-			}
-			for _, segment := range r.RolloutAt(at).Protocol.Segments {
-				costs := segment.Arms[segment.Variants()[0]].Costs
-				dearest = max(dearest, genericCost(r.Plan)+costs.Extra)
-				l.hasUntracedOffers = l.hasUntracedOffers || costs.Offer > 0
-			}
-		}
 	}
 	l.chargeOf(programme.Flow, "", tests[0].Plan).eachSend = dearest
 }
