@@ -42,7 +42,7 @@ func daysOf(p *design.Protocol, look int, counted []outcome.Day) []day {
 		next := outcome.StartOfDay(year, month, date, zone)
 		d := day{start: start, buyers: buyers[start.Format(time.DateOnly)], sends: p.WavesSent(next.Add(-1))}
 		switch inside := timeInWindows(p, look, start, next); {
-		case inside == next.Sub(start) && !(p.IsTriggered() && next.After(p.Entries().End)):
+		case inside == next.Sub(start) && (!p.IsTriggered() || !next.After(p.Entries().End)):
 			d.kind = whole
 			during = append(during, d)
 		case inside > 0:

@@ -155,7 +155,7 @@ func TestGapsAreCaught(t *testing.T) {
 			break // the other kinds only give the figures for the docs
 		}
 		var line strings.Builder
-		line.WriteString(fmt.Sprintf("%-26s", kinds[kind].name))
+		fmt.Fprintf(&line, "%-26s", kinds[kind].name)
 		for _, gap := range gaps {
 			share := failing(kind, func(s *shop) {
 				if s.waves == 1 && s.days >= 7 {
@@ -167,7 +167,7 @@ func TestGapsAreCaught(t *testing.T) {
 				}
 				return 1
 			})
-			line.WriteString(fmt.Sprintf(" %s %.0f%%;", gap.name, 100*share))
+			fmt.Fprintf(&line, " %s %.0f%%;", gap.name, 100*share)
 			if kind == 0 && share < gap.least {
 				t.Errorf("%s: only %.1f%% are caught", gap.name, 100*share)
 			}

@@ -225,7 +225,7 @@ func TestLookBetweenWavesCanStopTheTest(t *testing.T) {
 	var orders strings.Builder
 	orders.WriteString("customer_id,timestamp,event\n")
 	for i := range 750 {
-		orders.WriteString(fmt.Sprintf("c%d,%s,purchase\n", 4*i, end.Add(-time.Duration(i+1)*26*time.Minute).Format(time.RFC3339)))
+		fmt.Fprintf(&orders, "c%d,%s,purchase\n", 4*i, end.Add(-time.Duration(i+1)*26*time.Minute).Format(time.RFC3339))
 	}
 	v.upload(test+"/events", orders.String()).shows(ok, "Wave 2")
 	look := v.get(test+"/live-readout").shows(ok, "interim look", "After each wave", "Stop and close")

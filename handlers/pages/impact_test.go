@@ -1,6 +1,7 @@
 package pages_test
 
 import (
+	"bytes"
 	"fmt"
 	"html"
 	"regexp"
@@ -22,12 +23,12 @@ func TestImpactFromTheHoldoutToTheFileForFinance(t *testing.T) {
 	test := v.register(3000, "name", "=Spring <b>")
 	period := v.experiment(test).Plan.Period()
 	v.moveTo(period.End.Add(48 * time.Hour))
-	orders := "customer_id,timestamp,event,value\n"
+	orders := bytes.NewBufferString("customer_id,timestamp,event,value\n")
 	for i := range 1000 {
 		at := period.Start.Add(period.End.Sub(period.Start) / 1000 * time.Duration(i))
-		orders += fmt.Sprintf("c%d,%s,purchase,30\n", 3*i, at.Format(time.RFC3339))
+		fmt.Fprintf(orders, "c%d,%s,purchase,30\n", 3*i, at.Format(time.RFC3339))
 	}
-	v.upload(test+"/events", orders).shows(ok)
+	v.upload(test+"/events", orders.String()).shows(ok)
 	v.post(test+"/close", nil).shows(ok)
 
 	dates := "?from=" + period.Start.Format(time.DateOnly) + "&to=" + period.End.Format(time.DateOnly)

@@ -1,6 +1,7 @@
 package pages_test
 
 import (
+	"bytes"
 	"fmt"
 	"html"
 	"path"
@@ -128,12 +129,12 @@ func TestFaultsOfVariantsStandBesideTheirInputs(t *testing.T) {
 func (v *visitor) closeTest(test string, customers int) {
 	v.Helper()
 	experiment := v.experiment(test)
-	log := "customer_id,timestamp,value\n"
+	log := bytes.NewBufferString("customer_id,timestamp,value\n")
 	for customer := 0; customer < customers; customer += 10 {
-		log += fmt.Sprintf("c%d,%s,80\n", customer, experiment.WindowStart.Add(time.Hour).Format(time.RFC3339))
+		fmt.Fprintf(log, "c%d,%s,80\n", customer, experiment.WindowStart.Add(time.Hour).Format(time.RFC3339))
 	}
 	v.moveTo(experiment.WindowEnd.Add(time.Hour))
-	v.upload(test+"/events", log).shows(ok)
+	v.upload(test+"/events", log.String()).shows(ok)
 	v.post(test+"/close", nil, "confirm_complete", "on").shows(ok, "The test is closed")
 }
 
@@ -174,7 +175,7 @@ func TestReviewSaysWhoIsLeftOutAndWhy(t *testing.T) {
 func TestReviewCountsHouseholdsAsRegistrationDoes(t *testing.T) {
 	v := newMarketer(t)
 	// Every household has a big spender, and two who spend little.
-	text := "customer_id,household,spend\n"
+	text := bytes.NewBufferString("customer_id,household,spend\n")
 	for customer := range 3000 {
 		id, spend := fmt.Sprintf("c%04d", customer), 100+customer%7
 		if customer%3 == 0 {
@@ -183,9 +184,9 @@ func TestReviewCountsHouseholdsAsRegistrationDoes(t *testing.T) {
 		if customer%6 == 3 { // so that every other household is led by someone else
 			id = "last-" + id
 		}
-		text += fmt.Sprintf("%s,h%d,%d\n", id, customer/3, spend)
+		fmt.Fprintf(text, "%s,h%d,%d\n", id, customer/3, spend)
 	}
-	segments := v.server.FreezeCSV(t, text, cluster.Config{K: 2, Features: []string{"spend"}, NoChecks: true})
+	segments := v.server.FreezeCSV(t, text.String(), cluster.Config{K: 2, Features: []string{"spend"}, NoChecks: true})
 	v.upload("/suppressions", "customer_id\nc0001\n").shows(ok)
 	form := v.post("/experiments", nil, "segmentation_id", segments.ID).shows(ok)
 	review := v.post(form.path, form.inputs(), with("segments[1].per_arm", "90")...).shows(ok, "keeps out 3 of these customers")

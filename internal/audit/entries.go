@@ -56,7 +56,7 @@ func (v *verifier) checkEntries(ctx context.Context) (Status, string, error) {
 		return "", "", err
 	}
 	if repeats := table.NewIndex(s.ids).Repeats(); len(repeats) > 0 {
-		return Altered, fmt.Sprintf("customer %q is in %s twice", s.ids.At(int(repeats[0].Row)), entriesFile), nil
+		return Altered, fmt.Sprintf("customer %q is in %s twice", s.ids.At(repeats[0].Row), entriesFile), nil
 	}
 	p := v.plan.Amended(v.amendments).Protocol()
 	reader := entryReader{v, p, s, s.column("segments_row"), table.NewIndex(v.customers.IDs), randomize.NewcomerDraw(p, v.manifest.Seed)}

@@ -34,8 +34,8 @@ func (c *crashes) enter(segmentation string) {
 	}
 	untilCut := func() ([]byte, error) {
 		for {
-			if _, err := next(); err != nil {
-				return nil, err
+			if reply, err := next(); err != nil {
+				return reply, err
 			}
 		}
 	}

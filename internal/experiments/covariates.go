@@ -125,7 +125,7 @@ func (s *Service) ApplyCovariates(ctx context.Context, r *Record, outcomes *outc
 		}
 		outcomes.Covariates = covariate.Restore(r.Plan.Covariates, stored)
 		for i, known := range outcomes.Covariates { // those of a flow's newcomers are blank
-			outcomes.Covariates[i].Values = append(known.Values, slices.Repeat([]float64{math.NaN()}, rows-len(known.Values))...)
+			outcomes.Covariates[i].Values = slices.Concat(known.Values, slices.Repeat([]float64{math.NaN()}, rows-len(known.Values)))
 		}
 	}
 	past, err := s.past(ctx, r)

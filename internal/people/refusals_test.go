@@ -99,7 +99,7 @@ func TestUnsubscribesAmongImportedOutcomesBind(t *testing.T) {
 	var text strings.Builder
 	text.WriteString("customer_id,segment,arm,converted,unsubscribe")
 	for i := range shopSize {
-		text.WriteString(fmt.Sprintf("\nc%d,all,%s,0,%t", i, []string{"tailored", "generic"}[i%2], i == 3))
+		fmt.Fprintf(&text, "\nc%d,all,%s,0,%t", i, []string{"tailored", "generic"}[i%2], i == 3)
 	}
 	plan := shopPlan(sendAt.Add(-60 * day))
 	plan.Arms.Tailored, plan.Arms.Generic, plan.Arms.Holdout = 0.5, 0.5, 0

@@ -60,7 +60,7 @@ func TestReadGivesAddressesAndCurrencies(t *testing.T) {
 		events, _, err := readAll(t, strings.ReplaceAll(text, ",D,", ","+day+","), eventfile.Source{})
 		var got strings.Builder
 		for _, e := range events {
-			got.WriteString(fmt.Sprintf("%s %s %v %s;", e.Customer, e.Email, e.Value, e.Currency))
+			fmt.Fprintf(&got, "%s %s %v %s;", e.Customer, e.Email, e.Value, e.Currency)
 		}
 		if err != nil || got.String() != want {
 			t.Errorf("%s: got %q, %v; want %q", text, got.String(), err, want)
