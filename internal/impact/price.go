@@ -34,10 +34,6 @@ func (c counts) price(scope *Scope, request Request) *programme.Impact {
 }
 
 func (c *counts) addCosts(sends map[string]int) {
-	if c.hasUntracedOffers {
-		c.withhold("offers_untraced", "cost and profit are unknown, since a flow's roll-out gave an offer and nothing records who got it")
-		return
-	}
 	var unknown []string
 	var total float64
 	for _, charge := range c.charges {
