@@ -30,6 +30,7 @@ func BenchmarkCommands(b *testing.B) {
 			{"design", "design plan.json", "design.txt"},
 			{"assign", "assign plan.json segments/segments.csv --seed spring", "assignments.csv"},
 			{"analyze", "analyze plan.json --assignments assignments.csv --events orders.csv --confirm-complete", "readout.txt"},
+			{"learn", "learn plan.json --assignments assignments.csv --events orders.csv --confirm-complete --customers customers.csv --out learnt", "learnt.txt"},
 		} {
 			b.Run(c.name, func(b *testing.B) {
 				for b.Loop() {
