@@ -20,7 +20,7 @@ import (
 // BenchmarkService takes one test through a real server's API, and reports each step's seconds.
 // After the restart nothing is in memory.
 func BenchmarkService(b *testing.B) {
-	atEachSize(b, func(b *testing.B) {
+	atEachSize(b, func(b *testing.B, _ int) {
 		for b.Loop() {
 			s := &benchmarkServer{b: b, db: b.TempDir() + "/seglift.db"}
 			runCommand(b, "key create --scope admin --db "+s.db, "key.txt")

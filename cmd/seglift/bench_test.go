@@ -21,7 +21,7 @@ var sizes = flag.String("customers", "1000,1000000", "the numbers of customers a
 
 // BenchmarkCommands times each command as a whole process, and reports its peak memory.
 func BenchmarkCommands(b *testing.B) {
-	atEachSize(b, func(b *testing.B) {
+	atEachSize(b, func(b *testing.B, customers int) {
 		for _, c := range []struct{ name, line, output string }{
 			{"segment", "segment customers.csv --k 4 --out segments", "summary.txt"},
 			{"segment-no-checks", "segment customers.csv --k 4 --no-checks --out segments", "summary.txt"},
@@ -32,6 +32,9 @@ func BenchmarkCommands(b *testing.B) {
 			{"analyze", "analyze plan.json --assignments assignments.csv --events orders.csv --confirm-complete", "readout.txt"},
 			{"learn", "learn plan.json --assignments assignments.csv --events orders.csv --confirm-complete --customers customers.csv --out learnt", "learnt.txt"},
 		} {
+			if c.name == "learn" && customers < 100_000 { // too few of them convert to learn from
+				continue
+			}
 			b.Run(c.name, func(b *testing.B) {
 				for b.Loop() {
 					b.ReportMetric(runCommand(b, c.line, c.output), "peak-MB")
@@ -62,7 +65,7 @@ const benchmarkPlan = `{"name": "benchmark", "send_at": "2026-03-02T09:00:00Z", 
 
 // atEachSize runs a benchmark in folders that hold plan.json, customers.csv with eight numbers and three
 // categories, and orders.csv with as many orders as customers, over half a year.
-func atEachSize(b *testing.B, benchmark func(*testing.B)) {
+func atEachSize(b *testing.B, benchmark func(b *testing.B, customers int)) {
 	for size := range strings.SplitSeq(*sizes, ",") {
 		b.Run(size, func(b *testing.B) {
 			customers, err := strconv.Atoi(size)
@@ -79,7 +82,7 @@ func atEachSize(b *testing.B, benchmark func(*testing.B)) {
 				at := start.Add(180 * 24 * time.Hour / time.Duration(customers) * time.Duration(i))
 				return fmt.Sprintf("o%d,c%09d,%s,%.2f", i, random.IntN(customers), at.Format(time.RFC3339), 10+60*random.Float64())
 			})
-			benchmark(b)
+			benchmark(b, customers)
 		})
 	}
 }
