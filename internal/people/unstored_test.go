@@ -18,7 +18,7 @@ func TestAScoredFileMarksWhoeverIsKnownToRefuse(t *testing.T) {
 		noError(t, err)
 		var written strings.Builder
 		noError(t, scored.WriteCSV(&written))
-		for _, line := range strings.Fields(written.String()) {
+		for line := range strings.FieldsSeq(written.String()) {
 			if id, isMarked := strings.CutSuffix(line, ",all,yes"); isMarked {
 				ids = append(ids, id)
 			}
