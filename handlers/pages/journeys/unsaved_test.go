@@ -49,7 +49,7 @@ func TestADraftLosesNothing(t *testing.T) {
 	b.sees("Draft saved")
 
 	server.Clock.Advance(auth.SessionLife + time.Hour)
-	b.fill("Name", "Typed when signed out")
+	b.pick("Name", "Typed when signed out") // at one stroke, since the page soon leaves for signing in
 	await[bool](b, "the way back", `return new URLSearchParams(location.search).get("next") === new URL(args[0]).pathname`, form)
 	b.open(server.SignInLink(t, auth.Marketer))
 	b.open(form)
@@ -72,6 +72,7 @@ func TestABlankIsTheDefault(t *testing.T) {
 	form := openDraft(t, server, b)
 	b.expectRefusal()
 	b.click("Review and register")
+	await[bool](b, "the refused form", `return Boolean(document.querySelector(".notice.bad li"))`)
 	b.click("Advanced options")
 	b.click("Order values")
 	b.sees("Draft saved")
