@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"seglift/base/bulk"
 	"seglift/base/progress"
 	"seglift/cluster/feature"
 	"seglift/cluster/quality"
@@ -44,7 +45,7 @@ func Fit(ctx context.Context, t *table.Table, c Config, choose Chooser) (*Placem
 	if err != nil {
 		return nil, err
 	}
-	parts := slices.Repeat([]int32{neverOrderedPart}, t.Len())
+	parts := bulk.Filled(t.Len(), int32(neverOrderedPart))
 	if err := tr.Label(ctx, scored, parts); err != nil {
 		return nil, err
 	}

@@ -163,9 +163,8 @@ func withOrders(t *table.Table) []int32 {
 
 // Present returns the rows whose customers have not been erased. The others are blank, and say nothing about anybody.
 func Present(t *table.Table, rows []int32) []int32 {
-	erased := func(row int32) bool { return t.IDs.At(int(row)) == "" }
-	if !slices.ContainsFunc(rows, erased) {
+	if t.IDs.FirstBlank() < 0 {
 		return rows
 	}
-	return slices.DeleteFunc(slices.Clone(rows), erased)
+	return slices.DeleteFunc(slices.Clone(rows), func(row int32) bool { return t.IDs.At(int(row)) == "" })
 }

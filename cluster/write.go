@@ -19,23 +19,20 @@ func WriteSegments(out io.Writer, t *table.Table, names []string, labels []int32
 	if suppressed != nil {
 		header = append(header, "do_not_contact")
 	}
-	w := table.NewWriter(out, header...)
-	for row, label := range labels {
+	return table.WriteRows(out, header, len(labels), func(w *table.Writer, row int) {
 		id := t.IDs.At(row)
 		if id == "" {
-			continue // erased
+			return // erased
 		}
 		w.Text(id)
-		w.Text(names[label])
+		w.Text(names[labels[row]])
 		for _, column := range probabilities {
 			w.Number(math.Round(float64(column[row])*1e6) / 1e6)
 		}
 		if suppressed != nil {
 			w.Text(yesNo[suppressed[row]])
 		}
-		w.EndRow()
-	}
-	return w.Flush()
+	})
 }
 
 var yesNo = map[bool]string{true: "yes", false: "no"}

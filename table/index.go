@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"seglift/base/bulk"
 	"seglift/base/parallel"
 )
 
@@ -45,7 +46,7 @@ func NewIndex(ids *Strings) *Index {
 	x := &Index{ids: ids, shift: uint(32 - tableBits), starts: make([]uint32, tables+1), rowMask: 1<<bits.Len(uint(n)) - 1}
 
 	batches := make([]hashedBatch, parallel.BlockCount(n, rowsPerBatch))
-	hashed := make([]hashedRow, n)
+	hashed := bulk.Make[hashedRow](n)
 	parallel.Do(len(batches), func(i int) { batches[i] = x.hashBatch(hashed, i*rowsPerBatch, min((i+1)*rowsPerBatch, n)) })
 	for t := range tables {
 		rows := uint32(0)
@@ -55,7 +56,7 @@ func NewIndex(ids *Strings) *Index {
 		x.starts[t+1] = x.starts[t] + 2*rows + 1
 	}
 
-	x.slots = make([]uint32, x.starts[tables])
+	x.slots = bulk.Make[uint32](int(x.starts[tables]))
 	repeats := make([][]Repeat, tables)
 	parallel.Do(tables, func(t int) { repeats[t] = x.fill(t, batches) })
 	x.repeats = slices.Concat(repeats...)
@@ -150,7 +151,7 @@ func (x *Index) search(id string) (slots []uint32, home int, tag uint32) {
 // Rows is a join: it returns the row of each of ids, or -1 where there is none.
 func (x *Index) Rows(ids *Strings) []int32 {
 	const task = 128 * groupSize
-	rows := make([]int32, ids.Len())
+	rows := bulk.Make[int32](ids.Len())
 	parallel.Do(parallel.BlockCount(len(rows), task), func(t int) {
 		end := min((t+1)*task, len(rows))
 		for lo := t * task; lo < end; lo += groupSize {
@@ -216,7 +217,7 @@ func (x *Index) Size() int { return 4*(len(x.slots)+len(x.starts)) + 16*len(x.re
 // It returns each row's number, which is -1 for a blank, and the values by number.
 func Distinct(values *Strings) (codes []int32, distinct *Strings) {
 	repeats := NewIndex(values).repeats
-	codes, distinct = make([]int32, values.Len()), new(Strings)
+	codes, distinct = bulk.Make[int32](values.Len()), new(Strings)
 	distinct.Grow(len(codes)-len(repeats), (len(codes)-len(repeats))*len(values.text)/max(len(codes), 1))
 	for _, r := range repeats {
 		codes[r.Row] = int32(r.Row - r.First) // until its turn below, how far back its first row is

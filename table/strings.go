@@ -6,6 +6,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"seglift/base/bulk"
 	"seglift/base/parallel"
 	"seglift/table/notation"
 )
@@ -33,7 +34,7 @@ func Concat(parts ...*Strings) *Strings {
 	for i, part := range parts {
 		rows[i+1], offsets[i+1] = rows[i]+len(part.ends), offsets[i]+len(part.text)
 	}
-	all := &Strings{text: make([]byte, arenaOffset(offsets[len(parts)])), ends: make([]uint32, rows[len(parts)])}
+	all := &Strings{text: bulk.Make[byte](int(arenaOffset(offsets[len(parts)]))), ends: bulk.Make[uint32](rows[len(parts)])}
 	parallel.Do(len(parts), func(i int) {
 		copy(all.text[offsets[i]:], parts[i].text)
 		ends, offset := all.ends[rows[i]:], uint32(offsets[i])
@@ -161,7 +162,7 @@ func Extend[T any](column, part []T, done float64) []T {
 		const spare, mostGrowth, mostAheadBytes = 1.25, 1000, 512 << 20
 		room := max(length, int(float64(length)*min(spare/done-(spare-1), mostGrowth)))
 		room = min(room, length+max(length/4, mostAheadBytes/int(unsafe.Sizeof(part[0]))))
-		column = append(make([]T, 0, room), column...)
+		column = append(bulk.Make[T](room)[:0], column...)
 	}
 	return append(column, part...)
 }

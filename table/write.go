@@ -41,8 +41,8 @@ func NewWriter(out io.Writer, header ...string) *Writer {
 func (w *Writer) Text(text string) {
 	w.separate()
 	quoted := false
-	for i := range len(text) {
-		quoted = quoted || needsQuotes[text[i]]
+	for i := 0; i < len(text) && !quoted; i++ {
+		quoted = needsQuotes[text[i]]
 	}
 	if quoted {
 		w.buffer, text = append(w.buffer, '"'), strings.ReplaceAll(text, `"`, `""`)
@@ -113,16 +113,21 @@ func (w *Writer) Flush() error {
 	return w.err
 }
 
-// WriteCSV writes the table, with its ids first as customer_id. Runs of rows are worded side by side.
-func (t *Table) WriteCSV(out io.Writer) error {
+// WriteRows writes a header and then n rows, whose cells come from a function that may also write none, to leave its row out.
+// Runs of rows are worded side by side.
+func WriteRows(out io.Writer, header []string, n int, cells func(w *Writer, row int)) error {
 	const runRows = 1 << 14
-	err := NewWriter(out, append([]string{"customer_id"}, t.headers()...)...).Flush()
+	err := NewWriter(out, header...).Flush()
 	runs := slices.Repeat([]Writer{{out: out}}, 2*parallel.Cores())
-	for first := 0; first < t.Len() && err == nil; first += len(runs) * runRows {
+	for first := 0; first < n && err == nil; first += len(runs) * runRows {
 		parallel.Do(len(runs), func(i int) {
-			lo := first + i*runRows
 			w := runs[i] // a copy, which shares no cache line with the others
-			t.writeRows(&w, lo, min(lo+runRows, t.Len()))
+			for row := first + i*runRows; row < min(first+(i+1)*runRows, n); row++ {
+				cells(&w, row)
+				if w.inRow {
+					w.endLine()
+				}
+			}
 			runs[i] = w
 		})
 		for i := 0; i < len(runs) && err == nil; i++ {
@@ -132,8 +137,9 @@ func (t *Table) WriteCSV(out io.Writer) error {
 	return err
 }
 
-func (t *Table) writeRows(w *Writer, lo, hi int) {
-	for row := lo; row < hi; row++ {
+// WriteCSV writes the table, with its ids first as customer_id.
+func (t *Table) WriteCSV(out io.Writer) error {
+	return WriteRows(out, append([]string{"customer_id"}, t.headers()...), t.Len(), func(w *Writer, row int) {
 		w.Text(t.IDs.At(row))
 		for _, c := range t.Columns {
 			if c.Kind == Number {
@@ -142,8 +148,7 @@ func (t *Table) writeRows(w *Writer, lo, hi int) {
 				w.Text(c.Text(row))
 			}
 		}
-		w.endLine()
-	}
+	})
 }
 
 // WriteFile writes a file whole or not at all: what was at path stays until write has succeeded.

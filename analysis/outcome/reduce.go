@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"seglift/analysis/event"
+	"seglift/base/bulk"
 	"seglift/base/parallel"
 	"seglift/design"
 )
@@ -55,13 +56,13 @@ func (c *Collector) reduceOrders(ctx context.Context, o *Outcomes) (total tally,
 	c.orders.Lock()
 	defer c.orders.Unlock()
 	n, shards := c.enrolment.Len(), c.orders.shards
-	o.Converted, o.Orders = make([]bool, n), make([]float64, n)
+	o.Converted, o.Orders = bulk.Make[bool](n), bulk.Make[float64](n)
 	if c.orders.valued {
-		o.Revenue = make([]float64, n)
+		o.Revenue = bulk.Make[float64](n)
 	}
 	if c.orders.earlier {
-		if o.PreConverted = make([]bool, n); c.orders.valued {
-			o.PreSpend = make([]float64, n)
+		if o.PreConverted = bulk.Make[bool](n); c.orders.valued {
+			o.PreSpend = bulk.Make[float64](n)
 		}
 	}
 

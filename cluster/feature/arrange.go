@@ -7,6 +7,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"seglift/base/bulk"
 	"seglift/base/parallel"
 	"seglift/cluster/space"
 )
@@ -24,12 +25,14 @@ func Arrange(ctx context.Context, values []*Values, rows []int32) ([]int32, erro
 
 // Keys returns a hash of each row's values.
 func Keys(ctx context.Context, values []*Values, rows []int32) ([]uint64, error) {
-	keys := make([]uint64, len(rows))
+	keys := bulk.Make[uint64](len(rows))
 	return keys, parallel.Blocks(ctx, len(rows), blockRows, func(_, lo, hi int) {
 		block := keys[lo:hi]
 		for _, v := range values {
-			for i, row := range rows[lo:hi] {
-				block[i] = Mix(block[i], v.At(row))
+			for first, numbers := range v.Runs(rows[lo:hi]) {
+				for i, x := range numbers {
+					block[first+i] = Mix(block[first+i], x)
+				}
 			}
 		}
 	})
@@ -47,34 +50,45 @@ func Mix(key uint64, x float64) uint64 {
 }
 
 // SortByKey returns the rows in the order of their hashes. Those are evenly spread, so a bucket sort is linear.
+// It has two rounds: the first makes parts that fit the processor's cache, and the second sorts those side by side.
 func SortByKey(ctx context.Context, rows []int32, keys []uint64) ([]int32, error) {
-	type entry struct {
-		key uint64
-		row int32
-	}
-	width := bits.Len(uint(len(rows) / 16))
-	next := make([]int32, 1<<width+1)
-	for _, key := range keys {
-		next[key>>(64-width)+1]++
-	}
-	for bucket := range 1 << width {
-		next[bucket+1] += next[bucket]
-	}
-	starts, entries := slices.Clone(next), make([]entry, len(rows))
-	for i, key := range keys {
-		at := &next[key>>(64-width)]
-		entries[*at] = entry{key, rows[i]}
-		*at++
-	}
-	sorted := make([]int32, len(rows))
-	return sorted, parallel.Blocks(ctx, 1<<width, blockRows, func(_, lo, hi int) {
-		for bucket := lo; bucket < hi; bucket++ {
-			slices.SortFunc(entries[starts[bucket]:starts[bucket+1]], func(a, b entry) int { return cmp.Compare(a.key, b.key) })
+	partBits := bits.Len(uint(len(rows) / blockRows))
+	places, parts := bucketByTopBits(keys, partBits)
+	sorted := bulk.Make[int32](len(rows))
+	return sorted, parallel.Each(ctx, len(parts)-1, func(p int) error {
+		part := places[parts[p]:parts[p+1]]
+		rest := make([]uint64, len(part))
+		for i, place := range part {
+			rest[i] = keys[place] << partBits
 		}
-		for i := starts[lo]; i < starts[hi]; i++ {
-			sorted[i] = entries[i].row
+		order, buckets := bucketByTopBits(rest, bits.Len(uint(len(part))))
+		for b := range len(buckets) - 1 {
+			if bucket := order[buckets[b]:buckets[b+1]]; len(bucket) > 1 {
+				slices.SortFunc(bucket, func(i, j int32) int { return cmp.Compare(rest[i], rest[j]) })
+			}
 		}
+		for i, at := range order {
+			sorted[int(parts[p])+i] = rows[part[at]]
+		}
+		return nil
 	})
+}
+
+// bucketByTopBits returns the keys' places in the order of their top bits, and where each bucket of those starts.
+func bucketByTopBits(keys []uint64, width int) (places, starts []int32) {
+	places, starts = bulk.Make[int32](len(keys)), make([]int32, 1<<width+2)
+	for _, key := range keys {
+		starts[key>>(64-width)+2]++
+	}
+	for bucket := 2; bucket < len(starts); bucket++ {
+		starts[bucket] += starts[bucket-1]
+	}
+	for place, key := range keys {
+		next := &starts[key>>(64-width)+1] // it ends as the start of the next bucket
+		places[*next] = int32(place)
+		*next++
+	}
+	return places, starts[:len(starts)-1]
 }
 
 // Sample returns up to size of the rows, in their order.

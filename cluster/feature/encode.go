@@ -85,28 +85,37 @@ func (b *Bound) AsNumbers() *Bound {
 const blockRows = 4096
 
 // Encode returns the given rows of the table as a matrix, which remembers their numbers.
+// It takes one feature at a time, since the rows are scattered and one column stays in the processor's cache.
 func (b *Bound) Encode(ctx context.Context, rows []int32) (*space.Matrix, error) {
 	s, spans := b.Space()
 	x := space.New(s, len(rows))
 	x.SetOrigins(rows)
-	err := parallel.Blocks(ctx, len(rows), blockRows, func(_, lo, hi int) {
-		cells, values := make([]float32, hi-lo), make([]float64, hi-lo)
-		for i, span := range spans {
-			f := &b.Features[i]
-			values = b.Values[i].Gather(rows[lo:hi], values)
-			if f.Role == Category && !span.matched {
-				for j, level := range values {
-					if level >= 0 {
-						x.Set(lo+j, span.First+int(level), float32(span.factor))
-					}
-				}
-				continue
+	for i, span := range spans {
+		err := parallel.Blocks(ctx, len(rows), 4*blockRows, func(_, lo, hi int) {
+			for first, values := range b.Values[i].Runs(rows[lo:hi]) {
+				b.Features[i].write(values, span, x, lo+first)
 			}
-			f.encode(values, span, cells)
-			x.SetColumn(span.First, lo, cells)
+		})
+		if err != nil {
+			return nil, err
 		}
-	})
-	return x, err
+	}
+	return x, nil
+}
+
+// write encodes a run of the feature's values into x, from the given row on.
+func (f *Feature) write(values []float64, span Span, x *space.Matrix, first int) {
+	if f.Role != Category || span.matched {
+		var cells [runRows]float32
+		f.encode(values, span, cells[:])
+		x.SetColumn(span.First, first, cells[:len(values)])
+		return
+	}
+	for i, level := range values {
+		if level >= 0 {
+			x.Set(first+i, span.First+int(level), float32(span.factor))
+		}
+	}
 }
 
 // farthest bounds an encoded value, so that squares of them stay within float32.

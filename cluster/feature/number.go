@@ -92,9 +92,7 @@ func (d *draft) measure(rows []int32) moments {
 	}
 	var low, high, sum, squares, differing float64
 	low, high = math.Inf(1), math.Inf(-1)
-	var values []float64
-	for block := range slices.Chunk(rows, blockRows) {
-		values = d.values.Gather(block, values)
+	for _, values := range d.values.Runs(rows) {
 		for _, x := range values {
 			x = d.Shape(x)
 			if x < low {

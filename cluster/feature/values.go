@@ -2,11 +2,13 @@ package feature
 
 import (
 	"hash/crc32"
+	"iter"
 	"math"
 	"slices"
 	"strings"
 	"time"
 
+	"seglift/base/bulk"
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/table"
@@ -41,15 +43,33 @@ func (v *Values) At(row int32) float64 {
 func (v *Values) Gather(rows []int32, buffer []float64) []float64 {
 	buffer = slices.Grow(buffer[:0], len(rows))[:len(rows)]
 	if v.lookup != nil {
+		lookup, codes := v.lookup, v.codes
 		for i, row := range rows {
-			buffer[i] = v.lookup[v.codes[row]+1]
+			buffer[i] = lookup[codes[row]+1]
 		}
 		return buffer
 	}
+	numbers := v.numbers
 	for i, row := range rows {
-		buffer[i] = v.numbers[row]
+		buffer[i] = numbers[row]
 	}
 	return buffer
+}
+
+// runRows is few enough rows for their values to stay in the processor's nearest cache.
+const runRows = 512
+
+// Runs yields the values in the given rows, as [Values.Gather] does, a run at a time and with the place of its first.
+// Each run is overwritten by the next.
+func (v *Values) Runs(rows []int32) iter.Seq2[int, []float64] {
+	return func(yield func(int, []float64) bool) {
+		var buffer [runRows]float64
+		for first := 0; first < len(rows); first += runRows {
+			if !yield(first, v.Gather(rows[first:min(first+runRows, len(rows))], buffer[:])) {
+				return
+			}
+		}
+	}
 }
 
 // read binds the feature to a column.
@@ -79,7 +99,7 @@ func (f *Feature) read(source *table.Column, asOf time.Time) (*Values, error) {
 }
 
 func (f *Feature) daysBefore(asOf time.Time, dates []float64) []float64 {
-	days, now := make([]float64, len(dates)), float64(asOf.Unix())/secondsPerDay
+	days, now := bulk.Make[float64](len(dates)), float64(asOf.Unix())/secondsPerDay
 	for row, seconds := range dates {
 		if f.WholeDays {
 			days[row] = max(math.Floor(now)-math.Floor(seconds/secondsPerDay), 0)

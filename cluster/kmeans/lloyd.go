@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"seglift/base/bulk"
 	"seglift/base/parallel"
 	"seglift/cluster/internal/kernel"
 	"seglift/cluster/internal/seed"
@@ -43,8 +44,8 @@ func newLloyd(x *space.Matrix, k int, start [][]float32) *lloyd {
 	padded := kernel.Padded(x.Len())
 	l := &lloyd{
 		x:         x,
-		labels:    slices.Repeat([]int32{unassigned}, padded),
-		costs:     make([]float32, padded),
+		labels:    bulk.Filled(padded, int32(unassigned)),
+		costs:     bulk.Make[float32](padded),
 		tally:     x.NewTally(k),
 		blockRows: kernel.Padded(max(16_384, padded/32)),
 	}

@@ -14,7 +14,7 @@ type Members struct {
 	Labels   []int32 // by row of the table
 	Segments int
 	Rows     []int32 // the customers to describe
-	Ordinary []int32 // those of them who are not extreme
+	Ordinary []int32 // those of them who are not extreme, in the same order
 }
 
 // Profile holds, for each feature, a row for its number or for each of its levels.
@@ -60,21 +60,22 @@ func (s Members) profileNumber(f *feature.Feature, values *feature.Values) Row {
 		row.Kind, row.Level = ShareKind, "yes"
 	}
 	original, shaped := make([]mean, s.Segments), make([]mean, s.Segments)
+	squares, ordinary := 0.0, s.Ordinary
 	for _, i := range s.Rows {
-		if x := values.At(i); !math.IsNaN(x) {
-			original[s.Labels[i]].add(x)
+		x, label := values.At(i), s.Labels[i]
+		if !math.IsNaN(x) {
+			original[label].add(x)
 		} else if f.Role == feature.Flag {
-			original[s.Labels[i]].add(f.Fill)
+			original[label].add(f.Fill)
+		}
+		if len(ordinary) > 0 && ordinary[0] == i {
+			x = f.Shape(x) - f.Centre
+			shaped[label].add(x)
+			squares, ordinary = squares+x*x, ordinary[1:]
 		}
 	}
-	var squares mean
-	for _, i := range s.Ordinary {
-		x := f.Shape(values.At(i)) - f.Centre
-		shaped[s.Labels[i]].add(x)
-		squares.add(x * x)
-	}
 	centre := overall(shaped)
-	deviation := math.Sqrt(squares.value() - centre*centre)
+	deviation := math.Sqrt(squares/float64(len(s.Ordinary)) - centre*centre)
 	first := 0.0
 	if f.Role == feature.Ordered {
 		first = 1 // people count ranks from 1

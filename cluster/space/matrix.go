@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"seglift/base/bulk"
 	"seglift/base/parallel"
 	"seglift/cluster/internal/kernel"
 )
@@ -26,7 +27,7 @@ type Matrix struct {
 
 // New returns a matrix of zeros.
 func New(s Space, rows int) *Matrix {
-	return &Matrix{Space: s, rows: rows, data: make([]float32, kernel.Padded(rows)*s.Columns())}
+	return &Matrix{Space: s, rows: rows, data: bulk.Make[float32](kernel.Padded(rows) * s.Columns())}
 }
 
 // FromRows returns a matrix that holds a copy of the rows.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"seglift/base/bulk"
 	"seglift/base/parallel"
 	"seglift/cluster/internal/kernel"
 )
@@ -15,7 +16,7 @@ func (m *Matrix) Nearest(ctx context.Context, centres [][]float32) (labels []int
 		return nil, nil, err
 	}
 	padded := kernel.Padded(m.rows)
-	labels, costs = make([]int32, padded), make([]float32, padded)
+	labels, costs = bulk.Make[int32](padded), bulk.Make[float32](padded)
 	metric, flat := m.Metric(), slices.Concat(centres...)
 	err = parallel.Blocks(ctx, padded, blockRows, func(_, lo, hi int) {
 		metric.Nearest(m.Tiles(lo), flat, labels[lo:hi], costs[lo:hi])

@@ -1,10 +1,14 @@
 package space
 
-import "math/rand/v2"
+import (
+	"math/rand/v2"
+
+	"seglift/base/bulk"
+)
 
 // AllRows returns the numbers below n, in order.
 func AllRows(n int) []int32 {
-	rows := make([]int32, n)
+	rows := bulk.Make[int32](n)
 	for i := range rows {
 		rows[i] = int32(i)
 	}
@@ -37,7 +41,7 @@ func SampleRows(n, size int, seed uint64) []int32 {
 
 // RowsWhere returns the numbers below n that are such, in order.
 func RowsWhere(n int, such func(row int) bool) []int32 {
-	rows := make([]int32, 0, n)
+	rows := bulk.Make[int32](n)[:0]
 	for row := range n {
 		if such(row) {
 			rows = append(rows, int32(row))

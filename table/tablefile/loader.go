@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"seglift/base/bulk"
 	"seglift/table"
 	"seglift/table/notation"
 	"seglift/table/vocabulary"
@@ -67,13 +68,13 @@ func (l *loader) begin(room int) (taken int) {
 	l.column, l.kinds = &table.Column{Name: l.field.Name, Kind: l.kinds[0]}, l.kinds[1:]
 	switch {
 	case l.column.Kind == table.Text:
-		l.column.Codes = make([]int32, room)
+		l.column.Codes = bulk.Make[int32](room)
 		return 4 * room
 	case last.Numbers != nil:
 		l.column.Numbers = last.Numbers
 		return 0
 	}
-	l.column.Numbers = make([]float64, room)
+	l.column.Numbers = bulk.Make[float64](room)
 	return 8 * room
 }
 
