@@ -125,10 +125,13 @@ func (tr *Trial) fitSteering(ctx context.Context) error {
 	return checkFound(tr.Fit.Model)
 }
 
-// Label stores the given rows' parts, by row number.
+// Label stores the parts of the given rows, among which are those that steered the fit, by row number.
 func (tr *Trial) Label(ctx context.Context, rows, parts []int32) error {
 	for i, row := range tr.Steering {
 		parts[row] = tr.Fit.Labels[i]
+	}
+	if len(tr.Steering) == len(rows) {
+		return nil
 	}
 	return scoreRows(ctx, tr.Fit.Model, tr.Features.Bound, feature.Without(rows, tr.Steering), parts)
 }

@@ -2,7 +2,6 @@ package outcome
 
 import (
 	"math"
-	"slices"
 	"time"
 
 	"seglift/analysis/event"
@@ -87,11 +86,19 @@ func (c *calendar) span() window { return window{c.waves[0].start, c.waves[len(c
 
 // dayOf returns the position of an instant's day, or -1 if the calendar does not have it.
 func (c *calendar) dayOf(micros int64) int {
-	next, _ := slices.BinarySearch(c.midnights, micros+1)
-	if next == len(c.midnights) {
+	last := len(c.midnights) - 1
+	if last < 0 || micros < c.midnights[0] || micros >= c.midnights[last] {
 		return -1
 	}
-	return next - 1
+	// Days are 24 hours long but for changes of the clocks, so dividing is nearly right.
+	day := min(int((micros-c.midnights[0])/(24*time.Hour).Microseconds()), last)
+	for micros < c.midnights[day] {
+		day--
+	}
+	for micros >= c.midnights[day+1] {
+		day++
+	}
+	return day
 }
 
 // daysOf dates the counts of the calendar's days.

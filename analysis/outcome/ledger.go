@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"seglift/analysis/event"
+	"seglift/base/bulk"
 	"seglift/base/parallel"
 )
 
@@ -16,6 +17,8 @@ const shardRows = 1 << 14
 type ledger struct {
 	sync.Mutex
 	shards []shard
+	spare  []event.Entry // from which pages are cut
+	pages  int
 	// valued says that some order has a value, and earlier that some lies in the window before the send.
 	valued, earlier bool
 }
@@ -31,7 +34,6 @@ func newLedger(rows int) *ledger {
 }
 
 func (l *ledger) file(orders []event.Entry, before window) {
-	const pageEntries = 256
 	l.Lock()
 	defer l.Unlock()
 	for i := range orders {
@@ -39,10 +41,21 @@ func (l *ledger) file(orders []event.Entry, before window) {
 		l.valued, l.earlier = l.valued || order.Valued(), l.earlier || before.contains(order.Micros)
 		s := &l.shards[order.Customer/shardRows]
 		if len(s.last) == cap(s.last) {
-			s.full, s.last = append(s.full, s.last), make([]event.Entry, 0, pageEntries)
+			s.full, s.last = append(s.full, s.last), l.newPage()
 		}
 		s.last = append(s.last, *order)
 	}
+}
+
+// newPage cuts a page from memory that is taken in ever larger pieces, so that a small test takes little.
+func (l *ledger) newPage() []event.Entry {
+	const pageEntries, mostPages = 256, 1024
+	if len(l.spare) == 0 {
+		l.spare = bulk.Make[event.Entry](pageEntries * min(l.pages+1, mostPages))
+	}
+	page := l.spare[:0:pageEntries]
+	l.spare, l.pages = l.spare[pageEntries:], l.pages+1
+	return page
 }
 
 // sorter is the memory in which one shard after another is sorted.

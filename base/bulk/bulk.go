@@ -2,7 +2,7 @@
 //
 // Linux hands out memory 4 KiB at a time, and a job on a large table spends a fifth of its time being handed it. Rows that
 // are read in a scattered order also miss the processor's table of pages. Pages of 2 MiB cure both, but most systems give
-// them only to memory that asks, which Go's allocator does not.
+// them only to memory that asks, as NumPy's does and Go's does not.
 package bulk
 
 import "unsafe"

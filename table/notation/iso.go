@@ -1,28 +1,71 @@
 package notation
 
-import "time"
+import (
+	"encoding/binary"
+	"time"
+)
 
-// ParseISO is the fast path for times as programs write them, such as 2026-03-02 or 2026-03-02T09:00:00.250+01:00.
-// It takes those without an offset to be in UTC, and reports false for any other spelling.
-// It picks out the digits itself, since [time.Parse] is slow at every layout but one, and a log has millions of times.
-func ParseISO(cell string) (t Time, ok bool) {
-	if len(cell) < len(time.DateOnly) || cell[4] != '-' || cell[7] != '-' {
+// ISOReader is the fast path for times as programs write them, such as 2026-03-02 or 2026-03-02T09:00:00.250+01:00.
+// It picks out the digits itself, since [time.Parse] is slow at every layout but one and a log has millions of times,
+// and it asks the calendar about each month only once. The zero value is ready.
+type ISOReader struct{ months [64]isoMonth }
+
+// isoMonth is what the first eight bytes of a date, such as "2026-03-", stand for.
+type isoMonth struct {
+	text   uint64
+	start  int64 // in microseconds
+	exists bool
+}
+
+// Parse takes a time without an offset to be in UTC, and reports false for any other spelling.
+func (r *ISOReader) Parse(cell string) (Time, bool) {
+	if len(cell) < len(time.DateOnly) {
+		return Time{}, false
+	}
+	text := wordAt(cell)
+	month := &r.months[text*0x9e3779b97f4a7c15>>58]
+	if month.text != text {
+		*month = readMonth(cell)
+	}
+	return month.parse(cell)
+}
+
+// parseISO is [ISOReader.Parse] for a single cell.
+func parseISO(cell string) (Time, bool) {
+	if len(cell) < len(time.DateOnly) {
+		return Time{}, false
+	}
+	month := readMonth(cell)
+	return month.parse(cell)
+}
+
+func wordAt(text string) uint64 { return binary.LittleEndian.Uint64([]byte(text[:8])) }
+
+func readMonth(cell string) isoMonth {
+	century, year := twoDigits(cell), twoDigits(cell[2:])
+	if cell[4] != '-' || cell[7] != '-' || century < 1 || year < 0 {
+		return isoMonth{}
+	}
+	start, exists := midnightOf(100*century+year, twoDigits(cell[5:]), 1)
+	return isoMonth{wordAt(cell), start.UnixMicro(), exists}
+}
+
+// parse reads a cell that begins with the month.
+func (m *isoMonth) parse(cell string) (t Time, ok bool) {
+	const shortestMonth, dayMicros = 28, 24 * int64(time.Hour/time.Microsecond)
+	day := twoDigits(cell[8:])
+	t.Micros = m.start + int64(day-1)*dayMicros
+	if !m.exists || day < 1 || day > shortestMonth && t.Time().Day() != day {
 		return t, false
 	}
-	century, year, month, day := twoDigits(cell), twoDigits(cell[2:]), twoDigits(cell[5:]), twoDigits(cell[8:])
-	if century < 1 || year < 0 {
-		return t, false
-	}
-	midnight, ok := midnightOf(100*century+year, month, day)
 	if len(cell) < len(time.DateTime) {
-		return Time{Micros: midnight.UnixMicro(), DateOnly: true}, ok && len(cell) == len(time.DateOnly)
+		return Time{Micros: t.Micros, DateOnly: true}, len(cell) == len(time.DateOnly)
 	}
-	hour, minute, second := twoDigits(cell[11:]), twoDigits(cell[14:]), twoDigits(cell[17:])
-	punctuated := (cell[10] == 'T' || cell[10] == ' ') && cell[13] == ':' && cell[16] == ':'
-	if !ok || !punctuated || uint(hour) > 23 || uint(minute) > 59 || uint(second) > 59 {
+	seconds, ok := secondsOfDay(wordAt(cell[11:]))
+	if !ok || cell[10] != 'T' && cell[10] != ' ' {
 		return t, false
 	}
-	t.Micros = midnight.UnixMicro() + int64(hour*3600+minute*60+second)*1e6
+	t.Micros += seconds * 1e6
 	switch rest := cell[len(time.DateTime):]; rest {
 	case "", "Z":
 		t.NoOffset = rest == ""
@@ -30,6 +73,16 @@ func ParseISO(cell string) (t Time, ok bool) {
 	default:
 		return withFractionAndOffset(t, rest)
 	}
+}
+
+// secondsOfDay reads the eight bytes of a time such as "09:05:30" all at once.
+func secondsOfDay(clock uint64) (seconds int64, ok bool) {
+	digits := clock ^ wordAt("00:00:00")
+	// Adding this sets the top bit of each byte that is above the highest that its place allows.
+	headroom := eachByte*0x7f - (wordAt("29:59:59") ^ wordAt("00:00:00"))
+	pairs := digits*10 + digits>>8
+	hour, minute, second := int64(uint8(pairs)), int64(uint8(pairs>>24)), int64(uint8(pairs>>48))
+	return hour*3600 + minute*60 + second, (digits+headroom|digits)&(eachByte*0x80) == 0 && hour < 24
 }
 
 // twoDigits returns -1 unless text begins with two digits.

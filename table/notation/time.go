@@ -58,7 +58,7 @@ func ReadDate(cell string, style Style, zone *time.Location) (float64, *Fault) {
 
 // ReadTime reads a date or a time in its column's style. Without an offset it is in the given zone.
 func ReadTime(cell string, style Style, zone *time.Location) (Time, *Fault) {
-	if t, ok := ParseISO(cell); ok && (t.HasOffset() || zone == time.UTC) {
+	if t, ok := parseISO(cell); ok && (t.HasOffset() || zone == time.UTC) {
 		return t, nil
 	}
 	s, ok := parseStamp(cell)

@@ -55,9 +55,12 @@ func TestParseTime(t *testing.T) {
 	}
 }
 
+// sharedReader carries the months of one cell over to the next, as it does in a file.
+var sharedReader ISOReader
+
 func checkTime(t interface{ Fatalf(string, ...any) }, cell string) {
 	general, err := ParseTime(cell, time.UTC)
-	if fast, ok := ParseISO(cell); ok && (err != nil || general != fast) {
+	if fast, ok := sharedReader.Parse(cell); ok && (err != nil || general != fast) {
 		t.Fatalf("%q: the fast path gives %v, and the general one %v, %v", cell, fast, general, err)
 	}
 	if want, notRFC := time.Parse(time.RFC3339, cell); notRFC == nil && err == nil && want.UnixMicro() != general.Micros {

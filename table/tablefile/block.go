@@ -26,6 +26,7 @@ type Block struct {
 	rows   []uint32  // each row's first mark
 	lines  []uint32  // each row's line, counted from firstLine
 	floats []float64 // in place of marks, for a field stored as floats
+	iso    notation.ISOReader
 }
 
 // Len returns the number of rows.
@@ -127,10 +128,11 @@ var Unread = notation.Time{Micros: math.MinInt64}
 
 // Times fills times, which has Len entries, as [Block.Time] would and faster.
 func (b *Block) Times(field *Field, times []notation.Time) {
-	asWritten := b.file.zone == time.UTC && !field.inUTC && field.clock == nil && !field.onlyDates
+	withOffset := field.clock == nil && !field.swapped
+	withoutOffset := withOffset && b.file.zone == time.UTC && !field.inUTC && !field.onlyDates
 	for row, cell := range b.column(field) {
-		t, ok := notation.ParseISO(table.View(cell))
-		if !ok || !asWritten && (!t.HasOffset() || field.clock != nil) || field.swapped {
+		t, ok := b.iso.Parse(table.View(cell))
+		if !ok || !withoutOffset && (!withOffset || !t.HasOffset()) {
 			var err error
 			if t, err = b.Time(field, row); err != nil {
 				t = Unread

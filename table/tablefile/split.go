@@ -3,6 +3,7 @@ package tablefile
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"fmt"
 	"strings"
 
@@ -21,6 +22,12 @@ func (t *textSource) prepare(b *Block) (err error) {
 	b.text.Mark(t.separator)
 	quoted := bytes.IndexByte(b.text.Data, '"') >= 0
 	for line, next := 0, 0; line < b.text.Lines(); line = next {
+		if !quoted {
+			line = t.takePlainRows(b, line)
+			if line == b.text.Lines() {
+				break
+			}
+		}
 		next = line + 1
 		first, last := b.text.LineMarks[line], b.text.LineMarks[next]
 		record := b.text.Data[b.text.Marks[first]:b.text.Marks[last]]
@@ -32,10 +39,8 @@ func (t *textSource) prepare(b *Block) (err error) {
 				return t.file.errorAt(b.firstLine+line, nil, "%v", err)
 			}
 		}
-		if start := b.text.Marks[first]; b.text.Marks[first+1]-start <= 1 || !notation.IsPlainEdge(b.text.Data[start]) {
-			if b.allBlank(first, last) {
-				continue
-			}
+		if b.allBlank(first, last) {
+			continue
 		}
 		if int(last-first) != t.width {
 			if first, err = t.fitRow(b, line, first, last); err != nil {
@@ -45,6 +50,29 @@ func (t *textSource) prepare(b *Block) (err error) {
 		b.rows, b.lines = append(b.rows, first), append(b.lines, uint32(line))
 	}
 	return nil
+}
+
+// takePlainRows adds the unquoted lines, from the given one on, that need no closer look, and returns the first that does.
+func (t *textSource) takePlainRows(b *Block, line int) int {
+	// A row that begins with the header's first eight bytes, or with all of a shorter header, may be the header again.
+	var headerStart [8]byte
+	unused := 8 * (8 - copy(headerStart[:], t.headerLine))
+	header, mask := binary.LittleEndian.Uint64(headerStart[:]), ^uint64(0)>>unused
+	if t.headerLine == "" {
+		header = 1 // which no row matches
+	}
+	data, marks, lineMarks, rows, lines := b.text.Data, b.text.Marks, b.text.LineMarks, b.rows, b.lines
+	for ; line+1 < len(lineMarks); line++ {
+		first := lineMarks[line]
+		start := data[marks[first]:]
+		if int(lineMarks[line+1]-first) != t.width || len(start) < 8 || start[0] == t.separator || !notation.IsPlainEdge(start[0]) ||
+			binary.LittleEndian.Uint64(start)&mask == header {
+			break
+		}
+		rows, lines = append(rows, first), append(lines, uint32(line))
+	}
+	b.rows, b.lines = rows, lines
+	return line
 }
 
 // repeatsHeader finds where two exports were joined. The second may bring its own byte-order mark and line ends.
@@ -82,7 +110,7 @@ func (t *textSource) fitRow(b *Block, line int, first, last uint32) (uint32, err
 
 func (b *Block) allBlank(first, last uint32) bool {
 	for mark := first; mark < last; mark++ {
-		if notation.Trim(table.View(b.text.Cell(mark))) != "" {
+		if cell := b.text.Cell(mark); len(cell) > 0 && notation.IsPlainEdge(cell[0]) || notation.Trim(table.View(cell)) != "" {
 			return false
 		}
 	}
