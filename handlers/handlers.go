@@ -14,6 +14,7 @@ import (
 	"seglift/handlers/access"
 	"seglift/handlers/api"
 	"seglift/handlers/pages"
+	"seglift/handlers/pages/site"
 	"seglift/internal/app"
 	"seglift/internal/auth"
 	"seglift/storage"
@@ -52,15 +53,15 @@ func New(db *storage.DB, a *app.App, accounts *auth.Accounts, options Options) (
 	reference := api.Mount(programs, a)
 	monitor.mount(programs, db)
 
-	site, err := pages.New(a, accounts, reference)
+	webApp, err := site.New(a, accounts)
 	if err != nil {
 		return nil, err
 	}
-	site.Mount(gate.Router(site.Fail))
+	pages.Mount(gate.Router(webApp.Fail), webApp, reference)
 
 	engine.NoRoute(func(c *gin.Context) {
 		if !isAPI(c) {
-			site.Fail(c, problem.NotFound.Errorf("there is no page at this address"))
+			webApp.Fail(c, problem.NotFound.Errorf("there is no page at this address"))
 			return
 		}
 		api.Fail(c, problem.NotFound.Errorf("there is nothing at this address; %s/openapi.json lists the routes", api.Prefix))

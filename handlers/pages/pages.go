@@ -1,68 +1,53 @@
-// Package pages serves the web app. Each action reads its request, calls the app, and either
-// shows a page or redirects; a refused form is shown again with what was typed.
+// Package pages is the web app's routes. The actions lie in a package for each subject, and what they share in site and input.
+//
+// An action reads its request, calls the app, and either shows a page or redirects. A refused form is shown again with what was typed.
 package pages
 
 import (
-	"context"
-
 	"github.com/gin-gonic/gin"
 
 	"seglift/base/problem"
 	"seglift/handlers/access"
 	"seglift/handlers/api"
-	"seglift/internal/app"
+	"seglift/handlers/pages/account"
+	"seglift/handlers/pages/importing"
+	"seglift/handlers/pages/lists"
+	"seglift/handlers/pages/overview"
+	"seglift/handlers/pages/planning"
+	"seglift/handlers/pages/receiving"
+	"seglift/handlers/pages/segmenting"
+	"seglift/handlers/pages/site"
+	"seglift/handlers/pages/tracking"
 	"seglift/internal/auth"
 	"seglift/web"
 )
 
-// Pages is the web app.
-type Pages struct {
-	app       *app.App
-	accounts  *auth.Accounts
-	reference api.Reference
-	templates *web.Templates
-}
-
-// New parses the templates.
-func New(a *app.App, accounts *auth.Accounts, reference api.Reference) (*Pages, error) {
-	templates, err := web.Parse(web.Pages)
-	if err != nil {
-		return nil, err
-	}
-	return &Pages{app: a, accounts: accounts, reference: reference, templates: templates}, nil
-}
-
 // Mount adds every page, and the static files.
-func (p *Pages) Mount(router access.Router) {
+func Mount(router access.Router, s *site.Site, reference api.Reference) {
 	router.GET(web.StaticPrefix+"*file", auth.Public, gin.WrapF(web.ServeStatic))
-	r := routes{router, p.Fail}
-	p.accountRoutes(r)
-	r.get(referenceSection.Path, auth.Read, p.apiReference)
-	r.get("/", auth.Read, p.home)
-	p.customerRoutes(r)
-	p.segmentRoutes(r)
-	p.draftRoutes(r)
-	p.experimentRoutes(r)
-	p.impactRoutes(r)
-	p.slotRoutes(r)
-	p.eventRoutes(r)
-	p.warehouseRoutes(r)
+	r := routes{router, s}
+	r.get("/reference", auth.Read, showReference(s, reference))
+	r.overview(overview.Pages{Site: s})
+	r.lists(lists.Pages{Site: s})
+	r.segmenting(segmenting.Pages{Site: s})
+	r.planning(planning.Pages{Site: s})
+	r.importing(importing.Pages{Site: s})
+	r.tracking(tracking.Pages{Site: s})
+	r.receiving(receiving.Pages{Site: s})
+	r.account(account.Pages{Site: s})
 }
-
-// An action answers one request. An error that it returns becomes the error page.
-type action func(*gin.Context) error
 
 // routes adds actions.
 type routes struct {
 	router access.Router
-	fail   func(*gin.Context, error)
+	site   *site.Site
 }
 
-func (r routes) get(path string, needs auth.Permission, do action) {
+func (r routes) get(path string, needs auth.Permission, do site.Action) {
 	r.router.GET(path, needs, r.handler(do))
 }
 
-func (r routes) post(path string, needs auth.Permission, do action) {
+func (r routes) post(path string, needs auth.Permission, do site.Action) {
 	r.router.POST(path, needs, r.handler(func(c *gin.Context) error {
 		if c.Request.ParseForm() != nil {
 			return problem.Invalid.Errorf("the form did not arrive whole; go back and send it again")
@@ -71,21 +56,10 @@ func (r routes) post(path string, needs auth.Permission, do action) {
 	}))
 }
 
-// with loads what the path's id names, for an action on it.
-func with[T any](load func(context.Context, string) (T, error), do func(*gin.Context, T) error) action {
-	return func(c *gin.Context) error {
-		found, err := load(c.Request.Context(), c.Param("id"))
-		if err != nil {
-			return err
-		}
-		return do(c, found)
-	}
-}
-
-func (r routes) handler(do action) gin.HandlerFunc {
+func (r routes) handler(do site.Action) gin.HandlerFunc {
 	return func(c *gin.Context) {
 		if err := do(c); err != nil {
-			r.fail(c, err)
+			r.site.Fail(c, err)
 		}
 	}
 }

@@ -7,17 +7,20 @@ import (
 
 	"seglift/handlers/access"
 	"seglift/handlers/api"
+	"seglift/handlers/pages/site"
 	"seglift/web"
 )
 
 type referenceView struct {
-	frame
+	site.Frame
 	api.Reference
 	Example web.Snippet
 }
 
-func (p *Pages) apiReference(c *gin.Context) error {
-	example := `curl -H "Authorization: Bearer $SEGLIFT_KEY" ` + access.Origin(c.Request) + api.Prefix + "/experiments"
-	return p.render(c, http.StatusOK, "reference",
-		referenceView{newFrame(c, referenceSection, "API reference"), p.reference, web.Snippet{Label: "A first request", Text: example}})
+func showReference(s *site.Site, reference api.Reference) site.Action {
+	return func(c *gin.Context) error {
+		request := `curl -H "Authorization: Bearer $SEGLIFT_KEY" ` + access.Origin(c.Request) + api.Prefix + "/experiments"
+		example := web.Snippet{Label: "A first request", Text: request}
+		return s.Render(c, http.StatusOK, "reference", referenceView{site.NewFrame(c, site.Reference, "API reference"), reference, example})
+	}
 }
