@@ -10,6 +10,7 @@ import (
 	"seglift/base/human"
 	"seglift/internal/app"
 	"seglift/storage"
+	"seglift/table/contactfile"
 	"seglift/table/tablefile"
 )
 
@@ -77,13 +78,13 @@ func describePreview(e *app.Erasure) string {
 	return strings.TrimSpace(strings.Join(append(lines, e.Missing()), "\n"))
 }
 
-func readCustomerList(cmd *cobra.Command, path string, options tablefile.Options, idColumn string) (*tablefile.Contacts, error) {
+func readCustomerList(cmd *cobra.Command, path string, options tablefile.Options, idColumn string) (*contactfile.List, error) {
 	file, err := tablefile.Open(path, options)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	contacts, err := file.ReadContacts(cmd.Context(), idColumn)
+	contacts, err := contactfile.Read(cmd.Context(), file, idColumn)
 	if err != nil {
 		return nil, err
 	}

@@ -13,6 +13,7 @@ import (
 	"seglift/cluster/feature"
 	"seglift/cluster/segmentation"
 	"seglift/table"
+	"seglift/table/contactfile"
 	"seglift/table/tablefile"
 )
 
@@ -218,7 +219,7 @@ func (in *customerInput) read(cmd *cobra.Command, path string, want tablefile.Wa
 // readCustomers reads the wanted columns, and those that say who may be contacted and who never ordered.
 func readCustomers(cmd *cobra.Command, file *tablefile.File, want tablefile.Want) (*table.Table, error) {
 	if want.Columns != nil {
-		want.Columns = append(want.Columns, file.ConsentColumns()...)
+		want.Columns = append(want.Columns, contactfile.ConsentColumns(file)...)
 		if file.Find(table.NeverOrdered) != nil {
 			want.Columns = append(want.Columns, table.NeverOrdered)
 		}

@@ -20,7 +20,7 @@ import (
 	"seglift/internal/experiments"
 	"seglift/internal/people"
 	"seglift/internal/results"
-	"seglift/table/tablefile"
+	"seglift/table/contactfile"
 )
 
 const benchmarkCustomers = 1_000_000
@@ -95,7 +95,7 @@ func BenchmarkSlotLookup(b *testing.B) {
 func besideBareGin(b *testing.B, server *handlerstest.Server, path string) {
 	const customers = benchmarkCustomers
 	// A tenth of the suppressions are customers', as in a list that has gathered over the years.
-	listed := tablefile.NewContacts()
+	listed := contactfile.NewList()
 	for i := range customers {
 		listed.Add("", fmt.Sprintf("person%d@example.com", 10*i))
 	}

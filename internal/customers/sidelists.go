@@ -12,6 +12,7 @@ import (
 	"seglift/internal/snapshot"
 	"seglift/storage"
 	"seglift/table"
+	"seglift/table/contactfile"
 	"seglift/table/notation"
 	"seglift/table/orders"
 	"seglift/table/tablefile"
@@ -67,7 +68,7 @@ func (l sideList) read(ctx context.Context, db *storage.DB, blob storage.Blob) (
 }
 
 func (c *datasetContent) readWholeAudience(ctx context.Context, audience *tablefile.File) error {
-	listed, err := audience.ReadContacts(ctx, "")
+	listed, err := contactfile.Read(ctx, audience, "")
 	if err == nil {
 		c.audience = people.Rows{Len: listed.Len(), IDs: listed.IDs, Addresses: listed.Addresses, Consent: listed.Consent}
 	}
@@ -89,7 +90,7 @@ func (c *datasetContent) readOrderAddresses(ctx context.Context, file *tablefile
 	if err != nil {
 		return err
 	}
-	field := cmp.Or(layout.Email, file.AddressField())
+	field := cmp.Or(layout.Email, contactfile.AddressField(file))
 	if field == nil || field == layout.ID {
 		return nil
 	}

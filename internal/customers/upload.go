@@ -13,6 +13,7 @@ import (
 	"seglift/internal/people"
 	"seglift/storage"
 	"seglift/table"
+	"seglift/table/contactfile"
 	"seglift/table/orders"
 	"seglift/table/tablefile"
 	"seglift/table/vocabulary"
@@ -169,14 +170,14 @@ func (c *datasetContent) readCustomers(ctx context.Context, file, audience *tabl
 	}
 	// The export is matched by address if it has those and the customers do too, since its own ids are the sender's.
 	ids, column := c.customers.IDs, ""
-	if field := audience.AddressField(); field != nil {
+	if field := contactfile.AddressField(audience); field != nil {
 		if own := vocabulary.SuggestContacts(c.customers).Address; own != "" {
 			ids, column = vocabulary.Addresses(c.customers.Column(own)), field.Name
 		} else if strings.Contains(ids.At(0), "@") {
 			column = field.Name
 		}
 	}
-	subscribers, report, err := audience.ReadSubscribers(ctx, column)
+	subscribers, report, err := contactfile.ReadSubscribers(ctx, audience, column)
 	if err != nil {
 		return err
 	}

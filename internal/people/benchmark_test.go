@@ -8,7 +8,7 @@ import (
 	"seglift/analysis/event"
 	"seglift/internal/app/apptest"
 	"seglift/internal/people"
-	"seglift/table/tablefile"
+	"seglift/table/contactfile"
 )
 
 const million = 1_000_000
@@ -17,7 +17,7 @@ const million = 1_000_000
 func BenchmarkSuppression(b *testing.B) {
 	s := openShop(b)
 	s.upload(apptest.CustomersCSV(million))
-	listed := tablefile.NewContacts()
+	listed := contactfile.NewList()
 	for i := range million {
 		listed.Add("", fmt.Sprintf("person%d@example.com", 10*i))
 	}

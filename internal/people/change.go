@@ -9,6 +9,7 @@ import (
 	"seglift/base/problem"
 	"seglift/internal/intake"
 	"seglift/table"
+	"seglift/table/contactfile"
 	"seglift/table/tablefile"
 )
 
@@ -46,14 +47,14 @@ func (s *Service) Count(ctx context.Context) (Count, error) {
 type Naming struct {
 	// Typed holds ids and addresses, one or more to each text.
 	Typed []string
-	File  *tablefile.Contacts
+	File  *contactfile.List
 }
 
 // ReadList reads an uploaded list of people, by one column if that is named, and otherwise by id and by address.
-func (s *Service) ReadList(ctx context.Context, upload intake.File, options tablefile.Options, column string) (*tablefile.Contacts, error) {
-	var contacts *tablefile.Contacts
+func (s *Service) ReadList(ctx context.Context, upload intake.File, options tablefile.Options, column string) (*contactfile.List, error) {
+	var contacts *contactfile.List
 	err := upload.Read(ctx, s.store, options, func(ctx context.Context, file *tablefile.File) (err error) {
-		contacts, err = file.ReadContacts(ctx, column)
+		contacts, err = contactfile.Read(ctx, file, column)
 		return err
 	})
 	return contacts, err

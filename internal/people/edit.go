@@ -8,7 +8,7 @@ import (
 
 	"seglift/base/human"
 	"seglift/storage"
-	"seglift/table/tablefile"
+	"seglift/table/contactfile"
 )
 
 // edit works out what a request changes, and what must be stored of it.
@@ -42,7 +42,7 @@ func (r *register) after(now time.Time) time.Time {
 	return time.UnixMicro(max(now.UnixMicro(), r.latest+1))
 }
 
-func (e *edit) take(contacts *tablefile.Contacts, kept *Refusals) {
+func (e *edit) take(contacts *contactfile.List, kept *Refusals) {
 	r := e.register
 	named := &batch{Refusals: &Refusals{ids: *contacts.IDs, addresses: *contacts.Addresses}}
 	named.foreignIDs = r.disagrees(contacts.IDs, contacts.Addresses)

@@ -11,8 +11,8 @@ import (
 
 	"seglift/base/human"
 	"seglift/base/problem"
+	"seglift/table/contactfile"
 	"seglift/table/notation"
-	"seglift/table/tablefile"
 )
 
 // Match is exactly the people whom a request for erasure names, under every key that is surely theirs.
@@ -94,7 +94,7 @@ func (s *Service) exactRegister(ctx context.Context) (*register, error) {
 	return s.readRegister(ctx, d)
 }
 
-func (m *Match) addEntries(lists ...*tablefile.Contacts) {
+func (m *Match) addEntries(lists ...*contactfile.List) {
 	seen := map[[2]string]bool{}
 	for _, list := range lists {
 		for row := 0; list != nil && row < list.Len(); row++ {

@@ -6,15 +6,15 @@ import (
 	"strings"
 
 	"seglift/table"
-	"seglift/table/tablefile"
+	"seglift/table/contactfile"
 	"seglift/table/vocabulary"
 )
 
 // readTyped reads people as someone types or pastes them: one to a line, as `Pat <p@example.com>`, or several on
 // a line. Text that is a customer's id is never taken apart. A line of ids alone is parted only if loosely is set,
 // since "1,234" must not become two other people where that would do harm.
-func (d *directory) readTyped(texts []string, loosely bool) *tablefile.Contacts {
-	contacts := tablefile.NewContacts()
+func (d *directory) readTyped(texts []string, loosely bool) *contactfile.List {
+	contacts := contactfile.NewList()
 	for _, text := range texts {
 		for line := range strings.Lines(text) {
 			for _, key := range d.keysInLine(line, loosely) {

@@ -8,6 +8,7 @@ import (
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/table"
+	"seglift/table/contactfile"
 	"seglift/table/notation"
 	"seglift/table/tablefile"
 	"seglift/table/vocabulary"
@@ -87,7 +88,7 @@ func (l *Listing) suppressSharers() {
 // Suppress reads a list of people who must not be contacted, by id or by e-mail address.
 // It refuses a list that matches nobody: its ids are probably of another kind, and the people on it would be contacted.
 func (l *Listing) Suppress(ctx context.Context, list *tablefile.File) error {
-	listed, err := list.ReadContacts(ctx, "")
+	listed, err := contactfile.Read(ctx, list, "")
 	if err != nil {
 		return err
 	}
@@ -130,7 +131,7 @@ func (l *Listing) suppressRows(rows []int32, matched []bool) {
 }
 
 // disagrees reports whether a list's ids are another system's: most of them stand beside another customer's address.
-func (l *Listing) disagrees(listed *tablefile.Contacts, byID, byAddress []int32) bool {
+func (l *Listing) disagrees(listed *contactfile.List, byID, byAddress []int32) bool {
 	margin := 0
 	for entry, row := range byID {
 		switch {

@@ -9,6 +9,7 @@ import (
 	"seglift/design"
 	"seglift/randomize"
 	"seglift/table"
+	"seglift/table/contactfile"
 	"seglift/table/tablefile"
 	"seglift/table/vocabulary"
 )
@@ -84,8 +85,8 @@ func householdNames(p *design.Protocol) []string {
 
 // readContactColumns reads the named columns, households, addresses and consent, all as text.
 func readContactColumns(ctx context.Context, p *design.Protocol, f *tablefile.File, c Columns, names ...string) (*table.Table, error) {
-	want := tablefile.Want{ID: c.ID, Columns: slices.Concat(f.ConsentColumns(), c.named(), names), Kinds: map[string]table.Kind{}}
-	for _, field := range []*tablefile.Field{f.Find(householdNames(p)...), f.AddressField()} {
+	want := tablefile.Want{ID: c.ID, Columns: slices.Concat(contactfile.ConsentColumns(f), c.named(), names), Kinds: map[string]table.Kind{}}
+	for _, field := range []*tablefile.Field{f.Find(householdNames(p)...), contactfile.AddressField(f)} {
 		if field != nil {
 			want.Columns = append(want.Columns, field.Name)
 		}
@@ -134,7 +135,7 @@ func (l *Listing) mark(marks *[]bool, row int) {
 func (l *Listing) Exclude(ctx context.Context, list *tablefile.File) error {
 	arm := list.Find("arm")
 	if arm == nil {
-		ids, report, err := list.ReadIDs(ctx, "")
+		ids, report, err := contactfile.ReadIDs(ctx, list, "")
 		if err != nil {
 			return err
 		}

@@ -6,6 +6,7 @@ import (
 
 	"seglift/base/problem"
 	"seglift/table"
+	"seglift/table/contactfile"
 	"seglift/table/tablefile"
 	"seglift/table/vocabulary"
 )
@@ -29,7 +30,7 @@ func (l *Log) ReadAudience(ctx context.Context, f *tablefile.File) (*table.Strin
 		best     int
 	)
 	for _, column := range candidates {
-		ids, read, err := f.ReadSubscribers(ctx, column)
+		ids, read, err := contactfile.ReadSubscribers(ctx, f, column)
 		if err != nil {
 			return nil, report, err
 		}

@@ -8,6 +8,7 @@ import (
 
 	"seglift/base/problem"
 	"seglift/table"
+	"seglift/table/contactfile"
 	"seglift/table/tablefile"
 	"seglift/table/vocabulary"
 )
@@ -66,7 +67,7 @@ func (r *reader) read(rows *Rows, p *part) error {
 	p.keys.reset(r.groups)
 	p.guests.Reset()
 	if r.consent != nil {
-		p.refusals = rows.Refusals(r.consent)
+		p.refusals = contactfile.Refusals(rows.Block, r.consent)
 	}
 	var line Line
 	lastKept := true

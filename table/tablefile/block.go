@@ -51,7 +51,8 @@ func (b *Block) column(field *Field) iter.Seq2[int, []byte] {
 	}
 }
 
-func (b *Block) cell(field *Field, row int) string {
+// Text returns a cell's text, trimmed. It shares the block's memory, and so lasts no longer than the block.
+func (b *Block) Text(field *Field, row int) string {
 	mark := b.rows[row] + uint32(field.offset)
 	if field.floats {
 		return notation.FormatNumber(b.floats[mark])
@@ -66,12 +67,12 @@ func (b *Block) cell(field *Field, row int) string {
 func bytesOf(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
 
 // Bytes returns a cell's text, trimmed. The caller must not change it.
-func (b *Block) Bytes(field *Field, row int) []byte { return bytesOf(b.cell(field, row)) }
+func (b *Block) Bytes(field *Field, row int) []byte { return bytesOf(b.Text(field, row)) }
 
 // ID returns a cell by the rule of [ID]; it is empty when the cell is blank or says NULL.
 // An id whose digits were rounded away is refused. The caller must not change the result.
 func (b *Block) ID(field *Field, row int) ([]byte, error) {
-	cell := b.cell(field, row)
+	cell := b.Text(field, row)
 	if len(cell) > maxIDBytes {
 		return nil, b.Errorf(field, row, "the id %s is longer than the limit of %s bytes; choose the column that holds the ids",
 			notation.Quote(cell), human.Count(maxIDBytes))
@@ -101,7 +102,7 @@ func (b *Block) IDs(field *Field, ids *table.Strings) error {
 }
 
 // Missing reports whether a cell is blank or has a marker such as NA or NULL.
-func (b *Block) Missing(field *Field, row int) bool { return notation.IsMissing(b.cell(field, row)) }
+func (b *Block) Missing(field *Field, row int) bool { return notation.IsMissing(b.Text(field, row)) }
 
 // Number reads a cell by its column's conventions. A missing number is NaN, and 5% is 0.05.
 func (b *Block) Number(field *Field, row int) (float64, error) {
@@ -111,7 +112,7 @@ func (b *Block) Number(field *Field, row int) (float64, error) {
 
 // Flag reads yes and no, true and false, or 1 and 0, as 1 and 0. A missing flag is NaN.
 func (b *Block) Flag(field *Field, row int) (float64, error) {
-	value, fault := notation.ParseFlag(b.cell(field, row))
+	value, fault := notation.ParseFlag(b.Text(field, row))
 	return value, b.refuse(field, row, fault)
 }
 
@@ -157,7 +158,7 @@ func (b *Block) time(field *Field, row int, zone *time.Location) (notation.Time,
 	if field.swapped {
 		return notation.Time{}, swappedDate
 	}
-	return notation.ReadTime(b.cell(field, row), &field.style, zone)
+	return notation.ReadTime(b.Text(field, row), &field.style, zone)
 }
 
 // Errorf refuses a row, naming the file, the line and, unless field is nil, the column.
@@ -173,7 +174,7 @@ func (b *Block) refuse(field *Field, row int, fault *notation.Fault) error {
 }
 
 func (b *Block) explain(field *Field, row int, fault *notation.Fault) error {
-	if cell := b.cell(field, row); cell != "" {
+	if cell := b.Text(field, row); cell != "" {
 		return b.Errorf(field, row, "%s %s", notation.Quote(cell), fault.Reason)
 	}
 	return b.Errorf(field, row, "the cell is blank; fill it in or remove the row")
@@ -181,7 +182,7 @@ func (b *Block) explain(field *Field, row int, fault *notation.Fault) error {
 
 func (b *Block) number(field *Field, row int) (float64, *notation.Fault) {
 	if !field.floats {
-		return notation.ReadNumber(b.cell(field, row), &field.style)
+		return notation.ReadNumber(b.Text(field, row), &field.style)
 	}
 	value := b.floats[int(b.rows[row])+field.offset]
 	if math.IsInf(value, 0) {

@@ -103,9 +103,9 @@ func (b *Block) joinedTime(field *Field, row int) (notation.Time, error) {
 	if field.inUTC || field.clock.inUTC {
 		stated = time.UTC
 	} else if field.zone != nil {
-		stated = notation.ParseZone(b.cell(field.zone, row))
+		stated = notation.ParseZone(b.Text(field.zone, row))
 	}
-	t, ok := day.At(b.cell(field.clock, row), cmp.Or(stated, b.file.zone))
+	t, ok := day.At(b.Text(field.clock, row), cmp.Or(stated, b.file.zone))
 	if !ok {
 		return notation.Time{}, b.explain(field.clock, row, notation.NotAClock)
 	}

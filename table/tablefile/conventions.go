@@ -48,7 +48,7 @@ func (f *File) cells(field *Field) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for b := range f.blocks([]*Field{field}) {
 			for row := range b.Len() {
-				if !yield(b.cell(field, row)) {
+				if !yield(b.Text(field, row)) {
 					return
 				}
 			}
@@ -94,7 +94,7 @@ func (f *File) decimalsAtTop() map[notation.Reading]bool {
 		var clues notation.DecimalClues
 		onlyNumbers := true
 		for row := 0; row < top.Len() && onlyNumbers; row++ {
-			onlyNumbers = clues.Add(top.cell(field, row)) || top.Missing(field, row)
+			onlyNumbers = clues.Add(top.Text(field, row)) || top.Missing(field, row)
 		}
 		if onlyNumbers {
 			shown[clues.Likely()] = true

@@ -28,6 +28,19 @@ const sheetSampleRows = 300
 // mostSheetsWeighed keeps a workbook of countless sheets from holding up its opening.
 const mostSheetsWeighed = 100
 
+// ChosenSheet names the sheet that was asked for, and is empty if none was.
+func (f *File) ChosenSheet() string { return f.sheet }
+
+// OpenSheet opens one of a workbook's [File.Sheets] as a file of its own, which must be closed before the workbook.
+func (f *File) OpenSheet(name string) (*File, error) {
+	sheet := &File{Name: f.Name, settings: f.settings}
+	sheet.sheet = name
+	if err := sheet.openWorkbook(io.NewSectionReader(f.workbook, 0, f.workbook.Size())); err != nil {
+		return nil, errors.Join(err, sheet.Close())
+	}
+	return sheet, nil
+}
+
 // openWorkbook turns a sheet into CSV, line for row, so that one set of rules reads both.
 func (f *File) openWorkbook(content *io.SectionReader) error {
 	f.lineWord, f.workbook = "row", content
@@ -162,7 +175,7 @@ func (f *File) chooseSheet(book *workbook.Workbook) (workbook.Sheet, error) {
 			f.Name, notation.Quote(f.sheet), human.List(notation.QuoteAll(names), "or"))
 	}
 	sheets := slices.DeleteFunc(slices.Clone(book.Sheets), func(sheet workbook.Sheet) bool { return sheet.Hidden })
-	f.sheets = sheetNames(sheets)
+	f.Sheets = sheetNames(sheets)
 	switch len(sheets) {
 	case 0:
 		return workbook.Sheet{}, f.copies.Damaged("Excel", errors.New("it has no visible sheet"))

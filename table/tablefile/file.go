@@ -20,18 +20,20 @@ import (
 type File struct {
 	Name   string // as messages show it
 	Fields []*Field
+	// Headerless says that the first row is already data, and that Fields have stand-in names.
+	Headerless bool
+	// Sheets names a workbook's visible sheets, unless one was chosen.
+	Sheets []string
 
 	settings
-	source     source
-	lineWord   string // what the file's own program calls a line
-	headerless bool   // the first row is already data, and Fields have stand-in names
-	from1904   bool   // a workbook counts its serial dates from 1904
-	warnings   []problem.Warning
-	copies     unpack.Copies
-	opened     []io.Closer
+	source   source
+	lineWord string // what the file's own program calls a line
+	from1904 bool   // a workbook counts its serial dates from 1904
+	warnings []problem.Warning
+	copies   unpack.Copies
+	opened   []io.Closer
 
 	workbook *io.SectionReader
-	sheets   []string // the workbook's visible ones, unless one was chosen
 
 	loading  sync.Mutex
 	loadRest func(context.Context) error // if the rows are not yet there to be cut
@@ -171,7 +173,7 @@ func (f *File) Choose(setting problem.Setting, chosen string, usual ...string) (
 	if field := f.Find(usual...); field != nil {
 		return field, nil
 	}
-	if f.headerless {
+	if f.Headerless {
 		return nil, f.noHeader()
 	}
 	return nil, table.NoSuchColumn(f.Name, usual[0], f.headers(), setting)

@@ -37,7 +37,7 @@ func (f *File) openText(content *io.SectionReader, sheet bool) (*textSource, err
 	}
 	t.start, t.headerLine = min(int64(header.End), t.end), string(bytes.TrimRight(head[header.Start:header.End], "\r\n"))
 	if !named {
-		f.headerless, t.start, t.headerLine = true, int64(header.Start), ""
+		f.Headerless, t.start, t.headerLine = true, int64(header.Start), ""
 	}
 	rows := slices.DeleteFunc(records, func(r layout.Record) bool { return int64(r.Start) < t.start })
 	if named && len(rows) > 0 && layout.IsUnits(header, rows[0], rows[1:]) {
@@ -130,7 +130,7 @@ var rowLabels = regexp.MustCompile(`^(Unnamed: \d+|__index_level_\d+__)?$`)
 func (t *textSource) nameFields(names []string, counted bool) error {
 	f := t.file
 	for i, name := range names {
-		if f.headerless {
+		if f.Headerless {
 			name = fmt.Sprint("column ", i+1)
 		}
 		if name != "" {

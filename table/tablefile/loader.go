@@ -104,11 +104,11 @@ func (l *loader) parse(b *Block, kind table.Kind, values []float64) (cells loade
 				break
 			}
 		}
-		if watchForCodes && notation.IsCode(b.cell(l.field, row)) {
+		if watchForCodes && notation.IsCode(b.Text(l.field, row)) {
 			return loadedCells{hasCode: true}
 		}
 		value, fault := b.value(kind, l.field, row)
-		if kind == table.Date && !l.dated && notation.IsNumber(b.cell(l.field, row)) {
+		if kind == table.Date && !l.dated && notation.IsNumber(b.Text(l.field, row)) {
 			fault = notation.NotATime
 		}
 		values[row] = value
@@ -132,7 +132,7 @@ func (b *Block) value(kind table.Kind, field *Field, row int) (float64, *notatio
 	if kind == table.Number {
 		return b.number(field, row)
 	}
-	cell := b.cell(field, row)
+	cell := b.Text(field, row)
 	if kind == table.Flag {
 		return notation.ParseFlag(cell)
 	}

@@ -31,7 +31,7 @@ const ifOrderLog = `; if this is an order log, first turn it into customers with
 // Read reads a table of customers. It refuses an empty or ragged file, a blank or
 // repeated id, and a column with two readings that the options do not settle.
 func (f *File) Read(ctx context.Context, want Want) (*table.Table, error) {
-	if f.headerless {
+	if f.Headerless {
 		return nil, f.noHeader()
 	}
 	idField, err := f.IDField(want.ID)
@@ -42,7 +42,7 @@ func (f *File) Read(ctx context.Context, want Want) (*table.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	room, err := f.room(ctx, len(loaders))
+	room, err := f.Room(ctx, len(loaders))
 	if err != nil {
 		return nil, err
 	}
@@ -102,8 +102,8 @@ func (f *File) loaders(want Want, idField *Field) ([]*loader, error) {
 	return loaders, nil
 }
 
-// room returns how many rows the columns must have room for, unless that is past the limits.
-func (f *File) room(ctx context.Context, columns int) (int, error) {
+// Room returns how many rows the columns must have room for, unless that is past the limits.
+func (f *File) Room(ctx context.Context, columns int) (int, error) {
 	rows, err := f.MostRows(ctx)
 	switch {
 	case err != nil:

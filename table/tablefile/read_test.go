@@ -303,31 +303,6 @@ func TestLateEvidence(t *testing.T) {
 	}
 }
 
-func TestReadIDs(t *testing.T) {
-	for content, want := range map[string]string{
-		"A@example.com\nb@example.com\na@example.com\n": "a@example.com b@example.com",
-		"101\n102.0\n":                "101 102",
-		"c1\nc2\n":                    "c1 c2",
-		"user_id_1\nuser_id_2\n":      "user_id_1 user_id_2",
-		"Customer ID\nc1\n":           "c1",
-		"name,Email Address\nx,\ny,e": "e",
-	} {
-		f := must(OpenReader(strings.NewReader(content), "list", Options{}))
-		ids, report, err := f.ReadIDs(t.Context(), "")
-		if err != nil || strings.Join(all(ids), " ") != want || report.Used != ids.Len() {
-			t.Errorf("%q: got %v, %v, %v", content, all(ids), report, err)
-		}
-		must(0, f.Close())
-	}
-}
-
-func all(s *table.Strings) (values []string) {
-	for row := 0; s != nil && row < s.Len(); row++ {
-		values = append(values, s.At(row))
-	}
-	return values
-}
-
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)

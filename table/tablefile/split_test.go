@@ -41,7 +41,7 @@ func checkSplit(t interface{ Fatalf(string, ...any) }, text string) {
 		}
 	}
 	for row := range b.Len() {
-		got = append(got, []string{b.cell(&Field{}, row), b.cell(&Field{offset: 1}, row), b.cell(&Field{offset: 2}, row)})
+		got = append(got, []string{b.Text(&Field{}, row), b.Text(&Field{offset: 1}, row), b.Text(&Field{offset: 2}, row)})
 	}
 	if diff := cmp.Diff(want, got); splitErr != nil || whole != len(text) || diff != "" {
 		t.Fatalf("%q: %v, %d whole bytes, %s", text, splitErr, whole, diff)

@@ -5,6 +5,7 @@ import (
 
 	"seglift/analysis/event"
 	"seglift/table"
+	"seglift/table/contactfile"
 	"seglift/table/tablefile"
 	"seglift/table/vocabulary"
 )
@@ -27,7 +28,7 @@ func ReadRecipients(
 		return readTimedRecipients(ctx, f, send, s, each)
 	}
 	const batchRows = 1 << 16
-	ids, report, err := f.ReadIDs(ctx, s.Columns.ID)
+	ids, report, err := contactfile.ReadIDs(ctx, f, s.Columns.ID)
 	if err != nil {
 		return report, err
 	}

@@ -1,4 +1,5 @@
-package tablefile
+// Package contactfile reads lists of people: plain lists of ids, and exports with addresses and consent.
+package contactfile
 
 import (
 	"cmp"
@@ -8,8 +9,8 @@ import (
 	"seglift/table/vocabulary"
 )
 
-// Contacts is a list of people, each named by an id, an e-mail address or both.
-type Contacts struct {
+// List is a list of people, each named by an id, an e-mail address or both.
+type List struct {
 	// IDs and Addresses have the same rows. An id that is an address counts as the address.
 	IDs, Addresses *table.Strings
 	// Consent is what the file says of each row. It is nil for a list that was not read from a file.
@@ -19,19 +20,19 @@ type Contacts struct {
 	Report   table.Report
 }
 
-// NewContacts returns an empty list.
-func NewContacts() *Contacts {
-	return &Contacts{IDs: new(table.Strings), Addresses: new(table.Strings)}
+// NewList returns an empty list.
+func NewList() *List {
+	return &List{IDs: new(table.Strings), Addresses: new(table.Strings)}
 }
 
 // Len returns the number of rows.
-func (c *Contacts) Len() int { return c.IDs.Len() }
+func (c *List) Len() int { return c.IDs.Len() }
 
 // Key returns what a row goes by: its id, or else its address.
-func (c *Contacts) Key(row int) string { return cmp.Or(c.IDs.At(row), c.Addresses.At(row)) }
+func (c *List) Key(row int) string { return cmp.Or(c.IDs.At(row), c.Addresses.At(row)) }
 
 // Add appends a person, unless both keys are blank. They are in the form that [table.ID] gives.
-func (c *Contacts) Add(id, address string) {
+func (c *List) Add(id, address string) {
 	if address == "" || address == id {
 		address = ""
 		if vocabulary.IsAddress(id) {
@@ -45,8 +46,8 @@ func (c *Contacts) Add(id, address string) {
 }
 
 // Take returns the given rows.
-func (c *Contacts) Take(rows []int32) *Contacts {
-	taken := &Contacts{IDs: c.IDs.Take(rows), Addresses: c.Addresses.Take(rows), VagueIDs: c.VagueIDs, Report: c.Report.Clone()}
+func (c *List) Take(rows []int32) *List {
+	taken := &List{IDs: c.IDs.Take(rows), Addresses: c.Addresses.Take(rows), VagueIDs: c.VagueIDs, Report: c.Report.Clone()}
 	for i := 0; c.Consent != nil && i < len(rows); i++ {
 		taken.Consent = append(taken.Consent, c.Consent[rows[i]])
 	}
@@ -54,17 +55,17 @@ func (c *Contacts) Take(rows []int32) *Contacts {
 }
 
 // Refusers is the list as one of people who must not be contacted. An export of everybody loses those who are subscribed.
-func (c *Contacts) Refusers() *Contacts {
+func (c *List) Refusers() *List {
 	return c.part("that are subscribed", func(consent vocabulary.Consent) bool { return consent != vocabulary.Given })
 }
 
 // Subscribers is the list as one of people who may be contacted again. An export of everybody loses those who are not subscribed.
-func (c *Contacts) Subscribers() *Contacts {
+func (c *List) Subscribers() *List {
 	return c.part("that are not subscribed", func(consent vocabulary.Consent) bool { return !consent.Forbids() })
 }
 
 // part keeps some rows of a file that has people of both kinds. Any other file was chosen for whom it lists.
-func (c *Contacts) part(reason string, keep func(vocabulary.Consent) bool) *Contacts {
+func (c *List) part(reason string, keep func(vocabulary.Consent) bool) *List {
 	if !slices.ContainsFunc(c.Consent, vocabulary.Consent.Forbids) || !slices.Contains(c.Consent, vocabulary.Given) {
 		return c
 	}

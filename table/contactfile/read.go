@@ -1,36 +1,34 @@
-package tablefile
+package contactfile
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"slices"
 	"strings"
 
 	"seglift/base/problem"
 	"seglift/table"
 	"seglift/table/notation"
+	"seglift/table/tablefile"
 	"seglift/table/vocabulary"
 )
 
-// ReadContacts reads a list of people, with or without a header, from every sheet unless one was chosen.
+// Read reads a list of people, with or without a header, from every sheet unless one was chosen.
 // If a column is chosen, only that one names them.
-func (f *File) ReadContacts(ctx context.Context, chosen string) (*Contacts, error) {
-	contacts := NewContacts()
+func Read(ctx context.Context, f *tablefile.File, chosen string) (*List, error) {
+	contacts := NewList()
 	contacts.Report = table.NewReport(f.Name, 0)
-	if len(f.sheets) < 2 {
-		return contacts, f.addContacts(ctx, chosen, contacts)
+	if len(f.Sheets) < 2 {
+		return contacts, addContacts(ctx, f, chosen, contacts)
 	}
 	var unread []error
-	for _, name := range f.sheets {
-		sheet := &File{Name: f.Name, settings: f.settings}
-		sheet.sheet = name
-		err := unnamedRows.Mark(sheet.openWorkbook(io.NewSectionReader(f.workbook, 0, f.workbook.Size())))
+	for _, name := range f.Sheets {
+		sheet, err := f.OpenSheet(name)
+		err = unnamedRows.Mark(err)
 		if err == nil {
-			err = sheet.addContacts(ctx, chosen, contacts)
+			err = errors.Join(addContacts(ctx, sheet, chosen, contacts), sheet.Close())
 		}
-		err = errors.Join(err, sheet.Close())
 		if errors.Is(err, unnamedRows) && problem.KindOf(err) == problem.Invalid {
 			unread = append(unread, err)
 			contacts.Report.Warnings = append(contacts.Report.Warnings, problem.Warningf("sheet_skipped",
@@ -40,7 +38,7 @@ func (f *File) ReadContacts(ctx context.Context, chosen string) (*Contacts, erro
 			return nil, err
 		}
 	}
-	if len(unread) == len(f.sheets) {
+	if len(unread) == len(f.Sheets) {
 		return nil, unread[0]
 	}
 	return contacts, nil
@@ -51,31 +49,31 @@ const unnamedRows problem.Code = "no_contact_column"
 
 // contactFields are the columns of a list of people.
 type contactFields struct {
-	id        *Field
-	addresses []*Field
-	consent   []*Field
-	inHeader  *table.Strings // as for [File.listField]
+	id        *tablefile.Field
+	addresses []*tablefile.Field
+	consent   []*tablefile.Field
+	inHeader  *table.Strings // as for [listField]
 }
 
-func (f *File) contactFields(chosen string) (fields contactFields, err error) {
+func findFields(f *tablefile.File, chosen string) (fields contactFields, err error) {
 	fields.inHeader = new(table.Strings)
-	sample := f.sample()
-	switch address := f.addressField(sample); {
+	sample := sampleOf(f)
+	switch address := addressField(f, sample); {
 	case chosen != "" || address == nil:
-		fields.id, fields.inHeader, err = f.listField(chosen)
-	case f.headerless: // such as a line of addresses with commas between
+		fields.id, fields.inHeader, err = listField(f, chosen)
+	case f.Headerless: // such as a line of addresses with commas between
 		for i, column := range sample.Columns {
 			if slices.Contains(vocabulary.PossibleRoles(column), vocabulary.AddressRole) {
 				fields.addresses = append(fields.addresses, f.Fields[i])
 			}
 		}
 	default:
-		fields.addresses = []*Field{address}
+		fields.addresses = []*tablefile.Field{address}
 		if id := f.Find(vocabulary.IDNames...); id != address {
 			fields.id = id
 		}
 	}
-	fields.consent = slices.DeleteFunc(f.consentFields(sample), func(field *Field) bool {
+	fields.consent = slices.DeleteFunc(consentFields(f, sample), func(field *tablefile.Field) bool {
 		return field == fields.id || slices.Contains(fields.addresses, field)
 	})
 	return fields, unnamedRows.Mark(err)
@@ -83,15 +81,15 @@ func (f *File) contactFields(chosen string) (fields contactFields, err error) {
 
 // contactBlock is one block's people, with the cells of their consent columns.
 type contactBlock struct {
-	*Contacts
+	*List
 	consent       []table.Strings
 	rows, unnamed int
 }
 
-func (f *File) addContacts(ctx context.Context, chosen string, all *Contacts) error {
-	fields, err := f.contactFields(chosen)
+func addContacts(ctx context.Context, f *tablefile.File, chosen string, all *List) error {
+	fields, err := findFields(f, chosen)
 	if err == nil {
-		_, err = f.room(ctx, 2+len(fields.consent))
+		_, err = f.Room(ctx, 2+len(fields.consent))
 	}
 	if err != nil {
 		return err
@@ -111,24 +109,24 @@ func (f *File) addContacts(ctx context.Context, chosen string, all *Contacts) er
 		all.Report.Skip("with no id or address", block.unnamed)
 		return nil
 	}
-	if err := Gather(ctx, f, slices.Concat(fields.addresses, fields.consent, []*Field{fields.id}), fields.read, keep); err != nil {
+	if err := tablefile.Gather(ctx, f, slices.Concat(fields.addresses, fields.consent, []*tablefile.Field{fields.id}), fields.read, keep); err != nil {
 		return err
 	}
 	stated := &table.Table{}
 	for i, field := range fields.consent {
 		stated.Columns = append(stated.Columns, cells[i].Column(field.Name))
 	}
-	all.Consent = append(all.Consent, listedConsent(stated, all.Len()-first, vocabulary.ReadStatus(f.sheet))...)
+	all.Consent = append(all.Consent, listedConsent(stated, all.Len()-first, vocabulary.ReadStatus(f.ChosenSheet()))...)
 	if fields.inHeader.Len() > 0 && fields.inHeader.At(0) != "" {
 		all.Add(fields.inHeader.At(0), "")
 		all.Consent = append(all.Consent, vocabulary.Unstated)
 	}
-	all.Report.Warnings = append(all.Report.Warnings, f.warnings...)
+	all.Report.Warnings = append(all.Report.Warnings, f.Report(0).Warnings...)
 	return nil
 }
 
-func (fields contactFields) read(b *Block, block *contactBlock) error {
-	*block = contactBlock{Contacts: NewContacts(), consent: make([]table.Strings, len(fields.consent)), rows: b.Len()}
+func (fields contactFields) read(b *tablefile.Block, block *contactBlock) error {
+	*block = contactBlock{List: NewList(), consent: make([]table.Strings, len(fields.consent)), rows: b.Len()}
 	ids := new(table.Strings)
 	if fields.id != nil {
 		if err := b.IDs(fields.id, ids); err != nil {
@@ -149,7 +147,7 @@ func (fields contactFields) read(b *Block, block *contactBlock) error {
 			id = ""
 		}
 		for _, field := range fields.addresses {
-			cell := b.cell(field, row)
+			cell := b.Text(field, row)
 			addresses = appendAddresses(addresses, cell)
 			if fields.id == nil && !strings.Contains(cell, "@") && !notation.IsMissing(cell) { // one column may hold ids and addresses
 				block.Add(table.ID(cell), "")
@@ -166,7 +164,7 @@ func (fields contactFields) read(b *Block, block *contactBlock) error {
 		}
 		for range block.Len() - before {
 			for i, field := range fields.consent {
-				block.consent[i].Append(b.cell(field, row))
+				block.consent[i].Append(b.Text(field, row))
 			}
 		}
 	}

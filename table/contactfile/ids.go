@@ -1,4 +1,4 @@
-package tablefile
+package contactfile
 
 import (
 	"context"
@@ -6,18 +6,20 @@ import (
 	"strings"
 
 	"seglift/table"
+	"seglift/table/tablefile"
 	"seglift/table/vocabulary"
 )
 
 // ReadIDs reads a plain list of customers, such as a suppression list, with or without a header.
 // Blank and repeated ids are set aside. Chosen names the column, if it is not a usual one.
-func (f *File) ReadIDs(ctx context.Context, chosen string) (*table.Strings, table.Report, error) {
-	return f.readList(ctx, chosen, nil)
+func ReadIDs(ctx context.Context, f *tablefile.File, chosen string) (*table.Strings, table.Report, error) {
+	return readList(ctx, f, chosen, nil)
 }
 
-// ReadSubscribers is [File.ReadIDs] without the customers whom any row marks as not consenting.
-func (f *File) ReadSubscribers(ctx context.Context, chosen string) (*table.Strings, table.Report, error) {
-	return f.readList(ctx, chosen, slices.DeleteFunc(slices.Clone(f.Fields), func(field *Field) bool { return vocabulary.RefusalTest(field.Name) == nil }))
+// ReadSubscribers is [ReadIDs] without the customers whom any row marks as not consenting.
+func ReadSubscribers(ctx context.Context, f *tablefile.File, chosen string) (*table.Strings, table.Report, error) {
+	consent := slices.DeleteFunc(slices.Clone(f.Fields), func(field *tablefile.Field) bool { return vocabulary.RefusalTest(field.Name) == nil })
+	return readList(ctx, f, chosen, consent)
 }
 
 type listBlock struct {
@@ -25,18 +27,18 @@ type listBlock struct {
 	refused []bool
 }
 
-func (f *File) readList(ctx context.Context, chosen string, consent []*Field) (*table.Strings, table.Report, error) {
-	field, inHeader, err := f.listField(chosen)
+func readList(ctx context.Context, f *tablefile.File, chosen string, consent []*tablefile.Field) (*table.Strings, table.Report, error) {
+	field, inHeader, err := listField(f, chosen)
 	if err == nil {
-		_, err = f.room(ctx, 1)
+		_, err = f.Room(ctx, 1)
 	}
 	if err != nil {
 		return nil, table.Report{}, err
 	}
-	blocks, err := Scan(ctx, f, append(slices.Clip(consent), field), func(b *Block) (listBlock, error) {
+	blocks, err := tablefile.Scan(ctx, f, append(slices.Clip(consent), field), func(b *tablefile.Block) (listBlock, error) {
 		ids := new(table.Strings)
 		err := b.IDs(field, ids)
-		return listBlock{ids, b.Refusals(consent...)}, err
+		return listBlock{ids, Refusals(b, consent...)}, err
 	})
 	if err != nil {
 		return nil, table.Report{}, err
@@ -69,25 +71,26 @@ func (f *File) readList(ctx context.Context, chosen string, consent []*Field) (*
 
 // listField returns a list's column, and its header too if that may be the first customer:
 // taking a header for a customer does no harm, but leaving a customer off a suppression list does.
-func (f *File) listField(chosen string) (field *Field, inHeader *table.Strings, err error) {
+func listField(f *tablefile.File, chosen string) (field *tablefile.Field, inHeader *table.Strings, err error) {
 	if chosen != "" || len(f.Fields) > 1 || f.Find(vocabulary.IDNames...) != nil {
 		field, err = f.Require(chosen, vocabulary.IDNames...)
 		return field, new(table.Strings), err
 	}
 	field = f.Fields[0]
-	if f.headerless || strings.ContainsAny(field.Name, " _") && !strings.ContainsAny(field.Name, "0123456789") && vocabulary.NamesIdentifier(field.Name) {
+	isWords := strings.ContainsAny(field.Name, " _") && !strings.ContainsAny(field.Name, "0123456789")
+	if f.Headerless || isWords && vocabulary.NamesIdentifier(field.Name) {
 		return field, new(table.Strings), nil
 	}
 	return field, table.StringsOf(table.ID(field.Name)), nil
 }
 
 // Refusals marks the rows in which any of the fields says that the customer may not be contacted.
-func (b *Block) Refusals(fields ...*Field) []bool {
+func Refusals(b *tablefile.Block, fields ...*tablefile.Field) []bool {
 	refused := make([]bool, b.Len())
 	for _, field := range fields {
 		if refuses := vocabulary.RefusalTest(field.Name); refuses != nil {
 			for row := range refused {
-				refused[row] = refused[row] || refuses(b.cell(field, row))
+				refused[row] = refused[row] || refuses(b.Text(field, row))
 			}
 		}
 	}
