@@ -17,7 +17,7 @@ import (
 	"seglift/analysis/outcome"
 	"seglift/analysis/reason"
 	"seglift/design"
-	"seglift/internal/report"
+	"seglift/internal/report/wording"
 	"seglift/table/tablefile"
 )
 
@@ -165,7 +165,7 @@ func wantVerdicts(t *testing.T, r *analysis.Readout, want string) {
 
 func wantCheck(t *testing.T, r *analysis.Readout, name string, status analysis.CheckStatus, says string) {
 	t.Helper()
-	if check := report.Word(r).Check(name); check.Status != status || !strings.Contains(check.Message, says) {
+	if check := wording.Word(r).Check(name); check.Status != status || !strings.Contains(check.Message, says) {
 		t.Errorf("%s is %s: %s\nwant %s, saying %q", name, check.Status, check.Message, status, says)
 	}
 }

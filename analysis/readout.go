@@ -139,7 +139,7 @@ func (r *Readout) Actions() map[string]design.Action {
 		if s.Action != "" && s.Action != r.Plan.Control() {
 			actions[s.Name] = s.Action
 		} else if s.Action == "" && r.Decision != nil && slices.Contains(r.Decision.Winners, s.Name) {
-			actions[s.Name] = cmp.Or(s.Variant, design.Tailored)
+			actions[s.Name] = s.Leader()
 		}
 	}
 	return actions
@@ -229,6 +229,19 @@ type Comparison struct {
 	// For a segment or the pool, Variant says whose figures these are, and Variants has each one's. The first method sets neither.
 	Variant  design.Action `json:"variant,omitempty"`
 	Variants []Result      `json:"variants,omitempty"`
+}
+
+// Leader names the variant whose figures a segment or the pool has.
+func (c *Comparison) Leader() design.Action { return cmp.Or(c.Variant, design.Tailored) }
+
+// NotesOnAction returns the notes that a segment has beyond those of its leading variant. They concern its action.
+func (c *Comparison) NotesOnAction() []reason.Reason {
+	for _, variant := range c.Variants {
+		if variant.Name == c.Variant {
+			return c.Notes[min(len(variant.Notes), len(c.Notes)):]
+		}
+	}
+	return nil
 }
 
 // Guardrail compares the share of customers with an unwanted event, the variant's less the control's.

@@ -4,6 +4,7 @@ package human
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -94,6 +95,25 @@ func List(items []string, conjunction string) string {
 	last := len(items) - 1
 	return strings.Join(items[:last], ", ") + " " + conjunction + " " + items[last]
 }
+
+// Some is [List] with "and". It shows so many items and counts the rest, unless only one would be left.
+func Some(items []string, shown int) string {
+	if len(items) > shown+1 {
+		items = append(slices.Clone(items[:shown]), Count(len(items)-shown)+" more")
+	}
+	return List(items, "and")
+}
+
+// If chooses between two wordings.
+func If(condition bool, yes, no string) string {
+	if condition {
+		return yes
+	}
+	return no
+}
+
+// Capitalized starts a sentence with words of our own, which begin in ASCII.
+func Capitalized(words string) string { return strings.ToUpper(words[:1]) + words[1:] }
 
 func decimal(x float64, minDecimals, maxDecimals int) string {
 	if math.Abs(x) < 0.5*math.Pow10(-maxDecimals) {

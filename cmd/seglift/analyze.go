@@ -16,6 +16,7 @@ import (
 	"seglift/design"
 	"seglift/internal/report"
 	"seglift/internal/report/terminal"
+	"seglift/internal/report/wording"
 	"seglift/table"
 )
 
@@ -84,7 +85,7 @@ An invalid readout is a result, so it exits 0.`,
 		if err != nil {
 			return fmt.Errorf("%s: %w", args[0], err)
 		}
-		report.Word(readout)
+		wording.Word(readout)
 		for _, path := range files {
 			if err := writeReadout(path, readout); err != nil {
 				return err

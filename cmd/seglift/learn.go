@@ -18,7 +18,7 @@ import (
 	"seglift/cluster"
 	"seglift/cluster/segmentation"
 	"seglift/design"
-	"seglift/internal/report"
+	"seglift/internal/report/wording"
 	"seglift/table"
 	"seglift/table/tablefile"
 	"seglift/table/vocabulary"
@@ -157,7 +157,7 @@ func (f *analyzeFlags) readFinished(cmd *cobra.Command, plan *design.Plan, c ana
 	c.Now = time.Now()
 	test.Readout, err = analysis.NewReadout(test.Protocol, summary, c)
 	if err == nil {
-		report.Word(test.Readout)
+		wording.Word(test.Readout)
 	}
 	return test, err
 }

@@ -15,7 +15,7 @@ import (
 	"seglift/base/progress"
 	"seglift/cluster"
 	"seglift/cluster/segmentation"
-	"seglift/internal/report"
+	"seglift/internal/report/segmentreport"
 	"seglift/internal/report/terminal"
 	"seglift/table"
 )
@@ -63,7 +63,7 @@ func (o *segmentOutput) write(cmd *cobra.Command, customers *table.Table, s *seg
 		"segments.csv": func(w io.Writer) error { return cluster.WriteSegments(w, customers, names, s.Labels, nil) },
 		"model.json":   s.Model.Save,
 		"report.html": func(w io.Writer) error {
-			return report.SegmentationHTML(w, s.Result, title)
+			return segmentreport.HTML(w, s.Result, title)
 		},
 	}
 	if s.Result.Tree != nil {

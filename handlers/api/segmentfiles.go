@@ -11,7 +11,7 @@ import (
 	"seglift/base/problem"
 	"seglift/handlers/upload"
 	"seglift/internal/auth"
-	"seglift/internal/report"
+	"seglift/internal/report/segmentreport"
 )
 
 const csvMediaType = "text/csv; charset=utf-8"
@@ -80,7 +80,7 @@ func (s *server) writeSegmentReport(c *gin.Context) error {
 	if segmentation.Result == nil {
 		return problem.Conflict.Errorf("only a ready segmentation has a report, and this one's status is %s", segmentation.Status)
 	}
-	return report.SegmentationHTML(c.Writer, segmentation.Result, segmentation.Name)
+	return segmentreport.HTML(c.Writer, segmentation.Result, segmentation.Name)
 }
 
 func (s *server) writeLinkage(c *gin.Context) error {

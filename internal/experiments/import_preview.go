@@ -5,7 +5,7 @@ import (
 
 	"seglift/analysis"
 	"seglift/analysis/datafile"
-	"seglift/internal/report"
+	"seglift/internal/report/wording"
 	"seglift/table"
 	"seglift/table/tablefile"
 )
@@ -61,7 +61,7 @@ func (t *importedTest) preview() *ImportPreview {
 			preview.Arms = append(preview.Arms, arm)
 		}
 	}
-	for _, check := range report.Word(t.trial).Checks {
+	for _, check := range wording.Word(t.trial).Checks {
 		awaitsEvents := t.outcomes == nil && check.Name == analysis.OutcomesCheck
 		if check.Status == analysis.Fail && !awaitsEvents {
 			preview.Failures = append(preview.Failures, check.Message)

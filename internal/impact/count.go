@@ -12,7 +12,7 @@ import (
 	"seglift/base/problem"
 	"seglift/design"
 	"seglift/internal/eventlog"
-	"seglift/internal/report"
+	"seglift/internal/report/wording"
 )
 
 // historyDays is how far before the holdout's start orders are used to narrow the intervals.
@@ -95,7 +95,7 @@ func (c counting) count(ctx context.Context) (*counts, error) {
 		return nil, err
 	}
 	hasMoney := counted.checkCurrencies(c.plans())
-	if !counted.checkOrders(report.Word(readout), outcomes, p) {
+	if !counted.checkOrders(wording.Word(readout), outcomes, p) {
 		return counted, nil
 	}
 

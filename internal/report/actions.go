@@ -14,7 +14,7 @@ import (
 // proven is a segment's action under the rule "proven", also in a readout that chose none.
 func (r Readout) proven(s analysis.Segment) design.Action {
 	if s.Proven == "" && r.Decision != nil && slices.Contains(r.Decision.Winners, s.Name) {
-		return cmp.Or(s.Variant, design.Tailored)
+		return s.Leader()
 	}
 	return cmp.Or(s.Proven, r.Plan.Control())
 }
@@ -33,12 +33,12 @@ func (r Readout) isProven(s analysis.Segment) bool {
 
 // taken returns the comparison of the variant that a segment is to get, or nil if it gets none.
 func (r Readout) taken(s analysis.Segment) *analysis.Comparison {
-	if s.Comparison == nil || r.action(s) == cmp.Or(s.Variant, design.Tailored) {
+	if s.Comparison == nil || r.action(s) == s.Leader() {
 		return s.Comparison
 	}
 	for _, variant := range s.Variants {
 		if variant.Name == r.action(s) {
-			variant.Variant, variant.Notes = variant.Name, slices.Concat(variant.Notes, notesOnAction(s.Comparison))
+			variant.Variant, variant.Notes = variant.Name, slices.Concat(variant.Notes, s.NotesOnAction())
 			return &variant.Comparison
 		}
 	}
@@ -95,7 +95,7 @@ func sent(action design.Action) string {
 }
 
 func actionTitle(action design.Action) string {
-	return choose(action == design.Holdout, "Nothing", ArmTitle(action))
+	return human.If(action == design.Holdout, "Nothing", ArmTitle(action))
 }
 
 // Choice is what one segment is to be sent, on what footing, and what each action is expected to do there.
@@ -131,14 +131,14 @@ func (r Readout) Choices() (choices []Choice) {
 // chanceOf never words a bet as a certainty.
 func chanceOf(bet analysis.Bet) string {
 	const least = 0.001
-	return choose(bet.Barred, undefined, human.Share(min(max(bet.ChanceBest, least), 1-least)))
+	return human.If(bet.Barred, undefined, human.Share(min(max(bet.ChanceBest, least), 1-least)))
 }
 
 func remarkOn(s analysis.Segment, bet analysis.Bet) string {
 	if bet.Barred {
 		return "barred by a guardrail"
 	}
-	return choose(bet.Action == s.BestBet, "best bet", "")
+	return human.If(bet.Action == s.BestBet, "best bet", "")
 }
 
 func (r Readout) footing(s analysis.Segment) web.Status {
@@ -158,7 +158,7 @@ func (r Readout) footing(s analysis.Segment) web.Status {
 func (r Readout) RuleInWords() string {
 	text := "The plan’s rule: " + ruleInWords(r.Plan) + ". A best bet is not proof."
 	earlier := r.Registration().BuildsOn
-	return text + choose(earlier == nil, "", " The bets also draw on "+human.List(earlier, "and")+".")
+	return text + human.If(earlier == nil, "", " The bets also draw on "+human.List(earlier, "and")+".")
 }
 
 func ruleInWords(plan *design.Plan) string {

@@ -28,7 +28,7 @@ func Assignments(plan *design.Plan, tallies []randomize.Tally) Table {
 			columns = append(columns, c)
 		}
 	}
-	table := newTable("Segment")
+	table := NewTable("Segment")
 	for _, c := range columns {
 		table.Header = append(table.Header, c.title)
 	}
@@ -37,7 +37,7 @@ func Assignments(plan *design.Plan, tallies []randomize.Tally) Table {
 		for _, c := range columns {
 			cells = append(cells, human.Count(c.count(tally)))
 		}
-		table.add(cells...)
+		table.Add(cells...)
 	}
 	return table
 }

@@ -58,7 +58,7 @@ func (r Readout) badge(verdict design.Verdict, pooled bool) web.Status {
 // finalBadge says "Roll out" only of the variant that its segment is to get.
 func (r Readout) finalBadge(row Row) web.Status {
 	switch {
-	case row.Verdict != design.RollOut || row.Pooled || r.Remeasured || row.Action == row.variant():
+	case row.Verdict != design.RollOut || row.Pooled || r.Remeasured || row.Action == row.Leader():
 		return r.badge(row.Verdict, row.Pooled)
 	case row.Action == design.Holdout:
 		return web.Status{Tone: web.Warn, Text: "Loses to silence"}

@@ -16,7 +16,7 @@ type sideMetric struct {
 
 func (r Readout) sideMetrics() []sideMetric {
 	perHundred := func(orders float64) string { return human.Number(100 * orders) }
-	moreOrders := func(orders float64) string { return choose(orders > 0, "+", "") + perHundred(orders) }
+	moreOrders := func(orders float64) string { return human.If(orders > 0, "+", "") + perHundred(orders) }
 	return []sideMetric{
 		{"conversion", "Conversion", rate, percent, human.Points},
 		{"orders", "Orders per 100 customers", plain, perHundred, moreOrders},
@@ -36,11 +36,11 @@ func (m sideMetric) in(row Row) *analysis.Difference {
 // OtherMetrics repeats the deciding comparisons on each metric that does not decide.
 func (r Readout) OtherMetrics() (metrics []Contrast) {
 	for _, metric := range r.sideMetrics() {
-		table := newTable("Segment", r.ControlTitle(), r.VariantTitle(), "Difference", "Range")
+		table := NewTable("Segment", r.ControlTitle(), r.VariantTitle(), "Difference", "Range")
 		for _, row := range byVariant(r.distinctRows()) {
 			if d := metric.in(row); d != nil {
-				table.add(row.label(), optional(d.Control, metric.mean), optional(d.Treated, metric.mean),
-					optional(d.Lift, metric.lift), span(*d, metric.lift))
+				table.Add(row.label(), Optional(d.Control, metric.mean), Optional(d.Treated, metric.mean),
+					Optional(d.Lift, metric.lift), span(*d, metric.lift))
 			}
 		}
 		if table.Rows != nil {

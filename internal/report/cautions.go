@@ -7,6 +7,7 @@ import (
 
 	"seglift/analysis"
 	"seglift/analysis/reason"
+	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/design"
 )
@@ -25,11 +26,11 @@ func (r Readout) Elsewhere() string {
 			return s.Verdict == verdict && !spokenFor
 		}))
 	}
-	campaign := choose(r.hasVariants(), "the best variant", "tailoring")
+	campaign := human.If(r.hasVariants(), "the best variant", "tailoring")
 	if r.Invalid() {
 		say("The failure does not touch %s, where "+campaign+" pays.", unnamed(design.RollOut))
 	}
-	say(capitalized(campaign)+" does not cover its cost in %s.", unnamed(design.KeepGeneric))
+	say(human.Capitalized(campaign)+" does not cover its cost in %s.", unnamed(design.KeepGeneric))
 	if r.hasVariants() {
 		for _, variant := range r.Plan.Protocol().Actions {
 			say("A guardrail bars "+strings.ReplaceAll(variant.String(), "%", "%%")+" in %s.", r.barredIn(variant))
@@ -37,7 +38,7 @@ func (r Readout) Elsewhere() string {
 	} else {
 		say("A guardrail got worse in %s.", unnamed(design.GuardrailBreached))
 	}
-	say("There is no clear answer"+choose(r.Status == analysis.Interim, " yet", "")+" for %s.", unnamed(design.Inconclusive))
+	say("There is no clear answer"+human.If(r.Status == analysis.Interim, " yet", "")+" for %s.", unnamed(design.Inconclusive))
 	say("The plan asked for no verdict on %s.", unnamed(design.Exploratory))
 	if staying := len(r.Segments) - len(r.segmentsWhere(r.departs)); 0 < staying && staying < len(r.Segments) && !r.Invalid() && !r.Remeasured {
 		sentences = append(sentences, "Everyone else gets "+sent(r.Plan.Control())+".")
@@ -72,7 +73,7 @@ func (r Readout) Cautions() []string {
 		}
 	}
 	for _, note := range notes {
-		cautions = append(cautions, choose(len(concerned[note]) == len(recommended) && !r.Invalid(), "", some(concerned[note])+": ")+note)
+		cautions = append(cautions, human.If(len(concerned[note]) == len(recommended) && !r.Invalid(), "", some(concerned[note])+": ")+note)
 	}
 	for _, check := range r.Checks {
 		if check.Status == analysis.Warn && !r.Waiting() {

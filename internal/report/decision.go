@@ -10,16 +10,9 @@ import (
 	"seglift/analysis"
 	"seglift/base/human"
 	"seglift/design"
+	"seglift/internal/report/wording"
 	"seglift/web"
 )
-
-// Headline is the sentence that a readout opens with: what to do, a colon, and on what ground.
-type Headline struct {
-	web.Status // its Text is what to do
-	Ground     string
-}
-
-func (h Headline) String() string { return h.Text + ": " + h.Ground + "." }
 
 func headline(verdict design.Verdict, action, ground string) Headline {
 	status := Verdict(verdict)
@@ -48,16 +41,16 @@ func (r Readout) Headline() Headline {
 
 // stayingHeadline opens a readout in which every segment keeps the control.
 func (r Readout) stayingHeadline() Headline {
-	unproven := choose(r.hasVariants(), "no variant is shown to pay", "tailoring is not shown to pay") + r.anywhere()
+	unproven := human.If(r.hasVariants(), "no variant is shown to pay", "tailoring is not shown to pay") + r.anywhere()
 	switch {
 	case r.breached() != nil:
-		return headline(design.GuardrailBreached, choose(r.Remeasured, "A guardrail is breached", "Do not roll out"), r.harm())
+		return headline(design.GuardrailBreached, human.If(r.Remeasured, "A guardrail is breached", "Do not roll out"), r.harm())
 	case r.Pooled.Verdict == design.RollOut && r.Remeasured:
 		return headline(design.Inconclusive, "The roll-out pays on average, but no one segment is shown to pay", r.pooledGround())
 	case r.Pooled.Verdict == design.RollOut:
 		return headline(design.Inconclusive, r.stay()+" for now", "no one segment is shown to pay, although "+r.pooledGround())
 	case !r.someVariantIs(design.Inconclusive) && r.someVariantIs(design.KeepGeneric):
-		return headline(design.KeepGeneric, choose(r.Remeasured, "Go back to "+r.control(), r.stay()), r.pooledGround())
+		return headline(design.KeepGeneric, human.If(r.Remeasured, "Go back to "+r.control(), r.stay()), r.pooledGround())
 	case r.Remeasured:
 		return headline(design.Inconclusive, "It is unclear whether the roll-out still pays", r.pooledGround())
 	}
@@ -66,10 +59,10 @@ func (r Readout) stayingHeadline() Headline {
 
 // stay is the advice to keep the control.
 func (r Readout) stay() string {
-	return choose(r.Plan.Control() == design.Holdout, "Send nothing", "Keep the generic campaign")
+	return human.If(r.Plan.Control() == design.Holdout, "Send nothing", "Keep the generic campaign")
 }
 
-func (r Readout) anywhere() string { return choose(len(r.Segments) > 1, " in any segment", "") }
+func (r Readout) anywhere() string { return human.If(len(r.Segments) > 1, " in any segment", "") }
 
 func (r Readout) someVariantIs(verdict design.Verdict) bool {
 	return slices.ContainsFunc(byVariant(r.Rows()), func(row Row) bool { return row.Verdict == verdict && !row.Pooled })
@@ -89,7 +82,7 @@ func (r Readout) breached() (rows []Row) {
 func (r Readout) harm() string {
 	var culprits, events []string
 	for _, row := range r.breached() {
-		culprits = appendNew(culprits, subject(row.variant()))
+		culprits = appendNew(culprits, wording.Subject(row.Leader()))
 		for _, guardrail := range row.Guardrails {
 			if guardrail.Status == analysis.Fail {
 				events = appendNew(events, "“"+guardrail.Event+"”")
@@ -97,7 +90,7 @@ func (r Readout) harm() string {
 		}
 	}
 	return human.List(culprits, "and") + " made " + human.List(events, "and") + " worse than the plan allows" +
-		choose(r.hasVariants() && !r.Remeasured, ", and no variant is safe and shown to pay", "")
+		human.If(r.hasVariants() && !r.Remeasured, ", and no variant is safe and shown to pay", "")
 }
 
 func appendNew(list []string, item string) []string {
@@ -105,11 +98,6 @@ func appendNew(list []string, item string) []string {
 		return list
 	}
 	return append(list, item)
-}
-
-// subject is a variant as the subject of a sentence. It begins with a word of ours, whose case may be changed.
-func subject(variant design.Action) string {
-	return choose(variant == design.Tailored, "tailoring", "the "+variant.String()+" variant")
 }
 
 func (r Readout) waitingHeadline() Headline {
@@ -133,9 +121,9 @@ func (r Readout) winningHeadline() Headline {
 	winners := r.segmentsWhere(func(s analysis.Segment) bool { return slices.Contains(r.Decision.Winners, s.Name) })
 	gets := func(s analysis.Segment) string {
 		action := r.proven(s)
-		return choose(action == design.Tailored, "tailoring", choose(action == design.Holdout, "sending nothing", action.String()))
+		return human.If(action == design.Tailored, "tailoring", human.If(action == design.Holdout, "sending nothing", action.String()))
 	}
-	return headline(design.RollOut, choose(r.Remeasured, "Keep ", "Roll out ")+offers(winners, gets),
+	return headline(design.RollOut, human.If(r.Remeasured, "Keep ", "Roll out ")+offers(winners, gets),
 		r.earnings(*r.Decision.Profit, r.Decision.Customers, r.takenRows()))
 }
 
@@ -145,8 +133,8 @@ func (r Readout) pooledGround() string {
 	if doubted(r.Pooled) {
 		return strings.ToLower(pooled.Reason[:1]) + strings.TrimSuffix(pooled.Reason[1:], ".")
 	}
-	verb := choose(r.Remeasured, " made ", choose(r.hasVariants(), " would make ", " to everyone would make "))
-	return subject(pooled.variant()) + choose(len(pooled.Variants) > 1, ", which did best,", "") + verb +
+	verb := human.If(r.Remeasured, " made ", human.If(r.hasVariants(), " would make ", " to everyone would make "))
+	return wording.Subject(pooled.Leader()) + human.If(len(pooled.Variants) > 1, ", which did best,", "") + verb +
 		r.earnings(*pooled.TotalProfit, pooled.Customers, []Row{pooled})
 }
 
@@ -170,7 +158,7 @@ func (r Readout) earnings(profit analysis.Interval, customers int, rows []Row) s
 }
 
 func (r Readout) control() string {
-	return choose(r.Plan.Control() == design.Holdout, "sending nothing", "the generic campaign")
+	return human.If(r.Plan.Control() == design.Holdout, "sending nothing", "the generic campaign")
 }
 
 func (r Readout) margin(rows []Row) string {
@@ -178,8 +166,8 @@ func (r Readout) margin(rows []Row) string {
 	if slices.ContainsFunc(rows, func(row Row) bool { return row.Margin == nil || *row.Margin != *first }) {
 		return "each segment's own margin"
 	}
-	margin := choose(r.inMoney(), human.Percent(*first), r.money(*first))
-	return choose(soundsAsVowel.MatchString(margin), "an ", "a ") + margin + " margin"
+	margin := human.If(r.inMoney(), human.Percent(*first), r.money(*first))
+	return human.If(soundsAsVowel.MatchString(margin), "an ", "a ") + margin + " margin"
 }
 
 var soundsAsVowel = regexp.MustCompile(`^\D*(8|1[18]\b)`) // eight, eighty, eleven, eighteen
@@ -204,10 +192,4 @@ func rounded(profit analysis.Interval) analysis.Interval {
 }
 
 // some lists segments in a sentence, and counts those that would make it too long.
-func some(names []string) string {
-	const shown = 5
-	if len(names) > shown+1 {
-		names = append(slices.Clone(names[:shown]), human.Count(len(names)-shown)+" more")
-	}
-	return human.List(names, "and")
-}
+func some(names []string) string { return human.Some(names, 5) }

@@ -59,8 +59,8 @@ func (r Readout) decisionSheet() sheet {
 		add("Roll-out, "+change.Name, change.Value)
 	}
 	add("Status", string(r.Status))
-	add(choose(r.Remeasured, "Period of the roll-out", "Window"), r.Subtitle())
-	add("Sends", choose(r.Sends > 0, human.Count(r.Sends), ""))
+	add(human.If(r.Remeasured, "Period of the roll-out", "Window"), r.Subtitle())
+	add("Sends", human.If(r.Sends > 0, human.Count(r.Sends), ""))
 	add("Standing", r.Standing())
 	return s
 }
@@ -144,7 +144,7 @@ func (r Readout) planSegmentsSheet() sheet {
 	for _, v := range plannedVariants(r.Plan) {
 		segment, economics := v.segment, v.economics
 		s.rows = append(s.rows, []cell{
-			text(v.title), text(v.Campaign), text(choose(segment.Exploratory, "yes", "no")),
+			text(v.title), text(v.Campaign), text(human.If(segment.Exploratory, "yes", "no")),
 			{number: &segment.Baseline, unit: rate}, {number: &v.ExpectedLift, unit: rate},
 			{number: &economics.Margin, unit: amount}, {number: &economics.MarginRate, unit: rate},
 			{number: &economics.ExtraCost, unit: amount}, {number: &economics.OfferCost, unit: amount},

@@ -54,7 +54,7 @@ type powerCurve struct {
 func NewForecast(plan *design.Plan, forecast *design.Forecast, series func(name string) int) Forecast {
 	view := Forecast{Prospects: newProspects(plan, forecast.Prospects)}
 	var curves []powerCurve
-	table := newTable("Segment", "True lift", "Roll out", "Inconclusive", verdictUnder(plan, design.KeepGeneric).Text)
+	table := NewTable("Segment", "True lift", "Roll out", "Inconclusive", verdictUnder(plan, design.KeepGeneric).Text)
 	for _, segment := range forecast.Segments {
 		view.Segments = append(view.Segments, segmentForecast(plan, segment, series(segment.Name)))
 		if segment.ChanceRollOut == nil {
@@ -67,7 +67,7 @@ func NewForecast(plan *design.Plan, forecast *design.Forecast, series func(name 
 		for i, point := range segment.Curve {
 			curve.Points = append(curve.Points, [2]float64{100 * point.Lift, point.RollOut})
 			if i%max(1, len(segment.Curve)/6) == 0 {
-				table.add(segment.Name, human.Points(point.Lift), human.Share(point.RollOut), human.Share(point.Inconclusive), human.Share(point.KeepGeneric))
+				table.Add(segment.Name, human.Points(point.Lift), human.Share(point.RollOut), human.Share(point.Inconclusive), human.Share(point.KeepGeneric))
 			}
 		}
 		curves = append(curves, curve)
@@ -98,8 +98,8 @@ func segmentForecast(plan *design.Plan, segment design.SegmentForecast, series i
 	}
 	view.Figures = []Figure{
 		{Name: "Break-even lift", Value: human.Points(segment.BreakEvenLift)},
-		{Name: "Customers needed", Value: optional(segment.CustomersToClear, human.Count)},
-		{Name: "In the test", Value: optional(segment.Enrolled, human.Count)},
+		{Name: "Customers needed", Value: Optional(segment.CustomersToClear, human.Count)},
+		{Name: "In the test", Value: Optional(segment.Enrolled, human.Count)},
 	}
 	if segment.Enrolled != nil && segment.Available != nil && *segment.Enrolled != *segment.Available {
 		view.Figures[2].Note = "of " + human.Count(*segment.Available) + " available"
@@ -119,9 +119,9 @@ func segmentForecast(plan *design.Plan, segment design.SegmentForecast, series i
 	chance(design.Inconclusive, segment.ChanceInconclusive)
 	chance(design.KeepGeneric, segment.ChanceKeepGeneric)
 	if view.Variant = segment.Variant; len(segment.Variants) > 1 {
-		view.Variants = newTable("Variant", "Expected lift", "Break-even", "Chance of proof")
+		view.Variants = NewTable("Variant", "Expected lift", "Break-even", "Chance of proof")
 		for _, v := range segment.Variants {
-			view.Variants.add(v.Name, human.Points(v.ExpectedLift), human.Points(v.BreakEvenLift), optional(v.ChanceRollOut, human.Share))
+			view.Variants.Add(v.Name, human.Points(v.ExpectedLift), human.Points(v.BreakEvenLift), Optional(v.ChanceRollOut, human.Share))
 		}
 	}
 	return view
@@ -130,13 +130,13 @@ func segmentForecast(plan *design.Plan, segment design.SegmentForecast, series i
 // Simulation lists how often each verdict came in each segment's simulated trials.
 func Simulation(result *simulation.Result) Table {
 	verdicts := []design.Verdict{design.RollOut, design.Inconclusive, design.KeepGeneric}
-	table := newTable("Segment", "True lift", "Roll out", "Inconclusive", "Keep generic", "Range held the truth")
+	table := NewTable("Segment", "True lift", "Roll out", "Inconclusive", "Keep generic", "Range held the truth")
 	for _, segment := range result.Segments {
 		cells := []string{segment.Name, human.Points(segment.TrueLift)}
 		for _, verdict := range verdicts {
-			cells = append(cells, choose(segment.ForecastRollOut == nil, undefined, human.Share(segment.Verdicts[verdict])))
+			cells = append(cells, human.If(segment.ForecastRollOut == nil, undefined, human.Share(segment.Verdicts[verdict])))
 		}
-		table.add(append(cells, human.Percent(segment.LiftCoverage))...)
+		table.Add(append(cells, human.Percent(segment.LiftCoverage))...)
 	}
 	return table
 }

@@ -46,7 +46,7 @@ func (r Readout) Forest() Chart {
 	for _, row := range byVariant(r.distinctRows()) {
 		verdict := r.finalBadge(row)
 		mark := forestRow{
-			Name: row.Name, Variant: choose(named, row.variant().String(), ""),
+			Name: row.Name, Variant: human.If(named, row.Leader().String(), ""),
 			Verdict: verdict.Text, Tone: verdict.Tone, Pooled: row.Pooled, Summary: row.Reason,
 		}
 		switch {
@@ -60,9 +60,9 @@ func (r Readout) Forest() Chart {
 		values.Rows = append(values.Rows, mark)
 	}
 	return Chart{
-		Kind: "forest", Title: choose(named, "Which variants clear break-even?", "Does tailoring clear break-even?"), Values: values,
+		Kind: "forest", Title: human.If(named, "Which variants clear break-even?", "Does tailoring clear break-even?"), Values: values,
 		Caption: "Each bar is the range that the true effect very likely lies in. " +
-			choose(named, "A variant", "Tailoring") + " is proven to pay where the whole bar is right of the dashed line.",
+			human.If(named, "A variant", "Tailoring") + " is proven to pay where the whole bar is right of the dashed line.",
 	}
 }
 

@@ -78,7 +78,7 @@ func (i Impact) Basis() []Figure {
 			"Those who have since unsubscribed stay in.", human.Percent(i.Share))},
 		{Name: "Orders", Value: fmt.Sprintf("Every %s event in the period, once. Revenue is net of refunds.", i.Event)},
 		{Name: "Ranges", Value: "95%, allowing for a few big spenders." +
-			choose(i.Adjusted, " They are adjusted for orders from before the holdout began.", "")},
+			human.If(i.Adjusted, " They are adjusted for orders from before the holdout began.", "")},
 		{Name: "Margin", Value: i.margin()},
 		{Name: "Costs", Value: "Those in the registered plans: for each customer and send, for each order with an offer, and fixed. " +
 			"They are not invoices, and lack whatever no plan records."},
@@ -99,7 +99,7 @@ func (i Impact) margin() string {
 	if i.Margin == nil {
 		return "Not known."
 	}
-	source := choose(i.Margin.Stated, ", as stated for this report.", ", as the plans register it.")
+	source := human.If(i.Margin.Stated, ", as stated for this report.", ", as the plans register it.")
 	if i.Margin.Rate > 0 {
 		return human.Percent(i.Margin.Rate) + " of revenue" + source
 	}
@@ -122,7 +122,7 @@ func (f Finding) KindTitle() string { return kindTitles[f.Kind] }
 // Badge is the pooled verdict.
 func (f Finding) Badge() web.Status {
 	if f.Verdict == "" {
-		return web.Status{Tone: web.Neutral, Text: choose(f.Kind == programme.Test, "No readout", "Not measured")}
+		return web.Status{Tone: web.Neutral, Text: human.If(f.Kind == programme.Test, "No readout", "Not measured")}
 	}
 	return pooledBadge(f.Verdict)
 }

@@ -101,7 +101,7 @@ func ImpactCSV(w io.Writer, impact *programme.Impact, findings []programme.Findi
 		s.rows = append(s.rows, slices.Concat(cells, amounts(f.total, amount), amounts(f.perCustomer, amount), []cell{text(note)}))
 	}
 	for _, f := range i.figures() {
-		add("programme", "", "", whole, f, choose(f.total == nil, "Withheld.", ""))
+		add("programme", "", "", whole, f, human.If(f.total == nil, "Withheld.", ""))
 	}
 	for _, note := range append(i.notes(), i.Basis()...) {
 		add("note", "", note.Name, whole, impactFigure{}, note.Value)

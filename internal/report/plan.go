@@ -29,14 +29,14 @@ func (p Plan) Terms() []Figure {
 		{Name: "Hypothesis", Value: plan.Hypothesis},
 		p.start(),
 		{Name: "What counts", Value: p.measure(), Note: "(until " + p.when(plan.Period().End) + ")"},
-		{Name: "Split", Value: p.split(), Note: choose(plan.Household != "", "(whole households, by “"+plan.Household+"”)", "")},
+		{Name: "Split", Value: p.split(), Note: human.If(plan.Household != "", "(whole households, by “"+plan.Household+"”)", "")},
 		{Name: "Money", Value: p.economics()},
-		{Name: "Decision rule", Value: capitalized(ruleInWords(plan)), Note: p.errorRates()},
+		{Name: "Decision rule", Value: human.Capitalized(ruleInWords(plan)), Note: p.errorRates()},
 		{Name: "Builds on", Value: human.List(p.BuildsOn, "and")},
 		{Name: "Guardrails", Value: p.guardrails()},
-		{Name: "Adjustment", Value: choose(plan.Adjust, "Results are adjusted for what each customer did before the send", "")},
+		{Name: "Adjustment", Value: human.If(plan.Adjust, "Results are adjusted for what each customer did before the send", "")},
 		{Name: "Covariates", Value: human.List(plan.Covariates, "and")},
-		{Name: "Cap on spend", Value: choose(plan.SpendCap > 0, p.money(plan.SpendCap)+" for each customer", "")},
+		{Name: "Cap on spend", Value: human.If(plan.SpendCap > 0, p.money(plan.SpendCap)+" for each customer", "")},
 		{Name: "Not tested", Value: human.List(plan.Untested, "and"), Note: "(these customers get " + sent(plan.Control()) + ")"},
 		{Name: "Fingerprint", Value: p.Fingerprint},
 	}
@@ -67,8 +67,8 @@ func (p Plan) measure() string {
 	if days := p.Plan.Window.Days; days > 0 {
 		window = human.Quantity(days, "day")
 	}
-	return fmt.Sprintf(choose(p.Plan.Metric.InMoney(), "Profit from “%s” events within %s of %s", "Customers with a “%s” event within %s of %s"),
-		p.Plan.Event, window, choose(p.Plan.Trigger != nil, "their entry", "the send"))
+	return fmt.Sprintf(human.If(p.Plan.Metric.InMoney(), "Profit from “%s” events within %s of %s", "Customers with a “%s” event within %s of %s"),
+		p.Plan.Event, window, human.If(p.Plan.Trigger != nil, "their entry", "the send"))
 }
 
 func (p Plan) split() string {
@@ -113,7 +113,7 @@ func (p Plan) economics() string {
 func (p Plan) errorRates() string {
 	protocol := p.Plan.Protocol()
 	return fmt.Sprintf("(risk of a false alarm %s, shared by %s; power %s)",
-		human.Percent(p.Plan.Alpha), human.Quantity(protocol.Comparisons(), choose(protocol.HasVariants(), "comparison", "segment")),
+		human.Percent(p.Plan.Alpha), human.Quantity(protocol.Comparisons(), human.If(protocol.HasVariants(), "comparison", "segment")),
 		human.Percent(p.Plan.Power))
 }
 
@@ -123,24 +123,24 @@ func (p Plan) guardrails() string {
 	}
 	var limits []string
 	for _, guardrail := range p.Plan.Guardrails {
-		limits = append(limits, "“"+guardrail.Event+"” clearly rises"+choose(guardrail.Tolerance > 0, " by over "+human.Number(100*guardrail.Tolerance)+" pt", ""))
+		limits = append(limits, "“"+guardrail.Event+"” clearly rises"+human.If(guardrail.Tolerance > 0, " by over "+human.Number(100*guardrail.Tolerance)+" pt", ""))
 	}
 	return "No roll-out where " + human.List(limits, "or")
 }
 
 // Segments lists what the plan fixes for each segment, without the columns that say nothing.
 func (p Plan) Segments() Table {
-	table := newTable("Segment", "Campaign", "Baseline", "Expected lift", "Margin", "Extra cost", "Discount", "Break-even", "Sample per arm")
+	table := NewTable("Segment", "Campaign", "Baseline", "Expected lift", "Margin", "Extra cost", "Discount", "Break-even", "Sample per arm")
 	for _, v := range plannedVariants(p.Plan) {
 		segment, economics := v.segment, v.economics
-		campaign := choose(v.Campaign == segment.Name || v.Campaign == v.Name.String(), undefined, v.Campaign)
-		table.add(v.title+choose(segment.Exploratory, " (exploratory)", ""), campaign,
-			choose(segment.Baseline > 0, human.Percent(segment.Baseline), undefined),
-			choose(v.ExpectedLift != 0, human.Points(v.ExpectedLift), undefined),
-			choose(p.Plan.Metric.InMoney(), human.Percent(economics.MarginRate), p.money(economics.Margin)),
-			p.money(economics.ExtraCost), choose(economics.OfferCost > 0, p.money(economics.OfferCost), undefined),
-			choose(economics.OfferCost == 0 || segment.Baseline > 0, human.Points(economics.BreakEven(segment.Baseline)), undefined),
-			choose(segment.PerArm > 0, human.Count(segment.PerArm), undefined))
+		campaign := human.If(v.Campaign == segment.Name || v.Campaign == v.Name.String(), undefined, v.Campaign)
+		table.Add(v.title+human.If(segment.Exploratory, " (exploratory)", ""), campaign,
+			human.If(segment.Baseline > 0, human.Percent(segment.Baseline), undefined),
+			human.If(v.ExpectedLift != 0, human.Points(v.ExpectedLift), undefined),
+			human.If(p.Plan.Metric.InMoney(), human.Percent(economics.MarginRate), p.money(economics.Margin)),
+			p.money(economics.ExtraCost), human.If(economics.OfferCost > 0, p.money(economics.OfferCost), undefined),
+			human.If(economics.OfferCost == 0 || segment.Baseline > 0, human.Points(economics.BreakEven(segment.Baseline)), undefined),
+			human.If(segment.PerArm > 0, human.Count(segment.PerArm), undefined))
 	}
 	return table.withoutEmptyColumns()
 }
@@ -151,14 +151,14 @@ func (p Plan) Record() []Figure {
 	for _, earlier := range p.Predecessors {
 		record = append(record, Figure{
 			Name: p.when(earlier.CancelledAt), Note: "“" + earlier.Reason + "”",
-			Value: fmt.Sprintf("An earlier test on these segments, %s, was cancelled %s its send.", earlier.Name, choose(earlier.Sent, "after", "before")),
+			Value: fmt.Sprintf("An earlier test on these segments, %s, was cancelled %s its send.", earlier.Name, human.If(earlier.Sent, "after", "before")),
 		})
 	}
 	for _, amendment := range p.Amendments {
 		record = append(record, Figure{
-			Name: p.when(amendment.At), Note: "“" + amendment.Reason + "”" + choose(amendment.By != "", ", "+amendment.By, ""),
+			Name: p.when(amendment.At), Note: "“" + amendment.Reason + "”" + human.If(amendment.By != "", ", "+amendment.By, ""),
 			Value: fmt.Sprintf("The send moved from %s to %s%s.", p.when(amendment.From), p.when(amendment.To),
-				choose(amendment.Retrospective, ", which made the test retrospective", "")),
+				human.If(amendment.Retrospective, ", which made the test retrospective", "")),
 		})
 	}
 	return record
@@ -176,7 +176,7 @@ func plannedVariants(plan *design.Plan) (variants []plannedVariant) {
 	protocol := plan.Protocol()
 	for i, segment := range protocol.Segments {
 		for _, arm := range segment.Variants() {
-			title := segment.Name + choose(protocol.HasVariants(), ": "+protocol.Actions[arm].String(), "")
+			title := segment.Name + human.If(protocol.HasVariants(), ": "+protocol.Actions[arm].String(), "")
 			variants = append(variants, plannedVariant{segment.Arms[arm], title, segment, protocol.Economics(i, arm, segment.Size)})
 		}
 	}

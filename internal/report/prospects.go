@@ -7,6 +7,7 @@ import (
 
 	"seglift/base/human"
 	"seglift/design"
+	"seglift/internal/report/wording"
 )
 
 // Prospects words what each rule can be expected to earn and to risk, and the power of the test over all segments.
@@ -22,15 +23,15 @@ func newProspects(plan *design.Plan, prospects *design.Prospects) *Prospects {
 		return nil
 	}
 	money := func(amount float64) string { return human.Money(math.Round(roughly(amount)), plan.Currency) }
-	view := &Prospects{Rules: newTable("Rule", "Earns, if the lifts are true", "Loses, if there are none")}
+	view := &Prospects{Rules: NewTable("Rule", "Earns, if the lifts are true", "Loses, if there are none")}
 	for _, rule := range prospects.Rules {
-		chosen := choose(rule.Rule == cmp.Or(plan.Rule, design.Proven), " (chosen)", "")
-		view.Rules.add(ruleTitles[rule.Rule]+chosen, money(rule.Earns), money(rule.Risks))
+		chosen := human.If(rule.Rule == cmp.Or(plan.Rule, design.Proven), " (chosen)", "")
+		view.Rules.Add(ruleTitles[rule.Rule]+chosen, money(rule.Earns), money(rule.Risks))
 	}
 	view.Notes = []string{"These are averages for each window like the test’s. Knowing the truth would earn " + money(prospects.Possible) + "."}
 	for _, pooled := range prospects.Pooled {
 		view.Notes = append(view.Notes, fmt.Sprintf("Over all segments, %s is told from no lift %s of the time, and shown to pay %s of the time.",
-			subject(pooled.Variant), human.Share(pooled.ChanceDetect), human.Share(pooled.ChanceRollOut)))
+			wording.Subject(pooled.Variant), human.Share(pooled.ChanceDetect), human.Share(pooled.ChanceRollOut)))
 	}
 	return view
 }

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"math"
@@ -9,15 +8,17 @@ import (
 	"time"
 
 	"seglift/analysis"
+	"seglift/analysis/reason"
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/design"
+	"seglift/internal/report/wording"
 	"seglift/web"
 )
 
 // ReadoutHTML writes a readout as one file that needs no other.
 func ReadoutHTML(w io.Writer, readout *analysis.Readout) error {
-	return writeHTML(w, "readout", NewReadout(readout))
+	return WriteHTML(w, "readout", NewReadout(readout))
 }
 
 // Readout is the view of a readout that its page, its reports and the terminal share.
@@ -26,7 +27,7 @@ type Readout struct {
 }
 
 // NewReadout returns the view of a readout, which it words if nobody has.
-func NewReadout(readout *analysis.Readout) Readout { return Readout{Word(readout)} }
+func NewReadout(readout *analysis.Readout) Readout { return Readout{wording.Word(readout)} }
 
 // Title is the experiment's name.
 func (r Readout) Title() string { return r.Plan.Name }
@@ -59,12 +60,12 @@ func (r Readout) Standing() string {
 
 // Measure is what an arm's figure is.
 func (r Readout) Measure() string {
-	return choose(r.inMoney(), "profit each", choose(r.EveryOrder, "orders per customer", "converted"))
+	return human.If(r.inMoney(), "profit each", human.If(r.EveryOrder, "orders per customer", "converted"))
 }
 
 // Per is what a total profit is earned in.
 func (r Readout) Per() string {
-	return choose(r.Remeasured, "period", choose(r.Sends > 1, "window", "send"))
+	return human.If(r.Remeasured, "period", human.If(r.Sends > 1, "window", "send"))
 }
 
 const allSegments = "All segments"
@@ -79,11 +80,11 @@ func namesVariants(plan *design.Plan) bool {
 func (r Readout) ControlTitle() string { return ArmTitle(r.Plan.Control()) }
 
 // VariantTitle heads a column of the figures of each row's variant.
-func (r Readout) VariantTitle() string { return choose(r.hasVariants(), "Variant", "Tailored") }
+func (r Readout) VariantTitle() string { return human.If(r.hasVariants(), "Variant", "Tailored") }
 
 // Against is what a profit is counted from.
 func (r Readout) Against() string {
-	return choose(r.Plan.Control() == design.Holdout, "silence", "generic")
+	return human.If(r.Plan.Control() == design.Holdout, "silence", "generic")
 }
 
 // Row is a variant against the control in one segment, or in all together.
@@ -107,7 +108,7 @@ func (r Readout) distinctRows() []Row {
 
 // label is the row's name in a table that shows no verdicts.
 func (row Row) label() string {
-	return row.title() + choose(row.Verdict == design.Invalid, " (invalid)", "")
+	return row.title() + human.If(row.Verdict == design.Invalid, " (invalid)", "")
 }
 
 // Rows returns each segment's comparison and then the pooled one, or nothing while waiting.
@@ -142,7 +143,7 @@ func byVariant(rows []Row) (each []Row) {
 
 // title is the row's name, with its variant's if the plan names them.
 func (row Row) title() string {
-	return row.Name + choose(row.variant() == design.Tailored, "", ": "+row.variant().String())
+	return row.Name + human.If(row.Leader() == design.Tailored, "", ": "+row.Leader().String())
 }
 
 // Result is a row in words.
@@ -175,9 +176,9 @@ func (r Readout) Results() []Result {
 		result := Result{
 			Name: row.title(), Pooled: row.Pooled, Invalid: row.Verdict == design.Invalid,
 			Customers: human.Quantity(row.Customers, "customer"), Reason: r.reason(row), Verdict: r.finalBadge(row),
-			Tailored: r.armFigure(row, row.variant(), row.Treated), Generic: r.armFigure(row, r.Plan.Control(), row.Control),
-			Lift: optional(row.Lift, r.lift), Range: span(row.Difference, r.lift), BreakEven: r.lift(row.BreakEvenLift),
-			P: optional(row.P, pValue), Profit: undefined,
+			Tailored: r.armFigure(row, row.Leader(), row.Treated), Generic: r.armFigure(row, r.Plan.Control(), row.Control),
+			Lift: Optional(row.Lift, r.lift), Range: span(row.Difference, r.lift), BreakEven: r.lift(row.BreakEvenLift),
+			P: Optional(row.P, pValue), Profit: undefined,
 			Notes: slices.DeleteFunc(messagesOf(row.Notes), func(note problem.Warning) bool { return slices.ContainsFunc(shared, note.Equal) }),
 		}
 		if row.TotalProfit != nil {
@@ -190,28 +191,25 @@ func (r Readout) Results() []Result {
 }
 
 func (r Readout) reason(row Row) string {
-	text := choose(row.Pooled, "This is the average; act on each segment’s own verdict. ", "") + row.Reason
+	text := human.If(row.Pooled, "This is the average; act on each segment’s own verdict. ", "") + row.Reason
 	if row.PerArmToSettle == nil || r.Remeasured {
 		return text
 	}
 	needed := int(math.Ceil(float64(*row.PerArmToSettle) / r.fraction(row)))
 	text += " If the lift is as measured, settling it would take a test of " + human.Quantity(needed, "customer")
-	return text + choose(needed > row.Customers, ", and there are only "+human.Count(row.Customers)+".", ".")
+	return text + human.If(needed > row.Customers, ", and there are only "+human.Count(row.Customers)+".", ".")
 }
-
-// variant is the one whose figures a row has.
-func (row Row) variant() design.Action { return cmp.Or(row.Variant, design.Tailored) }
 
 // fraction is the share of a row's customers who are in its variant's arm, in the first of its segments that has one.
 func (r Readout) fraction(row Row) float64 {
 	protocol := r.Plan.Protocol()
-	arm := protocol.ArmNamed(row.variant())
+	arm := protocol.ArmNamed(row.Leader())
 	i := slices.IndexFunc(protocol.Segments, func(s design.SegmentProtocol) bool { return s.Uses(arm) && (row.Pooled || s.Name == row.Name) })
 	return protocol.Segments[i].Fraction(arm)
 }
 
 func (r Readout) armFigure(row Row, arm design.Action, mean *float64) Figure {
-	figure := Figure{Value: optional(mean, r.mean)}
+	figure := Figure{Value: Optional(mean, r.mean)}
 	if counts := row.Arms[arm]; counts.Converted != nil {
 		figure.Note = human.Count(*counts.Converted) + " of " + human.Count(counts.Assigned)
 	}
@@ -222,17 +220,17 @@ func (r Readout) when(t time.Time) string { return human.Time(t.In(r.Plan.Locati
 
 func (r Readout) money(amount float64) string { return human.Money(amount, r.Plan.Currency) }
 
-func (r Readout) gain(amount float64) string { return choose(amount > 0, "+", "") + r.money(amount) }
+func (r Readout) gain(amount float64) string { return human.If(amount > 0, "+", "") + r.money(amount) }
 
 func (r Readout) inMoney() bool { return r.Plan.Metric.InMoney() }
 
 // mean writes an arm's result, and lift the difference of two, in the unit of the plan's metric.
 func (r Readout) mean(value float64) string {
-	return choose(r.inMoney(), r.money(value), percent(value))
+	return human.If(r.inMoney(), r.money(value), percent(value))
 }
 
 func (r Readout) lift(value float64) string {
-	return choose(r.inMoney(), r.gain(value), human.Points(value))
+	return human.If(r.inMoney(), r.gain(value), human.Points(value))
 }
 
 func span(difference analysis.Difference, format func(float64) string) string {
@@ -250,4 +248,12 @@ func pValue(p float64) string {
 		return "< 0.0001"
 	}
 	return fmt.Sprintf("%.4f", p)
+}
+
+// messagesOf leaves out the figures of reasons that have been worded.
+func messagesOf(reasons []reason.Reason) (messages []problem.Warning) {
+	for _, because := range reasons {
+		messages = append(messages, because.Warning)
+	}
+	return messages
 }

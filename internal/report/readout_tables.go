@@ -57,8 +57,8 @@ func guardrailResult(segment string, guardrail analysis.Guardrail) GuardrailResu
 	}
 	return GuardrailResult{
 		Event: guardrail.Event, Segment: segment, Status: status,
-		Tailored: optional(guardrail.Treated, percent), Generic: optional(guardrail.Control, percent),
-		Change: optional(guardrail.Lift, human.Points), Worst: optional(guardrail.High, human.Points), Tolerance: human.Points(guardrail.Tolerance),
+		Tailored: Optional(guardrail.Treated, percent), Generic: Optional(guardrail.Control, percent),
+		Change: Optional(guardrail.Lift, human.Points), Worst: Optional(guardrail.High, human.Points), Tolerance: human.Points(guardrail.Tolerance),
 	}
 }
 
@@ -67,7 +67,7 @@ func ArmTitle(arm design.Action) string {
 	if _, usual := design.ParseAction(string(arm)); !usual {
 		return string(arm)
 	}
-	return capitalized(string(arm))
+	return human.Capitalized(string(arm))
 }
 
 // arms lists the arms that any segment has.
@@ -92,12 +92,12 @@ type Contrast struct {
 func (r Readout) Contrasts() []Contrast {
 	var contrasts []Contrast
 	for _, kind := range r.Pooled.Others {
-		table := newTable("Segment", "Answer", ArmTitle(kind.Arm), ArmTitle(kind.Against), "Difference", "Range")
+		table := NewTable("Segment", "Answer", ArmTitle(kind.Arm), ArmTitle(kind.Against), "Difference", "Range")
 		for _, row := range r.distinctRows() {
 			for _, other := range row.Others {
 				if other.Arm == kind.Arm && other.Against == kind.Against {
-					table.add(row.Name, r.answer(row, other.Difference),
-						optional(other.Treated, r.mean), optional(other.Control, r.mean), optional(other.Lift, r.lift), span(other.Difference, r.lift))
+					table.Add(row.Name, r.answer(row, other.Difference),
+						Optional(other.Treated, r.mean), Optional(other.Control, r.mean), Optional(other.Lift, r.lift), span(other.Difference, r.lift))
 				}
 			}
 		}
@@ -138,14 +138,14 @@ func (r Readout) fewBuyers(row Row) bool {
 
 // Statistics has the figures from which an analyst can check each interval.
 func (r Readout) Statistics() Table {
-	table := newTable("Segment", "Lift", "Relative", "Standard error", "Confidence", "p", "Adjusted p", "Profit per customer", "Per arm to settle")
+	table := NewTable("Segment", "Lift", "Relative", "Standard error", "Confidence", "p", "Adjusted p", "Profit per customer", "Per arm to settle")
 	add := func(name string, d analysis.Difference, rest ...string) {
-		table.add(append([]string{name, optional(d.Lift, r.lift), optional(d.RelativeLift, human.Percent), optional(d.SE, r.standardError),
-			fmt.Sprintf("%.4g%%", 100*(1-d.Level)), optional(d.P, pValue)}, rest...)...)
+		table.Add(append([]string{name, Optional(d.Lift, r.lift), Optional(d.RelativeLift, human.Percent), Optional(d.SE, r.standardError),
+			fmt.Sprintf("%.4g%%", 100*(1-d.Level)), Optional(d.P, pValue)}, rest...)...)
 	}
 	for _, row := range byVariant(r.Rows()) {
-		add(row.label()+choose(row.SmallCount, " (small counts)", ""), row.Difference, optional(row.PAdjusted, pValue),
-			optional(row.Profit, func(p analysis.Interval) string { return r.gain(p.Estimate) }), optional(row.PerArmToSettle, human.Count))
+		add(row.label()+human.If(row.SmallCount, " (small counts)", ""), row.Difference, Optional(row.PAdjusted, pValue),
+			Optional(row.Profit, func(p analysis.Interval) string { return r.gain(p.Estimate) }), Optional(row.PerArmToSettle, human.Count))
 		if row.Unadjusted != nil {
 			add(row.label()+", unadjusted", *row.Unadjusted, undefined, undefined, undefined)
 		}
@@ -154,15 +154,15 @@ func (r Readout) Statistics() Table {
 }
 
 func (r Readout) standardError(se float64) string {
-	return choose(r.inMoney(), r.money(se), human.Number(100*se)+" pt")
+	return human.If(r.inMoney(), r.money(se), human.Number(100*se)+" pt")
 }
 
 // Looks lists how each segment stood after each wave. It has no rows without waves.
 func (r Readout) Looks() Table {
-	table := newTable("Segment", "Wave", "Read on", "Lift", "Range", "Verdict")
+	table := NewTable("Segment", "Wave", "Read on", "Lift", "Range", "Verdict")
 	for _, row := range byVariant(r.Rows()) {
 		for _, look := range row.Looks {
-			table.add(row.title(), human.Count(look.Wave), r.when(look.At), optional(look.Lift, r.lift), span(look.Difference, r.lift), r.badge(look.Verdict, row.Pooled).Text)
+			table.Add(row.title(), human.Count(look.Wave), r.when(look.At), Optional(look.Lift, r.lift), span(look.Difference, r.lift), r.badge(look.Verdict, row.Pooled).Text)
 		}
 	}
 	return table
@@ -171,7 +171,7 @@ func (r Readout) Looks() Table {
 // ArmSizes counts the customers assigned to each arm of each segment. It is safe to show while waiting.
 func (r Readout) ArmSizes() Table {
 	arms := r.arms()
-	table := newTable("Segment")
+	table := NewTable("Segment")
 	for _, arm := range arms {
 		table.Header = append(table.Header, ArmTitle(arm))
 	}
@@ -180,7 +180,7 @@ func (r Readout) ArmSizes() Table {
 		for _, arm := range arms {
 			cells = append(cells, human.Count(segment.Arms[arm].Assigned))
 		}
-		table.add(cells...)
+		table.Add(cells...)
 	}
 	return table
 }

@@ -1,7 +1,8 @@
-// Package report words and lays out results for people: the readout and the segmentation.
+// Package report words and lays out what concerns tests: the plan, its forecast, the readout and the impact.
 //
 // Its views feed the pages and the self-contained HTML files through the same templates, and it
 // writes the readout as an Excel workbook and as CSV. It computes no statistics.
+// Package segmentreport does the same for segmentations, with the tables and charts of this one.
 package report
 
 import (
@@ -16,7 +17,8 @@ import (
 // Parsed on first use, so that commands which write no report do not wait for it.
 var templates = sync.OnceValues(func() (*web.Templates, error) { return web.Parse(web.Reports) })
 
-func writeHTML(w io.Writer, name string, view any) error {
+// WriteHTML renders the report template of that name, as one file that needs no other.
+func WriteHTML(w io.Writer, name string, view any) error {
 	reports, err := templates()
 	if err != nil {
 		return err
@@ -45,9 +47,11 @@ type Table struct {
 	Rows   [][]string
 }
 
-func newTable(header ...string) Table { return Table{Header: header} }
+// NewTable returns a table with no rows.
+func NewTable(header ...string) Table { return Table{Header: header} }
 
-func (t *Table) add(cells ...string) { t.Rows = append(t.Rows, cells) }
+// Add appends a row.
+func (t *Table) Add(cells ...string) { t.Rows = append(t.Rows, cells) }
 
 func (t Table) withoutEmptyColumns() Table {
 	for column := len(t.Header) - 1; column > 0; column-- {
@@ -68,20 +72,11 @@ type Figure struct {
 
 func (f Figure) String() string { return strings.TrimSpace(f.Value + " " + f.Note) }
 
-func choose(condition bool, yes, no string) string {
-	if condition {
-		return yes
-	}
-	return no
-}
-
-// capitalized starts a sentence with words of our own, which begin in ASCII.
-func capitalized(words string) string { return strings.ToUpper(words[:1]) + words[1:] }
-
 // undefined stands where a figure has no value.
 const undefined = "–"
 
-func optional[T any](value *T, format func(T) string) string {
+// Optional formats a value that may be missing.
+func Optional[T any](value *T, format func(T) string) string {
 	if value == nil {
 		return undefined
 	}
@@ -93,3 +88,11 @@ const seriesCount = 10
 
 // Series is the colour of the segment at an index, the same in every chart and card.
 func Series(index int) int { return index % seriesCount }
+
+// Headline is the sentence that a readout opens with: what to do, a colon, and on what ground.
+type Headline struct {
+	web.Status // its Text is what to do
+	Ground     string
+}
+
+func (h Headline) String() string { return h.Text + ": " + h.Ground + "." }

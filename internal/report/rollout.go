@@ -20,7 +20,7 @@ var changeVerbs = map[randomize.ChangeKind]string{
 func RolloutChanges(changes []randomize.Change, zone *time.Location) (worded []Figure) {
 	for _, change := range changes {
 		var text strings.Builder
-		text.WriteString(cmp.Or(change.By, "Someone") + " " + changeVerbs[change.Kind] + choose(change.SupersededBy != "", " for another roll-out", ""))
+		text.WriteString(cmp.Or(change.By, "Someone") + " " + changeVerbs[change.Kind] + human.If(change.SupersededBy != "", " for another roll-out", ""))
 		for _, segment := range slices.Sorted(maps.Keys(change.Actions)) {
 			text.WriteString(", giving " + segment + " " + sent(change.Actions[segment]))
 		}
@@ -34,5 +34,5 @@ func (r Readout) Changes() []Figure { return RolloutChanges(r.RolloutChanges, r.
 
 // Counting says what a lift is, where that is not what the plan compares.
 func (r Readout) Counting() string {
-	return choose(r.EveryOrder, "Every order counts here: a lift of 1 pt is one more order for each 100 customers.", "")
+	return human.If(r.EveryOrder, "Every order counts here: a lift of 1 pt is one more order for each 100 customers.", "")
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"seglift/analysis"
+	"seglift/base/human"
 	"seglift/design"
 	"seglift/table"
 )
@@ -83,17 +84,17 @@ func (r Readout) comparisons() []comparison {
 	}
 	for _, whole := range r.Rows() {
 		for _, row := range byVariant([]Row{whole}) {
-			all = append(all, comparison{row, deciding, metric, row.variant(), control, string(row.Verdict), metricUnit, row.Difference})
+			all = append(all, comparison{row, deciding, metric, row.Leader(), control, string(row.Verdict), metricUnit, row.Difference})
 			if row.Unadjusted != nil {
-				all = append(all, comparison{row, "unadjusted", metric, row.variant(), control, "", metricUnit, *row.Unadjusted})
+				all = append(all, comparison{row, "unadjusted", metric, row.Leader(), control, "", metricUnit, *row.Unadjusted})
 			}
 			for _, side := range r.sideMetrics() {
 				if d := side.in(row); d != nil {
-					all = append(all, comparison{row, beside, side.name, row.variant(), control, "", side.unit, *d})
+					all = append(all, comparison{row, beside, side.name, row.Leader(), control, "", side.unit, *d})
 				}
 			}
 			for _, guardrail := range row.Guardrails {
-				all = append(all, comparison{row, "guardrail", guardrail.Event, row.variant(), control, string(guardrail.Status), rate, guardrail.Difference})
+				all = append(all, comparison{row, "guardrail", guardrail.Event, row.Leader(), control, string(guardrail.Status), rate, guardrail.Difference})
 			}
 		}
 		for _, other := range whole.Others {
@@ -125,7 +126,7 @@ func (r Readout) tidy() sheet {
 	}
 	for _, c := range r.comparisons() {
 		cells := []cell{
-			text(r.Plan.Name), text(string(r.Status)), text(choose(c.row.Pooled, "pooled", "segment")), text(choose(c.row.Pooled, "", c.row.Name)),
+			text(r.Plan.Name), text(string(r.Status)), text(human.If(c.row.Pooled, "pooled", "segment")), text(human.If(c.row.Pooled, "", c.row.Name)),
 			text(c.kind), text(c.measure), text(c.arm.String()), text(c.against.String()), text(c.result),
 		}
 		cells = append(cells, c.counts(c.arm)...)

@@ -9,7 +9,7 @@ import (
 	"seglift/internal/eventlog"
 	"seglift/internal/experiments"
 	"seglift/internal/people"
-	"seglift/internal/report"
+	"seglift/internal/report/wording"
 	"seglift/internal/snapshot"
 	"seglift/storage"
 )
@@ -44,7 +44,7 @@ func (s *Service) storedReadout(ctx context.Context, stored storage.Readout) (*a
 		return nil, err
 	}
 	readout.Method = stored.Method // documents of the first method do not name it
-	return report.Word(readout), nil
+	return wording.Word(readout), nil
 }
 
 func (s *Service) liveReadout(ctx context.Context, r *experiments.Record, conditions analysis.Conditions) (*analysis.Readout, error) {
@@ -59,7 +59,7 @@ func worded(readout *analysis.Readout, err error) (*analysis.Readout, error) {
 	if err != nil {
 		return nil, err
 	}
-	return report.Word(readout), nil
+	return wording.Word(readout), nil
 }
 
 // counts is the little that readouts need of a test's outcomes.

@@ -14,7 +14,7 @@ import (
 	"seglift/handlers/pages/segmenting"
 	"seglift/handlers/pages/site"
 	"seglift/internal/customers"
-	"seglift/internal/report"
+	"seglift/internal/report/segmentreport"
 	"seglift/web"
 )
 
@@ -93,7 +93,7 @@ var contactRoleTitles = map[feature.Role]string{
 }
 
 func roleTitle(role feature.Role) string {
-	return cmp.Or(contactRoleTitles[role], report.RoleTitles[role])
+	return cmp.Or(contactRoleTitles[role], segmentreport.RoleTitles[role])
 }
 
 // levelSeparator is spaced, and is no comma, so that levels such as "<1,000" survive.

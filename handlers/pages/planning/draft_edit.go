@@ -11,7 +11,7 @@ import (
 	"seglift/design"
 	"seglift/handlers/pages/site"
 	"seglift/internal/experiments"
-	"seglift/internal/report"
+	"seglift/internal/report/segmentreport"
 	"seglift/internal/segments"
 	"seglift/web"
 )
@@ -45,7 +45,7 @@ func (r Request) stored() experiments.Draft {
 
 func (r Request) planForm(guardrailRows, variantRows int) *planForm {
 	var rows []planSegment
-	for _, card := range report.NewSegmentation(r.segmentation.Result, "").Cards() {
+	for _, card := range segmentreport.New(r.segmentation.Result, "").Cards() {
 		rows = append(rows, planSegment{Segment: design.Segment{Name: card.Name}, Customers: card.Size, Description: card.Description, Series: card.Series})
 	}
 	return newPlanForm(r.stored(), rows, guardrailRows, variantRows)

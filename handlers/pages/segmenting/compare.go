@@ -7,7 +7,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"seglift/handlers/pages/site"
-	"seglift/internal/report"
+	"seglift/internal/report/segmentreport"
 	"seglift/internal/segments"
 	"seglift/web"
 )
@@ -36,7 +36,7 @@ func (p Pages) CompareSegmentations(c *gin.Context, segmentation *segments.Segme
 
 type comparisonView struct {
 	Form web.Form
-	*report.Comparison
+	*segmentreport.Comparison
 }
 
 func (p Pages) ShowComparison(c *gin.Context) error {
@@ -44,7 +44,7 @@ func (p Pages) ShowComparison(c *gin.Context) error {
 	if comparison, err := p.App.Segments.Compare(c.Request.Context(), c.Param("id"), c.Query("with")); err != nil {
 		site.Refuse(c, &view.Form, err)
 	} else {
-		view.Comparison = report.NewComparison(comparison)
+		view.Comparison = segmentreport.NewComparison(comparison)
 	}
 	return p.RenderPart(c, "segmentation-compare", "comparison", view)
 }

@@ -9,7 +9,7 @@ import (
 
 	"seglift/handlers/pages/input"
 	"seglift/handlers/pages/site"
-	"seglift/internal/report"
+	"seglift/internal/report/segmentreport"
 	"seglift/internal/segments"
 	"seglift/web"
 )
@@ -19,7 +19,7 @@ type movesView struct {
 	Segmentation *segments.Segmentation
 	Versions     []web.Option
 	Moves        *segments.Moves // nil while there is one version, or after a refusal
-	Report       report.Moves
+	Report       segmentreport.Moves
 }
 
 func (p Pages) ShowMoves(c *gin.Context, segmentation *segments.Segmentation) error {
@@ -46,7 +46,7 @@ func (p Pages) ShowMoves(c *gin.Context, segmentation *segments.Segmentation) er
 	m := view.Moves
 	form.Values.Set("from", strconv.Itoa(m.From.Version))
 	form.Values.Set("to", strconv.Itoa(m.To.Version))
-	view.Report = report.Moves{Segments: m.Segments, Counts: m.Counts, Newcomers: m.Newcomers, Leavers: m.Leavers, Drift: m.Drift}
+	view.Report = segmentreport.Moves{Segments: m.Segments, Counts: m.Counts, Newcomers: m.Newcomers, Leavers: m.Leavers, Drift: m.Drift}
 	return p.Render(c, http.StatusOK, "segmentation-moves", view)
 }
 

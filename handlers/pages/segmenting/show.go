@@ -13,7 +13,7 @@ import (
 	"seglift/handlers/pages/site"
 	"seglift/internal/app"
 	"seglift/internal/customers"
-	"seglift/internal/report"
+	"seglift/internal/report/segmentreport"
 	"seglift/internal/segments"
 	"seglift/web"
 )
@@ -34,7 +34,7 @@ func Rows(segmentations []segments.Segmentation) []Row {
 func (s Row) Ready() bool   { return s.Status == segments.StatusReady }
 func (s Row) Running() bool { return s.Status == segments.StatusRunning }
 
-func (s Row) MethodTitle() string { return report.MethodTitle(s.Method) }
+func (s Row) MethodTitle() string { return segmentreport.MethodTitle(s.Method) }
 
 func (s Row) Badge() web.Status {
 	switch {
@@ -74,7 +74,7 @@ func (p Pages) ListSegmentations(c *gin.Context) error {
 type segmentationView struct {
 	site.Frame
 	Segmentation Row
-	Report       report.Segmentation
+	Report       segmentreport.Segmentation
 	Datasets     []web.Option
 	Latest       segments.Refresh
 	// Refused names the edit whose dialog opens at once, to show its problems.
@@ -100,7 +100,7 @@ func (p Pages) renderSegmentation(c *gin.Context, status int, segmentation *segm
 		return err
 	}
 	view.Datasets = site.DatasetOptions(datasets)
-	view.Report = report.NewSegmentation(segmentation.Result, segmentation.Name)
+	view.Report = segmentreport.New(segmentation.Result, segmentation.Name)
 	for i, segment := range segmentation.Result.Segments {
 		if !form.Values.Has(nameField(i)) {
 			form.Values.Set(nameField(i), segment.Name)

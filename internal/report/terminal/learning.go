@@ -6,13 +6,13 @@ import (
 
 	"seglift/base/human"
 	"seglift/cluster/segmentation"
-	"seglift/internal/report"
+	"seglift/internal/report/segmentreport"
 )
 
 // learning writes segments that were learnt from a test: what each gets, what that is worth, and which features tell.
 func learning(w io.Writer, r *segmentation.Result) error {
 	var p page
-	l := report.Learning{Result: r}
+	l := segmentreport.Learning{Result: r}
 	headline := l.Headline()
 	p.line("%s: %s.", headline.Text, headline.Ground)
 	p.line("%s", l.Advice())

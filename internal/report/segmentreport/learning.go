@@ -1,4 +1,4 @@
-package report
+package segmentreport
 
 import (
 	"fmt"
@@ -9,6 +9,7 @@ import (
 	"seglift/cluster/policy"
 	"seglift/cluster/segmentation"
 	"seglift/design"
+	"seglift/internal/report"
 	"seglift/web"
 )
 
@@ -34,7 +35,7 @@ func (l Learning) Gain(each float64) string {
 	if math.Abs(amount) < 10 {
 		amount = math.Round(100*perThousand*each) / 100
 	}
-	return choose(amount > 0, "+", "") + human.Money(amount+0, l.Result.Currency) // adding 0 turns -0 into 0
+	return human.If(amount > 0, "+", "") + human.Money(amount+0, l.Result.Currency) // adding 0 turns -0 into 0
 }
 
 func (l Learning) interval(e policy.Estimate) string {
@@ -56,7 +57,7 @@ func (l Learning) Action(name string) string {
 }
 
 // Headline answers "does targeting pay?" in a sentence.
-func (l Learning) Headline() Headline {
+func (l Learning) Headline() report.Headline {
 	r := l.Result
 	single := "sending everyone " + l.Action(r.BestForAll)
 	if r.BestForAll == design.Holdout.String() {
@@ -65,9 +66,6 @@ func (l Learning) Headline() Headline {
 		single = "sending " + l.Action(r.BestForAll) + " at random within the limit"
 	}
 	more := fmt.Sprintf("%s for each 1,000 customers over %s", l.Gain(r.GainOverBestForAll.Estimate), single)
-	headline := func(tone web.Tone, text, ground string) Headline {
-		return Headline{web.Status{Tone: tone, Text: text}, ground}
-	}
 	switch r.Finding {
 	case policy.Pays:
 		return headline(web.Good, "Targeting paid in this test", more)
@@ -92,28 +90,28 @@ func (l Learning) Advice() string {
 }
 
 // Figures are the gains, with their 95% intervals, and what they take.
-func (l Learning) Figures() []Figure {
+func (l Learning) Figures() []report.Figure {
 	r := l.Result
-	control := choose(r.Control == design.Holdout.String(), "sending nothing", l.Action(r.Control))
-	figures := []Figure{{"Over " + control, l.Gain(r.Gain.Estimate), l.interval(r.Gain)}}
+	control := human.If(r.Control == design.Holdout.String(), "sending nothing", l.Action(r.Control))
+	figures := []report.Figure{{Name: "Over " + control, Value: l.Gain(r.Gain.Estimate), Note: l.interval(r.Gain)}}
 	if r.Finding != policy.AddsNothing {
-		figures = append(figures, Figure{"Over the best single action", l.Gain(r.GainOverBestForAll.Estimate), l.interval(r.GainOverBestForAll)})
+		figures = append(figures, report.Figure{Name: "Over the best single action", Value: l.Gain(r.GainOverBestForAll.Estimate), Note: l.interval(r.GainOverBestForAll)})
 	}
 	return append(figures,
-		Figure{"Get an offer", human.Share(r.OfferShare), choose(r.Limited, "held back by the limit", "")},
-		Figure{"Extra spend", strings.TrimPrefix(l.Gain(r.Spend), "+"), "already taken off the gains"})
+		report.Figure{Name: "Get an offer", Value: human.Share(r.OfferShare), Note: human.If(r.Limited, "held back by the limit", "")},
+		report.Figure{Name: "Extra spend", Value: strings.TrimPrefix(l.Gain(r.Spend), "+"), Note: "already taken off the gains"})
 }
 
 // Charts returns the gain curve and, if features matter, which.
-func (l Learning) Charts() []Chart {
+func (l Learning) Charts() []report.Chart {
 	r := l.Result
-	curve := newTable("Share given an offer", "Gain", "Low", "High")
+	curve := report.NewTable("Share given an offer", "Gain", "Low", "High")
 	var points [][4]float64
 	for _, p := range r.Curve {
-		curve.add(human.Share(p.Share), l.Gain(p.Gain.Estimate), l.Gain(p.Gain.Low), l.Gain(p.Gain.High))
+		curve.Add(human.Share(p.Share), l.Gain(p.Gain.Estimate), l.Gain(p.Gain.Low), l.Gain(p.Gain.High))
 		points = append(points, [4]float64{p.Share, perThousand * p.Gain.Estimate, perThousand * p.Gain.Low, perThousand * p.Gain.High})
 	}
-	charts := []Chart{{
+	charts := []report.Chart{{
 		Kind: "gainCurve", Title: "Gain by share of customers contacted", Table: curve,
 		Caption: "The most promising customers come first, each with their best offer. The dashed line makes the same offers in a random order.",
 		Values: struct {
@@ -125,11 +123,11 @@ func (l Learning) Charts() []Chart {
 	if len(r.Importance) == 0 {
 		return charts
 	}
-	importance := newTable("Column", "Share")
+	importance := report.NewTable("Column", "Share")
 	for _, f := range r.Importance {
-		importance.add(f.Column, human.Share(f.Share))
+		importance.Add(f.Column, human.Share(f.Share))
 	}
-	return append(charts, Chart{
+	return append(charts, report.Chart{
 		Kind: "importance", Title: "What tells who responds", Table: importance, Values: r.Importance,
 		Caption: "Each column's share of the differences in expected profit. It predicts the response, and need not cause it.",
 	})

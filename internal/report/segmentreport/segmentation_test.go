@@ -1,4 +1,4 @@
-package report_test
+package segmentreport_test
 
 import (
 	"io"
@@ -10,13 +10,13 @@ import (
 	"seglift/cluster"
 	"seglift/cluster/profile"
 	"seglift/cluster/segmentation"
-	"seglift/internal/report"
+	"seglift/internal/report/segmentreport"
 	"seglift/table/tablefile"
 )
 
 func fit(t testing.TB, config cluster.Config) *segmentation.Segmentation {
 	t.Helper()
-	file, err := tablefile.Open("../../testdata/tables/three-blobs.csv", tablefile.Options{})
+	file, err := tablefile.Open("../../../testdata/tables/three-blobs.csv", tablefile.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -44,7 +44,7 @@ func TestSegmentationHasItsMethodsChartsAndTheirTables(t *testing.T) {
 		{cluster.Config{K: 3, NoChecks: true}, nil},
 	} {
 		var page strings.Builder
-		if err := report.SegmentationHTML(&page, fit(t, c.config).Result, "<b>Blobs</b>"); err != nil {
+		if err := segmentreport.HTML(&page, fit(t, c.config).Result, "<b>Blobs</b>"); err != nil {
 			t.Fatal(err)
 		}
 		markup := inlinedFiles.ReplaceAllString(page.String(), "")
@@ -68,7 +68,7 @@ func TestSegmentationHasItsMethodsChartsAndTheirTables(t *testing.T) {
 
 func TestHeatNeverContradictsTheAveragesShown(t *testing.T) {
 	logged := profile.Row{Column: "spend", Kind: "number", Overall: 167, Values: []*float64{new(118.0), new(401.0)}, Effects: []float64{0.3, 1}}
-	cells := report.NewSegmentation(&segmentation.Result{Profile: []profile.Row{logged}}, "").Profile()[0].Cells
+	cells := segmentreport.New(&segmentation.Result{Profile: []profile.Row{logged}}, "").Profile()[0].Cells
 	if cells[0].Heat != "" || cells[1].Heat != "above-3" {
 		t.Errorf("got %+v", cells)
 	}
@@ -77,7 +77,7 @@ func TestHeatNeverContradictsTheAveragesShown(t *testing.T) {
 func BenchmarkSegmentationHTML(b *testing.B) {
 	result := fit(b, cluster.Config{K: 3}).Result
 	for b.Loop() {
-		if err := report.SegmentationHTML(io.Discard, result, "Blobs"); err != nil {
+		if err := segmentreport.HTML(io.Discard, result, "Blobs"); err != nil {
 			b.Fatal(err)
 		}
 	}
@@ -87,7 +87,9 @@ func TestOneSegmentIsJudgedInAWholeSentence(t *testing.T) {
 	result := *fit(t, cluster.Config{K: 3}).Result
 	result.K, result.Judgement = 1, "There is one segment only, so there is no division to judge."
 	const want = "There is one segment only: no division was made, so there is none to judge."
-	if got := report.NewSegmentation(&result, "").Judgement().String(); got != want {
+	if got := segmentreport.New(&result, "").Judgement().String(); got != want {
 		t.Errorf("got %q", got)
 	}
 }
+
+var inlinedFiles = regexp.MustCompile(`(?s)<(style|script)>(.*?)</(?:style|script)>`)

@@ -1,4 +1,5 @@
-package report
+// Package segmentreport words and lays out segmentations: their profiles and charts, what was learnt, and how customers moved.
+package segmentreport
 
 import (
 	"fmt"
@@ -12,12 +13,13 @@ import (
 	"seglift/cluster/feature"
 	"seglift/cluster/quality"
 	"seglift/cluster/segmentation"
+	"seglift/internal/report"
 	"seglift/web"
 )
 
-// SegmentationHTML writes a segmentation as one file that needs no other.
-func SegmentationHTML(w io.Writer, result *segmentation.Result, title string) error {
-	return writeHTML(w, "segmentation", NewSegmentation(result, title))
+// HTML writes a segmentation as one file that needs no other.
+func HTML(w io.Writer, result *segmentation.Result, title string) error {
+	return report.WriteHTML(w, "segmentation", New(result, title))
 }
 
 // Segmentation is the view of a segmentation that its page and its report share.
@@ -26,24 +28,29 @@ type Segmentation struct {
 	Result *segmentation.Result
 }
 
-// NewSegmentation returns the view of a result.
-func NewSegmentation(result *segmentation.Result, title string) Segmentation {
+// New returns the view of a result.
+func New(result *segmentation.Result, title string) Segmentation {
 	return Segmentation{Title: title, Result: result}
 }
 
 var structureTones = map[quality.Structure]web.Tone{quality.Natural: web.Good, quality.Reproducible: web.Info, quality.Constructed: web.Warn}
 
+func headline(tone web.Tone, text, ground string) report.Headline {
+	return report.Headline{Status: web.Status{Tone: tone, Text: text}, Ground: ground}
+}
+
 // Judgement answers "are these segments real?" in a sentence.
-func (s Segmentation) Judgement() Headline {
+func (s Segmentation) Judgement() report.Headline {
 	tone, judged := structureTones[s.Result.Structure]
 	if !judged {
-		return Headline{web.Status{Tone: web.Neutral, Text: "These segments were not judged"}, "no check was made of whether they are real groups, but they can be tested like any others"}
+		return headline(web.Neutral, "These segments were not judged",
+			"no check was made of whether they are real groups, but they can be tested like any others")
 	}
 	if s.Result.K == 1 {
-		return Headline{web.Status{Tone: web.Neutral, Text: "There is one segment only"}, "no division was made, so there is none to judge"}
+		return headline(web.Neutral, "There is one segment only", "no division was made, so there is none to judge")
 	}
 	word, ground, _ := strings.Cut(s.Result.Judgement, ": ")
-	return Headline{web.Status{Tone: tone, Text: word}, strings.TrimSuffix(ground, ".")}
+	return headline(tone, word, strings.TrimSuffix(ground, "."))
 }
 
 // Explanations say why the method and the number of segments were chosen.
@@ -76,7 +83,7 @@ func (s Segmentation) Cards() []SegmentCard {
 		if l := s.Learning(); l != nil {
 			cards[i].Send = l.Action(segment.Action)
 			if segment.Action != s.Result.Control {
-				cards[i].Profit = optional(segment.ExpectedProfit, l.Gain)
+				cards[i].Profit = report.Optional(segment.ExpectedProfit, l.Gain)
 			}
 		}
 	}
@@ -88,7 +95,7 @@ func (s Segmentation) series(segment int) int {
 	if s.Result.Segments[segment].Noise {
 		return -1
 	}
-	return Series(segment)
+	return report.Series(segment)
 }
 
 func stability(segment segmentation.Segment) *web.Status {
@@ -113,14 +120,16 @@ func MethodTitle(name string) string {
 			return method.Title
 		}
 	}
-	return choose(name == cluster.LearntMethod, "Learnt from a test", "Taken from a column")
+	return human.If(name == cluster.LearntMethod, "Learnt from a test", "Taken from a column")
 }
 
 // Method lists how the segmentation was made and how it fared in each check.
-func (s Segmentation) Method() []Figure {
+func (s Segmentation) Method() []report.Figure {
 	result := s.Result
-	figures := []Figure{{Name: "Method", Value: MethodTitle(result.Method)}}
-	add := func(name, value, note string) { figures = append(figures, Figure{name, value, note}) }
+	figures := []report.Figure{{Name: "Method", Value: MethodTitle(result.Method)}}
+	add := func(name, value, note string) {
+		figures = append(figures, report.Figure{Name: name, Value: value, Note: note})
+	}
 	if result.Distance != "" {
 		add("Distance", result.Distance, "")
 	}
@@ -135,13 +144,13 @@ func (s Segmentation) Method() []Figure {
 		return figures
 	}
 	add("Checked on", human.Quantity(checks.Sample, "customer"), "")
-	add("Separation (silhouette)", optional(result.Silhouette, human.Number), "against "+human.Number(checks.Null.Silhouette)+" on data with no groups in it")
+	add("Separation (silhouette)", report.Optional(result.Silhouette, human.Number), "against "+human.Number(checks.Null.Silhouette)+" on data with no groups in it")
 	add("Stability on resampling", human.Share(checks.Stability), "against "+human.Share(checks.Null.Stability)+" on data with no groups in it")
 	if checks.SeedAgreement != nil {
 		add("Agreement across seeds", human.Number(*checks.SeedAgreement), "(1 is identical)")
 	}
 	if weight := checks.CategoryWeight; weight != nil {
-		add("Weight of categories", choose(weight.Survives, "The segments survive half and double", "The segments change at half or double"),
+		add("Weight of categories", human.If(weight.Survives, "The segments survive half and double", "The segments change at half or double"),
 			fmt.Sprintf("(agreement %s and %s)", human.Number(weight.Half), human.Number(weight.Double)))
 	}
 	return figures
@@ -154,27 +163,27 @@ var RoleTitles = map[feature.Role]string{
 }
 
 // Features says how each column entered the fit.
-func (s Segmentation) Features() Table {
+func (s Segmentation) Features() report.Table {
 	if s.Result.Learning != nil { // which measures no distances
-		features := newTable("Column", "Role", "Blanks", "Rare levels merged")
+		features := report.NewTable("Column", "Role", "Blanks", "Rare levels merged")
 		for _, f := range s.Result.Features {
-			features.add(f.Column, RoleTitles[f.Role], human.Count(f.Missing), human.Count(f.Merged))
+			features.Add(f.Column, RoleTitles[f.Role], human.Count(f.Missing), human.Count(f.Merged))
 		}
 		return features
 	}
-	features := newTable("Column", "Role", "Weight", "Share of the distance", "Spread after scaling", "Blanks filled", "Rare levels merged")
+	features := report.NewTable("Column", "Role", "Weight", "Share of the distance", "Spread after scaling", "Blanks filled", "Rare levels merged")
 	for _, f := range s.Result.Features {
-		features.add(f.Column, RoleTitles[f.Role]+choose(f.Log, ", log", ""), human.Number(f.Weight), human.Percent(f.Share),
+		features.Add(f.Column, RoleTitles[f.Role]+human.If(f.Log, ", log", ""), human.Number(f.Weight), human.Percent(f.Share),
 			human.Number(f.Spread), human.Count(f.Missing), human.Count(f.Merged))
 	}
 	return features
 }
 
 // LeftOut names the columns that were not used, with the reason.
-func (s Segmentation) LeftOut() []Figure {
-	var figures []Figure
+func (s Segmentation) LeftOut() []report.Figure {
+	var figures []report.Figure
 	for _, column := range s.Result.Ignored {
-		figures = append(figures, Figure{Name: column.Column, Value: column.Reason})
+		figures = append(figures, report.Figure{Name: column.Column, Value: column.Reason})
 	}
 	return figures
 }

@@ -1,4 +1,4 @@
-package report
+package wording
 
 import (
 	"fmt"
@@ -12,57 +12,57 @@ import (
 const loadOrConfirm = "Missing orders look like a campaign that does not pay. Load the rest, or confirm that the data is complete."
 
 // log words what the outcomes check finds in the days, the ids and the currencies of a log.
-func (w wording) log(code string) string {
+func (f facts) log(code string) string {
 	switch code {
 	case reason.DaysEven:
-		if len(w.Names) == 0 {
+		if len(f.Names) == 0 {
 			return "No run of days has far fewer conversions than the others predict."
 		}
 		return fmt.Sprintf("No run of days has far fewer conversions than the others predict. "+
 			"The shop is taken to be closed or quiet on %s.",
-			human.List(w.Names, "and"))
+			human.List(f.Names, "and"))
 	case reason.DaysMissing:
-		return fmt.Sprintf("%s The export probably lacks those days, unless the shop was closed. %s", w.emptyDays(), loadOrConfirm)
+		return fmt.Sprintf("%s The export probably lacks those days, unless the shop was closed. %s", f.emptyDays(), loadOrConfirm)
 	case reason.DaysQuiet:
-		return w.emptyDays() + " That may have been a holiday. If not, load those orders."
+		return f.emptyDays() + " That may have been a holiday. If not, load those orders."
 	case reason.ConversionsStopEarly:
-		found := fmt.Sprintf("There are no %s events", w.readout.Plan.Event)
-		if w.From != nil {
-			found = fmt.Sprintf("The last %s event is from %s", w.readout.Plan.Event, w.when(w.From))
+		found := fmt.Sprintf("There are no %s events", f.readout.Plan.Event)
+		if f.From != nil {
+			found = fmt.Sprintf("The last %s event is from %s", f.readout.Plan.Event, f.when(f.From))
 		}
-		return fmt.Sprintf("%s, but the window ran until %s. The export probably stops early. %s", found, w.when(w.To), loadOrConfirm)
+		return fmt.Sprintf("%s, but the window ran until %s. The export probably stops early. %s", found, f.when(f.To), loadOrConfirm)
 	case reason.EndUnproven:
 		return fmt.Sprintf("The latest event is from %s, and the window ran until %s. There are too few conversions to tell "+
-			"whether the export stops early. If it does, load the rest before acting.", w.when(w.From), w.when(w.To))
+			"whether the export stops early. If it does, load the rest before acting.", f.when(f.From), f.when(f.To))
 	case reason.IDsOfAnotherForm:
 		return fmt.Sprintf("%s of the window's %s name their customer by %s, and no customer in the test is known by one, "+
 			"so they count for nobody. Give the customers' e-mail addresses beside their ids, or export the orders with the ids. "+
 			"If those buyers are not in the test, confirm that the data is complete.",
-			human.Count(w.Count), human.Quantity(w.Of, "conversion"), w.forms())
+			human.Count(f.Count), human.Quantity(f.Of, "conversion"), f.forms())
 	case reason.MatchRateFell:
 		return fmt.Sprintf("Only %s of the window's conversions match a customer, against %s before the send, and the control arm "+
 			"bought far less than it should have. The orders' ids probably changed. "+
 			"Load the orders with the customers' ids, or confirm that the data is complete.",
-			human.Percent(float64(w.Count)/float64(w.Of)), human.Percent(w.Value))
+			human.Percent(float64(f.Count)/float64(f.Of)), human.Percent(f.Value))
 	case reason.AmountsUnconverted:
-		return w.foreignAmounts() + " Profit cannot be judged without them, even if the data is complete. " + w.giveRate()
+		return f.foreignAmounts() + " Profit cannot be judged without them, even if the data is complete. " + f.giveRate()
 	case reason.AmountsLeftOut:
-		return w.foreignAmounts() + " They count as conversions, so the verdict stands, but the revenue shown lacks them. " + w.giveRate()
+		return f.foreignAmounts() + " They count as conversions, so the verdict stands, but the revenue shown lacks them. " + f.giveRate()
 	}
 	return ""
 }
 
-func (w wording) emptyDays() string {
-	day := func(t *time.Time) string { return t.In(w.readout.Plan.Location()).Format("Mon 2 Jan 2006") }
-	days := fmt.Sprintf("From %s to %s", day(w.From), day(w.To))
-	if w.From.Equal(*w.To) {
-		days = "On " + day(w.From)
+func (f facts) emptyDays() string {
+	day := func(t *time.Time) string { return t.In(f.readout.Plan.Location()).Format("Mon 2 Jan 2006") }
+	days := fmt.Sprintf("From %s to %s", day(f.From), day(f.To))
+	if f.From.Equal(*f.To) {
+		days = "On " + day(f.From)
 	}
-	found := "only " + human.Quantity(w.Count, "customer")
-	if w.Count == 0 {
+	found := "only " + human.Quantity(f.Count, "customer")
+	if f.Count == 0 {
 		found = "nobody"
 	}
-	return fmt.Sprintf("%s %s converted, where the other days predict at least %s.", days, found, human.Count(int(w.Value)))
+	return fmt.Sprintf("%s %s converted, where the other days predict at least %s.", days, found, human.Count(int(f.Value)))
 }
 
 var formWords = map[outcome.IDForm]string{
@@ -70,25 +70,25 @@ var formWords = map[outcome.IDForm]string{
 	outcome.HashForm: "a UUID or a hash", outcome.PathForm: "a URL", outcome.CodeForm: "a code with letters",
 }
 
-func (w wording) forms() string {
+func (f facts) forms() string {
 	var words []string
-	for _, form := range w.Names {
+	for _, form := range f.Names {
 		words = append(words, formWords[outcome.IDForm(form)])
 	}
 	return human.List(words, "or")
 }
 
-func (w wording) foreignAmounts() string {
+func (f facts) foreignAmounts() string {
 	return fmt.Sprintf("The amounts of %s are in %s, and the plan is in %s.",
-		human.Quantity(w.Count, "order"), human.List(w.Names, "and"), w.readout.Plan.Currency)
+		human.Quantity(f.Count, "order"), human.List(f.Names, "and"), f.readout.Plan.Currency)
 }
 
-func (w wording) giveRate() string {
+func (f facts) giveRate() string {
 	pair := "EUR"
-	if len(w.Names) > 0 {
-		pair = w.Names[0]
+	if len(f.Names) > 0 {
+		pair = f.Names[0]
 	}
-	pair += "/" + w.readout.Plan.Currency
+	pair += "/" + f.readout.Plan.Currency
 	return fmt.Sprintf("Give the rate %s under rates in the event mapping, or load the orders with a column of converted amounts.", pair)
 }
 

@@ -1,4 +1,4 @@
-package report
+package segmentreport
 
 import (
 	"fmt"
@@ -6,6 +6,7 @@ import (
 
 	"seglift/base/human"
 	"seglift/cluster/drift"
+	"seglift/internal/report"
 	"seglift/web"
 )
 
@@ -25,7 +26,7 @@ func sumOf(counts []int) (total int) {
 }
 
 // Figures count those who stayed, moved, came and went.
-func (m Moves) Figures() []Figure {
+func (m Moves) Figures() []report.Figure {
 	stayed, both := 0, 0
 	for i, counts := range m.Counts {
 		stayed, both = stayed+counts[i], both+sumOf(counts)
@@ -33,23 +34,23 @@ func (m Moves) Figures() []Figure {
 	ofBoth := func(n int) string {
 		return human.Share(float64(n)/float64(max(both, 1))) + " of those in both versions"
 	}
-	return []Figure{
-		{"Kept their segment", human.Count(stayed), ofBoth(stayed)},
-		{"Moved", human.Count(both - stayed), ofBoth(both - stayed)},
-		{"Newcomers", human.Count(sumOf(m.Newcomers)), "in the later version alone"},
-		{"Leavers", human.Count(sumOf(m.Leavers)), "in the earlier version alone"},
+	return []report.Figure{
+		{Name: "Kept their segment", Value: human.Count(stayed), Note: ofBoth(stayed)},
+		{Name: "Moved", Value: human.Count(both - stayed), Note: ofBoth(both - stayed)},
+		{Name: "Newcomers", Value: human.Count(sumOf(m.Newcomers)), Note: "in the later version alone"},
+		{Name: "Leavers", Value: human.Count(sumOf(m.Leavers)), Note: "in the earlier version alone"},
 	}
 }
 
 // Chart draws every path. Its table has each segment's size before and after.
-func (m Moves) Chart() Chart {
+func (m Moves) Chart() report.Chart {
 	const newcomers, leavers = "(Newcomers)", "(Left the list)"
 	everyone := sumOf(m.Newcomers) + sumOf(m.Leavers)
 	for _, counts := range m.Counts {
 		everyone += sumOf(counts)
 	}
 	var flow flowValues
-	table := newTable(slices.Concat([]string{"From"}, m.Segments, []string{leavers, "Before"})...)
+	table := report.NewTable(slices.Concat([]string{"From"}, m.Segments, []string{leavers, "Before"})...)
 	after := make([]int, len(m.Segments))
 	add := func(from string, series int, counts []int, before string) {
 		cells := []string{from}
@@ -62,19 +63,19 @@ func (m Moves) Chart() Chart {
 		for i := range after {
 			after[i] += counts[i]
 		}
-		table.add(append(cells, before)...)
+		table.Add(append(cells, before)...)
 	}
 	for i, name := range m.Segments {
 		counts := append(slices.Clip(m.Counts[i]), m.Leavers[i])
-		add(name, Series(i), counts, human.Count(sumOf(counts)))
+		add(name, report.Series(i), counts, human.Count(sumOf(counts)))
 	}
 	add(newcomers, -1, append(slices.Clip(m.Newcomers), 0), "")
 	totals := []string{"After"}
 	for _, size := range after {
 		totals = append(totals, human.Count(size))
 	}
-	table.add(append(totals, "", "")...)
-	return Chart{
+	table.Add(append(totals, "", "")...)
+	return report.Chart{
 		Kind: "flow", Title: "Who moved where", Values: flow, Table: table,
 		Caption: "From the earlier version, on the left and in the table's rows, to the later one.",
 	}
@@ -86,19 +87,16 @@ var driftWords = map[drift.Level]string{drift.Stable: "Stable", drift.Shifting: 
 func (m Moves) FromColumn() bool { return len(m.Drift.Features) == 0 }
 
 // Headline says whether to find segments again.
-func (m Moves) Headline() Headline {
-	say := func(tone web.Tone, advice, ground string) Headline {
-		return Headline{web.Status{Tone: tone, Text: advice}, ground}
-	}
+func (m Moves) Headline() report.Headline {
 	switch level := m.Drift.Level; {
 	case level == drift.Stable:
-		return say(web.Good, "Keep these segments", "your customers are much as they were when the segments were made")
+		return headline(web.Good, "Keep these segments", "your customers are much as they were when the segments were made")
 	case m.FromColumn():
-		return say(web.Warn, "Check the column", "the segments' sizes have changed, so make sure that each name still means what it did")
+		return headline(web.Warn, "Check the column", "the segments' sizes have changed, so make sure that each name still means what it did")
 	case level == drift.Shifting:
-		return say(web.Info, "Keep them for now", "your customers have changed somewhat, in "+m.changed()+"; look again after the next version")
+		return headline(web.Info, "Keep them for now", "your customers have changed somewhat, in "+m.changed()+"; look again after the next version")
 	default:
-		return say(web.Warn, "Find segments again", "your customers have changed a great deal, in "+m.changed())
+		return headline(web.Warn, "Find segments again", "your customers have changed a great deal, in "+m.changed())
 	}
 }
 
@@ -127,10 +125,10 @@ func (m Moves) Advice() string {
 }
 
 // Indexes lists the measure behind the headline.
-func (m Moves) Indexes() Table {
-	table := newTable("What", "Index", "Chance alone, up to", "Reading")
+func (m Moves) Indexes() report.Table {
+	table := report.NewTable("What", "Index", "Chance alone, up to", "Reading")
 	add := func(what string, index drift.Index) {
-		table.add(what, fmt.Sprintf("%.2f", index.PSI), fmt.Sprintf("%.2f", index.Chance), driftWords[index.Level])
+		table.Add(what, fmt.Sprintf("%.2f", index.PSI), fmt.Sprintf("%.2f", index.Chance), driftWords[index.Level])
 	}
 	add("Sizes of the segments", m.Drift.Sizes)
 	for _, index := range m.Drift.Features {

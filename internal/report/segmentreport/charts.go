@@ -1,4 +1,4 @@
-package report
+package segmentreport
 
 import (
 	"cmp"
@@ -8,11 +8,12 @@ import (
 
 	"seglift/base/human"
 	"seglift/cluster/segmentation"
+	"seglift/internal/report"
 )
 
 // Charts returns the diagnostic charts that this segmentation has figures for.
-func (s Segmentation) Charts() []Chart {
-	var charts []Chart
+func (s Segmentation) Charts() []report.Chart {
+	var charts []report.Chart
 	if s.Result.Projection != nil {
 		charts = append(charts, s.projectionChart())
 	}
@@ -30,7 +31,7 @@ func (s Segmentation) Charts() []Chart {
 	return charts
 }
 
-func (s Segmentation) projectionChart() Chart {
+func (s Segmentation) projectionChart() report.Chart {
 	type centre struct {
 		Name  string  `json:"name"`
 		X     float64 `json:"x"`
@@ -50,15 +51,15 @@ func (s Segmentation) projectionChart() Chart {
 		c.Y += (y - c.Y) / float64(c.count)
 	}
 	centres = slices.DeleteFunc(centres, func(c centre) bool { return c.count == 0 })
-	table := newTable("Segment", "Customers drawn", "Centre, across", "Centre, up")
+	table := report.NewTable("Segment", "Customers drawn", "Centre, across", "Centre, up")
 	for _, c := range centres {
-		table.add(c.Name, human.Count(c.count), human.Number(c.X), human.Number(c.Y))
+		table.Add(c.Name, human.Count(c.count), human.Number(c.X), human.Number(c.Y))
 	}
-	return Chart{
+	return report.Chart{
 		Kind: "projection", Title: "Map of the customers", Table: table,
 		Caption: fmt.Sprintf("Similar customers lie close together. A flat map shows %s of their differences, so distinct segments may overlap here.",
 			human.Share(projection.Explained)),
-		Note: "Across: " + projection.XLabel + choose(projection.YLabel != "", ". Up: "+projection.YLabel, "") + ".",
+		Note: "Across: " + projection.XLabel + human.If(projection.YLabel != "", ". Up: "+projection.YLabel, "") + ".",
 		Values: struct {
 			Points  [][3]float64 `json:"points"`
 			Centres []centre     `json:"centres"`
@@ -77,19 +78,19 @@ type flowLink struct {
 	Series int     `json:"series"`
 }
 
-func (s Segmentation) flowChart() Chart {
+func (s Segmentation) flowChart() report.Chart {
 	var values flowValues
-	table := newTable("Segment", "Goes to", "Share of its customers")
+	table := report.NewTable("Segment", "Goes to", "Share of its customers")
 	for i, segment := range s.Result.Segments {
 		for _, flow := range s.Result.Checks.Flow {
 			if flow.From == segment.Name {
 				to := fmt.Sprint("New ", flow.To)
 				values.Links = append(values.Links, flowLink{flow.From, to, flow.Share * segment.Share, s.series(i)})
-				table.add(flow.From, to, human.Share(flow.Share))
+				table.Add(flow.From, to, human.Share(flow.Share))
 			}
 		}
 	}
-	return Chart{
+	return report.Chart{
 		Kind: "flow", Title: "With one more segment", Values: values, Table: table,
 		Caption: fmt.Sprintf("Where customers would go with %d segments. One clean split is a good sign; a reshuffle means that the borders are arbitrary.", s.Result.K+1),
 	}
@@ -125,15 +126,15 @@ func (s Segmentation) mergeNote() string {
 		return ""
 	}
 	return fmt.Sprintf("The line is of the method's own segments, and the mark is at the %d that were merged into these %d. These have a separation of %s.",
-		s.fittedK(), s.Result.K, optional(s.Result.Silhouette, human.Number))
+		s.fittedK(), s.Result.K, report.Optional(s.Result.Silhouette, human.Number))
 }
 
-func (s Segmentation) silhouetteChart() Chart {
-	table := newTable("Segments", "Your customers", "Data with no groups")
+func (s Segmentation) silhouetteChart() report.Chart {
+	table := report.NewTable("Segments", "Your customers", "Data with no groups")
 	for _, point := range s.Result.Checks.ByK {
-		table.add(human.Count(point.K), optional(point.Silhouette, human.Number), optional(point.NullSilhouette, human.Number))
+		table.Add(human.Count(point.K), report.Optional(point.Silhouette, human.Number), report.Optional(point.NullSilhouette, human.Number))
 	}
-	return Chart{
+	return report.Chart{
 		Kind: "byK", Title: "Separation by number of segments", Table: table,
 		Caption: "Higher is more distinct. Real groups stand well above what data with no groups in it scores.",
 		Note:    s.mergeNote(),
@@ -144,12 +145,12 @@ func (s Segmentation) silhouetteChart() Chart {
 	}
 }
 
-func (s Segmentation) inertiaChart() Chart {
-	table := newTable("Segments", "Inertia")
+func (s Segmentation) inertiaChart() report.Chart {
+	table := report.NewTable("Segments", "Inertia")
 	for _, point := range s.Result.Checks.ByK {
-		table.add(human.Count(point.K), human.Number(point.Inertia))
+		table.Add(human.Count(point.K), human.Number(point.Inertia))
 	}
-	return Chart{
+	return report.Chart{
 		Kind: "byK", Title: "Spread by number of segments", Table: table,
 		Caption: "How much customers still differ within their segments. Where the line flattens, one more segment adds little.",
 		Note:    s.mergeNote(),
@@ -159,12 +160,12 @@ func (s Segmentation) inertiaChart() Chart {
 	}
 }
 
-func kDistanceChart(density *segmentation.Density) Chart {
-	table := newTable("Share of customers", "Distance")
+func kDistanceChart(density *segmentation.Density) report.Chart {
+	table := report.NewTable("Share of customers", "Distance")
 	for tenth := range 11 {
-		table.add(human.Share(float64(tenth)/10), human.Number(density.KDistances[tenth*(len(density.KDistances)-1)/10]))
+		table.Add(human.Share(float64(tenth)/10), human.Number(density.KDistances[tenth*(len(density.KDistances)-1)/10]))
 	}
-	return Chart{
+	return report.Chart{
 		Kind: "kDistance", Title: "Distance to neighbours (k-distance)", Table: table,
 		Caption: fmt.Sprintf("How far each customer must look to find a crowd of %d. The radius, %s, belongs where the curve turns upward.",
 			density.MinSamples, human.Number(density.Eps)),
@@ -177,7 +178,7 @@ func kDistanceChart(density *segmentation.Density) Chart {
 
 // Dendrogram is a tree's chart, and the range of its movable cut.
 type Dendrogram struct {
-	Chart         Chart
+	Chart         report.Chart
 	K, MinK, MaxK int
 }
 
@@ -188,12 +189,12 @@ func (s Segmentation) Tree() *Dendrogram {
 		return nil
 	}
 	cuts := slices.SortedFunc(slices.Values(tree.Cuts), func(a, b segmentation.TreeCut) int { return cmp.Compare(a.K, b.K) })
-	table := newTable("Segments", "Height of the cut", "Gap between joins")
+	table := report.NewTable("Segments", "Height of the cut", "Gap between joins")
 	for _, cut := range cuts {
-		table.add(human.Count(cut.K), human.Number(cut.Height), human.Number(cut.Gap))
+		table.Add(human.Count(cut.K), human.Number(cut.Height), human.Number(cut.Gap))
 	}
 	branches := cmp.Or(tree.Branches, s.Result.K) // older results do not say
-	return &Dendrogram{K: branches, MinK: cuts[0].K, MaxK: cuts[len(cuts)-1].K, Chart: Chart{
+	return &Dendrogram{K: branches, MinK: cuts[0].K, MaxK: cuts[len(cuts)-1].K, Chart: report.Chart{
 		Kind: "dendrogram", Title: "Family tree of the segments", Table: table,
 		Caption: "Groups join from the bottom up, the most alike first. Drag the dashed line or the slider: a good cut crosses long branches.",
 		Values: struct {

@@ -1,4 +1,4 @@
-package report
+package segmentreport
 
 import (
 	"cmp"
@@ -9,6 +9,7 @@ import (
 
 	"seglift/base/human"
 	"seglift/cluster/profile"
+	"seglift/internal/report"
 )
 
 // ProfileRow is one row of the heat map.
@@ -46,7 +47,7 @@ func (s Segmentation) Profile() []ProfileRow {
 		}
 		rows[i] = ProfileRow{Column: source.Column, Detail: detail, Overall: format(source.Overall)}
 		for j, value := range source.Values {
-			cell := ProfileCell{Text: optional(value, format)}
+			cell := ProfileCell{Text: report.Optional(value, format)}
 			// Effects are on the fit's scale, often logarithms, where a segment can be high and yet below the average shown.
 			if value != nil && cell.Text != rows[i].Overall && (*value > source.Overall) == (source.Effects[j] > 0) {
 				cell.Heat = heat(source.Effects[j])

@@ -1,4 +1,4 @@
-package report_test
+package wording_test
 
 import (
 	"encoding/json"
@@ -14,12 +14,12 @@ import (
 	"seglift/analysis"
 	"seglift/analysis/reason"
 	"seglift/design"
-	"seglift/internal/report"
+	"seglift/internal/report/wording"
 )
 
 // declaredCodes reads the constants of package reason from its source, so that a new one cannot be forgotten.
 func declaredCodes(t *testing.T) (codes []string) {
-	paths, _ := filepath.Glob("../../analysis/reason/*.go")
+	paths, _ := filepath.Glob("../../../analysis/reason/*.go")
 	for _, path := range paths {
 		file, err := parser.ParseFile(token.NewFileSet(), path, nil, 0)
 		if err != nil {
@@ -45,7 +45,7 @@ func TestEveryReasonHasItsSentence(t *testing.T) {
 		Arms: []reason.ArmFigure{{Arm: design.Tailored, Found: 0.2}, {Arm: design.Generic, Found: 0.1}},
 	}
 	for _, code := range declaredCodes(t) {
-		readout := report.Word(&analysis.Readout{Plan: new(design.Defaults()), Warnings: []reason.Reason{reason.With(code, figures)}})
+		readout := wording.Word(&analysis.Readout{Plan: new(design.Defaults()), Warnings: []reason.Reason{reason.With(code, figures)}})
 		sentence := readout.Warnings[0].Message
 		if !strings.HasSuffix(sentence, ".") || strings.Contains(sentence, "newer seglift") || strings.Contains(sentence, "%!") {
 			t.Errorf("%s reads %q", code, sentence)
@@ -60,7 +60,7 @@ func TestSentencesThatWereStoredAreKept(t *testing.T) {
 	if err := json.Unmarshal([]byte(stored), &readout); err != nil {
 		t.Fatal(err)
 	}
-	report.Word(&readout)
+	wording.Word(&readout)
 	got := readout.Checks[0].Message + readout.Pooled.Reason + readout.Pooled.Notes[0].Message
 	if got != "Old check.Old reason.Old note." {
 		t.Error(got)
