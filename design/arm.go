@@ -8,6 +8,7 @@ import (
 
 	"seglift/base/human"
 	"seglift/base/problem"
+	"seglift/design/internal/numeric"
 )
 
 // Action is the name of an arm: one of these, or a variant's.
@@ -78,7 +79,9 @@ func (s *SegmentProtocol) Shares() []float64 {
 }
 
 // Fraction returns an arm's fraction of the segment's enrolled customers.
-func (s *SegmentProtocol) Fraction(arm int) float64 { return s.Arms[arm].Share / sum(s.Shares()) }
+func (s *SegmentProtocol) Fraction(arm int) float64 {
+	return s.Arms[arm].Share / numeric.Sum(s.Shares())
+}
 
 // RunLengths returns how many of a segment's units each arm takes. The units are households
 // holding that many customers, or else the customers themselves. It refuses a segment that
@@ -87,14 +90,14 @@ func (p *Protocol) RunLengths(segment, units, customers int) ([]int, error) {
 	s := &p.Segments[segment]
 	runs := Apportion(units, s.Shares())
 	if s.PerArm > 0 && units > 0 {
-		runs = s.following(s.Variants()[0], (s.PerArm*units+customers-1)/customers)
+		runs = s.Following(s.Variants()[0], (s.PerArm*units+customers-1)/customers)
 	}
 
 	noun, perArm := "eligible customer", problem.Setting("per_arm").Called("the number per arm")
 	if units != customers {
 		noun = "eligible household"
 	}
-	if needed := sum(runs); needed > units {
+	if needed := numeric.Sum(runs); needed > units {
 		return runs, problem.Fieldf(segmentField(segment, "per_arm"),
 			"segment %q has %s, and %s per arm needs %s in all; lower %s, or remove it to enrol the whole segment",
 			s.Name, human.Quantity(units, noun), human.Count(s.PerArm), human.Count(needed), perArm)
@@ -119,8 +122,8 @@ func (p *Protocol) RunLengths(segment, units, customers int) ([]int, error) {
 	return runs, nil
 }
 
-// following sizes every arm from the size of one, each to the nearest whole number.
-func (s *SegmentProtocol) following(leader, size int) []int {
+// Following sizes every arm from the size of one, each to the nearest whole number.
+func (s *SegmentProtocol) Following(leader, size int) []int {
 	perShare := new(big.Rat).Quo(big.NewRat(int64(size), 1), decimal(s.Arms[leader].Share))
 	sizes := make([]int, len(s.Arms))
 	for i, arm := range s.Arms {
@@ -162,10 +165,3 @@ func decimal(x float64) *big.Rat {
 }
 
 func floor(x *big.Rat) int { return int(new(big.Int).Quo(x.Num(), x.Denom()).Int64()) }
-
-func sum[T int | float64](values []T) (total T) {
-	for _, value := range values {
-		total += value
-	}
-	return total
-}

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"seglift/design/internal/numeric"
+
 	"pgregory.net/rapid"
 )
 
@@ -29,7 +31,7 @@ func TestApportion(t *testing.T) {
 		shares := []float64{1, rapid.Float64Range(0.01, 100).Draw(t, "generic"), float64(rapid.IntRange(0, 3).Draw(t, "holdout")), 0}
 		parts := Apportion(n, shares)
 		for arm, part := range parts {
-			if sum(parts) != n || math.Abs(float64(part)-float64(n)*shares[arm]/sum(shares)) >= 1 {
+			if numeric.Sum(parts) != n || math.Abs(float64(part)-float64(n)*shares[arm]/numeric.Sum(shares)) >= 1 {
 				t.Fatalf("%v", parts)
 			}
 		}

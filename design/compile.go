@@ -33,8 +33,8 @@ func (p *Plan) Control() Action {
 	return Holdout
 }
 
-// variantsOf returns a segment's own variants, or else the plan's, or else the one tailored campaign.
-func (p *Plan) variantsOf(s *Segment) []Offer {
+// VariantsOf returns a segment's own variants, or else the plan's, or else the one tailored campaign.
+func (p *Plan) VariantsOf(s *Segment) []Offer {
 	switch {
 	case len(s.Variants) > 0:
 		return s.Variants
@@ -48,7 +48,7 @@ func (p *Plan) variantsOf(s *Segment) []Offer {
 // variantNames stops at the limit, which only a draft can exceed.
 func (p *Plan) variantNames() (names []Action) {
 	for i := range p.Segments {
-		for _, variant := range p.variantsOf(&p.Segments[i]) {
+		for _, variant := range p.VariantsOf(&p.Segments[i]) {
 			if len(names) < MaxVariants && !slices.Contains(names, variant.Name) {
 				names = append(names, variant.Name)
 			}
@@ -98,7 +98,7 @@ func (p *Plan) compileArm(segment int, action Action) Arm {
 	case action == Mismatched && p.sharesOf(s).Mismatched > 0:
 		return Arm{Role: Reference, Campaign: p.mismatchedCampaign(segment), Costs: costs}
 	}
-	for _, v := range p.variantsOf(s) {
+	for _, v := range p.VariantsOf(s) {
 		if v.Name == action {
 			costs = Costs{overridden(costs.Extra, v.ExtraCost), overridden(costs.Offer, v.OfferCost), overridden(costs.Fixed, v.FixedCost)}
 			return Arm{Role: Variant, Campaign: v.campaign(), Costs: costs, ExpectedLift: v.expectedLift(s)}

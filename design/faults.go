@@ -18,7 +18,6 @@ const (
 	maxName     = 200
 	maxProse    = 4000
 	maxAmount   = 1e12
-	maxCount    = 1_000_000_000
 	maxSpanDays = 1100
 )
 
@@ -86,13 +85,13 @@ func (f *faults) amount(field string, value float64) {
 }
 
 func (f *faults) count(field string, value int) {
-	f.require(value >= 0 && value <= maxCount, field, "must be between 1 and %s, or left out", human.Count(maxCount))
+	f.require(value >= 0 && value <= MaxCount, field, "must be between 1 and %s, or left out", human.Count(MaxCount))
 }
 
 func (f *faults) span(field string, value Span) {
 	f.require(value.Days >= 0 && value.Clock >= 0 && (value.Days > 0) != (value.Clock > 0), field,
 		"must be a length of time above zero, such as 14d")
-	f.require(value.approximateDays() <= maxSpanDays, field, "is too long; use at most %s days", human.Count(maxSpanDays))
+	f.require(value.ApproximateDays() <= maxSpanDays, field, "is too long; use at most %s days", human.Count(maxSpanDays))
 }
 
 func (f *faults) sendTime(t time.Time) {

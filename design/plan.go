@@ -1,6 +1,6 @@
 // Package design holds the plan of an experiment and everything that follows from it
-// before there is any data: windows, levels, break-even lifts, sample sizes, the chance
-// of each verdict, and the decision rule that the readout later applies.
+// before there is any data: windows, levels, break-even lifts, and the decision rule that
+// the readout later applies. Package forecast sizes it.
 //
 // Read a plan with [Load] or [Parse], or fill in [Defaults] and call [Plan.Validate].
 // A valid plan compiles to a [Protocol], from which everything else works. Rates and lifts are fractions throughout.
@@ -171,6 +171,7 @@ const (
 	MaxCovariates  = 30
 	MaxBuildsOn    = 20
 	MaxSpendSpread = 10
+	MaxCount       = 1_000_000_000 // of customers, or of anything else
 )
 
 const formatVersion = 1

@@ -80,7 +80,8 @@ func (s Span) times(n int, t time.Time) time.Time {
 	return t.Add(time.Duration(n) * s.Clock)
 }
 
-func (s Span) approximateDays() float64 { return float64(s.Days) + s.Clock.Hours()/24 }
+// ApproximateDays takes every day to have 24 hours.
+func (s Span) ApproximateDays() float64 { return float64(s.Days) + s.Clock.Hours()/24 }
 
 // ParseTime reads a send time as a person typed it. Without an offset, it is in the given zone.
 func ParseTime(text string, zone *time.Location) (time.Time, error) {

@@ -3,6 +3,8 @@ package design
 import (
 	"math"
 
+	"seglift/design/internal/numeric"
+
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
@@ -20,21 +22,9 @@ func (p *Protocol) AllowsForSkew(segment, variant int) bool {
 // SkewMargins returns how many standard errors past its bound an interval must reach, below and above, given
 // the estimate's third central moment and its variance. Both are 0 while the plain interval is good enough.
 func (t Tolerances) SkewMargins(bound, thirdMoment, variance float64) (below, above float64) {
-	shift := skewShift(bound, skewness(thirdMoment, variance))
+	shift := numeric.SkewShift(bound, numeric.Skewness(thirdMoment, variance))
 	return max(shift-t.SkewBelow/bound, 0), max(-shift-t.SkewAbove/bound, 0)
 }
-
-// skewness keeps within ±1, which is that of an estimate that rests on one customer.
-func skewness(thirdMoment, variance float64) float64 {
-	if variance <= 0 {
-		return 0
-	}
-	return min(max(thirdMoment/(variance*math.Sqrt(variance)), -1), 1)
-}
-
-// skewShift is how far skewness moves the upper quantile z of a studentized mean: the first term of its
-// Cornish-Fisher expansion (Hall, 1992).
-func skewShift(z, skewness float64) float64 { return -skewness * (2*z*z + 1) / 6 }
 
 // ThirdMoment returns the third central moment of the estimate that [Economics.Profit] gives.
 func (e Economics) ThirdMoment(tailored, generic Mean) float64 {
@@ -58,7 +48,7 @@ func (e Economics) SpendThirdMoment(tailored, generic Count, mean, meanSquare fl
 	spend := distuv.LogNormal{Mu: math.Log(e.MarginRate*mean) - sigma*sigma/2, Sigma: sigma}
 	of := func(c Count, offer float64) float64 {
 		n := float64(c.Assigned)
-		return customerMoments(spend, math.Inf(1), float64(c.Converted)/n, offer).third / (n * n)
+		return numeric.CustomerMoments(spend, math.Inf(1), float64(c.Converted)/n, offer).Third / (n * n)
 	}
 	return of(tailored, e.OfferCost) - of(generic, 0)
 }

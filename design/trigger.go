@@ -48,13 +48,13 @@ func (p *Plan) sizeOf(s *Segment) int {
 		return s.Size
 	}
 	days := p.Trigger.Until.Sub(p.SendAt).Hours() / 24
-	return int(min(max(math.Round(s.EntriesPerDay*days), 0), maxCount))
+	return int(min(max(math.Round(s.EntriesPerDay*days), 0), MaxCount))
 }
 
 func (p *Plan) checkTrigger(f *faults) {
 	for i, s := range p.Segments {
 		field := segmentField(i, "entries_per_day")
-		f.require(s.EntriesPerDay >= 0 && s.EntriesPerDay <= maxCount, field, "is how many customers enter on an average day, and cannot be negative")
+		f.require(s.EntriesPerDay >= 0 && s.EntriesPerDay <= MaxCount, field, "is how many customers enter on an average day, and cannot be negative")
 		f.require(s.EntriesPerDay == 0 || p.Trigger != nil, field, "is used only by a triggered test; give a trigger, or remove it")
 		f.require(s.PerArm == 0 || p.Trigger == nil, segmentField(i, "per_arm"),
 			"cannot be set in a triggered test, which takes everyone who enters; end the entries sooner for a smaller test")
@@ -79,45 +79,4 @@ func (t *Trigger) checkUntil(f *faults, field string, sendAt time.Time) {
 	f.require(t.Until.After(sendAt), field, "the entries would begin on %s and end on %s; they must end later than they begin",
 		human.Time(sendAt), human.Time(t.Until))
 	f.require(!t.Until.After(sendAt.AddDate(0, 0, maxSpanDays)), field, "the entries may last at most %s days", human.Count(maxSpanDays))
-}
-
-// Duration says how long a triggered test takes, in days.
-type Duration struct {
-	// Entries is how long the plan lets customers enter, and Window how long the last of them is then followed.
-	Entries float64 `json:"entry_days"`
-	Window  float64 `json:"window_days"`
-	// EntriesNeeded is the most that a confirmatory segment needs, and Needed that and the window.
-	// They are nil unless every such segment has its [SegmentForecast.EntryDays].
-	EntriesNeeded *int `json:"entry_days_needed"`
-	Needed        *int `json:"days_needed"`
-}
-
-// timeEntries works out how many days each segment takes to reach the size that shows a lift to pay.
-func (f *Forecast) timeEntries(p *Protocol) {
-	entries := p.Entries()
-	f.Duration = &Duration{Entries: entries.End.Sub(entries.Start).Hours() / 24, Window: p.Window.approximateDays()}
-	longest, allKnown := 0, true
-	for i, planned := range p.Plan.Segments {
-		s := &f.Segments[i]
-		switch {
-		case planned.EntriesPerDay == 0:
-			f.warn("no_entry_rate", "To see how many days segment %q takes, say how many of its customers enter on an average day.", s.Name)
-		case s.CustomersToClear != nil:
-			s.EntryDays = new(daysToEnter(*s.CustomersToClear, planned.EntriesPerDay))
-		}
-		switch {
-		case s.Exploratory:
-		case s.EntryDays == nil:
-			allKnown = false
-		default:
-			longest = max(longest, *s.EntryDays)
-		}
-	}
-	if allKnown && longest > 0 {
-		f.Duration.EntriesNeeded, f.Duration.Needed = &longest, new(longest+int(math.Ceil(f.Duration.Window)))
-	}
-}
-
-func daysToEnter(customers int, perDay float64) int {
-	return int(min(math.Ceil(float64(customers)/perDay), maxCount))
 }

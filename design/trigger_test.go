@@ -47,23 +47,6 @@ func TestATriggeredTestEndsWithItsLastWindow(t *testing.T) {
 	}
 }
 
-func TestAForecastCountsTheDaysOfEntries(t *testing.T) {
-	f, err := design.NewForecast(parseFlow(t), []design.Headcount{{Customers: 1e6}, {}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	slow := f.Segments[0]
-	if *slow.Available != 26*200 {
-		t.Errorf("%d are expected to enter, want 26 days of 200", *slow.Available)
-	}
-	if days, needed := *slow.EntryDays, *slow.CustomersToClear; days*200 < needed || (days-1)*200 >= needed {
-		t.Errorf("%d entrants take %d days at 200 a day", needed, days)
-	}
-	if *f.Duration.Needed != *slow.EntryDays+3 || !strings.Contains(slow.Remedies[0].Message, "let them enter for") {
-		t.Errorf("the test takes %d days, and the remedy is %v", *f.Duration.Needed, slow.Remedies)
-	}
-}
-
 func TestFaultyTriggersAreNamed(t *testing.T) {
 	for _, c := range []struct{ old, new, field string }{
 		{", until: 2026-03-28 09:00", "", "trigger.until"},

@@ -82,7 +82,7 @@ func (p *Plan) checkTimes(f *faults) {
 		f.span("waves.every", p.Waves.Every)
 		f.require(p.Waves.Count != 1, "waves.count", "must be at least 2 for %s to mean anything",
 			problem.Setting("waves.every").Called("a time between waves"))
-		f.require(p.Waves.Every.approximateDays() >= p.Window.approximateDays(), "waves.every",
+		f.require(p.Waves.Every.ApproximateDays() >= p.Window.ApproximateDays(), "waves.every",
 			"is shorter than the window, so a wave would go out before the look that could stop it; use %s or more", p.Window)
 	}
 }
@@ -105,7 +105,7 @@ func (p *Plan) checkMoney(f *faults) {
 	f.amount("offer_cost", p.OfferCost)
 	f.amount("generic_cost", p.GenericCost)
 	f.require(p.Sends >= 0 && p.Sends <= maxSends, "sends", sendsRule)
-	f.require(p.PlannedSends >= 1 && p.PlannedSends <= maxCount, "planned_sends", "must be at least 1")
+	f.require(p.PlannedSends >= 1 && p.PlannedSends <= MaxCount, "planned_sends", "must be at least 1")
 
 	_, known := metrics[p.Metric]
 	f.require(known, "metric", "%.40q is not a metric; use conversion or profit", p.Metric)
@@ -220,4 +220,21 @@ func someOf(names []string) string {
 		quoted = append(quoted, human.Count(len(names)-shown)+" more")
 	}
 	return human.List(quoted, "and")
+}
+
+// CheckSizable names the figures that a forecast needs and the plan lacks. Counted says that the segments' customers are at hand.
+func (p *Protocol) CheckSizable(counted bool) error {
+	var f faults
+	for i, s := range p.Segments {
+		f.require(s.Baseline >= 1e-9, segmentField(i, "baseline"),
+			"is needed to size the test: the share of segment %q that converts under the generic campaign, above 0", s.Name)
+		hasFixedCost := slices.ContainsFunc(s.Arms, func(arm Arm) bool { return arm.Costs.Fixed > 0 })
+		if p.IsTriggered() {
+			f.require(!hasFixedCost || s.Size > 0, segmentField(i, "entries_per_day"), "is needed to spread the fixed cost over those who enter")
+			continue
+		}
+		f.require(!hasFixedCost || s.Size > 0 || counted, segmentField(i, "size"),
+			"is needed to spread the fixed cost: the number of customers in segment %q", s.Name)
+	}
+	return f.err()
 }

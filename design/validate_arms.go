@@ -43,7 +43,7 @@ const bothLifts = "says what the expected lift does in another way; keep one of 
 func (p *Plan) checkVariantNames(f *faults) bool {
 	spellings := map[string]Action{}
 	for i := range p.Segments {
-		for _, v := range p.variantsOf(&p.Segments[i]) {
+		for _, v := range p.VariantsOf(&p.Segments[i]) {
 			folded := table.Fold(string(v.Name))
 			if first, seen := spellings[folded]; seen && first != v.Name {
 				f.require(false, "variants", "%q is also written %q; spell each variant's name in one way", v.Name, first)
@@ -66,7 +66,7 @@ func (p *Plan) checkShares(f *faults, path string, shares Shares, variants []Act
 	given := shares.all()
 	for _, action := range slices.Sorted(maps.Keys(given)) {
 		field := fmt.Sprintf("%s.%.60s", path, action)
-		f.require(given[action] >= 0 && given[action] <= maxCount, field, "must be a share such as 10, or 0 for no such arm")
+		f.require(given[action] >= 0 && given[action] <= MaxCount, field, "must be a share such as 10, or 0 for no such arm")
 		switch meant := syntax.Nearest(string(action), known); {
 		case slices.Contains(known, string(action)):
 		case action == Tailored:
@@ -90,7 +90,7 @@ func (p *Plan) checkShares(f *faults, path string, shares Shares, variants []Act
 func (p *Plan) checkArms(f *faults, compiled *Protocol, i int) {
 	planned, s, path := &p.Segments[i], &compiled.Segments[i], "arms"
 	var variants []Action
-	for _, v := range p.variantsOf(planned) {
+	for _, v := range p.VariantsOf(planned) {
 		variants = append(variants, v.Name)
 	}
 	if planned.Arms != nil {
@@ -123,7 +123,7 @@ func (p *Plan) checkArms(f *faults, compiled *Protocol, i int) {
 // checkOffers checks what each of a segment's variants costs and is expected to do there.
 func (p *Plan) checkOffers(f *faults, compiled *Protocol, i int) {
 	planned, s := &p.Segments[i], &compiled.Segments[i]
-	for n, v := range p.variantsOf(planned) {
+	for n, v := range p.VariantsOf(planned) {
 		path := fmt.Sprintf("variants[%d].", n)
 		if len(planned.Variants) > 0 {
 			path = segmentField(i, path)

@@ -2,7 +2,6 @@ package design
 
 import (
 	"bytes"
-	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -106,63 +105,6 @@ func TestPlansThatCannotWork(t *testing.T) {
 	} {
 		if _, err := Parse([]byte(head + text)); err == nil || !strings.HasPrefix(problem.All(err)[0].Error(), want) {
 			t.Errorf("%s\ngave %v\nwant %s", text, err, want)
-		}
-	}
-}
-
-func TestEachVariantIsSizedAtItsOwnCost(t *testing.T) {
-	s := forecastOf(t, evenOffers+"segments: [{name: a, baseline: 0.05, expected_lift: 0.03, size: 30000}]").Segments[0]
-	alone := forecastOf(t, equalArms+"alpha: 0.025\noffer_cost: 4\nsegments: [{name: a, baseline: 0.05, expected_lift: 0.03, per_arm: 9000}]")
-	if s.Variant != "shipping" || *s.PerArm != 9000 || s.Variants[1].PerArmToClear != nil {
-		t.Fatalf("%+v", s)
-	}
-	near(t, "size to clear", float64(*s.PerArmToClear), float64(*alone.Segments[0].PerArmToClear), 0)
-	near(t, "chance of a roll-out", *s.ChanceRollOut, *alone.Segments[0].ChanceRollOut, 1e-12)
-}
-
-func TestProspectsOfOneSegmentHaveAClosedForm(t *testing.T) {
-	f := forecastOf(t, equalArms+"segments: [{name: a, baseline: 0.05, expected_lift: 0.015, size: 8000}]")
-	proven, bestBet, pooled := f.Prospects.Rules[0], f.Prospects.Rules[1], f.Prospects.Pooled[0]
-	near(t, "possible", f.Prospects.Possible, 8000*0.3, 1e-9)
-	near(t, "what proof earns", proven.Earns/2400, *f.Segments[0].ChanceRollOut, 0.025)
-	near(t, "what the bet earns", bestBet.Earns/2400, upperTail(-0.0075/math.Sqrt((0.065*0.935+0.05*0.95)/4000)), 0.015)
-	near(t, "what the bet risks", bestBet.Risks/2400, upperTail(0.0075/math.Sqrt(2*0.05*0.95/4000)), 0.015)
-	near(t, "pooled power", pooled.ChanceRollOut, *f.Segments[0].ChanceRollOut, 1e-9)
-	near(t, "pooled chance to detect", pooled.ChanceDetect, *f.Segments[0].ChanceDetect, 1e-9)
-	if forecastOf(t, equalArms+"segments: [{name: a, baseline: 0.05}, {name: b, baseline: 0.05, expected_lift: 0.02}]").Prospects != nil {
-		t.Error("a test of no known size has prospects")
-	}
-}
-
-func TestAdviceOnLifts(t *testing.T) {
-	for segment, want := range map[string]bool{
-		"baseline: 7.6%, expected_lift: 10%": true, "baseline: 7.6%, expected_relative_lift: 150%": false,
-		"baseline: 1%, expected_lift: 1.5%": false, "baseline: 30%, expected_lift: 10%": false,
-	} {
-		if got := warns(forecastOf(t, head+"segments: [{name: a, "+segment+"}]"), "large_lift"); got != want {
-			t.Errorf("%s is questioned: %v", segment, got)
-		}
-	}
-	for _, warning := range forecastOf(t, head+"segments: [{name: a, baseline: 0.05, size: 9000}]").Warnings {
-		if strings.Contains(warning.Message, "expect") {
-			t.Errorf("with no expected lift: %s", warning.Message)
-		}
-	}
-}
-
-func TestRemediesAreThoseThatTheListCanSupply(t *testing.T) {
-	const short = "  - {name: a, baseline: 0.05, expected_lift: 0.02, size: %s}\n  - {name: b, baseline: 0.05, expected_lift: 0.04, size: 3000}\n"
-	for size, want := range map[string]string{
-		"60000, per_arm: 1000": "larger_sample exploratory",
-		"14000":                "larger_sample merge best_bet exploratory",
-		"2000":                 "best_bet exploratory",
-	} {
-		var kinds []string
-		for _, remedy := range forecastOf(t, head+"segments:\n"+strings.Replace(short, "%s", size, 1)).Segments[0].Remedies {
-			kinds = append(kinds, remedy.Kind)
-		}
-		if got := strings.Join(kinds, " "); got != want {
-			t.Errorf("at size %s: %s, want %s", size, got, want)
 		}
 	}
 }

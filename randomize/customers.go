@@ -170,7 +170,7 @@ func (pl *pool) isUnit(row int) bool {
 	return pl.eligible(row) && (pl.leadOf == nil || int(pl.leadOf[row]) == row)
 }
 
-// Count returns the eligible customers of each of the plan's segments, for [design.NewForecast].
+// Count returns the eligible customers of each of the plan's segments, for [forecast.New].
 func Count(p *design.Protocol, c Customers) ([]design.Headcount, error) {
 	pl, err := newPool(p, c)
 	if err != nil {

@@ -38,7 +38,7 @@ type SegmentResult struct {
 	PerArm int    `json:"per_arm"`
 	// TrueLift is in conversion rate, under either metric.
 	TrueLift float64 `json:"true_lift"`
-	// ForecastRollOut is the chance that [design.NewForecast] gives at that lift. It is nil for an exploratory segment.
+	// ForecastRollOut is the chance that [forecast.New] gives at that lift. It is nil for an exploratory segment.
 	ForecastRollOut *float64 `json:"forecast_roll_out"`
 	Frequencies
 	// If the plan names its variants, Variants has each one's figures, under its name.

@@ -52,7 +52,7 @@ func (c Config) validate() error {
 	return nil
 }
 
-// Run simulates a plan at the sizes that [design.NewForecast] gives for it and these headcounts, which may be nil.
+// Run simulates a plan at the sizes that [forecast.New] gives for it and these headcounts, which may be nil.
 func Run(ctx context.Context, p *design.Plan, headcounts []design.Headcount, c Config) (*Result, error) {
 	if err := c.validate(); err != nil {
 		return nil, err

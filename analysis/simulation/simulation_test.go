@@ -14,6 +14,7 @@ import (
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/design"
+	"seglift/design/forecast"
 )
 
 var trials = flag.Int("trials", 0, "simulate this many trials of each design, and print the table of docs/evidence/error-rates.md")
@@ -280,11 +281,11 @@ func TestHarmlessCampaignsAreRarelyVetoed(t *testing.T) {
 func TestWhatTheRulesEarnIsForecast(t *testing.T) {
 	p := planOf(t, "variants: [{name: x, expected_relative_lift: 40%}, {name: y, offer_cost: 3}]\narms: {x: 1, y: 1, generic: 1}\n"+
 		"segments:\n"+copies(3, "baseline: 0.04, expected_lift: 0.014, size: 9000")+"  - {name: cold, baseline: 0.01, size: 9000}")
-	forecast, err := design.NewForecast(p, nil)
+	sized, err := forecast.New(p, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	got, want := mustRun(t, p, Config{Trials: 1000, Seed: 1, Truth: Expected}).Earned, forecast.Prospects
+	got, want := mustRun(t, p, Config{Trials: 1000, Seed: 1, Truth: Expected}).Earned, sized.Prospects
 	for _, gap := range []float64{got.Possible - want.Possible, got.Proven - want.Rules[0].Earns, got.BestBet - want.Rules[1].Earns} {
 		if math.Abs(gap) > 0.05*want.Possible {
 			t.Errorf("the trials earned %+v, and the forecast is %+v", got, want)

@@ -14,6 +14,7 @@ import (
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/design"
+	"seglift/design/forecast"
 	"seglift/table"
 )
 
@@ -22,7 +23,7 @@ type world struct {
 	Config
 	// protocol expects the true lifts, and states every segment's size.
 	protocol *design.Protocol
-	forecast *design.Forecast
+	forecast *forecast.Forecast
 	// warnings are those of the plan as it was given.
 	warnings []problem.Warning
 	segments []segment
@@ -60,7 +61,7 @@ func (w *world) sampler() sampler {
 }
 
 func newWorld(plan *design.Plan, headcounts []design.Headcount, c Config) (*world, error) {
-	sized, err := design.NewForecast(plan, headcounts)
+	sized, err := forecast.New(plan, headcounts)
 	if err != nil {
 		return nil, err
 	}
@@ -74,14 +75,14 @@ func newWorld(plan *design.Plan, headcounts []design.Headcount, c Config) (*worl
 		w.segments = append(w.segments, newSegment(p, i, *s.Enrolled))
 		enrolled += *s.Enrolled
 	}
-	if w.forecast, err = p.Forecast(headcounts); err != nil {
+	if w.forecast, err = forecast.Of(p, headcounts); err != nil {
 		return nil, err
 	}
 	for arm := range p.Actions {
 		w.pooled = append(w.pooled, w.pool(arm))
 	}
 
-	crowded := slices.ContainsFunc(sized.Segments, func(s design.SegmentForecast) bool { return s.HouseholdSize > 1 })
+	crowded := slices.ContainsFunc(sized.Segments, func(s forecast.Segment) bool { return s.HouseholdSize > 1 })
 	hasHouseholds := crowded || p.Household != ""
 	if (hasHouseholds || p.Adjusts() || p.Metric.InMoney()) && enrolled > table.MaxCustomers {
 		return nil, problem.TooLarge.Errorf("each trial would draw %s one by one, over the limit of %s; set a smaller per_arm",
@@ -94,17 +95,17 @@ func newWorld(plan *design.Plan, headcounts []design.Headcount, c Config) (*worl
 }
 
 // forecastsOf returns the forecast of each of a segment's variants.
-func forecastsOf(s design.SegmentForecast) []design.SegmentForecast {
+func forecastsOf(s forecast.Segment) []forecast.Segment {
 	if s.Variants == nil {
-		return []design.SegmentForecast{s}
+		return []forecast.Segment{s}
 	}
 	return s.Variants
 }
 
 // settle writes a segment's size and true lifts into the protocol.
-func (w *world) settle(i int, sized design.SegmentForecast) error {
+func (w *world) settle(i int, sized forecast.Segment) error {
 	s, forecasts := &w.protocol.Segments[i], forecastsOf(sized)
-	if slices.ContainsFunc(forecasts, func(v design.SegmentForecast) bool { return v.PerArm == nil }) || *sized.Enrolled > 1e9 {
+	if slices.ContainsFunc(forecasts, func(v forecast.Segment) bool { return v.PerArm == nil }) || *sized.Enrolled > 1e9 {
 		return problem.Fieldf(fmt.Sprintf("segments[%d].per_arm", i),
 			"is needed to simulate %q, whose size does not follow from its expected lift", s.Name)
 	}
@@ -147,7 +148,7 @@ func newSegment(p *design.Protocol, i, enrolled int) segment {
 	if p.Metric.InMoney() {
 		meanSpend /= planned.MarginRate
 	}
-	s.spend = p.Plan.SpendOf(meanSpend)
+	s.spend = forecast.SpendOf(p.Plan, meanSpend)
 	return s
 }
 

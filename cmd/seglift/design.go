@@ -8,13 +8,14 @@ import (
 	"seglift/analysis/history"
 	"seglift/base/problem"
 	"seglift/design"
+	"seglift/design/forecast"
 	"seglift/internal/report/terminal"
 	"seglift/randomize"
 )
 
 // designed is a forecast, with what the past suggested for its plan.
 type designed struct {
-	*design.Forecast
+	*forecast.Forecast
 	Suggestions   []history.Suggestion `json:"suggestions,omitempty"`
 	SpendPerBuyer float64              `json:"spend_per_buyer,omitzero"`
 }
@@ -74,18 +75,18 @@ To test several offers, add:
 				suggestion.Apply()
 			}
 		}
-		forecast, err := design.NewForecast(plan, headcounts)
+		sized, err := forecast.New(plan, headcounts)
 		if err != nil {
 			return fmt.Errorf("%s: %w", args[0], err)
 		}
-		defer printWarnings(cmd, forecast.Warnings)
+		defer printWarnings(cmd, sized.Warnings)
 		if asJSON {
-			return printJSON(cmd, designed{forecast, suggestions, spend})
+			return printJSON(cmd, designed{sized, suggestions, spend})
 		}
 		if err := terminal.Suggestions(stdout(cmd), suggestions, spend, plan.Currency); err != nil {
 			return err
 		}
-		return terminal.Forecast(stdout(cmd), forecast)
+		return terminal.Forecast(stdout(cmd), sized)
 	}
 	return cmd
 }

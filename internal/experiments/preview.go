@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"seglift/design"
+	"seglift/design/forecast"
 	"seglift/internal/people"
 	"seglift/internal/segments"
 	"seglift/internal/snapshot"
@@ -14,7 +15,7 @@ import (
 
 // Preview is what a draft would come to if it were registered now.
 type Preview struct {
-	*design.Forecast
+	*forecast.Forecast
 	Suppressed    int      `json:"suppressed" doc:"Customers who must not be contacted, with their households."`
 	OtherTest     int      `json:"other_test" doc:"Customers in another test during this one's window."`
 	Overlaps      []string `json:"overlaps,omitempty" doc:"Those tests and roll-outs, in words."`
@@ -44,12 +45,12 @@ func (s *Service) Preview(ctx context.Context, draft Draft) (*Preview, error) {
 	if err != nil {
 		return nil, err
 	}
-	forecast, err := design.NewForecast(draft.Plan, slices.Clone(counts.headcounts))
+	sized, err := forecast.New(draft.Plan, slices.Clone(counts.headcounts))
 	if err != nil {
 		return nil, err
 	}
 	return &Preview{
-		Forecast: forecast, Suppressed: counts.leftOut.Suppressed, OtherTest: counts.leftOut.OtherTest, Overlaps: counts.overlaps,
+		Forecast: sized, Suppressed: counts.leftOut.Suppressed, OtherTest: counts.leftOut.OtherTest, Overlaps: counts.overlaps,
 		GlobalHoldout: counts.leftOut.GlobalHoldout, Retrospective: draft.Plan.Retrospective(s.db.Now(), false, nil),
 	}, nil
 }

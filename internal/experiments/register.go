@@ -9,7 +9,7 @@ import (
 
 	"seglift/base/human"
 	"seglift/base/problem"
-	"seglift/design"
+	"seglift/design/forecast"
 	"seglift/internal/holdout"
 	"seglift/randomize"
 	"seglift/storage"
@@ -159,8 +159,8 @@ func (e *Experiment) registrationWarnings() (warnings []problem.Warning) {
 		warnings = append(warnings, problem.Warningf("other_test",
 			"Left out: %s in another test at the time. To include them, cancel this test and register one with a later send.", human.Quantity(otherTest, "customer")))
 	}
-	if forecast, err := design.NewForecast(e.Plan, nil); err == nil { // a plan without baselines has no forecast
-		warnings = append(warnings, forecast.Warnings...)
+	if sized, err := forecast.New(e.Plan, nil); err == nil { // a plan without baselines has no forecast
+		warnings = append(warnings, sized.Warnings...)
 	}
 	return warnings
 }

@@ -5,11 +5,11 @@ import (
 	"math"
 
 	"seglift/base/human"
-	"seglift/design"
+	"seglift/design/forecast"
 )
 
 // Duration says how long a triggered test takes, as planned and as its expected lifts need.
-func Duration(d *design.Duration) string {
+func Duration(d *forecast.Duration) string {
 	days := func(days float64) string { return human.Quantity(int(math.Ceil(days-0.05)), "day") } // a change of the clocks adds no day
 	planned := fmt.Sprintf("Customers enter for %s, and the result comes %s after the start.", days(d.Entries), days(d.Entries+d.Window))
 	if d.Needed == nil {

@@ -6,6 +6,7 @@ import (
 	"seglift/analysis/simulation"
 	"seglift/base/human"
 	"seglift/design"
+	"seglift/design/forecast"
 	"seglift/web"
 )
 
@@ -32,7 +33,7 @@ type SegmentForecast struct {
 	// Variant is the one that the figures are of, and Variants sets it beside the others. Both are empty in a plan that names none.
 	Variant  design.Action
 	Variants Table
-	Remedies []design.Remedy
+	Remedies []forecast.Remedy
 }
 
 // Chance is how likely a verdict is.
@@ -51,11 +52,11 @@ type powerCurve struct {
 }
 
 // NewForecast returns the view of a plan's forecast. series gives a segment's colour by its name.
-func NewForecast(plan *design.Plan, forecast *design.Forecast, series func(name string) int) Forecast {
-	view := Forecast{Prospects: newProspects(plan, forecast.Prospects)}
+func NewForecast(plan *design.Plan, sized *forecast.Forecast, series func(name string) int) Forecast {
+	view := Forecast{Prospects: newProspects(plan, sized.Prospects)}
 	var curves []powerCurve
 	table := NewTable("Segment", "True lift", "Roll out", "Inconclusive", verdictUnder(plan, design.KeepGeneric).Text)
-	for _, segment := range forecast.Segments {
+	for _, segment := range sized.Segments {
 		view.Segments = append(view.Segments, segmentForecast(plan, segment, series(segment.Name)))
 		if segment.ChanceRollOut == nil {
 			continue
@@ -85,7 +86,7 @@ func NewForecast(plan *design.Plan, forecast *design.Forecast, series func(name 
 	return view
 }
 
-func segmentForecast(plan *design.Plan, segment design.SegmentForecast, series int) SegmentForecast {
+func segmentForecast(plan *design.Plan, segment forecast.Segment, series int) SegmentForecast {
 	view := SegmentForecast{Name: segment.Name, Series: series, Remedies: segment.Remedies, Status: web.Status{Tone: web.Good, Text: "Large enough"}}
 	view.Expected = human.Percent(segment.Baseline) + " → " + human.Percent(segment.Baseline+segment.ExpectedLift)
 	switch {

@@ -7,6 +7,7 @@ import (
 
 	"seglift/base/human"
 	"seglift/design"
+	"seglift/design/forecast"
 	"seglift/internal/report/wording"
 )
 
@@ -18,7 +19,7 @@ type Prospects struct {
 
 var ruleTitles = map[design.Rule]string{design.Proven: "Only what is proven", design.BestBet: "The best bet"}
 
-func newProspects(plan *design.Plan, prospects *design.Prospects) *Prospects {
+func newProspects(plan *design.Plan, prospects *forecast.Prospects) *Prospects {
 	if prospects == nil {
 		return nil
 	}

@@ -7,12 +7,12 @@ import (
 	"slices"
 
 	"seglift/base/human"
-	"seglift/design"
+	"seglift/design/forecast"
 	"seglift/internal/report"
 )
 
 // Forecast writes what a plan needs and what it can be expected to find.
-func Forecast(w io.Writer, f *design.Forecast) error {
+func Forecast(w io.Writer, f *forecast.Forecast) error {
 	var p page
 	p.line("%s: each comparison is tested at level %s.", f.Name, human.Number(f.Level))
 	if len(f.Bounds) > 1 {
@@ -41,7 +41,7 @@ func Forecast(w io.Writer, f *design.Forecast) error {
 	}
 	p.table(needs)
 	p.line("")
-	if slices.ContainsFunc(byVariant(f.Segments), func(s design.SegmentForecast) bool { return s.ExpectedLift != 0 }) {
+	if slices.ContainsFunc(byVariant(f.Segments), func(s forecast.Segment) bool { return s.ExpectedLift != 0 }) {
 		p.line("To detect is to tell the expected lift from none. To clear is to tell it from break-even, which a roll-out needs.")
 		p.line("If the expected lifts are true, the verdicts have these chances:")
 	} else {
@@ -67,7 +67,7 @@ func Forecast(w io.Writer, f *design.Forecast) error {
 	return p.writeTo(w)
 }
 
-func (p *page) duration(f *design.Forecast) {
+func (p *page) duration(f *forecast.Forecast) {
 	rows := [][]string{{"Segment", "Entrants needed", "Days of entries needed"}}
 	for _, s := range f.Segments {
 		rows = append(rows, []string{s.Name, optional(s.CustomersToClear, human.Count), optional(s.EntryDays, human.Count)})
@@ -78,7 +78,7 @@ func (p *page) duration(f *design.Forecast) {
 }
 
 // byVariant lists each variant of the segments that name theirs, under both names.
-func byVariant(segments []design.SegmentForecast) (rows []design.SegmentForecast) {
+func byVariant(segments []forecast.Segment) (rows []forecast.Segment) {
 	for _, s := range segments {
 		if s.Variants == nil {
 			rows = append(rows, s)
@@ -91,7 +91,7 @@ func byVariant(segments []design.SegmentForecast) (rows []design.SegmentForecast
 	return rows
 }
 
-func (p *page) prospects(prospects *design.Prospects, currency string) {
+func (p *page) prospects(prospects *forecast.Prospects, currency string) {
 	money := func(amount float64) string { return human.Money(math.Round(amount), currency) }
 	p.line("")
 	for _, pooled := range prospects.Pooled {

@@ -1,31 +1,15 @@
-package design
+// Package forecast says, before a test is run, how many customers it needs and how likely each verdict is.
+package forecast
 
 import (
 	"cmp"
 	"math"
-	"slices"
 
+	"seglift/base/human"
 	"seglift/base/problem"
+	"seglift/design"
+	"seglift/design/internal/numeric"
 )
-
-// Headcount counts one segment's eligible customers.
-type Headcount struct {
-	Customers int `json:"customers"`
-	// Households is the number of households drawn in this segment, or 0 without households.
-	Households int `json:"households,omitzero"`
-	// Crowding is the mean, over the customers, of how many of their household are in the segment.
-	Crowding float64 `json:"crowding,omitzero"`
-	// DrawnIn counts the customers by the segment in which their household is drawn. It is nil if that is always their own.
-	DrawnIn map[int]int `json:"-"`
-}
-
-// Units returns the number of things that are randomized: households, or else customers.
-func (h Headcount) Units() int {
-	if h.Crowding > 0 {
-		return h.Households
-	}
-	return h.Customers
-}
 
 // Forecast says what a plan needs and what it can be expected to find.
 type Forecast struct {
@@ -36,8 +20,8 @@ type Forecast struct {
 	// Bounds are the critical values of z at that level, one for each look.
 	Bounds []float64 `json:"bounds"`
 	// ChanceFalseRollOut is the chance that some segment is rolled out when every true lift is exactly break-even.
-	ChanceFalseRollOut float64           `json:"chance_false_roll_out"`
-	Segments           []SegmentForecast `json:"segments"`
+	ChanceFalseRollOut float64   `json:"chance_false_roll_out"`
+	Segments           []Segment `json:"segments"`
 	// Prospects is nil unless every segment has a size, and some lift is expected.
 	Prospects *Prospects        `json:"prospects"`
 	Warnings  []problem.Warning `json:"warnings"`
@@ -48,9 +32,9 @@ type Forecast struct {
 	sized []sizedVariant
 }
 
-// SegmentForecast is one segment's part of a [Forecast]. Its figures are those of the variant that is expected
+// Segment is one segment's part of a [Forecast]. Its figures are those of the variant that is expected
 // to earn most, and sizes per arm count the customers of that variant's arm.
-type SegmentForecast struct {
+type Segment struct {
 	Name          string  `json:"name"`
 	Exploratory   bool    `json:"exploratory"`
 	Baseline      float64 `json:"baseline"`
@@ -91,8 +75,8 @@ type SegmentForecast struct {
 	Curve                 []CurvePoint `json:"curve"`
 
 	// With several variants, Variant says whose figures those are, and Variants has each one's, under its name.
-	Variant  Action            `json:"variant,omitempty"`
-	Variants []SegmentForecast `json:"variants,omitempty"`
+	Variant  design.Action `json:"variant,omitempty"`
+	Variants []Segment     `json:"variants,omitempty"`
 }
 
 // CurvePoint gives the chances of the verdicts if this lift is the true one.
@@ -103,36 +87,36 @@ type CurvePoint struct {
 	Inconclusive float64 `json:"inconclusive"`
 }
 
-// NewForecast sizes a plan. headcounts, if not nil, has an entry for each of its segments, and
+// New sizes a plan. headcounts, if not nil, has an entry for each of its segments, and
 // replaces their stated sizes. The chances assume that no check fails and no guardrail is breached.
-func NewForecast(plan *Plan, headcounts []Headcount) (*Forecast, error) {
+func New(plan *design.Plan, headcounts []design.Headcount) (*Forecast, error) {
 	if err := plan.Validate(); err != nil {
 		return nil, err
 	}
-	return plan.Protocol().Forecast(headcounts)
+	return Of(plan.Protocol(), headcounts)
 }
 
-// Forecast is [NewForecast] for a plan that is already compiled.
-func (p *Protocol) Forecast(headcounts []Headcount) (*Forecast, error) {
+// Of is [New] for a plan that is already compiled.
+func Of(p *design.Protocol, headcounts []design.Headcount) (*Forecast, error) {
 	if p.IsTriggered() {
 		headcounts = nil // they say who could enter, and not how many will
 	}
-	if err := p.checkForecastable(headcounts != nil); err != nil {
+	if err := p.CheckSizable(headcounts != nil); err != nil {
 		return nil, err
 	}
 	f := &Forecast{
-		Name: p.Plan.Name, Currency: p.Currency, Level: p.SegmentLevel(), Bounds: Bounds(p.SegmentLevel(), p.Waves.Count),
+		Name: p.Plan.Name, Currency: p.Currency, Level: p.SegmentLevel(), Bounds: design.Bounds(p.SegmentLevel(), p.Waves.Count),
 		Warnings: []problem.Warning{},
 	}
 	var leading []outlook
 	for i := range p.Segments {
-		counted, known := p.statedHeadcount(i), p.Segments[i].Size > 0
+		counted, known := statedHeadcount(p, i), p.Segments[i].Size > 0
 		if headcounts != nil {
 			counted, known = headcounts[i], true
 		}
 		var enrolled *int
 		if counted.DrawnIn != nil {
-			enrolled = new(p.enrolledWithHouseholds(i, headcounts))
+			enrolled = new(enrolledWithHouseholds(p, i, headcounts))
 		}
 		leading = append(leading, f.addSegment(p, i, counted, known, enrolled))
 	}
@@ -143,28 +127,12 @@ func (p *Protocol) Forecast(headcounts []Headcount) (*Forecast, error) {
 	if p.IsTriggered() {
 		f.timeEntries(p)
 	}
-	f.Prospects = p.prospects(f.sized)
+	f.Prospects = newProspects(p, f.sized)
 	return f, nil
 }
 
-func (p *Protocol) checkForecastable(counted bool) error {
-	var f faults
-	for i, s := range p.Segments {
-		f.require(s.Baseline >= 1e-9, segmentField(i, "baseline"),
-			"is needed to size the test: the share of segment %q that converts under the generic campaign, above 0", s.Name)
-		hasFixedCost := slices.ContainsFunc(s.Arms, func(arm Arm) bool { return arm.Costs.Fixed > 0 })
-		if p.IsTriggered() {
-			f.require(!hasFixedCost || s.Size > 0, segmentField(i, "entries_per_day"), "is needed to spread the fixed cost over those who enter")
-			continue
-		}
-		f.require(!hasFixedCost || s.Size > 0 || counted, segmentField(i, "size"),
-			"is needed to spread the fixed cost: the number of customers in segment %q", s.Name)
-	}
-	return f.err()
-}
-
-func (p *Protocol) statedHeadcount(segment int) Headcount {
-	counted := Headcount{Customers: p.Segments[segment].Size}
+func statedHeadcount(p *design.Protocol, segment int) design.Headcount {
+	counted := design.Headcount{Customers: p.Segments[segment].Size}
 	if p.Household != "" {
 		counted.Households = int(math.Round(float64(counted.Customers) / p.Plan.HouseholdSize))
 		counted.Crowding = p.Plan.HouseholdSize
@@ -174,12 +142,12 @@ func (p *Protocol) statedHeadcount(segment int) Headcount {
 
 // addSegment forecasts each of a segment's variants, and returns the outlook of the one that is expected to earn most.
 // enrolled is nil unless households that are drawn in other segments settle the segment's size.
-func (f *Forecast) addSegment(p *Protocol, segment int, counted Headcount, known bool, enrolled *int) outlook {
+func (f *Forecast) addSegment(p *design.Protocol, segment int, counted design.Headcount, known bool, enrolled *int) outlook {
 	var outlooks []outlook
-	var variants []SegmentForecast
+	var variants []Segment
 	best := 0
 	for i, arm := range p.Segments[segment].Variants() {
-		outlooks = append(outlooks, p.outlook(segment, arm, counted))
+		outlooks = append(outlooks, newOutlook(p, segment, arm, counted))
 		variants = append(variants, outlooks[i].needs(counted, known))
 		if variants[i].ExpectedProfit > variants[best].ExpectedProfit {
 			best = i
@@ -187,20 +155,20 @@ func (f *Forecast) addSegment(p *Protocol, segment int, counted Headcount, known
 	}
 	if known {
 		if _, err := p.RunLengths(segment, counted.Units(), counted.Customers); err != nil {
-			f.warn("too_small", "%s.", capitalized(problem.All(err)[0].Message))
+			f.warn("too_small", "%s.", human.Capitalized(problem.All(err)[0].Message))
 		}
 	}
 
 	sizes := outlooks[best].plannedSizes(&variants[best])
 	if enrolled != nil {
-		sizes = Apportion(*enrolled, p.Segments[segment].Shares())
+		sizes = design.Apportion(*enrolled, p.Segments[segment].Shares())
 	}
 	for i, o := range outlooks {
 		if sizes == nil || sizes[o.arm] == 0 {
 			continue
 		}
 		v := &variants[i]
-		v.PerArm, v.Enrolled = &sizes[o.arm], new(sum(sizes))
+		v.PerArm, v.Enrolled = &sizes[o.arm], new(numeric.Sum(sizes))
 		v.computeChances(o)
 		f.sized = append(f.sized, o.sized(v))
 		if !v.Exploratory {
@@ -218,10 +186,10 @@ func (f *Forecast) addSegment(p *Protocol, segment int, counted Headcount, known
 }
 
 // needs fills in the part of a variant's forecast that does not depend on the planned size.
-func (o outlook) needs(counted Headcount, known bool) SegmentForecast {
+func (o outlook) needs(counted design.Headcount, known bool) Segment {
 	planned := &o.protocol.Segments[o.segment]
 	lift := planned.Arms[o.arm].ExpectedLift
-	s := SegmentForecast{
+	s := Segment{
 		Name: string(planned.Arms[o.arm].Name), Exploratory: planned.Exploratory, Baseline: o.baseline, ExpectedLift: lift,
 		BreakEvenLift: o.economics.BreakEven(o.baseline), ExpectedProfit: o.profit(lift).Value,
 		HouseholdSize: max(counted.Crowding, 1), DesignEffect: o.designEffect, Remedies: []Remedy{}, Curve: []CurvePoint{},
@@ -242,26 +210,26 @@ func (o outlook) allArms(perArm *int) *int {
 	if perArm == nil {
 		return nil
 	}
-	return new(sum(o.protocol.Segments[o.segment].following(o.arm, *perArm)))
+	return new(numeric.Sum(o.protocol.Segments[o.segment].Following(o.arm, *perArm)))
 }
 
-// plannedSizes returns the size of each arm, or nil if nothing settles it. See [SegmentForecast.PerArm].
-func (o outlook) plannedSizes(needs *SegmentForecast) []int {
+// plannedSizes returns the size of each arm, or nil if nothing settles it. See [Segment.PerArm].
+func (o outlook) plannedSizes(needs *Segment) []int {
 	planned := &o.protocol.Segments[o.segment]
-	stated, needed := planned.following(planned.Variants()[0], planned.PerArm), cmp.Or(needs.PerArmToClear, needs.PerArmToDetect)
+	stated, needed := planned.Following(planned.Variants()[0], planned.PerArm), cmp.Or(needs.PerArmToClear, needs.PerArmToDetect)
 	switch {
-	case planned.PerArm > 0 && (needs.Available == nil || sum(stated) <= *needs.Available):
+	case planned.PerArm > 0 && (needs.Available == nil || numeric.Sum(stated) <= *needs.Available):
 		return stated
 	case needs.Available != nil:
-		return Apportion(*needs.Available, planned.Shares())
+		return design.Apportion(*needs.Available, planned.Shares())
 	case needed != nil:
-		return planned.following(o.arm, *needed)
+		return planned.Following(o.arm, *needed)
 	default:
 		return nil
 	}
 }
 
-func (s *SegmentForecast) computeChances(o outlook) {
+func (s *Segment) computeChances(o outlook) {
 	detect := o.costless().chances(s.ExpectedLift, *s.PerArm)
 	s.ChanceDetect = new(min(detect.above+detect.below, 1))
 	if !s.Exploratory {

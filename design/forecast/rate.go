@@ -1,7 +1,10 @@
-package design
+package forecast
 
 import (
 	"math"
+
+	"seglift/design"
+	"seglift/design/internal/numeric"
 
 	"gonum.org/v1/gonum/stat/distuv"
 )
@@ -23,7 +26,7 @@ func (rateSampling) smallSample(o outlook, lift float64, size, ample int) int {
 
 func (rateSampling) nearlyNormal(o outlook, lift float64, perArm int) bool {
 	const mostSkew = 0.12 // the standard error rises and falls with the estimate by the bound times the skewness
-	return !o.small(lift, perArm) && o.sequence().last()*math.Abs(o.skewness(lift, perArm)) <= mostSkew
+	return !o.small(lift, perArm) && o.sequence().Last()*math.Abs(o.skewness(lift, perArm)) <= mostSkew
 }
 
 func (rateSampling) chances(o outlook, lift float64, perArm int, bound float64, early chances) chances {
@@ -39,7 +42,7 @@ func (o outlook) enumerate(lift float64, perArm int, critical float64) chances {
 	var c chances
 	for _, t := range likelyCounts(variant) {
 		for _, g := range controlCounts {
-			variantRate, controlRate, small := Rates(t.Count, g.Count)
+			variantRate, controlRate, small := design.Rates(t.Count, g.Count)
 			profit := o.economics.Profit(variantRate, controlRate)
 			se := math.Sqrt(profit.Variance)
 			margin, _ := o.margins(critical, o.economics.ThirdMoment(variantRate, controlRate), profit.Variance)
@@ -47,15 +50,15 @@ func (o outlook) enumerate(lift float64, perArm int, critical float64) chances {
 			if scatter > 0 && !small {
 				// Given the plain estimate, the adjusted one is normal, and nearer the truth.
 				centre, narrowing := profit.Value+o.gain*(plain.Value-profit.Value), math.Sqrt(1-o.gain)
-				c.above += t.probability * g.probability * upperTail((down*narrowing-centre)/scatter)
-				c.below += t.probability * g.probability * upperTail((up*narrowing+centre)/scatter)
+				c.above += t.probability * g.probability * numeric.UpperTail((down*narrowing-centre)/scatter)
+				c.below += t.probability * g.probability * numeric.UpperTail((up*narrowing+centre)/scatter)
 				continue
 			}
 			nothing := t.Converted+g.Converted == 0 && len(o.protocol.Segments) == 1
-			switch Decide(Evidence{Low: profit.Value - down, High: profit.Value + up, TooFew: nothing}) {
-			case RollOut:
+			switch design.Decide(design.Evidence{Low: profit.Value - down, High: profit.Value + up, TooFew: nothing}) {
+			case design.RollOut:
 				c.above += t.probability * g.probability
-			case KeepGeneric:
+			case design.KeepGeneric:
 				c.below += t.probability * g.probability
 			}
 		}
@@ -64,7 +67,7 @@ func (o outlook) enumerate(lift float64, perArm int, critical float64) chances {
 }
 
 type likelyCount struct {
-	Count
+	design.Count
 	probability float64
 }
 
@@ -72,7 +75,7 @@ type likelyCount struct {
 // hundreds of counts, evenly spaced ones stand for their neighbours.
 func likelyCounts(b distuv.Binomial) []likelyCount {
 	if b.P <= 0 || b.P >= 1 {
-		return []likelyCount{{Count{int(b.N), int(math.Round(b.Mean()))}, 1}}
+		return []likelyCount{{design.Count{Assigned: int(b.N), Converted: int(math.Round(b.Mean()))}, 1}}
 	}
 	const most = 300
 	reach := 5*b.StdDev() + 5
@@ -80,7 +83,7 @@ func likelyCounts(b distuv.Binomial) []likelyCount {
 	stride := 1 + (hi-lo)/most
 	counts := make([]likelyCount, 0, (hi-lo)/stride+1)
 	for converted := lo; converted <= hi; converted += stride {
-		counts = append(counts, likelyCount{Count{int(b.N), converted}, b.Prob(float64(converted)) * float64(stride)})
+		counts = append(counts, likelyCount{design.Count{Assigned: int(b.N), Converted: converted}, b.Prob(float64(converted)) * float64(stride)})
 	}
 	return counts
 }

@@ -1,13 +1,16 @@
-package design
+package forecast
 
 import (
 	"math"
+
+	"seglift/design"
+	"seglift/design/internal/numeric"
 
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
 // SpendOf returns the distribution that sizing assumes for what a buyer brings: log-normal, with this mean and the plan's spread.
-func (p *Plan) SpendOf(mean float64) distuv.LogNormal {
+func SpendOf(p *design.Plan, mean float64) distuv.LogNormal {
 	logVariance := math.Log1p(p.SpendSpread * p.SpendSpread)
 	return distuv.LogNormal{Mu: math.Log(mean) - logVariance/2, Sigma: math.Sqrt(logVariance)}
 }
@@ -46,7 +49,7 @@ func enoughBuyers(customers, rate float64) buyers {
 	}
 	var chance, sum, squares float64
 	for _, likely := range likelyCounts(all) {
-		if share := float64(likely.Converted) / customers; likely.Converted >= SmallCount {
+		if share := float64(likely.Converted) / customers; likely.Converted >= design.SmallCount {
 			chance, sum, squares = chance+likely.probability, sum+likely.probability*share, squares+likely.probability*share*share
 		}
 	}
@@ -63,16 +66,18 @@ func enoughBuyers(customers, rate float64) buyers {
 // approximation can be off by 20 pt. It holds well for all but the largest order, which is averaged over.
 func (o outlook) spendChances(variant, control buyers, n, bound float64) (c chances) {
 	const nodes = 32
-	e, spend, rates := o.economics, o.protocol.Plan.SpendOf(o.economics.Margin), variant.rate+control.rate
-	whoBuys := func(t, g float64) float64 { return e.Profit(Mean{Variance: t}, Mean{Variance: g}).Variance }
+	e, spend, rates := o.economics, SpendOf(o.protocol.Plan, o.economics.Margin), variant.rate+control.rate
+	whoBuys := func(t, g float64) float64 {
+		return e.Profit(design.Mean{Variance: t}, design.Mean{Variance: g}).Variance
+	}
 	dependence := (o.inflation() - 1) * whoBuys(variant.rate*(1-variant.rate), control.rate*(1-control.rate)) / n
 	steadied := o.inflation() * whoBuys(variant.steadied, control.steadied)
 	for node := range nodes {
-		largest := upperQuantile(min(-math.Log((float64(node)+0.5)/nodes)/(n*rates), 0.5))
-		t := customerMoments(spend, largest, variant.rate, e.OfferCost)
-		g := customerMoments(spend, largest, control.rate, 0)
-		profit, variance := t.mean-g.mean-e.ExtraCost, (t.variance+g.variance)/n+dependence
-		covariance, unsteadiness := (t.third-g.third)/(n*n), (t.fourth+g.fourth)/(n*n*n)
+		largest := numeric.UpperQuantile(min(-math.Log((float64(node)+0.5)/nodes)/(n*rates), 0.5))
+		t := numeric.CustomerMoments(spend, largest, variant.rate, e.OfferCost)
+		g := numeric.CustomerMoments(spend, largest, control.rate, 0)
+		profit, variance := t.Mean-g.Mean-e.ExtraCost, (t.Variance+g.Variance)/n+dependence
+		covariance, unsteadiness := (t.Third-g.Third)/(n*n), (t.Fourth+g.Fourth)/(n*n*n)
 		below, above := o.margins(bound, covariance, variance)
 
 		add := func(order, chance float64) { // what the largest order adds to the profit
@@ -80,7 +85,7 @@ func (o outlook) spendChances(variant, control buyers, n, bound float64) (c chan
 			// The chance that the profit exceeds z standard errors, by the delta method.
 			exceeds := func(z float64) float64 {
 				scatter := math.Sqrt(max(variance-steadied-z*covariance/se+z*z*unsteadiness/(4*se*se), 0))
-				return upperTail((z*(se-unsteadiness/(8*se*se*se)) - profit - order) / scatter)
+				return numeric.UpperTail((z*(se-unsteadiness/(8*se*se*se)) - profit - order) / scatter)
 			}
 			c.above += chance * exceeds(bound+below)
 			c.below += chance * (1 - exceeds(-bound-above))
@@ -90,32 +95,4 @@ func (o outlook) spendChances(variant, control buyers, n, bound float64) (c chan
 		add(-order/n, control.rate/rates/nodes)
 	}
 	return c
-}
-
-// moments are a value's mean, variance and third central moment, and the variance of its squared deviation.
-type moments struct{ mean, variance, third, fourth float64 }
-
-// customerMoments are those of what a customer brings who buys at this rate and is paid the offer if they do,
-// leaving out orders whose logarithm is more than largest deviations above its mean.
-func customerMoments(spend distuv.LogNormal, largest, rate, offer float64) moments {
-	var m [5]float64
-	for k := range m {
-		shift := float64(k) * spend.Sigma
-		m[k] = rate * math.Exp(float64(k)*spend.Mu+shift*shift/2) * upperTail(shift-largest)
-	}
-	m = about(m, offer)
-	mean := m[1]
-	m[0] = 1 // those who do not buy bring nothing
-	m = about(m, mean)
-	return moments{mean, m[2], m[3], m[4] - m[2]*m[2]}
-}
-
-// about turns the moments of x into those of x - centre.
-func about(m [5]float64, centre float64) [5]float64 {
-	for done := 1; done < len(m); done++ {
-		for k := len(m) - 1; k >= done; k-- {
-			m[k] -= centre * m[k-1]
-		}
-	}
-	return m
 }

@@ -1,27 +1,31 @@
-package design
+package forecast
 
 import (
 	"math"
+
+	"seglift/design"
+	"seglift/design/internal/numeric"
+	"seglift/design/internal/sequential"
 
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
 // outlook is the sampling model of one variant's comparison with the control, in one segment.
 type outlook struct {
-	protocol     *Protocol
+	protocol     *design.Protocol
 	segment, arm int
 	baseline     float64
-	economics    Economics
+	economics    design.Economics
 	sampling     sampling
 	level        float64
 	// designEffect multiplies the variance of a rate, and adjustment then removes the share gain.
 	designEffect, gain float64
 }
 
-func (p *Protocol) outlook(segment, arm int, counted Headcount) outlook {
+func newOutlook(p *design.Protocol, segment, arm int, counted design.Headcount) outlook {
 	return outlook{
 		protocol: p, segment: segment, arm: arm, baseline: p.Segments[segment].Baseline,
-		economics: p.Economics(segment, arm, counted.Customers), sampling: metrics[p.Metric].sampling, level: p.SegmentLevel(),
+		economics: p.Economics(segment, arm, counted.Customers), sampling: samplingOf(p.Metric), level: p.SegmentLevel(),
 		designEffect: 1 + (max(counted.Crowding, 1)-1)*p.Plan.HouseholdCorrelation, gain: p.Plan.AdjustGain,
 	}
 }
@@ -40,7 +44,7 @@ func (c chances) times(chance float64) chances { return chances{c.above * chance
 
 // costless is the same comparison against no lift at all, rather than against break-even.
 func (o outlook) costless() outlook {
-	o.economics = Economics{Margin: o.economics.Margin}
+	o.economics = design.Economics{Margin: o.economics.Margin}
 	return o
 }
 
@@ -50,8 +54,8 @@ func (o outlook) unadjusted() outlook {
 	return o
 }
 
-func (o outlook) sequence() *sequence {
-	return sequenceFor(o.level, o.protocol.Waves.Count)
+func (o outlook) sequence() *sequential.Test {
+	return sequential.For(o.level, o.protocol.Waves.Count)
 }
 
 func (o outlook) controlPerVariant() float64 {
@@ -62,13 +66,14 @@ func (o outlook) controlPerVariant() float64 {
 func (o outlook) inflation() float64 { return o.designEffect * (1 - o.gain) }
 
 // rates returns the true rates, with the variances of their estimates from arms as large as for one customer of the variant.
-func (o outlook) rates(lift float64) (variant, control Mean) {
+func (o outlook) rates(lift float64) (variant, control design.Mean) {
 	t, g := o.baseline+lift, o.baseline
-	return Mean{t, o.inflation() * t * (1 - t)}, Mean{g, o.inflation() * g * (1 - g) / o.controlPerVariant()}
+	return design.Mean{Value: t, Variance: o.inflation() * t * (1 - t)},
+		design.Mean{Value: g, Variance: o.inflation() * g * (1 - g) / o.controlPerVariant()}
 }
 
 // profit returns the true profit per customer, with the variance of its estimate from arms as large as for one customer of the variant.
-func (o outlook) profit(lift float64) Mean {
+func (o outlook) profit(lift float64) design.Mean {
 	variant, control := o.rates(lift)
 	profit := o.economics.Profit(variant, control)
 	spread := o.sampling.spread(o)
@@ -106,18 +111,18 @@ func (o outlook) arms(lift float64, perArm int) (variant, control distuv.Binomia
 
 func (o outlook) chances(lift float64, perArm int) chances {
 	test, profit, n := o.sequence(), o.profit(lift), float64(perArm)
-	last, drift := test.last(), profit.Value/math.Sqrt(profit.Variance/n)
+	last, drift := test.Last(), profit.Value/math.Sqrt(profit.Variance/n)
 	margin, _ := o.margins(last, o.economics.ThirdMoment(o.rates(lift))/(n*n), profit.Variance/n)
-	c := chances{test.power(drift - margin), test.power(-drift)}
+	c := chances{test.Power(drift - margin), test.Power(-drift)}
 	if o.sampling.nearlyNormal(o, lift, perArm) {
 		return c
 	}
 	// Earlier looks add to the last one what they would in the normal approximation.
-	early := chances{max(c.above-upperTail(last+margin-drift), 0), max(c.below-upperTail(last+drift), 0)}
+	early := chances{max(c.above-numeric.UpperTail(last+margin-drift), 0), max(c.below-numeric.UpperTail(last+drift), 0)}
 	return o.sampling.chances(o, lift, perArm, last, early)
 }
 
-// margins are the [Tolerances.SkewMargins] that the readout will apply.
+// margins are the [design.Tolerances.SkewMargins] that the readout will apply.
 func (o outlook) margins(bound, thirdMoment, variance float64) (below, above float64) {
 	if o.economics.OfferCost == 0 || !o.protocol.AllowsForSkew(o.segment, o.arm) {
 		return 0, 0
@@ -128,7 +133,7 @@ func (o outlook) margins(bound, thirdMoment, variance float64) (below, above flo
 // skewness is that of the estimate of the profit.
 func (o outlook) skewness(lift float64, perArm int) float64 {
 	n := float64(perArm)
-	return skewness(o.economics.ThirdMoment(o.rates(lift))/(n*n), o.profit(lift).Variance/n)
+	return numeric.Skewness(o.economics.ThirdMoment(o.rates(lift))/(n*n), o.profit(lift).Variance/n)
 }
 
 // falseRollOut returns the chance of rolling out when the true lift is exactly break-even. So far
@@ -142,8 +147,8 @@ func (o outlook) falseRollOut(perArm int) float64 {
 	if !o.sampling.nearlyNormal(o, lift, perArm) {
 		return chance
 	}
-	z := upperQuantile(chance)
-	return upperTail(z - skewShift(z, o.skewness(lift, perArm)))
+	z := numeric.UpperQuantile(chance)
+	return numeric.UpperTail(z - numeric.SkewShift(z, o.skewness(lift, perArm)))
 }
 
 // liftFor returns the least true lift that ends in a roll-out with the given chance, if any does.
@@ -153,9 +158,28 @@ func (o outlook) liftFor(chance float64, perArm int) (float64, bool) {
 	for step := 1 / float64(perArm); lo < most; step *= 4 {
 		hi := min(lo+step, most)
 		if reached(hi) {
-			return solve(lo, hi, 1e-4*(hi-lo), reached), true
+			return numeric.Solve(lo, hi, 1e-4*(hi-lo), reached), true
 		}
 		lo = hi
 	}
 	return 0, false
+}
+
+// sampling is how the estimate of a metric scatters, beyond what the normal approximation to its rates says.
+type sampling interface {
+	// spread is the standard deviation of what one conversion earns.
+	spread(o outlook) float64
+	// smallSample corrects a size at which the small-count rule might apply. At the size ample it no longer does.
+	smallSample(o outlook, lift float64, size, ample int) int
+	// nearlyNormal reports whether the normal approximation gives the chances to about a point.
+	nearlyNormal(o outlook, lift float64, perArm int) bool
+	// chances gives them where it does not, from the last look's bound and the chances that earlier looks add.
+	chances(o outlook, lift float64, perArm int, bound float64, early chances) chances
+}
+
+func samplingOf(metric design.Metric) sampling {
+	if metric.InMoney() {
+		return spendSampling{}
+	}
+	return rateSampling{}
 }

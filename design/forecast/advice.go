@@ -1,13 +1,15 @@
-package design
+package forecast
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"seglift/base/human"
 	"seglift/base/problem"
+	"seglift/design"
+	"seglift/design/internal/numeric"
 )
 
 // Remedy is one way out for an under-powered segment.
@@ -28,7 +30,7 @@ func (f *Forecast) warn(code, format string, args ...any) {
 	f.Warnings = append(f.Warnings, problem.Warningf(code, format, args...))
 }
 
-func (f *Forecast) adviseOnSegment(o outlook, s *SegmentForecast) {
+func (f *Forecast) adviseOnSegment(o outlook, s *Segment) {
 	subject := fmt.Sprintf("Segment %q", s.Name)
 	if s.Variant != "" {
 		subject = fmt.Sprintf("In segment %q, %s", s.Name, s.Variant)
@@ -63,10 +65,10 @@ func (f *Forecast) adviseOnSegment(o outlook, s *SegmentForecast) {
 
 // questionLifts warns of a difference of rates that was probably meant as a share of the baseline: one that more than doubles
 // the rate, and is large enough to pass for a relative lift.
-func (f *Forecast) questionLifts(p *Protocol, segment int) {
+func (f *Forecast) questionLifts(p *design.Protocol, segment int) {
 	planned := &p.Plan.Segments[segment]
-	for _, v := range p.Plan.variantsOf(planned) {
-		lift := overridden(planned.ExpectedLift, v.ExpectedLift)
+	for _, v := range p.Plan.VariantsOf(planned) {
+		lift := *cmp.Or(v.ExpectedLift, &planned.ExpectedLift)
 		if v.ExpectedRelativeLift == nil && lift > planned.Baseline && lift >= 0.05 {
 			f.warn("large_lift", "Segment %q expects its rate to go from %s to %s, which is %s more. If you mean %s more, state that as the %s: "+
 				"an expected lift is a difference of rates, so 0.5 pt is 0.005.",
@@ -78,23 +80,23 @@ func (f *Forecast) questionLifts(p *Protocol, segment int) {
 }
 
 // sampleRemedies returns the ways to a large enough sample that the customers can supply, and a sentence on what is needed.
-func (f *Forecast) sampleRemedies(o outlook, s *SegmentForecast) (remedies []Remedy, advice string) {
+func (f *Forecast) sampleRemedies(o outlook, s *Segment) (remedies []Remedy, advice string) {
 	// With small counts or a skewed profit, the formula's size can fall short of the power.
 	perArm := max(*s.PerArmToClear, *s.PerArm)
-	for perArm < maxCount && o.chances(s.ExpectedLift, perArm).above < o.protocol.Power-powerSlack {
+	for perArm < design.MaxCount && o.chances(s.ExpectedLift, perArm).above < o.protocol.Power-powerSlack {
 		perArm += 1 + perArm/20
 	}
 	planned := &o.protocol.Segments[o.segment]
-	sizes, deciding := planned.following(o.arm, perArm), 0
+	sizes, deciding := planned.Following(o.arm, perArm), 0
 	for _, arm := range planned.Deciding() {
 		deciding += sizes[arm]
 	}
-	size := fmt.Sprintf("%s per arm, %s in all", human.Count(sizes[planned.Variants()[0]]), human.Quantity(sum(sizes), "customer"))
+	size := fmt.Sprintf("%s per arm, %s in all", human.Count(sizes[planned.Variants()[0]]), human.Quantity(numeric.Sum(sizes), "customer"))
 	if perDay := o.protocol.Plan.Segments[o.segment].EntriesPerDay; perDay > 0 {
-		advice = fmt.Sprintf("It needs %s: let them enter for %s.", size, human.Quantity(daysToEnter(sum(sizes), perDay), "day"))
+		advice = fmt.Sprintf("It needs %s: let them enter for %s.", size, human.Quantity(daysToEnter(numeric.Sum(sizes), perDay), "day"))
 		return []Remedy{{"larger_sample", advice}}, advice
 	}
-	if s.Available == nil || sum(sizes) <= *s.Available {
+	if s.Available == nil || numeric.Sum(sizes) <= *s.Available {
 		advice = "Enrol " + size + "."
 		return []Remedy{{"larger_sample", advice}}, advice
 	}
@@ -103,7 +105,7 @@ func (f *Forecast) sampleRemedies(o outlook, s *SegmentForecast) (remedies []Rem
 	if deciding <= *s.Available {
 		remedies = append(remedies, Remedy{"larger_sample", advice + " Shrink the arms that get no verdict, such as the holdout."})
 	}
-	if lacking := sum(sizes) - *s.Available; f.othersCouldSupply(s, lacking) {
+	if lacking := numeric.Sum(sizes) - *s.Available; f.othersCouldSupply(s, lacking) {
 		remedies = append(remedies, Remedy{"merge",
 			fmt.Sprintf("Merge it with similar segments of at least %s, and write one campaign for them all.",
 				human.Quantity(lacking, "customer"))})
@@ -111,14 +113,14 @@ func (f *Forecast) sampleRemedies(o outlook, s *SegmentForecast) (remedies []Rem
 	if len(planned.Variants()) > 1 {
 		remedies = append(remedies, Remedy{"fewer_variants", "Test fewer variants: each then gets more customers, and a narrower range."})
 	}
-	if o.protocol.Rule != BestBet {
+	if o.protocol.Rule != design.BestBet {
 		remedies = append(remedies, Remedy{"best_bet", "Register the best bet as the rule: it proves nothing, but decides at any size."})
 	}
 	return remedies, advice
 }
 
 // othersCouldSupply reports whether the segments besides this one are known to hold that many customers.
-func (f *Forecast) othersCouldSupply(s *SegmentForecast, customers int) bool {
+func (f *Forecast) othersCouldSupply(s *Segment, customers int) bool {
 	for _, other := range f.Segments {
 		if other.Name != s.Name && other.Available != nil {
 			customers -= *other.Available
@@ -127,12 +129,12 @@ func (f *Forecast) othersCouldSupply(s *SegmentForecast, customers int) bool {
 	return customers <= 0
 }
 
-func (f *Forecast) adviseOnPlan(p *Protocol) {
-	if !slices.ContainsFunc(p.Segments, func(s SegmentProtocol) bool { return !s.Exploratory }) {
+func (f *Forecast) adviseOnPlan(p *design.Protocol) {
+	if !slices.ContainsFunc(p.Segments, func(s design.SegmentProtocol) bool { return !s.Exploratory }) {
 		f.warn("all_exploratory",
 			"Every segment is exploratory, so only the pooled lift gets a decision. Make confirmatory the segments that you want one for.")
 	}
-	if p.Actions[p.Control] == Holdout && slices.ContainsFunc(p.Guardrails, func(g Guardrail) bool { return g.Tolerance == 0 }) {
+	if p.Actions[p.Control] == design.Holdout && slices.ContainsFunc(p.Guardrails, func(g design.Guardrail) bool { return g.Tolerance == 0 }) {
 		f.warn("guardrail_against_silence", "With no generic arm, guardrails compare each variant with customers who are sent nothing, "+
 			"and who hardly ever unsubscribe or complain. A tolerance of 0 then vetoes nearly any campaign. Set it to the rate that you accept.")
 	}
@@ -151,6 +153,3 @@ func (f *Forecast) adviseOnPlan(p *Protocol) {
 }
 
 func wholePercent(chance float64) string { return human.Percent(math.Round(100*chance) / 100) }
-
-// capitalized starts a sentence with one of our own messages, which begin in ASCII.
-func capitalized(message string) string { return strings.ToUpper(message[:1]) + message[1:] }

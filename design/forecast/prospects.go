@@ -1,4 +1,4 @@
-package design
+package forecast
 
 import (
 	"cmp"
@@ -6,7 +6,10 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"seglift/design"
 	"seglift/design/bet"
+	"seglift/design/internal/numeric"
+	"seglift/design/internal/sequential"
 )
 
 // Prospects is what a test's segments can be expected to yield together. Amounts are for all eligible customers, in one window
@@ -21,7 +24,7 @@ type Prospects struct {
 
 // RuleProspect is what following one rule comes to, on average over the ways in which the test could end.
 type RuleProspect struct {
-	Rule Rule `json:"rule"`
+	Rule design.Rule `json:"rule"`
 	// Earns is its profit if the expected lifts are true, and Risks its loss if no variant lifts anything.
 	Earns float64 `json:"earns"`
 	Risks float64 `json:"risks"`
@@ -29,9 +32,9 @@ type RuleProspect struct {
 
 // PooledProspect is the power of one variant's test over all segments, if the expected lifts are true.
 type PooledProspect struct {
-	Variant       Action  `json:"variant"`
-	ChanceDetect  float64 `json:"chance_detect"`
-	ChanceRollOut float64 `json:"chance_roll_out"`
+	Variant       design.Action `json:"variant"`
+	ChanceDetect  float64       `json:"chance_detect"`
+	ChanceRollOut float64       `json:"chance_roll_out"`
 }
 
 // sizedVariant is one variant in one segment, at the size that is planned.
@@ -41,12 +44,12 @@ type sizedVariant struct {
 }
 
 // sized returns the variant as its forecast has it.
-func (o outlook) sized(s *SegmentForecast) sizedVariant {
+func (o outlook) sized(s *Segment) sizedVariant {
 	return sizedVariant{o, s.ExpectedLift, float64(*s.PerArm), float64(*cmp.Or(s.Available, s.Enrolled))}
 }
 
-// prospects takes the variants that have a size, segment by segment.
-func (p *Protocol) prospects(variants []sizedVariant) *Prospects {
+// newProspects takes the variants that have a size, segment by segment.
+func newProspects(p *design.Protocol, variants []sizedVariant) *Prospects {
 	planned := 0
 	for _, s := range p.Segments {
 		planned += len(s.Variants())
@@ -57,33 +60,36 @@ func (p *Protocol) prospects(variants []sizedVariant) *Prospects {
 	expected := tryRules(p, variants, func(v sizedVariant) float64 { return v.lift })
 	without := tryRules(p, variants, func(sizedVariant) float64 { return 0 })
 	prospects := &Prospects{Possible: expected.possible, Rules: []RuleProspect{
-		{Proven, expected.proven, 0 - without.proven}, {BestBet, expected.bestBet, 0 - without.bestBet},
+		{design.Proven, expected.proven, 0 - without.proven}, {design.BestBet, expected.bestBet, 0 - without.bestBet},
 	}}
-	test := sequenceFor(p.PooledLevel(), p.Waves.Count)
+	test := sequential.For(p.PooledLevel(), p.Waves.Count)
 	for arm := range p.VariantCount() {
-		var lift, profit Mean
+		var lift, profit design.Mean
 		for _, v := range variants {
 			if v.arm == arm {
 				lift, profit = v.addTo(lift, v.costless().profit(v.lift)), v.addTo(profit, v.profit(v.lift))
 			}
 		}
-		drift := func(m Mean) float64 { return m.Value / math.Sqrt(m.Variance) }
-		detect := min(test.power(drift(lift))+test.power(-drift(lift)), 1)
-		prospects.Pooled = append(prospects.Pooled, PooledProspect{p.Actions[arm], detect, test.power(drift(profit))})
+		drift := func(m design.Mean) float64 { return m.Value / math.Sqrt(m.Variance) }
+		detect := min(test.Power(drift(lift))+test.Power(-drift(lift)), 1)
+		prospects.Pooled = append(prospects.Pooled, PooledProspect{p.Actions[arm], detect, test.Power(drift(profit))})
 	}
 	return prospects
 }
 
 // addTo adds to a total, over all eligible customers, an amount for each customer as [outlook.profit] gives it.
-func (v sizedVariant) addTo(total, each Mean) Mean {
-	return Mean{total.Value + v.customers*each.Value, total.Variance + v.customers*v.customers*each.Variance/v.perArm}
+func (v sizedVariant) addTo(total, each design.Mean) design.Mean {
+	return design.Mean{
+		Value:    total.Value + v.customers*each.Value,
+		Variance: total.Variance + v.customers*v.customers*each.Variance/v.perArm,
+	}
 }
 
 type earnings struct{ possible, proven, bestBet float64 }
 
 // ruleTrial is one made-up test. Its estimates are of lifts in conversion, as noisy as the profit that they stand for.
 type ruleTrial struct {
-	protocol *Protocol
+	protocol *design.Protocol
 	variants []sizedVariant
 	// truths hold the true lifts with the variances of their estimates, and profits what those lifts earn.
 	truths, estimates []bet.Effect
@@ -91,7 +97,7 @@ type ruleTrial struct {
 }
 
 // tryRules follows both rules through made-up tests, always the same ones, and returns what they earn on average.
-func tryRules(p *Protocol, variants []sizedVariant, liftOf func(sizedVariant) float64) (mean earnings) {
+func tryRules(p *design.Protocol, variants []sizedVariant, liftOf func(sizedVariant) float64) (mean earnings) {
 	t := ruleTrial{protocol: p, variants: variants, estimates: make([]bet.Effect, len(variants))}
 	for _, v := range variants {
 		profit, worth := v.profit(liftOf(v)), v.economics.Margin-v.economics.OfferCost
@@ -152,5 +158,5 @@ func (t *ruleTrial) follow(beliefs []bet.Effect, bound float64) float64 {
 			seems[v.segment], earns[v.segment] = profit, t.profits[i]*v.customers
 		}
 	}
-	return sum(earns)
+	return numeric.Sum(earns)
 }

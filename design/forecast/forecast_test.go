@@ -1,4 +1,4 @@
-package design
+package forecast
 
 import (
 	"encoding/json"
@@ -13,13 +13,36 @@ import (
 
 	"seglift/base/human"
 	"seglift/base/problem"
+	"seglift/design"
+	"seglift/design/internal/numeric"
 )
 
-const equalArms = head + "arms: {tailored: 1, generic: 1}\n"
+const (
+	head       = "name: spring\nsend_at: 2026-03-02T09:00:00Z\nwindow: 14d\nmargin: 40\nextra_cost: 0.30\n"
+	equalArms  = head + "arms: {tailored: 1, generic: 1}\n"
+	evenOffers = head + "variants: [{name: shipping, offer_cost: 4}, {name: gift, extra_cost: 1.5}]\n" +
+		"arms: {shipping: 3, gift: 3, generic: 3, holdout: 1}\n"
+)
+
+func mustParse(t testing.TB, text string) *design.Plan {
+	t.Helper()
+	p, err := design.Parse([]byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+func near(t *testing.T, what string, got, want, within float64) {
+	t.Helper()
+	if !(math.Abs(got-want) <= within) {
+		t.Errorf("%s: %.8g, want %.8g within %g", what, got, want, within)
+	}
+}
 
 func forecastOf(t testing.TB, text string) *Forecast {
 	t.Helper()
-	f, err := NewForecast(mustParse(t, text), nil)
+	f, err := New(mustParse(t, text), nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -128,7 +151,7 @@ func TestAnOfferDoesNotMakeFalseRollOutsCommon(t *testing.T) {
 	for _, offer := range []int{10, 20, 30} {
 		for _, perArm := range []int{150, 500, 1500, 2500, 10_000} {
 			p := mustParse(t, equalArms+fmt.Sprintf("offer_cost: %d\nsegments: [{name: a, baseline: 0.03}, {name: b}, {name: c}, {name: d}]", offer))
-			if chance := 4 * p.Protocol().outlook(0, 0, Headcount{}).falseRollOut(perArm); chance > 0.031 {
+			if chance := 4 * newOutlook(p.Protocol(), 0, 0, design.Headcount{}).falseRollOut(perArm); chance > 0.031 {
 				t.Errorf("an offer of %d at %d per arm: %g", offer, perArm, chance)
 			}
 		}
@@ -148,7 +171,7 @@ func TestALopsidedTestIsEnumerated(t *testing.T) {
 }
 
 func TestForecastNeedsItsFigures(t *testing.T) {
-	_, err := NewForecast(mustParse(t, head+"segments: [{name: a}, {name: b, baseline: 0.1, fixed_cost: 500}]"), nil)
+	_, err := New(mustParse(t, head+"segments: [{name: a}, {name: b, baseline: 0.1, fixed_cost: 500}]"), nil)
 	if all := problem.All(err); len(all) != 2 || all[0].Field != "segments[0].baseline" || all[1].Field != "segments[1].size" {
 		t.Error(err)
 	}
@@ -156,26 +179,26 @@ func TestForecastNeedsItsFigures(t *testing.T) {
 
 func TestAnyValidPlanHasACoherentForecast(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		p := Defaults()
-		p.Name, p.SendAt, p.Window, p.Margin = "any", p.SendAt.AddDate(2025, 0, 0), Span{Days: 7}, 40
+		p := design.Defaults()
+		p.Name, p.SendAt, p.Window, p.Margin = "any", p.SendAt.AddDate(2025, 0, 0), design.Span{Days: 7}, 40
 		p.ExtraCost = rapid.SampledFrom([]float64{0, 0.3, 100}).Draw(t, "cost")
 		p.OfferCost = rapid.SampledFrom([]float64{0, 5, 39}).Draw(t, "offer")
 		p.Adjust, p.AdjustGain = true, rapid.SampledFrom([]float64{0, 0.9}).Draw(t, "gain")
-		p.Waves.Count = rapid.IntRange(1, MaxWaves).Draw(t, "waves")
+		p.Waves.Count = rapid.IntRange(1, design.MaxWaves).Draw(t, "waves")
 		p.Household = rapid.SampledFrom([]string{"", "home"}).Draw(t, "household")
 		if rapid.Bool().Draw(t, "profit") {
-			p.Metric, p.MarginRate = Profit, 0.3
+			p.Metric, p.MarginRate = design.Profit, 0.3
 			p.SpendSpread = rapid.SampledFrom([]float64{0, 1, 10}).Draw(t, "spread")
 		} else {
 			p.Arms.Generic = rapid.SampledFrom([]float64{1, 45, 4000}).Draw(t, "generic")
 		}
 		baseline := rapid.Float64Range(1e-9, 0.999).Draw(t, "baseline")
 		rate := rapid.Float64Range(0, 0.9999).Draw(t, "tailored rate")
-		p.Segments = []Segment{{
+		p.Segments = []design.Segment{{
 			Name: "s", Baseline: baseline, ExpectedLift: rate - baseline,
-			PerArm: rapid.IntRange(0, maxCount).Draw(t, "per arm"), Size: rapid.IntRange(0, maxCount).Draw(t, "size"),
+			PerArm: rapid.IntRange(0, design.MaxCount).Draw(t, "per arm"), Size: rapid.IntRange(0, design.MaxCount).Draw(t, "size"),
 		}}
-		f, err := NewForecast(&p, nil)
+		f, err := New(&p, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -201,5 +224,82 @@ func BenchmarkForecast(b *testing.B) {
 				forecastOf(b, string(text))
 			}
 		})
+	}
+}
+
+func TestEachVariantIsSizedAtItsOwnCost(t *testing.T) {
+	s := forecastOf(t, evenOffers+"segments: [{name: a, baseline: 0.05, expected_lift: 0.03, size: 30000}]").Segments[0]
+	alone := forecastOf(t, equalArms+"alpha: 0.025\noffer_cost: 4\nsegments: [{name: a, baseline: 0.05, expected_lift: 0.03, per_arm: 9000}]")
+	if s.Variant != "shipping" || *s.PerArm != 9000 || s.Variants[1].PerArmToClear != nil {
+		t.Fatalf("%+v", s)
+	}
+	near(t, "size to clear", float64(*s.PerArmToClear), float64(*alone.Segments[0].PerArmToClear), 0)
+	near(t, "chance of a roll-out", *s.ChanceRollOut, *alone.Segments[0].ChanceRollOut, 1e-12)
+}
+
+func TestProspectsOfOneSegmentHaveAClosedForm(t *testing.T) {
+	f := forecastOf(t, equalArms+"segments: [{name: a, baseline: 0.05, expected_lift: 0.015, size: 8000}]")
+	proven, bestBet, pooled := f.Prospects.Rules[0], f.Prospects.Rules[1], f.Prospects.Pooled[0]
+	near(t, "possible", f.Prospects.Possible, 8000*0.3, 1e-9)
+	near(t, "what proof earns", proven.Earns/2400, *f.Segments[0].ChanceRollOut, 0.025)
+	near(t, "what the bet earns", bestBet.Earns/2400, numeric.UpperTail(-0.0075/math.Sqrt((0.065*0.935+0.05*0.95)/4000)), 0.015)
+	near(t, "what the bet risks", bestBet.Risks/2400, numeric.UpperTail(0.0075/math.Sqrt(2*0.05*0.95/4000)), 0.015)
+	near(t, "pooled power", pooled.ChanceRollOut, *f.Segments[0].ChanceRollOut, 1e-9)
+	near(t, "pooled chance to detect", pooled.ChanceDetect, *f.Segments[0].ChanceDetect, 1e-9)
+	if forecastOf(t, equalArms+"segments: [{name: a, baseline: 0.05}, {name: b, baseline: 0.05, expected_lift: 0.02}]").Prospects != nil {
+		t.Error("a test of no known size has prospects")
+	}
+}
+
+func TestAdviceOnLifts(t *testing.T) {
+	for segment, want := range map[string]bool{
+		"baseline: 7.6%, expected_lift: 10%": true, "baseline: 7.6%, expected_relative_lift: 150%": false,
+		"baseline: 1%, expected_lift: 1.5%": false, "baseline: 30%, expected_lift: 10%": false,
+	} {
+		if got := warns(forecastOf(t, head+"segments: [{name: a, "+segment+"}]"), "large_lift"); got != want {
+			t.Errorf("%s is questioned: %v", segment, got)
+		}
+	}
+	for _, warning := range forecastOf(t, head+"segments: [{name: a, baseline: 0.05, size: 9000}]").Warnings {
+		if strings.Contains(warning.Message, "expect") {
+			t.Errorf("with no expected lift: %s", warning.Message)
+		}
+	}
+}
+
+func TestRemediesAreThoseThatTheListCanSupply(t *testing.T) {
+	const short = "  - {name: a, baseline: 0.05, expected_lift: 0.02, size: %s}\n  - {name: b, baseline: 0.05, expected_lift: 0.04, size: 3000}\n"
+	for size, want := range map[string]string{
+		"60000, per_arm: 1000": "larger_sample exploratory",
+		"14000":                "larger_sample merge best_bet exploratory",
+		"2000":                 "best_bet exploratory",
+	} {
+		var kinds []string
+		for _, remedy := range forecastOf(t, head+"segments:\n"+strings.Replace(short, "%s", size, 1)).Segments[0].Remedies {
+			kinds = append(kinds, remedy.Kind)
+		}
+		if got := strings.Join(kinds, " "); got != want {
+			t.Errorf("at size %s: %s, want %s", size, got, want)
+		}
+	}
+}
+
+func TestAForecastCountsTheDaysOfEntries(t *testing.T) {
+	f, err := New(mustParse(t, head+`trigger: {event: cart_abandoned, until: 2026-03-28T09:00:00Z}
+segments:
+  - {name: s1, baseline: 0.1, expected_lift: 0.03, entries_per_day: 200}
+  - {name: newcomers, baseline: 0.1, expected_lift: 0.03, entries_per_day: 800}`), []design.Headcount{{Customers: 1e6}, {}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	slow := f.Segments[0]
+	if *slow.Available != 26*200 {
+		t.Errorf("%d are expected to enter, want 26 days of 200", *slow.Available)
+	}
+	if days, needed := *slow.EntryDays, *slow.CustomersToClear; days*200 < needed || (days-1)*200 >= needed {
+		t.Errorf("%d entrants take %d days at 200 a day", needed, days)
+	}
+	if *f.Duration.Needed != *slow.EntryDays+14 || !strings.Contains(slow.Remedies[0].Message, "let them enter for") {
+		t.Errorf("the test takes %d days, and the remedy is %v", *f.Duration.Needed, slow.Remedies)
 	}
 }
