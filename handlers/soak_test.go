@@ -112,7 +112,7 @@ func newLoad(t *testing.T, customers int) *load {
 		client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 16}},
 	}
 	segmentation := server.FrozenSegments(t, customers)
-	draft, err := server.Experiments.NewDraft(t.Context(), segmentation.ID)
+	draft, err := server.Drafts.Defaults(t.Context(), segmentation.ID)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -120,9 +120,9 @@ func newLoad(t *testing.T, customers int) *load {
 	for i, s := range draft.Plan.Segments {
 		draft.Plan.Segments[i] = design.Segment{Name: s.Name, Baseline: 0.05, ExpectedLift: 0.02}
 	}
-	experiment, err := server.Experiments.SaveDraft(t.Context(), "", draft)
+	experiment, err := server.Drafts.Save(t.Context(), "", draft)
 	if err == nil {
-		_, err = server.Experiments.Register(t.Context(), experiment.ID)
+		_, err = server.Drafts.Register(t.Context(), experiment.ID)
 	}
 	if err != nil {
 		t.Fatal(err)

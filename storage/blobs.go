@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"seglift/base/problem"
+	"seglift/storage/engine"
 )
 
 // Blob is the id of some bulk data: named parts, such as columns, each a numbered run of chunks.
@@ -25,14 +26,8 @@ type Chunk struct {
 	Data   []byte
 }
 
-const (
-	// flushBytes keeps a transaction short enough that small writes hardly wait behind it.
-	flushBytes = 4 << 20
-	// batchRows keeps an INSERT within both engines' limits on parameters.
-	batchRows = 500
-	// OrphanAge is how long a pending blob may lie untouched before [DB.SweepBlobs] takes it.
-	OrphanAge = time.Hour
-)
+// OrphanAge is how long a pending blob may lie untouched before [DB.SweepBlobs] takes it.
+const OrphanAge = time.Hour
 
 // ErrBlobGone is the failure to read or write what has been deleted meanwhile.
 var ErrBlobGone = problem.Unavailable.Errorf("the stored data was removed while it was in use; try again")
@@ -58,8 +53,8 @@ func (db *DB) PutBlob(ctx context.Context, fill func(w *BlobWriter) error) (Blob
 	switch {
 	case err == nil:
 		return w.id, nil
-	case isOutOfRoom(err):
-		_ = db.reclaim(ctx, "id = ?", w.id) // what it fails to remove is left to SweepBlobs
+	case engine.IsOutOfRoom(err) && db.transaction(ctx) == nil:
+		_ = db.engine.Reclaim(ctx, deletePendingWhere+"id = ?", w.id) // what it fails to remove is left to SweepBlobs
 	default:
 		db.Discard(ctx, w.id)
 	}
@@ -71,7 +66,7 @@ func (w *BlobWriter) Add(ctx context.Context, part string, seq int, data []byte)
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.buffered = append(w.buffered, Chunk{w.id, part, seq, data})
-	if w.size += len(data); w.size < flushBytes {
+	if w.size += len(data); w.size < engine.StepBytes {
 		return nil
 	}
 	return w.flush(ctx)
@@ -79,7 +74,7 @@ func (w *BlobWriter) Add(ctx context.Context, part string, seq int, data []byte)
 
 // AddBytes stores a whole part, such as a JSON document, for [DB.Bytes] to return.
 func (w *BlobWriter) AddBytes(ctx context.Context, part string, data []byte) error {
-	for seq, piece := range slices.Collect(slices.Chunk(data, flushBytes)) {
+	for seq, piece := range slices.Collect(slices.Chunk(data, engine.StepBytes)) {
 		if err := w.Add(ctx, part, seq, piece); err != nil {
 			return err
 		}
@@ -100,8 +95,10 @@ func (w *BlobWriter) flush(ctx context.Context) error {
 	if err := w.writing.Wait(); err != nil {
 		return err
 	}
-	if err := w.db.requireRoom(ctx, w.size); err != nil {
-		return err
+	if w.db.transaction(ctx) == nil {
+		if err := w.db.engine.RequireRoom(ctx, w.size); err != nil {
+			return err
+		}
 	}
 	statement := "INSERT INTO blobs (touched_at, id) VALUES (?, ?)"
 	if w.created {
@@ -121,7 +118,7 @@ func (w *BlobWriter) flush(ctx context.Context) error {
 }
 
 func (db *DB) insertChunks(ctx context.Context, chunks []Chunk) error {
-	for batch := range slices.Chunk(chunks, batchRows) {
+	for batch := range slices.Chunk(chunks, engine.BatchRows) {
 		if err := db.write(ctx).Create(batch).Error; err != nil {
 			return err
 		}
@@ -158,6 +155,17 @@ func (db *DB) SweepBlobs(ctx context.Context) error {
 	return db.deletePending(ctx, "touched_at < ?", db.Now().Add(-OrphanAge))
 }
 
+const deletePendingWhere = "DELETE FROM blobs WHERE NOT published AND "
+
+// deletePending removes the pending blobs that meet a condition, even from a full disk.
+func (db *DB) deletePending(ctx context.Context, condition string, args ...any) error {
+	err := db.write(ctx).Exec(deletePendingWhere+condition, args...).Error
+	if engine.IsOutOfRoom(err) && db.transaction(ctx) == nil {
+		return db.engine.Reclaim(ctx, deletePendingWhere+condition, args...)
+	}
+	return err
+}
+
 // Chunks returns a part's chunks in order, as they were at one instant. A part that was never
 // added has none, but a blob that has been deleted is an error.
 func (db *DB) Chunks(ctx context.Context, blob Blob, part string) ([][]byte, error) {
@@ -170,12 +178,12 @@ func (db *DB) Chunks(ctx context.Context, blob Blob, part string) ([][]byte, err
 	for rows.Next() {
 		var data []byte
 		if err := rows.Scan(&data); err != nil {
-			return nil, explain(err)
+			return nil, engine.Explain(err)
 		}
 		chunks = append(chunks, data)
 	}
 	if err := rows.Err(); err != nil || len(chunks) > 0 {
-		return chunks, explain(err)
+		return chunks, engine.Explain(err)
 	}
 	var found int64
 	if err := db.read(ctx).Table("blobs").Where("id = ?", blob).Count(&found).Error; err != nil || found > 0 {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 
 	"seglift/base/problem"
 	"seglift/storage"
+	"seglift/storage/engine"
 	"seglift/storage/storagetest"
 )
 
@@ -23,13 +25,6 @@ func pendingText(t *testing.T, db *storage.DB, text string) storage.Blob {
 	t.Helper()
 	blob, err := putText(t.Context(), db, text)
 	must(t, err)
-	return blob
-}
-
-func publishedText(t *testing.T, db *storage.DB, text string) storage.Blob {
-	t.Helper()
-	blob := pendingText(t, db, text)
-	must(t, db.Publish(t.Context(), blob))
 	return blob
 }
 
@@ -63,8 +58,8 @@ func TestPartsReadBack(t *testing.T) {
 func TestPublishedChunksAreFrozen(t *testing.T) {
 	location := storagetest.Location(t)
 	db := storagetest.Open(t, location, storage.Options{})
-	blob := publishedText(t, db, "first")
-	if err := db.RewriteChunk(t.Context(), blob, "text", 0, []byte("second")); !errors.Is(err, storage.ErrFrozen) {
+	blob := storagetest.PublishedText(t, db, "first")
+	if err := db.RewriteChunk(t.Context(), blob, "text", 0, []byte("second")); !errors.Is(err, engine.ErrFrozen) {
 		t.Errorf("rewriting outside an erasure: %v", err)
 	}
 	for _, statement := range []string{
@@ -83,7 +78,7 @@ func TestPublishedChunksAreFrozen(t *testing.T) {
 func TestSweepTakesOnlyOldOrphans(t *testing.T) {
 	now := time.Now()
 	db := storagetest.Open(t, storagetest.Location(t), storage.Options{Now: func() time.Time { return now }})
-	kept, orphan := publishedText(t, db, "kept"), pendingText(t, db, "orphan")
+	kept, orphan := storagetest.PublishedText(t, db, "kept"), pendingText(t, db, "orphan")
 	now = now.Add(storage.OrphanAge + time.Second)
 	recent := pendingText(t, db, "recent")
 	must(t, db.SweepBlobs(t.Context()))
@@ -101,7 +96,7 @@ func TestSweepTakesOnlyOldOrphans(t *testing.T) {
 func TestErasedBytesLeaveTheFiles(t *testing.T) {
 	path := storagetest.SQLite(t)
 	db := storagetest.Open(t, path, storage.Options{})
-	blob := publishedText(t, db, strings.Repeat("ann@example.com,", 1000))
+	blob := storagetest.PublishedText(t, db, strings.Repeat("ann@example.com,", 1000))
 	pendingText(t, db, "an unfinished upload with ann@example.com")
 	must(t, db.Erase(t.Context(), func(ctx context.Context) error {
 		return db.RewriteBytes(ctx, blob, "text", []byte("nobody"))
@@ -120,7 +115,7 @@ func TestErasedBytesLeaveTheFiles(t *testing.T) {
 
 func TestDeriveStartsOverAfterAnErasure(t *testing.T) {
 	db := storagetest.New(t)
-	source := publishedText(t, db, "ann")
+	source := storagetest.PublishedText(t, db, "ann")
 	var derived storage.Blob
 	must(t, db.Derive(t.Context(), func(ctx context.Context) error {
 		text, err := db.Bytes(ctx, source, "text")
@@ -138,7 +133,7 @@ func TestDeriveStartsOverAfterAnErasure(t *testing.T) {
 
 func TestFullDiskIsExplainedAndRecovers(t *testing.T) {
 	db := storagetest.Open(t, storagetest.SQLite(t), storage.Options{})
-	kept, large := publishedText(t, db, "kept"), strings.Repeat("x", 10<<20)
+	kept, large := storagetest.PublishedText(t, db, "kept"), strings.Repeat("x", 10<<20)
 	must(t, db.LimitSize(7<<20)) // room for the first of three chunks
 	if _, err := putText(t.Context(), db, large); problem.KindOf(err) != problem.Unavailable || !strings.Contains(err.Error(), "disk is full") {
 		t.Errorf("got %v", err)
@@ -146,7 +141,34 @@ func TestFullDiskIsExplainedAndRecovers(t *testing.T) {
 	if got, err := db.Bytes(t.Context(), kept, "text"); string(got) != "kept" {
 		t.Errorf("got %q, %v", got, err)
 	}
-	publishedText(t, db, large[:4<<20]) // fits only if the failed write gave its room back
+	storagetest.PublishedText(t, db, large[:4<<20]) // fits only if the failed write gave its room back
 	must(t, db.LimitSize(1<<30))
-	publishedText(t, db, large)
+	storagetest.PublishedText(t, db, large)
+}
+
+func TestAnErasureDoesItsSlowWorkOnceAndBeforeItsTransaction(t *testing.T) {
+	db, ctx := storagetest.New(t), t.Context()
+	blob, slowRuns := storagetest.PublishedText(t, db, "before"), 0
+	work := func(ctx context.Context) error {
+		_, err := storage.Rehearsed(ctx, "text", func(ctx context.Context) (int, error) {
+			slowRuns++
+			// Inside the transaction, this write of somebody else's would wait for ever.
+			must(t, db.AddToInbox(t.Context(), &storage.InboxEntry{Data: []byte("event")}))
+			return 0, db.RewriteBytes(ctx, blob, "text", []byte("after"))
+		})
+		return err
+	}
+	state := func() string {
+		text, err := db.Bytes(ctx, blob, "text")
+		must(t, err)
+		return fmt.Sprint(string(text), " ", slowRuns)
+	}
+	must(t, db.Rehearse(ctx, work))
+	if state() != "before 1" {
+		t.Errorf("after a rehearsal: %s", state())
+	}
+	must(t, db.Erase(ctx, work))
+	if state() != "after 2" {
+		t.Errorf("after the erasure: %s", state())
+	}
 }

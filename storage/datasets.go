@@ -88,7 +88,7 @@ func (db *DB) swapBlob(ctx context.Context, update *gorm.DB, old, next Blob) err
 }
 
 // DeleteDataset deletes a dataset with its segmentations, frozen ones too.
-// It fails with [ErrReference] while anything else refers to them.
+// It fails with [engine.ErrReference] while anything else refers to them.
 func (db *DB) DeleteDataset(ctx context.Context, dataset *Dataset) error {
 	return db.WriteLocked(ctx, VersionsLock, func(ctx context.Context) error {
 		if err := db.releaseVersion(ctx, dataset); err != nil {

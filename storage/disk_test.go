@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"seglift/storage/engine"
 )
 
 func TestABlobThatDoesNotFitGivesItsRoomBack(t *testing.T) {
@@ -33,7 +35,7 @@ func TestABlobThatDoesNotFitGivesItsRoomBack(t *testing.T) {
 	if err := db.write(ctx).Exec("PRAGMA max_page_count = 2048").Error; err != nil {
 		t.Fatal(err)
 	}
-	if err := put(40 << 20); !errors.Is(err, errFull) {
+	if err := put(40 << 20); !errors.Is(err, engine.ErrFull) {
 		t.Fatalf("got %v, want a full disk", err)
 	}
 	if after := onDisk(); after > before {
@@ -41,23 +43,5 @@ func TestABlobThatDoesNotFitGivesItsRoomBack(t *testing.T) {
 	}
 	if err := put(20 << 20); err != nil {
 		t.Errorf("a blob that fits was refused: %v", err)
-	}
-}
-
-func TestClosingLeavesWhatAStartOnAFullDiskNeeds(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "seglift.db")
-	db, err := Open(t.Context(), path, Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := db.Close(); err != nil {
-		t.Fatal(err)
-	}
-	if index, err := os.Stat(path + "-shm"); err != nil || index.Size() == 0 {
-		t.Errorf("the log's index is gone: %v", err)
-	}
-	// An empty log cannot be replayed over a backup that is restored in the database's place.
-	if log, err := os.Stat(path + "-wal"); err != nil || log.Size() > 0 {
-		t.Errorf("the log is not there and empty: %v, %v", log, err)
 	}
 }

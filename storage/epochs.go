@@ -87,7 +87,7 @@ func (db *DB) readEpochs(ctx context.Context) (map[Epoch]int64, error) {
 		Name  Epoch
 		Value int64
 	}
-	if err := db.reader.WithContext(ctx).Table("epochs").Find(&rows).Error; err != nil {
+	if err := db.engine.Reader.WithContext(ctx).Table("epochs").Find(&rows).Error; err != nil {
 		return nil, err
 	}
 	values := make(map[Epoch]int64, len(rows))

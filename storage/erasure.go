@@ -7,6 +7,7 @@ import (
 	"gorm.io/gorm/clause"
 
 	"seglift/base/problem"
+	"seglift/storage/engine"
 )
 
 var errSourcesErased = problem.Unavailable.Errorf("a customer was erased while this was being prepared; try again")
@@ -55,17 +56,13 @@ func (db *DB) Erase(ctx context.Context, work func(ctx context.Context) error) e
 	return db.Scrub(ctx)
 }
 
-// thawed lifts the triggers' guard on erasable data, for the context's transaction alone:
-// the row that lifts it is gone before anyone else could see it.
+// thawed runs work that changes erasable data, in the context's transaction.
 func (db *DB) thawed(ctx context.Context, work func(ctx context.Context) error) error {
-	if err := db.write(ctx).Exec("INSERT INTO thaw (lifted) VALUES (TRUE)").Error; err != nil {
-		return err
-	}
-	if err := work(ctx); err != nil {
-		return err
-	}
-	return db.write(ctx).Exec("DELETE FROM thaw").Error
+	return engine.Thawed(db.write(ctx), func() error { return work(ctx) })
 }
+
+// Scrub clears deleted bytes from the database's files, while other writes go on. Call it outside any transaction.
+func (db *DB) Scrub(ctx context.Context) error { return db.engine.Scrub(context.WithoutCancel(ctx)) }
 
 type sourcesKey struct{}
 

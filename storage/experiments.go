@@ -164,17 +164,17 @@ func (e *Experiment) findPredecessors(among []*Experiment) {
 	slices.SortFunc(e.Predecessors, func(a, b analysis.Predecessor) int { return a.CancelledAt.Compare(b.CancelledAt) })
 }
 
-// SaveExperiment stores an experiment's own row. It gives [ErrFrozen] if the stored one is registered.
+// SaveExperiment stores an experiment's own row. It gives [engine.ErrFrozen] if the stored one is registered.
 func (db *DB) SaveExperiment(ctx context.Context, e *Experiment) error {
 	return db.publishing(ctx, e.BlobID, func(tx *gorm.DB) *gorm.DB { return tx.Omit(clause.Associations).Save(e) })
 }
 
-// DeleteExperiment removes a draft. It gives [ErrFrozen] for a registered experiment.
+// DeleteExperiment removes a draft. It gives [engine.ErrFrozen] for a registered experiment.
 func (db *DB) DeleteExperiment(ctx context.Context, id string) error {
 	return db.write(ctx).Delete(&Experiment{ID: id}).Error
 }
 
-// AddAmendment stores an amendment. It gives [ErrFrozen] once the experiment is closed.
+// AddAmendment stores an amendment. It gives [engine.ErrFrozen] once the experiment is closed.
 func (db *DB) AddAmendment(ctx context.Context, amendment Amendment) error {
 	return db.write(ctx).Create(&amendment).Error
 }
@@ -189,7 +189,7 @@ func (db *DB) AddStop(ctx context.Context, stop Stop) error {
 	return db.write(ctx).Clauses(clause.OnConflict{DoNothing: true}).Create(&stop).Error
 }
 
-// LiftStop deletes a stop. It gives [ErrFrozen] once the experiment is closed.
+// LiftStop deletes a stop. It gives [engine.ErrFrozen] once the experiment is closed.
 func (db *DB) LiftStop(ctx context.Context, stop Stop) error {
 	return db.write(ctx).Delete(&stop).Error
 }
@@ -209,7 +209,7 @@ func (db *DB) WithdrawOutcomes(ctx context.Context, experimentID string) error {
 	return db.deleteWithBlobs(ctx, "DELETE FROM supplied_outcomes WHERE experiment_id = ?", experimentID)
 }
 
-// AddReadout publishes a readout. It gives [ErrDuplicate] if that revision exists.
+// AddReadout publishes a readout. It gives [engine.ErrDuplicate] if that revision exists.
 func (db *DB) AddReadout(ctx context.Context, readout Readout) error {
 	return db.createPublishing(ctx, readout.BlobID, &readout)
 }
@@ -219,7 +219,7 @@ func (db *DB) AddRollout(ctx context.Context, rollout Rollout) error {
 	return db.write(ctx).Create(&rollout).Error
 }
 
-// AddCohort publishes a cohort. It gives [ErrDuplicate] if one has that number.
+// AddCohort publishes a cohort. It gives [engine.ErrDuplicate] if one has that number.
 func (db *DB) AddCohort(ctx context.Context, cohort Cohort) error {
 	return db.createPublishing(ctx, cohort.BlobID, &cohort)
 }

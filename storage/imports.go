@@ -28,7 +28,7 @@ func (db *DB) AddImport(ctx context.Context, record Import) error {
 	return db.write(ctx).Create(&record).Error
 }
 
-// AddArchival archives a test. It gives [ErrDuplicate] if that has been done.
+// AddArchival archives a test. It gives [engine.ErrDuplicate] if that has been done.
 func (db *DB) AddArchival(ctx context.Context, archival Archival) error {
 	return db.write(ctx).Create(&archival).Error
 }

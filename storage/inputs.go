@@ -20,7 +20,7 @@ func (db *DB) CountedInput(ctx context.Context, experimentID string) (inputs Cou
 	return inputs, err
 }
 
-// ReplaceCountedInput publishes a test's inputs in place of an earlier revision's. It gives [ErrDuplicate] if it has as late ones.
+// ReplaceCountedInput publishes a test's inputs in place of an earlier revision's. It gives [engine.ErrDuplicate] if it has as late ones.
 func (db *DB) ReplaceCountedInput(ctx context.Context, inputs CountedInput) error {
 	return db.Write(ctx, func(ctx context.Context) error {
 		const earlier = "DELETE FROM counted_inputs WHERE experiment_id = ? AND revision < ?"

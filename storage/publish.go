@@ -2,7 +2,6 @@ package storage
 
 import (
 	"context"
-	"database/sql"
 
 	"gorm.io/gorm"
 )
@@ -35,13 +34,4 @@ func (db *DB) deleteWithBlobs(ctx context.Context, statement string, args ...any
 		}
 	}
 	return nil
-}
-
-// snapshot runs queries that must all see the database at one instant. Inside a [DB.Write] they
-// see what that does, so hold the lock that keeps their rows still.
-func (db *DB) snapshot(ctx context.Context, queries func(tx *gorm.DB) error) error {
-	if db.transaction(ctx) != nil {
-		return queries(db.read(ctx))
-	}
-	return explain(db.read(ctx).Transaction(queries, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true}))
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"seglift/storage/engine"
+
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 )
@@ -58,7 +60,7 @@ func appendRows[Row any](ctx context.Context, db *DB, rows []Row) error {
 	}
 	return db.WriteLocked(ctx, refusalLock, func(ctx context.Context) error {
 		var added int64
-		for batch := range slices.Chunk(rows, batchRows) {
+		for batch := range slices.Chunk(rows, engine.BatchRows) {
 			result := db.write(ctx).Clauses(clause.OnConflict{DoNothing: true}).Create(slices.Clone(batch))
 			if result.Error != nil {
 				return result.Error
@@ -159,7 +161,7 @@ func (db *DB) MarkRefusals(ctx context.Context, origin string) (RefusalMark, err
 // DeleteRefusalsTo withdraws the marked refusals.
 func (db *DB) DeleteRefusalsTo(ctx context.Context, mark RefusalMark) error {
 	return db.WriteLocked(ctx, refusalLock, func(ctx context.Context) error {
-		for ids := range slices.Chunk(mark.lists, batchRows) {
+		for ids := range slices.Chunk(mark.lists, engine.BatchRows) {
 			if err := db.deleteRefusalLists(ctx, "id IN ?", ids); err != nil {
 				return err
 			}
@@ -184,7 +186,7 @@ func (db *DB) RefusalsAndLinksOf(ctx context.Context, keys []string) ([]Refusal,
 
 func rowsWithKeys[Row any](ctx context.Context, db *DB, keys []string, id func(Row) int64) (found []Row, err error) {
 	seen := map[int64]bool{}
-	for batch := range slices.Chunk(keys, batchRows) {
+	for batch := range slices.Chunk(keys, engine.BatchRows) {
 		rows, err := all[Row](db.read(ctx).Where("customer_id IN ? OR address IN ?", batch, batch))
 		if err != nil {
 			return nil, err
@@ -207,7 +209,7 @@ func (db *DB) DeleteRefusalsAndLinks(ctx context.Context, refusals []Refusal, li
 }
 
 func deleteRows[Row any](ctx context.Context, db *DB, rows []Row) error {
-	for batch := range slices.Chunk(rows, batchRows) {
+	for batch := range slices.Chunk(rows, engine.BatchRows) {
 		if err := db.write(ctx).Delete(&batch).Error; err != nil {
 			return err
 		}

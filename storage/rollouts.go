@@ -35,12 +35,12 @@ type MeasurementSummary struct {
 	Losing map[string]design.Action `json:"losing,omitempty"`
 }
 
-// AddRolloutChange stores a change. It gives [ErrDuplicate] if one has that number.
+// AddRolloutChange stores a change. It gives [engine.ErrDuplicate] if one has that number.
 func (db *DB) AddRolloutChange(ctx context.Context, change RolloutChange) error {
 	return db.write(ctx).Create(&change).Error
 }
 
-// AddMeasurement publishes a measurement. It gives [ErrDuplicate] if one has that number.
+// AddMeasurement publishes a measurement. It gives [engine.ErrDuplicate] if one has that number.
 func (db *DB) AddMeasurement(ctx context.Context, measurement Measurement) error {
 	return db.createPublishing(ctx, measurement.BlobID, &measurement)
 }

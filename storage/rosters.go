@@ -8,7 +8,7 @@ type Roster struct {
 	BlobID       Blob
 }
 
-// ReplaceRoster publishes a test's roster in place of any earlier one. It gives [ErrFrozen] once the test is closed.
+// ReplaceRoster publishes a test's roster in place of any earlier one. It gives [engine.ErrFrozen] once the test is closed.
 func (db *DB) ReplaceRoster(ctx context.Context, roster Roster) error {
 	return db.Write(ctx, func(ctx context.Context) error {
 		if err := db.deleteWithBlobs(ctx, "DELETE FROM rosters WHERE experiment_id = ?", roster.ExperimentID); err != nil {

@@ -6,6 +6,8 @@ import (
 	"database/sql"
 	"errors"
 
+	"seglift/storage/engine"
+
 	"gorm.io/gorm"
 )
 
@@ -28,18 +30,18 @@ func (db *DB) read(ctx context.Context) *gorm.DB {
 	if tx := db.transaction(ctx); tx != nil {
 		return tx.WithContext(ctx)
 	}
-	return db.reader.WithContext(ctx)
+	return db.engine.Reader.WithContext(ctx)
 }
 
 // write starts a change: in the context's transaction if it has one, else as one of its own.
 func (db *DB) write(ctx context.Context) *gorm.DB {
 	if isRehearsing(ctx) {
-		return db.writer.Session(&gorm.Session{Context: ctx, DryRun: true})
+		return db.engine.Writer.Session(&gorm.Session{Context: ctx, DryRun: true})
 	}
 	if tx := db.transaction(ctx); tx != nil {
 		return tx.WithContext(ctx)
 	}
-	return db.writer.WithContext(ctx)
+	return db.engine.Writer.WithContext(ctx)
 }
 
 // Write runs work in one transaction, which is durable once Write returns nil. Inside another
@@ -52,9 +54,9 @@ func (db *DB) Write(ctx context.Context, work func(ctx context.Context) error) e
 	if db.transaction(ctx) != nil {
 		return work(ctx)
 	}
-	tx := &transaction{DB: db.writer.WithContext(ctx).Begin()}
+	tx := &transaction{DB: db.engine.Writer.WithContext(ctx).Begin()}
 	if tx.Error != nil {
-		return explain(tx.Error)
+		return engine.Explain(tx.Error)
 	}
 	defer tx.Rollback() // does nothing after a commit
 	ctx = context.WithValue(ctx, transactionKey{db}, tx)
@@ -63,7 +65,7 @@ func (db *DB) Write(ctx context.Context, work func(ctx context.Context) error) e
 	}
 	err := work(ctx)
 	if err == nil {
-		err = explain(tx.Commit().Error)
+		err = engine.Explain(tx.Commit().Error)
 		if tx.raisedEpoch { // even on failure: a commit whose reply was lost may have happened
 			db.epochs.forget()
 		}
@@ -79,6 +81,15 @@ func (db *DB) Write(ctx context.Context, work func(ctx context.Context) error) e
 	return err
 }
 
+// snapshot runs queries that must all see the database at one instant. Inside a [DB.Write] they
+// see what that does, so hold the lock that keeps their rows still.
+func (db *DB) snapshot(ctx context.Context, queries func(tx *gorm.DB) error) error {
+	if db.transaction(ctx) != nil {
+		return queries(db.read(ctx))
+	}
+	return db.engine.Snapshot(ctx, queries)
+}
+
 // AfterCommit calls do once the context's transaction has committed, or at once if it has none.
 func (db *DB) AfterCommit(ctx context.Context, do func()) {
 	if tx := db.transaction(ctx); tx != nil {
@@ -92,10 +103,8 @@ func (db *DB) AfterCommit(ctx context.Context, do func()) {
 // transactions hold the same lock at once, and each sees what the one before it wrote.
 func (db *DB) WriteLocked(ctx context.Context, lock Lock, work func(ctx context.Context) error) error {
 	return db.Write(ctx, func(ctx context.Context) error {
-		if !db.isSQLite() { // whose single writer is a lock already
-			if _, err := db.write(ctx).Statement.ConnPool.ExecContext(ctx, advisoryLock, string(lock)); err != nil {
-				return explain(err)
-			}
+		if err := db.engine.Lock(db.write(ctx), string(lock)); err != nil {
+			return err
 		}
 		return work(ctx)
 	})

@@ -76,7 +76,7 @@ func (db *DB) releaseVersion(ctx context.Context, dataset *Dataset) error {
 }
 
 // DeleteRefreshes deletes the refreshes of a list, so that its versions can be deleted in any order.
-// It fails with [ErrReference] while anything refers to one.
+// It fails with [engine.ErrReference] while anything refers to one.
 func (db *DB) DeleteRefreshes(ctx context.Context, listID string) error {
 	return db.WriteLocked(ctx, VersionsLock, func(ctx context.Context) error {
 		refreshes, err := all[Segmentation](db.segmentations(ctx).

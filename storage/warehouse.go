@@ -11,7 +11,7 @@ type WarehouseSource struct {
 	EventsQuery    string
 }
 
-// SaveWarehouseSource adds or replaces a source. It gives [ErrDuplicate] if another has its name.
+// SaveWarehouseSource adds or replaces a source. It gives [engine.ErrDuplicate] if another has its name.
 func (db *DB) SaveWarehouseSource(ctx context.Context, source *WarehouseSource) error {
 	return db.write(ctx).Save(source).Error
 }

@@ -3,9 +3,9 @@ package main
 import (
 	"fmt"
 
-	"github.com/spf13/cobra"
+	"seglift/storage/backup"
 
-	"seglift/storage"
+	"github.com/spf13/cobra"
 )
 
 func backupCommand() *cobra.Command {
@@ -22,7 +22,7 @@ serve a copy of it with --db, or load it into PostgreSQL with "seglift move".`,
 	}
 	database := databaseFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := storage.Backup(cmd.Context(), database.location, args[0]); err != nil {
+		if err := backup.Write(cmd.Context(), database.location, args[0]); err != nil {
 			return err
 		}
 		_, err := fmt.Fprintf(stdout(cmd), "Backed up to %s.\n", args[0])

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"seglift/base/human"
-	"seglift/storage"
+	"seglift/storage/backup"
 )
 
 func moveCommand() *cobra.Command {
@@ -23,7 +23,7 @@ To keep the password off the command line, put it in PGPASSWORD or ~/.pgpass.`,
 	}
 	database := databaseFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		rows, err := storage.Move(cmd.Context(), database.location, args[0])
+		rows, err := backup.Move(cmd.Context(), database.location, args[0])
 		if err != nil {
 			return err
 		}

@@ -14,7 +14,7 @@ import (
 	"seglift/handlers/handlerstest"
 	"seglift/internal/app/apptest"
 	"seglift/internal/auth"
-	"seglift/internal/experiments"
+	"seglift/internal/drafts"
 )
 
 // BenchmarkEntries times durable entries of newcomers from 64 callers over loopback, client included.
@@ -28,9 +28,9 @@ func BenchmarkEntries(b *testing.B) {
 	plan.Trigger = &design.Trigger{Event: "signup", Until: plan.SendAt.AddDate(0, 1, 0)}
 	plan.Segments = append(plan.Segments, design.Segment{Name: design.Newcomers})
 	server.Clock.Set(plan.SendAt.AddDate(0, 0, -1))
-	e, err := server.Experiments.SaveDraft(b.Context(), "", experiments.Draft{SegmentationID: server.FrozenSegments(b, 100_000).ID, Plan: plan})
+	e, err := server.Drafts.Save(b.Context(), "", drafts.Draft{SegmentationID: server.FrozenSegments(b, 100_000).ID, Plan: plan})
 	if err == nil {
-		_, err = server.Experiments.Register(b.Context(), e.ID)
+		_, err = server.Drafts.Register(b.Context(), e.ID)
 	}
 	if err != nil {
 		b.Fatal(err)

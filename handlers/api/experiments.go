@@ -10,6 +10,7 @@ import (
 
 	"seglift/design"
 	"seglift/internal/auth"
+	"seglift/internal/drafts"
 	"seglift/internal/experiments"
 )
 
@@ -47,22 +48,22 @@ func (s *server) experimentRoutes() {
 	const tag = "Experiments"
 	s.huma.OpenAPI().Components.Schemas.RegisterTypeAlias(reflect.TypeFor[design.Shares](), reflect.TypeFor[map[string]float64]())
 	handle(s, auth.Read, experimentOperation(tag, "preview-experiment", http.MethodPost, "/preview", "Forecast a plan against its segments' real sizes, storing nothing"),
-		func(ctx context.Context, in *struct{ Body draftRequest }) (*reply[*experiments.Preview], error) {
+		func(ctx context.Context, in *struct{ Body draftRequest }) (*reply[*drafts.Preview], error) {
 			draft, err := s.draftOf(ctx, in.Body)
 			if err != nil {
 				return nil, err
 			}
-			return replyWith(s.app.Experiments.Preview(ctx, draft))
+			return replyWith(s.app.Drafts.Preview(ctx, draft))
 		})
 	handle(s, auth.Read, experimentOperation(tag, "suggest-figures", http.MethodPost, "/suggestions",
 		"Suggest a plan's figures from the order log and from earlier tests, storing nothing"),
-		func(ctx context.Context, in *struct{ Body draftRequest }) (*reply[*experiments.Suggestions], error) {
+		func(ctx context.Context, in *struct{ Body draftRequest }) (*reply[*drafts.Suggestions], error) {
 			in.Body.Unfinished = true
 			draft, err := s.draftOf(ctx, in.Body)
 			if err != nil {
 				return nil, err
 			}
-			return replyWith(s.app.Experiments.Suggest(ctx, draft))
+			return replyWith(s.app.Drafts.Suggest(ctx, draft))
 		})
 	handle(s, auth.Manage, experimentOperation(tag, "create-experiment", http.MethodPost, "", "Save a draft"),
 		func(ctx context.Context, in *struct{ Body draftRequest }) (*experimentReply, error) {
@@ -79,22 +80,22 @@ func (s *server) experimentRoutes() {
 		})
 	handle(s, auth.Manage, experimentOperation(tag, "update-experiment", http.MethodPut, "/{id}", "Replace a draft"),
 		func(ctx context.Context, in *toID[draftRequest]) (*experimentReply, error) {
-			if err := s.app.Experiments.RequireDraft(ctx, in.ID); err != nil { // before its faults, which correcting would not help
+			if err := s.app.Drafts.RequireDraft(ctx, in.ID); err != nil { // before its faults, which correcting would not help
 				return nil, err
 			}
 			return s.saveDraft(ctx, in.ID, in.Body)
 		})
 	handle(s, auth.Manage, experimentOperation(tag, "delete-experiment", http.MethodDelete, "/{id}", "Delete a draft"),
 		func(ctx context.Context, in *experimentPath) (*struct{}, error) {
-			return nil, s.app.Experiments.DeleteDraft(ctx, in.ID)
+			return nil, s.app.Drafts.Delete(ctx, in.ID)
 		})
 	handle(s, auth.Manage, experimentOperation(tag, "copy-experiment", http.MethodPost, "/{id}/copy", "Start a draft from this test's plan"),
 		func(ctx context.Context, in *experimentPath) (*experimentReply, error) {
-			return replyWith(s.app.Experiments.Copy(ctx, in.ID))
+			return replyWith(s.app.Drafts.Copy(ctx, in.ID))
 		})
 	handle(s, auth.Manage, experimentOperation(tag, "register-experiment", http.MethodPost, "/{id}/register", "Lock the plan and assign the customers; a repeat draws nothing new"),
 		func(ctx context.Context, in *experimentPath) (*experimentReply, error) {
-			return replyWith(s.app.Experiments.Register(ctx, in.ID))
+			return replyWith(s.app.Drafts.Register(ctx, in.ID))
 		})
 	handle(s, auth.Manage, experimentOperation(tag, "amend-experiment", http.MethodPost, "/{id}/amendments", "Move the send time"),
 		func(ctx context.Context, in *toID[amendRequest]) (*experimentReply, error) {
@@ -107,25 +108,25 @@ func (s *server) experimentRoutes() {
 	s.importRoutes(tag)
 }
 
-func (s *server) draftOf(ctx context.Context, r draftRequest) (draft experiments.Draft, err error) {
+func (s *server) draftOf(ctx context.Context, r draftRequest) (draft drafts.Draft, err error) {
 	read := design.Parse
 	if r.Unfinished {
 		read = design.Decode
 	}
-	draft = experiments.Draft{SegmentationID: r.SegmentationID, ExcludeRollouts: r.ExcludeRollouts}
+	draft = drafts.Draft{SegmentationID: r.SegmentationID, ExcludeRollouts: r.ExcludeRollouts}
 	if draft.Plan, err = read(r.Plan); err != nil {
 		return draft, err
 	}
-	return draft, s.app.Experiments.SuggestHousehold(ctx, draft)
+	return draft, s.app.Drafts.SuggestHousehold(ctx, draft)
 }
 
 func (s *server) saveDraft(ctx context.Context, id string, request draftRequest) (*experimentReply, error) {
 	draft, err := s.draftOf(ctx, request)
 	if err == nil && !request.Unfinished {
-		err = s.app.Experiments.CheckDraft(ctx, draft)
+		err = s.app.Drafts.Check(ctx, draft)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return replyWith(s.app.Experiments.SaveDraft(ctx, id, draft))
+	return replyWith(s.app.Drafts.Save(ctx, id, draft))
 }

@@ -11,6 +11,7 @@ import (
 	"seglift/handlers/upload"
 	"seglift/internal/auth"
 	"seglift/internal/experiments"
+	"seglift/internal/imports"
 )
 
 var importFields = []field{
@@ -38,7 +39,7 @@ func (s *server) importRoutes(tag string) {
 	})
 
 	preview := experimentOperation(tag, "preview-import", http.MethodPost, "/import/preview", "Say what an import would store")
-	preview.Responses, preview.RequestBody = s.jsonResponse(reflect.TypeFor[experiments.ImportPreview]()), imported.RequestBody
+	preview.Responses, preview.RequestBody = s.jsonResponse(reflect.TypeFor[imports.Preview]()), imported.RequestBody
 	s.handleUpload(auth.Manage, preview, func(c *gin.Context, form *upload.Form) (any, error) {
 		request, err := form.Import()
 		if err != nil {
@@ -49,10 +50,10 @@ func (s *server) importRoutes(tag string) {
 
 	handle(s, auth.Manage, experimentOperation(tag, "archive-import", http.MethodPost, "/{id}/archive", "Put away a mistaken import"),
 		func(ctx context.Context, in *experimentPath) (*experimentReply, error) {
-			return replyWith(s.app.Experiments.Archive(ctx, in.ID))
+			return replyWith(s.app.Imports.Archive(ctx, in.ID))
 		})
 	handle(s, auth.Manage, experimentOperation(tag, "restore-import", http.MethodPost, "/{id}/restore", "Bring back an archived import"),
 		func(ctx context.Context, in *experimentPath) (*experimentReply, error) {
-			return replyWith(s.app.Experiments.Restore(ctx, in.ID))
+			return replyWith(s.app.Imports.Restore(ctx, in.ID))
 		})
 }

@@ -17,9 +17,10 @@ import (
 	"seglift/internal/app/apptest"
 	"seglift/internal/auth"
 	"seglift/internal/delivery"
-	"seglift/internal/experiments"
+	"seglift/internal/drafts"
 	"seglift/internal/people"
 	"seglift/internal/results"
+	"seglift/internal/rollouts"
 	"seglift/table/contactfile"
 )
 
@@ -35,9 +36,9 @@ func registerAt(b *testing.B, server *handlerstest.Server, segmentationID string
 		plan.Segments[i].PerArm = perArm
 	}
 	server.Clock.Set(at.AddDate(0, 0, -1))
-	e, err := server.Experiments.SaveDraft(b.Context(), "", experiments.Draft{SegmentationID: segmentationID, Plan: plan})
+	e, err := server.Drafts.Save(b.Context(), "", drafts.Draft{SegmentationID: segmentationID, Plan: plan})
 	if err == nil {
-		_, err = server.Experiments.Register(b.Context(), e.ID)
+		_, err = server.Drafts.Register(b.Context(), e.ID)
 	}
 	if err != nil {
 		b.Fatal(err)
@@ -71,7 +72,7 @@ func BenchmarkSlotLookup(b *testing.B) {
 		}
 		if err == nil {
 			actions := map[string]design.Action{"s1": design.Tailored}
-			_, err = server.Experiments.RollOut(ctx, id, experiments.RolloutRequest{Actions: actions, Reason: "For the benchmark."})
+			_, err = server.Rollouts.RollOut(ctx, id, rollouts.Request{Actions: actions, Reason: "For the benchmark."})
 		}
 		if err != nil {
 			b.Fatal(err)

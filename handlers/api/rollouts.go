@@ -12,8 +12,8 @@ import (
 	"seglift/analysis"
 	"seglift/design"
 	"seglift/internal/auth"
-	"seglift/internal/experiments"
 	"seglift/internal/results"
+	"seglift/internal/rollouts"
 	"seglift/randomize"
 )
 
@@ -32,19 +32,19 @@ type statusRequest struct {
 }
 
 type standing struct {
-	Segments []experiments.StandingSegment `json:"segments"`
+	Segments []rollouts.StandingSegment `json:"segments"`
 }
 
 func (s *server) rolloutRoutes() {
 	handle(s, auth.Manage, experimentOperation(rolloutTag, "roll-out", http.MethodPost, "/{id}/rollout", "Turn the readout into standing assignments"),
-		func(ctx context.Context, in *toID[*experiments.RolloutRequest]) (*experimentReply, error) {
-			return replyWith(s.app.Experiments.RollOut(ctx, in.ID, *cmp.Or(in.Body, &experiments.RolloutRequest{})))
+		func(ctx context.Context, in *toID[*rollouts.Request]) (*experimentReply, error) {
+			return replyWith(s.app.Rollouts.RollOut(ctx, in.ID, *cmp.Or(in.Body, &rollouts.Request{})))
 		})
 	runRoutes{server: s, rollout: true}.mount()
 	s.rolloutChangeRoutes()
 	handle(s, auth.Manage, experimentOperation(rolloutTag, "place-customers", http.MethodPost, "/{id}/rollout/customers", "Score a later dataset and place its new customers"),
-		func(ctx context.Context, in *toID[placeRequest]) (*reply[*experiments.Placed], error) {
-			return replyWith(s.app.Experiments.PlaceCustomers(ctx, in.ID, in.Body.DatasetID))
+		func(ctx context.Context, in *toID[placeRequest]) (*reply[*rollouts.Placed], error) {
+			return replyWith(s.app.Rollouts.PlaceCustomers(ctx, in.ID, in.Body.DatasetID))
 		})
 
 	again := experimentOperation(rolloutTag, "remeasure", http.MethodGet, "/{id}/rollout/readout", "Measure the lift again over a later period")
@@ -77,13 +77,13 @@ func (s *server) rolloutChangeRoutes() {
 	}
 	handle(s, auth.Read, operation("get-standing", http.MethodGet, "", "Count the customers by present segment and action"),
 		func(ctx context.Context, in *experimentPath) (*reply[standing], error) {
-			segments, err := s.app.Experiments.Standing(ctx, in.ID)
+			segments, err := s.app.Rollouts.Standing(ctx, in.ID)
 			return replyWith(standing{segments}, err)
 		})
 	handle(s, auth.Manage, operation("change-rollout", http.MethodPatch, "", "Change some segments' actions"),
 		func(ctx context.Context, in *toID[actionsRequest]) (*experimentReply, error) {
 			change := randomize.Change{Kind: randomize.ChangeActions, Actions: in.Body.Actions, Reason: in.Body.Reason}
-			return replyWith(s.app.Experiments.ChangeRollout(ctx, in.ID, change))
+			return replyWith(s.app.Rollouts.Change(ctx, in.ID, change))
 		})
 	for _, route := range []struct {
 		kind    randomize.ChangeKind
@@ -96,7 +96,7 @@ func (s *server) rolloutChangeRoutes() {
 		handle(s, auth.Manage, operation(string(route.kind)+"-rollout", http.MethodPost, "/"+string(route.kind), route.summary),
 			func(ctx context.Context, in *toID[statusRequest]) (*experimentReply, error) {
 				change := randomize.Change{Kind: route.kind, Reason: in.Body.Reason, SupersededBy: in.Body.SupersededBy}
-				return replyWith(s.app.Experiments.ChangeRollout(ctx, in.ID, change))
+				return replyWith(s.app.Rollouts.Change(ctx, in.ID, change))
 			})
 	}
 	handle(s, auth.Manage, operation("store-measurement", http.MethodPost, "/measurements", "Measure a period that has ended, and keep the readout"),

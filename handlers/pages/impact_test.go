@@ -11,7 +11,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	"seglift/internal/experiments"
+	"seglift/internal/drafts"
 	"seglift/internal/results"
 )
 
@@ -61,9 +61,9 @@ func BenchmarkImpact(b *testing.B) {
 	for i := range 300 {
 		plan := first.Plan.Clone()
 		plan.Slot = fmt.Sprint("slot", i)
-		draft, err := v.server.Experiments.SaveDraft(ctx, "", experiments.Draft{SegmentationID: first.SegmentationID, Plan: plan})
+		draft, err := v.server.Drafts.Save(ctx, "", drafts.Draft{SegmentationID: first.SegmentationID, Plan: plan})
 		if err == nil {
-			_, err = v.server.Experiments.Register(ctx, draft.ID)
+			_, err = v.server.Drafts.Register(ctx, draft.ID)
 		}
 		if err == nil {
 			_, err = v.server.Results.Close(ctx, draft.ID, results.Closing{ConfirmComplete: true})

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"seglift/internal/experiments"
+	"seglift/internal/drafts"
 )
 
 // fileName returns the name under which an API download is saved.
@@ -81,9 +81,9 @@ func BenchmarkHome(b *testing.B) {
 	for i := 1; i < 300; i++ {
 		plan := first.Plan.Clone()
 		plan.Slot, plan.SendAt = fmt.Sprint("slot-", i%10), plan.SendAt.AddDate(0, i/10, 0)
-		draft, err := v.server.Experiments.SaveDraft(b.Context(), "", experiments.Draft{SegmentationID: first.SegmentationID, Plan: plan})
+		draft, err := v.server.Drafts.Save(b.Context(), "", drafts.Draft{SegmentationID: first.SegmentationID, Plan: plan})
 		if err == nil {
-			_, err = v.server.Experiments.Register(b.Context(), draft.ID)
+			_, err = v.server.Drafts.Register(b.Context(), draft.ID)
 		}
 		if err != nil {
 			b.Fatal(err)

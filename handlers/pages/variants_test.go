@@ -16,7 +16,7 @@ import (
 	"seglift/cluster"
 	"seglift/design"
 	"seglift/internal/app/apptest"
-	"seglift/internal/experiments"
+	"seglift/internal/drafts"
 )
 
 func parsePlan(t *testing.T, terms string) *design.Plan {
@@ -85,8 +85,8 @@ trigger: {event: cart_abandoned, until: 2099-08-01T00:00:00Z}
 segments: [{name: s1, expected_lift: 0.01, entries_per_day: 40}, {name: s2}, {name: newcomers}]`,
 	} {
 		plan := parsePlan(t, terms)
-		draft := experiments.Draft{SegmentationID: v.experiment(test).SegmentationID, Plan: plan}
-		if _, err := v.server.Experiments.SaveDraft(t.Context(), path.Base(test), draft); err != nil {
+		draft := drafts.Draft{SegmentationID: v.experiment(test).SegmentationID, Plan: plan}
+		if _, err := v.server.Drafts.Save(t.Context(), path.Base(test), draft); err != nil {
 			t.Fatal(err)
 		}
 		inputs := v.get(form.path).inputs()
@@ -191,7 +191,7 @@ func TestReviewCountsHouseholdsAsRegistrationDoes(t *testing.T) {
 	form := v.post("/experiments", nil, "segmentation_id", segments.ID).shows(ok)
 	review := v.post(form.path, form.inputs(), with("segments[1].per_arm", "90")...).shows(ok, "keeps out 3 of these customers")
 	test := path.Dir(form.path)
-	preview, err := v.server.Experiments.Preview(t.Context(), experiments.Draft{SegmentationID: segments.ID, Plan: v.experiment(test).Plan})
+	preview, err := v.server.Drafts.Preview(t.Context(), drafts.Draft{SegmentationID: segments.ID, Plan: v.experiment(test).Plan})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -7,7 +7,7 @@ import (
 	"seglift/base/problem"
 	"seglift/design"
 	"seglift/internal/app"
-	"seglift/internal/experiments"
+	"seglift/internal/imports"
 )
 
 // Events returns the form as a file of events, for the given test or, if that is empty, for none in particular.
@@ -18,7 +18,7 @@ func (f *Form) Events(experimentID string) (upload app.EventUpload, err error) {
 }
 
 // Import returns the form as a test that was run elsewhere. Its plan may be a field or a file.
-func (f *Form) Import() (request experiments.Import, err error) {
+func (f *Form) Import() (request imports.Request, err error) {
 	text := []byte(f.Value("plan"))
 	if file, sent := f.files["plan"]; sent {
 		if text, err = io.ReadAll(io.LimitReader(file.Content, design.MaxPlanBytes+1)); err != nil {
@@ -36,8 +36,8 @@ func (f *Form) Import() (request experiments.Import, err error) {
 }
 
 // ImportWith is [Form.Import] for a plan that the caller has read.
-func (f *Form) ImportWith(plan *design.Plan) (request experiments.Import, err error) {
-	request = experiments.Import{Plan: plan, SegmentationID: f.Value("segmentation_id"), Options: f.Options(), Columns: datafile.Columns{
+func (f *Form) ImportWith(plan *design.Plan) (request imports.Request, err error) {
+	request = imports.Request{Plan: plan, SegmentationID: f.Value("segmentation_id"), Options: f.Options(), Columns: datafile.Columns{
 		ID: f.Value("id"), Segment: f.Value("segment_column"), Arm: f.Value("arm_column"),
 		Outcome: f.Value("outcome_column"), Value: f.Value("value_column"),
 	}}

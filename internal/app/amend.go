@@ -9,6 +9,7 @@ import (
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/design"
+	"seglift/internal/drafts"
 	"seglift/internal/experiments"
 	"seglift/storage"
 )
@@ -29,7 +30,7 @@ func (a *App) AmendUnlessRetrospective(ctx context.Context, id, sendAt, reason s
 			return nil
 		}
 		return ErrWouldBeRetrospective.Mark(problem.Conflict.Errorf("moving the send to %s would label the test retrospective, "+
-			"and that cannot be undone; check the date, or confirm that it is right", human.Time(move.To.In(r.Current.Location()))))
+			"and that cannot be undone; check the date, or confirm that it is right", human.Time(move.To.In(r.Protocol.Location()))))
 	})
 }
 
@@ -41,7 +42,7 @@ func (a *App) amend(
 		if err := r.Require(experiments.Registered); err != nil {
 			return err
 		}
-		to, err := design.ParseTime(sendAt, r.Current.Location())
+		to, err := design.ParseTime(sendAt, r.Protocol.Location())
 		if err != nil {
 			return problem.Fieldf("send_at", "%v", err)
 		}
@@ -56,7 +57,7 @@ func (a *App) amend(
 			if err != nil {
 				return err
 			}
-			if err := experiments.CheckSendFollows(to, segmentation); err != nil {
+			if err := drafts.CheckSendFollows(to, segmentation); err != nil {
 				return err
 			}
 		}
@@ -67,7 +68,7 @@ func (a *App) amend(
 		if err != nil {
 			return err
 		}
-		amendment, err := r.Current.Plan.Amend(to, reason, a.Now(), firstSent)
+		amendment, err := r.Protocol.Plan.Amend(to, reason, a.Now(), firstSent)
 		if err != nil {
 			return err
 		}
@@ -104,7 +105,7 @@ func (a *App) CancelExperiment(ctx context.Context, id, reason string) (*experim
 		}
 		return a.Experiments.Commit(ctx, r, "experiment.cancel", r.Plan.Name, func(ctx context.Context) error {
 			cancellation := storage.Cancellation{ExperimentID: r.ID, At: a.Now(), Actor: storage.Actor(ctx), Reason: reason}
-			if cancellation.WavesSent = r.Current.WavesSent(cancellation.At); !firstSent.IsZero() {
+			if cancellation.WavesSent = r.Protocol.WavesSent(cancellation.At); !firstSent.IsZero() {
 				cancellation.WavesSent = max(cancellation.WavesSent, 1)
 			}
 			return a.db.AddCancellation(ctx, cancellation)

@@ -11,14 +11,17 @@ import (
 
 	"seglift/internal/customers"
 	"seglift/internal/delivery"
+	"seglift/internal/drafts"
 	"seglift/internal/events"
 	"seglift/internal/experiments"
 	"seglift/internal/holdout"
 	"seglift/internal/impact"
+	"seglift/internal/imports"
 	"seglift/internal/intake"
 	"seglift/internal/jobs"
 	"seglift/internal/people"
 	"seglift/internal/results"
+	"seglift/internal/rollouts"
 	"seglift/internal/segments"
 	"seglift/internal/snapshot"
 	"seglift/storage"
@@ -42,6 +45,9 @@ type App struct {
 	Customers   *customers.Service
 	Segments    *segments.Service
 	Experiments *experiments.Service
+	Drafts      *drafts.Service
+	Imports     *imports.Service
+	Rollouts    *rollouts.Service
 	Results     *results.Service
 	Delivery    *delivery.Service
 	Impact      *impact.Service
@@ -62,16 +68,20 @@ func New(db *storage.DB, options Options) (_ *App, err error) {
 	a.Segments = segments.New(store, a.Customers)
 	a.Experiments = experiments.New(store, a.People, a.Holdout, a.Events, a.Customers, a.Segments)
 	a.People.ReadFrom(a.Customers.PeopleFiles, a.Experiments.PeopleFiles)
+	a.Drafts = drafts.New(store, a.People, a.Holdout, a.Customers, a.Segments, a.Experiments)
+	a.Imports = imports.New(store, a.People, a.Customers, a.Segments, a.Experiments, a.Drafts)
+	a.Rollouts = rollouts.New(store, a.People, a.Holdout, a.Customers, a.Segments, a.Experiments)
 	a.Results = results.New(store, a.Events, a.Experiments)
 	a.Segments.LearnWith(a.learnFrom)
-	a.Delivery = delivery.New(store, a.People, a.Holdout, a.Experiments, a.Results)
+	a.Delivery = delivery.New(store, a.People, a.Holdout, a.Experiments, a.Rollouts, a.Results)
 	a.Impact = impact.New(store, impact.Sources{
 		People: a.People, Holdout: a.Holdout, Events: a.Events, Customers: a.Customers,
 		Segments: a.Segments, Experiments: a.Experiments, Delivery: a.Delivery,
 	})
 
 	sweep := jobs.Kind{Name: "sweep", Every: 10 * time.Minute, Work: func(ctx context.Context, _ string) error { return db.SweepBlobs(ctx) }}
-	store.Jobs, err = jobs.New(db, log, slices.Concat([]jobs.Kind{sweep}, a.Events.Jobs(), a.Customers.Jobs(), a.Segments.Jobs(), a.Experiments.Jobs(), a.Results.Jobs())...)
+	kinds := slices.Concat([]jobs.Kind{sweep}, a.Events.Jobs(), a.Customers.Jobs(), a.Segments.Jobs(), a.Rollouts.Jobs(), a.Results.Jobs())
+	store.Jobs, err = jobs.New(db, log, kinds...)
 	return a, err
 }
 

@@ -15,6 +15,7 @@ import (
 	"seglift/internal/app"
 	"seglift/internal/app/apptest"
 	"seglift/internal/delivery"
+	"seglift/internal/drafts"
 	"seglift/internal/experiments"
 	"seglift/internal/intake"
 	"seglift/internal/results"
@@ -36,11 +37,11 @@ func BenchmarkExperiment(b *testing.B) {
 	}
 	s := apptest.New(b)
 	s.Clock.Set(sendAt.Add(-day))
-	draft := experiments.Draft{SegmentationID: s.FreezeCSV(b, people.String(), cluster.Config{SegmentColumn: "segment", NoChecks: true}).ID, Plan: shopPlan()}
+	draft := drafts.Draft{SegmentationID: s.FreezeCSV(b, people.String(), cluster.Config{SegmentColumn: "segment", NoChecks: true}).ID, Plan: shopPlan()}
 	register := func() string {
-		e, err := s.Experiments.SaveDraft(ctx, "", draft)
+		e, err := s.Drafts.Save(ctx, "", draft)
 		noError(b, err)
-		_, err = s.Experiments.Register(ctx, e.ID)
+		_, err = s.Drafts.Register(ctx, e.ID)
 		noError(b, err)
 		draft.Plan.SendAt = draft.Plan.SendAt.Add(30 * day) // the next is clear of this one
 		return e.ID
@@ -78,7 +79,7 @@ func BenchmarkExperiment(b *testing.B) {
 		_, err := s.Results.Readout(ctx, experiments.TestID(runID), 0)
 		return err
 	})
-	each("preview", func() error { _, err := s.Experiments.Preview(ctx, draft); return err })
+	each("preview", func() error { _, err := s.Drafts.Preview(ctx, draft); return err })
 	ids := make([]string, delivery.MaxLookups)
 	for i := range ids {
 		ids[i] = fmt.Sprintf("c%09d", random.IntN(customers))

@@ -8,7 +8,7 @@ import (
 	"seglift/cluster"
 	"seglift/design"
 	"seglift/internal/app/apptest"
-	"seglift/internal/experiments"
+	"seglift/internal/drafts"
 )
 
 // BenchmarkUploadToAssignments uploads customers, segments them with every check, freezes the segments
@@ -23,9 +23,9 @@ func BenchmarkUploadToAssignments(b *testing.B) {
 			for b.Loop() {
 				plan.SendAt = plan.SendAt.AddDate(0, 1, 0) // clear of the test before
 				segments := s.FreezeCSV(b, text, cluster.Config{K: 2})
-				draft, err := s.Experiments.SaveDraft(b.Context(), "", experiments.Draft{SegmentationID: segments.ID, Plan: plan})
+				draft, err := s.Drafts.Save(b.Context(), "", drafts.Draft{SegmentationID: segments.ID, Plan: plan})
 				noError(b, err)
-				_, err = s.Experiments.Register(b.Context(), draft.ID)
+				_, err = s.Drafts.Register(b.Context(), draft.ID)
 				noError(b, err)
 			}
 			var memory runtime.MemStats

@@ -20,7 +20,7 @@ func TestCovariatesAreFixedAtRegistrationAndVerify(t *testing.T) {
 			p.Covariates, p.SpendCap, p.Segments[0].Name, p.Segments[1].Name = names, 20, "s1", "s2"
 		}
 	}
-	_, err := s.Experiments.Register(t.Context(), s.draft(sentAt(ordersEnd.Add(30*day)), withCovariates("age")))
+	_, err := s.Drafts.Register(t.Context(), s.draft(sentAt(ordersEnd.Add(30*day)), withCovariates("age")))
 	wantRefusal(t, err, problem.Invalid, `no column "age"`)
 
 	id := s.register(sentAt(ordersEnd.Add(30*day)), withCovariates("recency_days", "Spend")).ID

@@ -95,7 +95,7 @@ func currentRuns(r *experiments.Record, now time.Time) (ids []string) {
 
 func (a *App) newRunCounter(ctx context.Context, run *experiments.Run, chosen bool) *runCounter {
 	r := run.Test
-	plan, name, readFrom := r.Current, r.Plan.Name, r.Supplied
+	plan, name, readFrom := r.Protocol, r.Plan.Name, r.Supplied
 	if run.IsRollout() {
 		plan, name = run.Protocol.Over(design.Period{Start: r.Rollout.At, End: a.Now().AddDate(0, 0, 1)}, 1), name+", rolled out"
 		if readFrom != nil && readFrom.SourceID == "" { // a file of outcomes stands in for the test's events alone

@@ -15,8 +15,8 @@ import (
 	"seglift/design"
 	"seglift/internal/audit"
 	"seglift/internal/delivery"
-	"seglift/internal/experiments"
 	"seglift/internal/results"
+	"seglift/internal/rollouts"
 	"seglift/internal/sendlist"
 	"seglift/randomize"
 )
@@ -130,7 +130,7 @@ func TestASlotServesAFlow(t *testing.T) {
 	same(t, "the global holdout is left out", []bool{len(members) > 0, entered(s.readout(id, 0)) == 101-len(members)}, []bool{true, true})
 	_, err := s.Delivery.SlotSendLists(t.Context(), delivery.Send{Slot: "welcome"}, delivery.SendListOptions{Format: sendlist.Plain})
 	same(t, "lists of everyone", problem.KindOf(err), problem.Conflict)
-	_, err = s.Experiments.Register(t.Context(), s.draft(welcome))
+	_, err = s.Drafts.Register(t.Context(), s.draft(welcome))
 	same(t, "a second flow in the slot", problem.KindOf(err), problem.Conflict)
 
 	s.Clock.Set(flowEnd)
@@ -176,7 +176,7 @@ func TestClosingAFlowFreezesItsEntrants(t *testing.T) {
 	converted, _ := totals(readout)
 	same(t, "entered and converted", []int{entered(readout), converted}, []int{1100, len(buyers)})
 	same(t, "newcomers won", slices.Contains(readout.Decision.Winners, design.Newcomers), true)
-	_, err = s.Experiments.RollOut(t.Context(), id, experiments.RolloutRequest{})
+	_, err = s.Rollouts.RollOut(t.Context(), id, rollouts.Request{})
 	same(t, "rolling out", problem.KindOf(err), problem.Conflict)
 
 	s.signUp(sendAt, "late")

@@ -9,16 +9,17 @@ import (
 	"seglift/cluster"
 	"seglift/internal/experiments"
 	"seglift/internal/people"
+	"seglift/internal/rollouts"
 	"seglift/randomize"
-	"seglift/storage"
+	"seglift/storage/engine"
 )
 
 func TestErasureReachesEverywhereAndKeepsTheCounts(t *testing.T) {
 	s, ctx := newShop(t, 2000), t.Context()
 	id := s.won()
-	_, err := s.Experiments.RollOut(ctx, id, experiments.RolloutRequest{})
+	_, err := s.Rollouts.RollOut(ctx, id, rollouts.Request{})
 	noError(t, err)
-	_, err = s.Experiments.PlaceCustomers(ctx, id, s.UploadCSV(t, "customer_id,email,segment\nzq-newcomer,zq@example.com,loyal\nstays,,loyal").ID)
+	_, err = s.Rollouts.PlaceCustomers(ctx, id, s.UploadCSV(t, "customer_id,email,segment\nzq-newcomer,zq@example.com,loyal\nstays,,loyal").ID)
 	noError(t, err)
 	_, err = s.ImportExperiment(ctx, importOf(resultsCSV(400)+"\nzq-imported,loyal,Promo,true"))
 	noError(t, err)
@@ -35,7 +36,7 @@ func TestErasureReachesEverywhereAndKeepsTheCounts(t *testing.T) {
 	erasure, err = s.Forget(ctx, gone)
 	noError(t, err)
 	same(t, "records left", erasure.Records, 0)
-	if !storage.IsPostgres(s.Location) {
+	if !engine.IsPostgres(s.Location) {
 		file, err := os.ReadFile(s.Location)
 		noError(t, err)
 		same(t, "traces in the file", strings.Contains(string(file), "zq-") || strings.Contains(string(file), "zq@"), false)
@@ -72,7 +73,7 @@ func TestAnErasedCustomerWhoComesBackIsNotSentTheRollout(t *testing.T) {
 	s.suppress("person0@example.com")
 	_, err := s.Forget(ctx, []string{"c0"})
 	noError(t, err)
-	_, err = s.Experiments.PlaceCustomers(ctx, experiments.TestID(runID), s.UploadCSV(t, shopCSV(0, 10)).ID)
+	_, err = s.Rollouts.PlaceCustomers(ctx, experiments.TestID(runID), s.UploadCSV(t, shopCSV(0, 10)).ID)
 	noError(t, err)
 	answer, err := s.Delivery.LookUp(ctx, runID, "c0")
 	noError(t, err)
@@ -82,7 +83,7 @@ func TestAnErasedCustomerWhoComesBackIsNotSentTheRollout(t *testing.T) {
 func TestANewcomersAddressErasesTheirEventsOnceTheirDatasetIsGone(t *testing.T) {
 	s, ctx := newShop(t, 2000), t.Context()
 	runID, later := s.rolledOut(), s.UploadCSV(t, shopCSV(2000, 2010))
-	_, err := s.Experiments.PlaceCustomers(ctx, experiments.TestID(runID), later.ID)
+	_, err := s.Rollouts.PlaceCustomers(ctx, experiments.TestID(runID), later.ID)
 	noError(t, err)
 	noError(t, s.Customers.Delete(ctx, later.ID))
 	s.buy(windowEnd, "c2001")

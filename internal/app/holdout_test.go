@@ -10,6 +10,7 @@ import (
 	"seglift/cluster"
 	"seglift/design"
 	"seglift/internal/experiments"
+	"seglift/internal/rollouts"
 	"seglift/randomize"
 )
 
@@ -73,7 +74,7 @@ func TestAMemberIsOneUnderAnyID(t *testing.T) {
 func TestAnotherShareStartsAPeriodAndRollOutsSkipItsMembers(t *testing.T) {
 	s := newShop(t, 2000)
 	id := s.won()
-	_, err := s.Experiments.RollOut(t.Context(), id, experiments.RolloutRequest{})
+	_, err := s.Rollouts.RollOut(t.Context(), id, rollouts.Request{})
 	noError(t, err)
 	members := func() string {
 		return fmt.Sprint(idsWhere(s.assignments(experiments.RolloutID(id)), "reason", "global_holdout", "send", "false"))
@@ -101,7 +102,7 @@ func TestARolloutsStandingLeavesOutTheGlobalHoldout(t *testing.T) {
 	runID := s.rolledOut()
 	s.holdOut(0.2)
 	rows, _ := s.export(runID)
-	standing, err := s.Experiments.Standing(t.Context(), experiments.TestID(runID))
+	standing, err := s.Rollouts.Standing(t.Context(), experiments.TestID(runID))
 	noError(t, err)
 	for _, segment := range standing {
 		same(t, segment.Name+" customers", segment.Customers, len(idsWhere(rows, "segment", segment.Name, "send", "true")))

@@ -14,6 +14,7 @@ import (
 	"seglift/design"
 	"seglift/internal/experiments"
 	"seglift/internal/impact"
+	"seglift/internal/rollouts"
 	"seglift/randomize"
 )
 
@@ -178,7 +179,7 @@ func TestImpactAdjustsOnlyForWhatCameBeforeTheHoldout(t *testing.T) {
 func TestImpactChargesARollOutForTheTimeThatItServed(t *testing.T) {
 	s := newShop(t, 4000)
 	id := s.won(func(p *design.Plan) { p.GenericCost = 0.1 })
-	_, err := s.Experiments.RollOut(t.Context(), id, experiments.RolloutRequest{})
+	_, err := s.Rollouts.RollOut(t.Context(), id, rollouts.Request{})
 	noError(t, err)
 	s.holdOut(0.2)
 	rows := s.assignments(experiments.RolloutID(id))

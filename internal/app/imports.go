@@ -4,16 +4,17 @@ import (
 	"context"
 
 	"seglift/internal/experiments"
+	"seglift/internal/imports"
 	"seglift/internal/results"
 )
 
 // ImportExperiment stores a test run elsewhere, labelled retrospective. One that brings its outcomes
 // is closed at once, if its window has ended.
-func (a *App) ImportExperiment(ctx context.Context, request experiments.Import) (*experiments.Experiment, error) {
+func (a *App) ImportExperiment(ctx context.Context, request imports.Request) (*experiments.Experiment, error) {
 	if err := a.addRates(ctx, &request); err != nil {
 		return nil, err
 	}
-	id, rows, err := a.Experiments.Import(ctx, request)
+	id, rows, err := a.Imports.Import(ctx, request)
 	if err != nil {
 		return nil, err
 	}
@@ -23,7 +24,7 @@ func (a *App) ImportExperiment(ctx context.Context, request experiments.Import) 
 		}
 	}
 	imported, err := a.Experiments.Changed(ctx, id, func(ctx context.Context, r *experiments.Record) error {
-		if r.Supplied == nil || r.State() != experiments.Registered || a.Now().Before(r.Current.Period().End) {
+		if r.Supplied == nil || r.State() != experiments.Registered || a.Now().Before(r.Protocol.Period().End) {
 			return nil
 		}
 		return a.Results.CloseRecord(ctx, r, results.Closing{})
@@ -35,14 +36,14 @@ func (a *App) ImportExperiment(ctx context.Context, request experiments.Import) 
 }
 
 // PreviewImport says what [App.ImportExperiment] would store.
-func (a *App) PreviewImport(ctx context.Context, request experiments.Import) (*experiments.ImportPreview, error) {
+func (a *App) PreviewImport(ctx context.Context, request imports.Request) (*imports.Preview, error) {
 	if err := a.addRates(ctx, &request); err != nil {
 		return nil, err
 	}
-	return a.Experiments.PreviewImport(ctx, request)
+	return a.Imports.Preview(ctx, request)
 }
 
-func (a *App) addRates(ctx context.Context, request *experiments.Import) error {
+func (a *App) addRates(ctx context.Context, request *imports.Request) error {
 	mapping, err := a.Events.Mapping(ctx)
 	if err == nil {
 		request.Columns.Rates = mapping.Rates

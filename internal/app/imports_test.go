@@ -12,7 +12,9 @@ import (
 	"seglift/internal/app/apptest"
 	"seglift/internal/delivery"
 	"seglift/internal/experiments"
+	"seglift/internal/imports"
 	"seglift/internal/results"
+	"seglift/internal/rollouts"
 	"seglift/table"
 )
 
@@ -29,8 +31,8 @@ func resultsCSV(n int) string {
 	return strings.Join(lines, "\n")
 }
 
-func importOf(text string) experiments.Import {
-	return experiments.Import{
+func importOf(text string) imports.Request {
+	return imports.Request{
 		Plan: shopPlan(func(p *design.Plan) { p.Arms = design.Shares{Tailored: 1, Generic: 1} }), File: apptest.CSV(text),
 		Columns: datafile.Columns{ArmNames: map[string]design.Action{"Promo": design.Tailored, "Control": design.Generic}},
 	}
@@ -45,13 +47,13 @@ func TestImportingATestRunElsewhere(t *testing.T) {
 
 	withSegments := importOf(strings.Replace(resultsCSV(2000), "Segment", "Note", 1))
 	withSegments.SegmentationID = s.segmentation.ID
-	for _, request := range []experiments.Import{importOf(resultsCSV(2000)), withSegments} {
+	for _, request := range []imports.Request{importOf(resultsCSV(2000)), withSegments} {
 		e, err := s.ImportExperiment(ctx, request)
 		noError(t, err)
 		readout := s.readout(e.ID, 0)
 		same(t, "the import", []any{e.State, readout.Retrospective, *readout.Segments[0].Lift, e.Segments[0].Arms[design.Tailored]}, []any{experiments.Closed, "it was randomized elsewhere", 0.4, 500})
 		s.verify(e.ID, 0)
-		_, err = s.Experiments.RollOut(ctx, e.ID, experiments.RolloutRequest{})
+		_, err = s.Rollouts.RollOut(ctx, e.ID, rollouts.Request{})
 		noError(t, err)
 	}
 
@@ -92,7 +94,7 @@ func TestAnArchivedImportHoldsNoCustomers(t *testing.T) {
 	noError(t, err)
 	enrolled := func() int {
 		test := s.register()
-		_, err := s.Experiments.Archive(ctx, test.ID)
+		_, err := s.Imports.Archive(ctx, test.ID)
 		wantRefusal(t, err, problem.Conflict, "was not imported")
 		_, err = s.CancelExperiment(ctx, test.ID, "only counted")
 		noError(t, err)
@@ -105,7 +107,7 @@ func TestAnArchivedImportHoldsNoCustomers(t *testing.T) {
 		return customers
 	}
 	same(t, "beside the import", enrolled(), 200)
-	_, err = s.Experiments.Archive(ctx, mistake.ID)
+	_, err = s.Imports.Archive(ctx, mistake.ID)
 	noError(t, err)
 	same(t, "once it is archived", enrolled(), 400)
 	same(t, "its assignments, which stay on record", len(s.assignments(mistake.ID)), 200)

@@ -11,6 +11,7 @@ import (
 	"seglift/base/progress"
 	"seglift/cluster"
 	"seglift/cluster/segmentation"
+	"seglift/internal/drafts"
 	"seglift/internal/experiments"
 	"seglift/internal/segments"
 	"seglift/storage"
@@ -75,7 +76,7 @@ func (a *App) LearningMaterial(ctx context.Context, experimentID, datasetID stri
 	}
 	if r.State() == experiments.Registered {
 		return Material{}, problem.Conflict.Errorf("%q is still open, and learning from it would be a look at its results; "+
-			"close it once its window has ended, on %s", r.Plan.Name, human.Time(r.Current.Period().End))
+			"close it once its window has ended, on %s", r.Plan.Name, human.Time(r.Protocol.Period().End))
 	}
 	if err := errors.Join(r.Require(experiments.Closed), r.RequireUnarchived()); err != nil {
 		return Material{}, err
@@ -84,7 +85,7 @@ func (a *App) LearningMaterial(ctx context.Context, experimentID, datasetID stri
 	if err != nil {
 		return Material{}, err
 	}
-	if err := learn.Check(r.Current, readout); err != nil {
+	if err := learn.Check(r.Protocol, readout); err != nil {
 		return Material{}, err
 	}
 	material, err := a.ownMaterial(ctx, r)
@@ -126,7 +127,7 @@ func (a *App) otherMaterial(ctx context.Context, r *experiments.Record, datasetI
 	if err != nil {
 		return Material{}, err
 	}
-	switch sendAt := r.Current.Period().Start; {
+	switch sendAt := r.Protocol.Period().Start; {
 	case dataset.IDColumn == "" || group.IsNumbered():
 		return Material{}, problem.Fieldf("dataset_id", "%s and the test must both have customer ids, to tell who is who", dataset.Name)
 	case dataset.AsOf.After(sendAt):
@@ -162,12 +163,12 @@ func (a *App) ConfirmSegments(ctx context.Context, id string) (*experiments.Expe
 	if err != nil {
 		return nil, err
 	}
-	zone := earlier.Current.Location()
+	zone := earlier.Protocol.Location()
 	year, month, day := a.Now().In(zone).Date()
-	hour, minute, _ := earlier.Current.Plan.SendAt.In(zone).Clock()
+	hour, minute, _ := earlier.Protocol.Plan.SendAt.In(zone).Clock()
 	sendAt := time.Date(year, month, day+7, hour, minute, 0, 0, zone)
 	if learnt.Result != nil { // freezing cannot be undone, so first make sure that there is something to confirm
-		if _, err := learn.Confirm(earlier.Current, learnt.Result, sendAt); err != nil {
+		if _, err := learn.Confirm(earlier.Protocol, learnt.Result, sendAt); err != nil {
 			return nil, err
 		}
 	}
@@ -181,9 +182,9 @@ func (a *App) ConfirmSegments(ctx context.Context, id string) (*experiments.Expe
 	if learnt, err = a.Segments.Get(ctx, latest.SegmentationID); err != nil {
 		return nil, err
 	}
-	plan, err := learn.Confirm(earlier.Current, learnt.Result, sendAt)
+	plan, err := learn.Confirm(earlier.Protocol, learnt.Result, sendAt)
 	if err != nil {
 		return nil, err
 	}
-	return a.Experiments.SaveDraft(ctx, "", experiments.Draft{SegmentationID: learnt.ID, Plan: plan})
+	return a.Drafts.Save(ctx, "", drafts.Draft{SegmentationID: learnt.ID, Plan: plan})
 }

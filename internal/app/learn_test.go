@@ -12,7 +12,8 @@ import (
 	"seglift/internal/app"
 	"seglift/internal/app/apptest"
 	"seglift/internal/customers"
-	"seglift/internal/experiments"
+	"seglift/internal/drafts"
+	"seglift/internal/imports"
 	"seglift/internal/results"
 	"seglift/internal/segments"
 )
@@ -99,26 +100,26 @@ func TestLearningFromATestAndConfirmingIt(t *testing.T) {
 	if first := draft.Plan.Segments[0]; first.Baseline < 0.05 || first.Baseline > 0.14 || first.ExpectedLift < 0.15 || first.ExpectedLift > 0.42 {
 		t.Errorf("the draft expects %+v, want a baseline near 0.09 and a lift a little under 0.36", first)
 	}
-	_, err = s.Experiments.Register(ctx, draft.ID)
+	_, err = s.Drafts.Register(ctx, draft.ID)
 	noError(t, err)
 	same(t, "the original readout", s.readout(request.ExperimentID, 0), before)
 
 	draft.Plan.BuildsOn = []string{request.ExperimentID}
-	err = s.Experiments.CheckDraft(ctx, experiments.Draft{SegmentationID: learnt.ID, Plan: draft.Plan})
+	err = s.Drafts.Check(ctx, drafts.Draft{SegmentationID: learnt.ID, Plan: draft.Plan})
 	wantRefusal(t, err, problem.Invalid, "would flatter them")
 	draft.Plan.SendAt, draft.Plan.BuildsOn = sendAt, nil
-	err = s.Experiments.CheckDraft(ctx, experiments.Draft{SegmentationID: learnt.ID, Plan: draft.Plan})
+	err = s.Drafts.Check(ctx, drafts.Draft{SegmentationID: learnt.ID, Plan: draft.Plan})
 	wantRefusal(t, err, problem.Invalid, "only a later test can confirm them")
 }
 
-func mailingImport(text string) experiments.Import {
+func mailingImport(text string) imports.Request {
 	plan := shopPlan(func(p *design.Plan) {
 		p.Name, p.Segments, p.ExtraCost = "mailing", []design.Segment{{Name: "all"}}, 3
 		p.Variants = []design.Offer{{Name: "Mens E-Mail"}, {Name: "Womens E-Mail"}}
 		p.Arms = design.Shares{Holdout: 1, Variants: map[design.Action]float64{"Mens E-Mail": 1, "Womens E-Mail": 1}}
 	})
 	columns := datafile.Columns{Arm: "segment", ArmNames: map[string]design.Action{"No E-Mail": design.Holdout}}
-	return experiments.Import{Plan: plan, File: apptest.CSV(text), Columns: columns}
+	return imports.Request{Plan: plan, File: apptest.CSV(text), Columns: columns}
 }
 
 func TestLearningFromAnImportsOwnColumns(t *testing.T) {
@@ -138,7 +139,7 @@ func TestLearningFromAnImportsOwnColumns(t *testing.T) {
 	}
 	draft, err := s.ConfirmSegments(ctx, learnt.ID)
 	noError(t, err)
-	noError(t, s.Experiments.CheckDraft(ctx, experiments.Draft{SegmentationID: draft.SegmentationID, Plan: draft.Plan}))
+	noError(t, s.Drafts.Check(ctx, drafts.Draft{SegmentationID: draft.SegmentationID, Plan: draft.Plan}))
 
 	small, err := s.ImportExperiment(ctx, mailingImport(apptest.MailingCSV(600)))
 	noError(t, err)

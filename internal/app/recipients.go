@@ -26,7 +26,7 @@ func (a *App) UploadRecipients(ctx context.Context, upload EventUpload, campaign
 	if untimed != nil && upload.SentAt != "" { // without one, the file may still have the times
 		return nil, untimed
 	}
-	campaigns := run.Test.Current.Campaigns()
+	campaigns := run.Test.Protocol.Campaigns()
 	known := slices.IndexFunc(campaigns, func(name string) bool { return table.Fold(name) == table.Fold(campaign) })
 	if known < 0 {
 		return nil, problem.Fieldf("campaign", "name the campaign that these customers were sent: %s", human.List(campaigns, "or"))
@@ -73,7 +73,7 @@ func timeOfList(run *experiments.Run, written string, now time.Time) (event.Time
 	if written == "" {
 		return event.Time{}, problem.Fieldf("sent_at", "is required, since a roll-out is sent many times; give the date or the time of this send")
 	}
-	zone := r.Current.Location()
+	zone := r.Protocol.Location()
 	at, err := design.ParseTime(written, zone)
 	switch {
 	case err != nil:

@@ -14,27 +14,29 @@ import (
 	"seglift/base/problem"
 	"seglift/cluster"
 	"seglift/design"
+	"seglift/internal/drafts"
 	"seglift/internal/experiments"
 	"seglift/internal/results"
+	"seglift/internal/rollouts"
 	"seglift/randomize"
 	"seglift/storage/storagetest"
 )
 
 func TestHalfFilledDraftReopensAndIsNotRegistered(t *testing.T) {
 	s, ctx := newShop(t, 200), t.Context()
-	draft, err := s.Experiments.NewDraft(ctx, s.segmentation.ID)
+	draft, err := s.Drafts.Defaults(ctx, s.segmentation.ID)
 	noError(t, err)
 	draft.Plan.Hypothesis, draft.Plan.Segments[0].Baseline = "a: \"b\"\n# c", 5
-	saved, err := s.Experiments.SaveDraft(ctx, "", draft)
+	saved, err := s.Drafts.Save(ctx, "", draft)
 	noError(t, err)
 	same(t, "the reopened plan", s.experiment(saved.ID).Plan, draft.Plan)
 
-	_, err = s.Experiments.Register(ctx, saved.ID)
+	_, err = s.Drafts.Register(ctx, saved.ID)
 	wantRefusal(t, err, problem.Invalid, "segments[0].baseline")
 	_, err = s.Delivery.LookUp(ctx, saved.ID, "c1")
 	wantRefusal(t, err, problem.Conflict, "still a draft")
 
-	noError(t, s.Experiments.DeleteDraft(ctx, saved.ID))
+	noError(t, s.Drafts.Delete(ctx, saved.ID))
 	_, err = s.Experiments.Get(ctx, saved.ID)
 	wantRefusal(t, err, problem.NotFound, saved.ID)
 }
@@ -49,7 +51,7 @@ func TestRefusedRegistrationStoresNothing(t *testing.T) {
 		`"lapsed"`:                             func(p *design.Plan) { p.Segments[1].PerArm = 1000 },
 	} {
 		id := s.draft(edit)
-		_, err := s.Experiments.Register(t.Context(), id)
+		_, err := s.Drafts.Register(t.Context(), id)
 		wantRefusal(t, err, problem.Invalid, text)
 		same(t, "state", s.experiment(id).State, experiments.Drafted)
 	}
@@ -63,16 +65,16 @@ func TestRegistrationIsForGood(t *testing.T) {
 	same(t, "arms", e.Segments[0].Arms, randomize.ArmCounts{"tailored": 450, "generic": 450, "holdout": 100})
 
 	s.Clock.Advance(7 * day)
-	again, err := s.replica().Experiments.Register(ctx, id)
+	again, err := s.replica().Drafts.Register(ctx, id)
 	noError(t, err)
 	same(t, "seed, fingerprint and window", []any{again.Seed, again.Fingerprint, again.WindowEnd}, []any{e.Seed, e.Fingerprint, e.WindowEnd})
 	same(t, "assignments", s.replica().assignments(id), before)
 
-	_, err = s.Experiments.SaveDraft(ctx, id, experiments.Draft{SegmentationID: s.segmentation.ID, Plan: shopPlan()})
+	_, err = s.Drafts.Save(ctx, id, drafts.Draft{SegmentationID: s.segmentation.ID, Plan: shopPlan()})
 	wantRefusal(t, err, problem.Conflict, "locked")
-	wantRefusal(t, s.Experiments.DeleteDraft(ctx, id), problem.Conflict, "locked")
+	wantRefusal(t, s.Drafts.Delete(ctx, id), problem.Conflict, "locked")
 	wantRefusal(t, s.Customers.Delete(ctx, s.segmentation.DatasetID), problem.Conflict, "")
-	_, err = s.Experiments.RollOut(ctx, id, experiments.RolloutRequest{})
+	_, err = s.Rollouts.RollOut(ctx, id, rollouts.Request{})
 	noError(t, err)
 	for _, statement := range []string{
 		"UPDATE experiments SET seed = 'mine'", "UPDATE experiments SET plan = '{}'", "UPDATE experiments SET registered_at = NULL, blob_id = NULL",
@@ -93,7 +95,7 @@ func (s *shop) race(drafts ...string) (seeds []string) {
 	var racers errgroup.Group
 	for i := range seeds {
 		racers.Go(func() error {
-			e, err := replicas[i/len(drafts)%2].Experiments.Register(context.Background(), drafts[i%len(drafts)])
+			e, err := replicas[i/len(drafts)%2].Drafts.Register(context.Background(), drafts[i%len(drafts)])
 			if err == nil {
 				seeds[i] = e.Seed
 			}
@@ -126,12 +128,12 @@ func TestOverlapFollowsIDsAcrossDatasetsAndEndsWithTheWindow(t *testing.T) {
 	s := newShop(t, 400)
 	s.register()
 	s.segmentation = s.FreezeCSV(t, shopCSV(300, 700), cluster.Config{SegmentColumn: "segment"})
-	preview, err := s.Experiments.Preview(t.Context(), experiments.Draft{SegmentationID: s.segmentation.ID, Plan: shopPlan(sentAt(windowEnd.Add(-time.Second)))})
+	preview, err := s.Drafts.Preview(t.Context(), drafts.Draft{SegmentationID: s.segmentation.ID, Plan: shopPlan(sentAt(windowEnd.Add(-time.Second)))})
 	noError(t, err)
 	same(t, "left out, and available", []int{preview.OtherTest, *preview.Segments[0].Available}, []int{100, 150})
 	same(t, "left out after the window", s.register(sentAt(windowEnd)).Segments[0].OtherTest, 0)
 
-	_, err = s.Experiments.Register(t.Context(), s.draft(sentAt(windowEnd)))
+	_, err = s.Drafts.Register(t.Context(), s.draft(sentAt(windowEnd)))
 	wantRefusal(t, err, problem.Invalid, `customers who are in "spring"`)
 }
 
@@ -284,7 +286,7 @@ func TestAHouseholdColumnIsUsedUnasked(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := shopOf(t, tc.customers)
-			draft, err := s.Experiments.NewDraft(t.Context(), s.segmentation.ID)
+			draft, err := s.Drafts.Defaults(t.Context(), s.segmentation.ID)
 			noError(t, err)
 			same(t, "the household column", draft.Plan.Household, tc.want)
 		})
@@ -297,7 +299,7 @@ func TestStagesFollowTheClock(t *testing.T) {
 	var seen []string
 	note := func() { seen = append(seen, string(s.experiment(id).Stage)+" "+s.experiment(id).Next.Code) }
 	note()
-	_, err := s.Experiments.Register(t.Context(), id)
+	_, err := s.Drafts.Register(t.Context(), id)
 	noError(t, err)
 	for _, now := range []time.Time{s.Now(), sendAt, windowEnd} {
 		s.Clock.Set(now)

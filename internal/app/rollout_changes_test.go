@@ -14,13 +14,14 @@ import (
 	"seglift/internal/customers"
 	"seglift/internal/experiments"
 	"seglift/internal/results"
+	"seglift/internal/rollouts"
 	"seglift/randomize"
 	"seglift/storage"
 )
 
 func (s *shop) changeRollout(id string, kind randomize.ChangeKind, actions map[string]design.Action) *experiments.Experiment {
 	s.t.Helper()
-	e, err := s.Experiments.ChangeRollout(s.t.Context(), id, randomize.Change{Kind: kind, Actions: actions, Reason: "We decided so."})
+	e, err := s.Rollouts.Change(s.t.Context(), id, randomize.Change{Kind: kind, Actions: actions, Reason: "We decided so."})
 	noError(s.t, err)
 	return e
 }
@@ -28,14 +29,14 @@ func (s *shop) changeRollout(id string, kind randomize.ChangeKind, actions map[s
 func TestDepartingFromTheRuleNeedsAReason(t *testing.T) {
 	s, ctx := newShop(t, 4000), t.Context()
 	id := s.won()
-	request := experiments.RolloutRequest{Actions: map[string]design.Action{"loyal": design.Tailored, "lapsed": design.Holdout}}
-	_, err := s.Experiments.RollOut(ctx, id, request)
+	request := rollouts.Request{Actions: map[string]design.Action{"loyal": design.Tailored, "lapsed": design.Holdout}}
+	_, err := s.Rollouts.RollOut(ctx, id, request)
 	wantRefusal(t, err, problem.Invalid, "departs from the plan's rule")
-	_, err = s.Experiments.RollOut(ctx, id, experiments.RolloutRequest{ComparisonShare: new(0.0)})
+	_, err = s.Rollouts.RollOut(ctx, id, rollouts.Request{ComparisonShare: new(0.0)})
 	wantRefusal(t, err, problem.Invalid, "comparison_share")
 
 	request.Reason = "They complain."
-	_, err = s.Experiments.RollOut(ctx, id, request)
+	_, err = s.Rollouts.RollOut(ctx, id, request)
 	noError(t, err)
 	rows, _ := s.export(experiments.RolloutID(id))
 	if silent := len(idsWhere(rows, "segment", "lapsed", "send", "false")); silent < 1850 || silent == 2000 {
@@ -72,7 +73,7 @@ func TestARolloutChangesPausesAndEndsWithOneComparisonGroup(t *testing.T) {
 	same(t, "ended", s.changeRollout(id, randomize.End, nil).Rollout.Status, randomize.Ended)
 	same(t, "after the end", len(sent("generic")), 4000)
 
-	_, err := s.Experiments.ChangeRollout(t.Context(), id, randomize.Change{Kind: randomize.Resume, Reason: "Too late."})
+	_, err := s.Rollouts.Change(t.Context(), id, randomize.Change{Kind: randomize.Resume, Reason: "Too late."})
 	wantRefusal(t, err, problem.Conflict, "has ended")
 }
 

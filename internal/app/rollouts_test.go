@@ -15,8 +15,10 @@ import (
 	"seglift/internal/app"
 	"seglift/internal/app/apptest"
 	"seglift/internal/delivery"
+	"seglift/internal/drafts"
 	"seglift/internal/experiments"
 	"seglift/internal/results"
+	"seglift/internal/rollouts"
 	"seglift/internal/sendlist"
 	"seglift/randomize"
 )
@@ -24,7 +26,7 @@ import (
 func (s *shop) rolledOut(edits ...planEdit) string {
 	s.t.Helper()
 	id := s.won(edits...)
-	_, err := s.Experiments.RollOut(s.t.Context(), id, experiments.RolloutRequest{ComparisonShare: new(0.2)})
+	_, err := s.Rollouts.RollOut(s.t.Context(), id, rollouts.Request{ComparisonShare: new(0.2)})
 	noError(s.t, err)
 	return experiments.RolloutID(id)
 }
@@ -48,17 +50,17 @@ func TestRolloutServesWinnersAndKeepsAComparisonGroup(t *testing.T) {
 	if len(comparison) < 300 || len(comparison) > 500 || e.Rollout.Seed == e.Seed {
 		t.Errorf("%d of 2,000 are compared, under the seed %s; want about 400, under a fresh one", len(comparison), e.Rollout.Seed)
 	}
-	again, err := s.Experiments.RollOut(ctx, e.ID, experiments.RolloutRequest{})
+	again, err := s.Rollouts.RollOut(ctx, e.ID, rollouts.Request{})
 	noError(t, err)
 	same(t, "rolling out again", again.Rollout, e.Rollout)
-	_, err = s.Experiments.RollOut(ctx, e.ID, experiments.RolloutRequest{ComparisonShare: new(0.1)})
+	_, err = s.Rollouts.RollOut(ctx, e.ID, rollouts.Request{ComparisonShare: new(0.1)})
 	wantRefusal(t, err, problem.Conflict, "permanent")
 
 	both := s.register(sentAt(windowEnd.Add(day)))
-	neither, err := s.Experiments.SaveDraft(ctx, "", experiments.Draft{SegmentationID: s.segmentation.ID, ExcludeRollouts: true, Plan: shopPlan(sentAt(windowEnd.Add(30*day)),
+	neither, err := s.Drafts.Save(ctx, "", drafts.Draft{SegmentationID: s.segmentation.ID, ExcludeRollouts: true, Plan: shopPlan(sentAt(windowEnd.Add(30*day)),
 		func(p *design.Plan) { p.Segments, p.Untested = p.Segments[1:], []string{"loyal"} })})
 	noError(t, err)
-	_, err = s.Experiments.Register(ctx, neither.ID)
+	_, err = s.Drafts.Register(ctx, neither.ID)
 	noError(t, err)
 	same(t, "drawn on by later tests", []int{both.Segments[0].Eligible, len(idsWhere(s.assignments(neither.ID), "reason", "other_test"))}, []int{2000, 2000})
 }
@@ -66,11 +68,11 @@ func TestRolloutServesWinnersAndKeepsAComparisonGroup(t *testing.T) {
 func TestNothingIsRolledOutWithoutAWinner(t *testing.T) {
 	s := newShop(t, 200)
 	id := s.register().ID
-	_, err := s.Experiments.RollOut(t.Context(), id, experiments.RolloutRequest{})
+	_, err := s.Rollouts.RollOut(t.Context(), id, rollouts.Request{})
 	wantRefusal(t, err, problem.Conflict, "close it")
 	s.Clock.Set(windowEnd)
 	s.close(id, results.Closing{ConfirmComplete: true})
-	_, err = s.Experiments.RollOut(t.Context(), id, experiments.RolloutRequest{})
+	_, err = s.Rollouts.RollOut(t.Context(), id, rollouts.Request{})
 	wantRefusal(t, err, problem.Conflict, "nothing to roll out")
 	_, err = s.Delivery.LookUp(t.Context(), experiments.RolloutID(id), "c1")
 	wantRefusal(t, err, problem.Conflict, "not been rolled out")
@@ -82,7 +84,7 @@ func TestNewcomersArePlacedOnceAndMeasuredFromThen(t *testing.T) {
 	before, _ := s.export(runID)
 	s.Clock.Set(windowEnd.Add(10 * day))
 	for _, want := range [][]int{{1996, 1004}, {0, 3000}} {
-		placed, err := s.Experiments.PlaceCustomers(ctx, experiments.TestID(runID), s.UploadCSV(t, shopCSV(3000, 6000)).ID)
+		placed, err := s.Rollouts.PlaceCustomers(ctx, experiments.TestID(runID), s.UploadCSV(t, shopCSV(3000, 6000)).ID)
 		noError(t, err)
 		same(t, "placed and known", []int{placed.Placed, placed.Known}, want)
 	}
@@ -130,7 +132,7 @@ func TestAWinOnSpendIsMeasuredAgainOnSpend(t *testing.T) {
 func TestConsentWithdrawnInALaterDatasetReachesTheRollout(t *testing.T) {
 	s := newShop(t, 2000)
 	runID := s.rolledOut()
-	_, err := s.Experiments.PlaceCustomers(t.Context(), experiments.TestID(runID), s.UploadCSV(t, "customer_id,segment,consent\nc0,loyal,no\nnew,loyal,no\nc1,lapsed,yes").ID)
+	_, err := s.Rollouts.PlaceCustomers(t.Context(), experiments.TestID(runID), s.UploadCSV(t, "customer_id,segment,consent\nc0,loyal,no\nnew,loyal,no\nc1,lapsed,yes").ID)
 	noError(t, err)
 	answers, err := s.Delivery.LookUpMany(t.Context(), runID, []string{"c0", "new", "c1"})
 	noError(t, err)
@@ -149,7 +151,7 @@ func TestANewcomerMayBeTheFirstNoise(t *testing.T) {
 	s.segmentation, err = s.Segments.Freeze(ctx, fitted.ID, fitted.AsOf)
 	noError(t, err)
 	runID := s.rolledOut()
-	_, err = s.Experiments.PlaceCustomers(ctx, experiments.TestID(runID), s.UploadCSV(t, "customer_id,spend,visits\nstray,10.5,20.5\nnear,10.1,10.1").ID)
+	_, err = s.Rollouts.PlaceCustomers(ctx, experiments.TestID(runID), s.UploadCSV(t, "customer_id,spend,visits\nstray,10.5,20.5\nnear,10.1,10.1").ID)
 	noError(t, err)
 	rows, _ := s.export(runID)
 	same(t, "noise that is sent the generic campaign", idsWhere(rows, "segment", "noise", "campaign", "generic"), []string{"stray"})
@@ -213,7 +215,7 @@ func TestALongPeriodIsChargedForEachOfItsSends(t *testing.T) {
 func TestANewcomerIsKnownByAnAddressThatTheTestsCustomersLack(t *testing.T) {
 	s := shopOf(t, strings.NewReplacer("email", "note", "@", "-").Replace(shopCSV(0, 2000)))
 	runID := s.rolledOut()
-	_, err := s.Experiments.PlaceCustomers(t.Context(), experiments.TestID(runID), s.UploadCSV(t, shopCSV(2000, 2010)).ID)
+	_, err := s.Rollouts.PlaceCustomers(t.Context(), experiments.TestID(runID), s.UploadCSV(t, shopCSV(2000, 2010)).ID)
 	noError(t, err)
 	s.suppress("person2003@example.com")
 	rows, _ := s.export(runID)

@@ -18,6 +18,7 @@ import (
 	"seglift/internal/app/apptest"
 	"seglift/internal/audit"
 	"seglift/internal/delivery"
+	"seglift/internal/drafts"
 	"seglift/internal/experiments"
 	"seglift/internal/people"
 	"seglift/internal/results"
@@ -86,14 +87,14 @@ func shopPlan(edits ...planEdit) *design.Plan {
 
 func (s *shop) draft(edits ...planEdit) string {
 	s.t.Helper()
-	e, err := s.Experiments.SaveDraft(s.t.Context(), "", experiments.Draft{SegmentationID: s.segmentation.ID, Plan: shopPlan(edits...)})
+	e, err := s.Drafts.Save(s.t.Context(), "", drafts.Draft{SegmentationID: s.segmentation.ID, Plan: shopPlan(edits...)})
 	noError(s.t, err)
 	return e.ID
 }
 
 func (s *shop) register(edits ...planEdit) *experiments.Experiment {
 	s.t.Helper()
-	e, err := s.Experiments.Register(s.t.Context(), s.draft(edits...))
+	e, err := s.Drafts.Register(s.t.Context(), s.draft(edits...))
 	noError(s.t, err)
 	return e
 }

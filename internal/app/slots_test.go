@@ -18,6 +18,7 @@ import (
 	"seglift/internal/delivery"
 	"seglift/internal/experiments"
 	"seglift/internal/results"
+	"seglift/internal/rollouts"
 	"seglift/internal/sendlist"
 	"seglift/randomize"
 )
@@ -166,13 +167,13 @@ func TestAnOlderRollOutYieldsToANewerOne(t *testing.T) {
 	s.loyalWins(windowEnd.Add(14*day-time.Hour), s.assignments(id))
 	s.Clock.Set(windowEnd.Add(14 * day))
 	s.close(id, results.Closing{})
-	_, err := s.Experiments.RollOut(t.Context(), id, experiments.RolloutRequest{})
+	_, err := s.Rollouts.RollOut(t.Context(), id, rollouts.Request{})
 	noError(t, err)
 	newer := experiments.RolloutID(id)
 	answeredBy := func(runID string) int { return len(idsWhere(s.served(nextSend), "experiment_id", runID)) }
 	change := func(change randomize.Change) {
 		change.Reason = "A decision."
-		_, err := s.Experiments.ChangeRollout(t.Context(), id, change)
+		_, err := s.Rollouts.Change(t.Context(), id, change)
 		noError(t, err)
 		same(t, "sent one campaign", s.sentOnce(older, newer), 2000)
 	}

@@ -22,7 +22,7 @@ func TestANewVersionChangesNoRunningTestAndStartsTheNext(t *testing.T) {
 
 	latest, err := s.Segments.Latest(ctx, s.segmentation.ID)
 	noError(t, err)
-	copied, err := s.Experiments.Copy(ctx, running)
+	copied, err := s.Drafts.Copy(ctx, running)
 	noError(t, err)
 	same(t, "the copy's segmentation", copied.SegmentationID, latest.SegmentationID)
 	same(t, "the copy's untested", copied.Plan.Untested, []string{"unassigned"})

@@ -15,8 +15,8 @@ import (
 	"seglift/internal/app/apptest"
 	"seglift/internal/customers"
 	"seglift/internal/delivery"
-	"seglift/internal/experiments"
 	"seglift/internal/results"
+	"seglift/internal/rollouts"
 	"seglift/storage"
 )
 
@@ -142,7 +142,7 @@ func (y *year) test(slot string, at time.Time, edits ...planEdit) string {
 
 func (y *year) rollOut(id string) {
 	actions := map[string]design.Action{"loyal": design.Tailored, "lapsed": design.Generic}
-	_, err := y.Experiments.RollOut(y.t.Context(), id, experiments.RolloutRequest{Actions: actions, Reason: "Whatever luck said."})
+	_, err := y.Rollouts.RollOut(y.t.Context(), id, rollouts.Request{Actions: actions, Reason: "Whatever luck said."})
 	noError(y.t, err)
 }
 

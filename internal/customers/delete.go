@@ -6,7 +6,7 @@ import (
 
 	"seglift/base/human"
 	"seglift/base/problem"
-	"seglift/storage"
+	"seglift/storage/engine"
 )
 
 // Delete deletes a dataset and its segmentations, unless an experiment uses one of them.
@@ -51,7 +51,7 @@ func (s *Service) delete(ctx context.Context, ids []string, first func(context.C
 			return s.people.Keep(ctx, bequest)
 		})
 	})
-	if errors.Is(err, storage.ErrReference) {
+	if errors.Is(err, engine.ErrReference) {
 		return problem.Conflict.Errorf("%s is used by an experiment; delete that first if it is a draft, "+
 			"but a registered one keeps its customers on record", named.Name)
 	}

@@ -30,15 +30,15 @@ func wholeClaim(run *experiments.Run) claim {
 // a wave from its send on, and lets go of a segment that a look has settled when that segment's last window ends.
 func runningAt(records []*experiments.Record, at time.Time) (claims []claim) {
 	for _, r := range records {
-		if r.State() != experiments.Registered || !r.Current.Period().Contains(at) {
+		if r.State() != experiments.Registered || !r.Protocol.Period().Contains(at) {
 			continue
 		}
 		c, stopped := claim{Run: r.Run()}, r.Stopped()
-		for _, segment := range r.Current.Segments {
-			waves := r.Current.WavesSent(at)
+		for _, segment := range r.Protocol.Segments {
+			waves := r.Protocol.WavesSent(at)
 			if last, isStopped := stopped[segment.Name]; isStopped {
 				waves = min(waves, last)
-				if r.Current.LooksDone(at) >= last {
+				if r.Protocol.LooksDone(at) >= last {
 					waves = 0
 				}
 			}
@@ -65,7 +65,7 @@ func (s *Service) claimSheet(ctx context.Context, c claim) (*serving.Sheet, erro
 		return nil, err
 	}
 	return &serving.Sheet{
-		RunID: c.ID, Files: files, Plan: c.Protocol, Customers: enrolment.Customers, Index: enrolment.Index, Placements: enrolment.Placements,
+		RunID: c.ID, Files: files, Protocol: c.Protocol, Customers: enrolment.Customers, Index: enrolment.Index, Placements: enrolment.Placements,
 		Segments: enrolment.SegmentsIn(c.Protocol), HeldWaves: c.waves,
 	}, nil
 }

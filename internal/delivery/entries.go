@@ -38,7 +38,7 @@ func (s *Service) Enter(ctx context.Context, testID, customerID, address string)
 	if err != nil {
 		return Admission{}, err
 	}
-	plan, now := sheet.Plan, s.db.Now()
+	plan, now := sheet.Protocol, s.db.Now()
 	if !plan.IsTriggered() {
 		return Admission{}, problem.Conflict.Errorf("%q has no trigger, so nobody enters it; look its customers up instead", plan.Plan.Name)
 	}
@@ -84,7 +84,7 @@ func (s *Service) openDoors(ctx context.Context, l *lineup, slot *serving.Slot) 
 	if door.IsWithheld, err = s.holdout.Membership(ctx, l.holdout); err != nil {
 		return err
 	}
-	slot.Newcomers = &serving.Sheet{Plan: l.usual, Door: door}
+	slot.Newcomers = &serving.Sheet{Protocol: l.usual, Door: door}
 	slot.Newcomers.People, err = s.people.Group(ctx)
 	return err
 }

@@ -123,6 +123,6 @@ func (s *Service) layers(ctx context.Context, l *lineup) (sheets []*serving.Shee
 // genericSheet is for customers in no arm.
 func genericSheet(usual *design.Protocol, e experiments.Enrolment, files []string) *serving.Sheet {
 	return &serving.Sheet{
-		Files: files, Plan: usual, Customers: e.Customers, Placements: e.Placements, Segments: slices.Repeat([]int{-1}, len(e.Names)),
+		Files: files, Protocol: usual, Customers: e.Customers, Placements: e.Placements, Segments: slices.Repeat([]int{-1}, len(e.Names)),
 	}
 }

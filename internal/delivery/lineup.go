@@ -101,19 +101,19 @@ func (s *Service) released(ctx context.Context, records []*experiments.Record, a
 func UsualAt(records []*experiments.Record, at time.Time) *design.Protocol {
 	var latest *design.Protocol
 	for _, r := range records {
-		if p := r.Current; r.Cancellation == nil && !p.SendAt.After(at) && (latest == nil || !p.SendAt.Before(latest.SendAt)) {
+		if p := r.Protocol; r.Cancellation == nil && !p.SendAt.After(at) && (latest == nil || !p.SendAt.Before(latest.SendAt)) {
 			latest = p
 		}
 	}
 	if latest != nil {
 		return latest
 	}
-	return cmp.Or(nextAfter(records, at), records[len(records)-1]).Current
+	return cmp.Or(nextAfter(records, at), records[len(records)-1]).Protocol
 }
 
 func nextAfter(records []*experiments.Record, at time.Time) (next *experiments.Record) {
 	for _, r := range records {
-		if starts := r.Current.SendAt; r.Cancellation == nil && starts.After(at) && (next == nil || starts.Before(next.Current.SendAt)) {
+		if starts := r.Protocol.SendAt; r.Cancellation == nil && starts.After(at) && (next == nil || starts.Before(next.Protocol.SendAt)) {
 			next = r
 		}
 	}

@@ -69,7 +69,7 @@ func entriesOf(records []*experiments.Record, now time.Time) []*Entry {
 }
 
 func testEntry(r *experiments.Record, now time.Time) *Entry {
-	period, status := r.Current.Period(), Ended
+	period, status := r.Protocol.Period(), Ended
 	endBy := func(t time.Time) {
 		if t.Before(period.End) {
 			period.End = t.In(period.End.Location())
@@ -90,7 +90,7 @@ func testEntry(r *experiments.Record, now time.Time) *Entry {
 
 func rolloutEntry(r *experiments.Record) *Entry {
 	_, status := r.RolloutNow()
-	zone := r.Current.Location()
+	zone := r.Protocol.Location()
 	entry := &Entry{
 		ExperimentID: experiments.RolloutID(r.ID), Name: r.Plan.Name, Rollout: true, Status: EntryStatus(status), From: r.Rollout.At.In(zone),
 	}

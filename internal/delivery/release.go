@@ -38,12 +38,12 @@ func (s *Service) release(ctx context.Context, runID string) (r *release, err er
 
 // afterLooks returns a run and how many of its waves are out. It lets none out before the look that could stop it.
 func (s *Service) afterLooks(ctx context.Context, runID string) (run *experiments.Run, waves int, err error) {
-	run, err = s.experiments.Following(ctx, runID)
+	run, err = s.rollouts.Following(ctx, runID)
 	if err != nil || run.IsRollout() {
 		return run, 1, err
 	}
 	now := s.db.Now()
-	waves = max(run.Test.Current.WavesSent(now), 1)
+	waves = max(run.Test.Protocol.WavesSent(now), 1)
 	if waves > 1 && run.Test.AwaitsLook(now) {
 		if err := s.lookBefore(ctx, run.Test, waves-1); err != nil {
 			return nil, 0, err
@@ -58,7 +58,7 @@ var looksMemo = snapshot.NewMemo[string, int64](func(struct{}) int { return 0 })
 
 // lookBefore takes a look once before a wave goes out, which may be sooner than the background job would.
 func (s *Service) lookBefore(ctx context.Context, r *experiments.Record, wave int) error {
-	_, err := looksMemo.Get(ctx, s.store, r.ID, r.Current.WindowOf(wave).Start.UnixMicro(), func(ctx context.Context) (struct{}, error) {
+	_, err := looksMemo.Get(ctx, s.store, r.ID, r.Protocol.WindowOf(wave).Start.UnixMicro(), func(ctx context.Context) (struct{}, error) {
 		err := s.results.TakeLook(storage.WithActor(ctx, ""), r)
 		// Someone else got there first, or the outcomes cannot be read out yet and so stop nothing.
 		if errors.Is(err, experiments.ErrStale) || problem.KindOf(err) == problem.Invalid {

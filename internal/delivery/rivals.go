@@ -62,8 +62,8 @@ func (s *Service) rivalsOf(ctx context.Context, run *experiments.Run, at time.Ti
 
 func rivalsOfTest(r *experiments.Record, inSlot []*experiments.Record, at time.Time) (rivals []rival) {
 	others := slices.DeleteFunc(inSlot, func(other *experiments.Record) bool { return other.ID == r.ID })
-	if at.Before(r.Current.SendAt) { // lists are loaded ahead of the send
-		at = r.Current.SendAt
+	if at.Before(r.Protocol.SendAt) { // lists are loaded ahead of the send
+		at = r.Protocol.SendAt
 	}
 	for _, other := range runningAt(others, at) {
 		if isOngoing(r, at) && other.Test.RegisteredAt.After(*r.RegisteredAt) {
@@ -74,9 +74,9 @@ func rivalsOfTest(r *experiments.Record, inSlot []*experiments.Record, at time.T
 	}
 	// The generic campaign would also blur a test that is yet to start, if that was known at this one's send.
 	isSampled := func(s design.SegmentProtocol) bool { return s.PerArm > 0 }
-	if len(r.Current.Untested) > 0 || slices.ContainsFunc(r.Current.Segments, isSampled) {
-		for _, other := range experiments.Rivals(others, r.Plan.SlotName(), r.Current.Period()) {
-			if !other.Test.RegisteredAt.After(r.Current.SendAt) {
+	if len(r.Protocol.Untested) > 0 || slices.ContainsFunc(r.Protocol.Segments, isSampled) {
+		for _, other := range experiments.Rivals(others, r.Plan.SlotName(), r.Protocol.Period()) {
+			if !other.Test.RegisteredAt.After(r.Protocol.SendAt) {
 				rivals = append(rivals, rival{wholeClaim(other), behind})
 			}
 		}
@@ -86,7 +86,7 @@ func rivalsOfTest(r *experiments.Record, inSlot []*experiments.Record, at time.T
 
 // isOngoing reports whether a test is running at a time, or is yet to.
 func isOngoing(r *experiments.Record, at time.Time) bool {
-	return r.State() == experiments.Registered && at.Before(r.Current.Period().End)
+	return r.State() == experiments.Registered && at.Before(r.Protocol.Period().End)
 }
 
 type yieldVersion struct {

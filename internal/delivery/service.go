@@ -11,6 +11,7 @@ import (
 	"seglift/internal/holdout"
 	"seglift/internal/people"
 	"seglift/internal/results"
+	"seglift/internal/rollouts"
 	"seglift/internal/serving"
 	"seglift/internal/snapshot"
 	"seglift/storage"
@@ -23,6 +24,7 @@ type Service struct {
 	people      *people.Service
 	holdout     *holdout.Service
 	experiments *experiments.Service
+	rollouts    *rollouts.Service
 	results     *results.Service
 
 	histories serving.Recent[snapshot.Fixed, *history]
@@ -32,9 +34,10 @@ type Service struct {
 
 // New returns the service of a store.
 func New(
-	store *snapshot.Store, people *people.Service, holdout *holdout.Service, experiments *experiments.Service, results *results.Service,
+	store *snapshot.Store, people *people.Service, holdout *holdout.Service,
+	experiments *experiments.Service, rollouts *rollouts.Service, results *results.Service,
 ) *Service {
-	s := &Service{db: store.DB, store: store, people: people, holdout: holdout, experiments: experiments, results: results}
+	s := &Service{db: store.DB, store: store, people: people, holdout: holdout, experiments: experiments, rollouts: rollouts, results: results}
 	s.histories.Build = func(ctx context.Context, _ snapshot.Fixed) (*history, error) { return s.history(ctx) }
 	s.sheets.Build, s.slots.Build = s.buildSheet, s.buildSlot
 	return s

@@ -128,7 +128,7 @@ func (s *Service) SlotSendLists(ctx context.Context, send Send, options SendList
 	if err == nil && l.next != nil && send.At.IsZero() {
 		lists.Report.Warnings = append(lists.Report.Warnings, problem.Warningf("test_ahead",
 			"These lists are for a send before %s, when %s starts. For a later one, ask for the lists at its time.",
-			human.Time(l.next.Current.WindowOf(0).Start), l.next.Run().Title()))
+			human.Time(l.next.Protocol.WindowOf(0).Start), l.next.Run().Title()))
 	}
 	return lists, err
 }

@@ -68,7 +68,7 @@ func (s *Service) followedRollouts(ctx context.Context, records []*experiments.R
 		}
 		load := s.experiments.Run
 		if isServed(r) {
-			load = s.experiments.Following
+			load = s.rollouts.Following
 		}
 		run, err := load(ctx, experiments.RolloutID(r.ID))
 		if err != nil {

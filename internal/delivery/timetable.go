@@ -31,8 +31,8 @@ func (s *Service) history(ctx context.Context) (*history, error) {
 		h := &history{records: slices.DeleteFunc(records, servesNobody)}
 		slices.SortStableFunc(h.records, func(a, b *experiments.Record) int { return a.RegisteredAt.Compare(*b.RegisteredAt) })
 		for _, r := range h.records {
-			for wave := 0; r.State() == experiments.Registered && wave < r.Current.Waves.Count; wave++ {
-				window := r.Current.WindowOf(wave)
+			for wave := 0; r.State() == experiments.Registered && wave < r.Protocol.Waves.Count; wave++ {
+				window := r.Protocol.WindowOf(wave)
 				h.turns = append(h.turns, window.Start.UnixMicro(), window.End.UnixMicro())
 			}
 		}

@@ -16,6 +16,7 @@ import (
 	"seglift/internal/app"
 	"seglift/internal/customers"
 	"seglift/internal/delivery"
+	"seglift/internal/drafts"
 	"seglift/internal/experiments"
 	"seglift/internal/results"
 	"seglift/internal/segments"
@@ -39,7 +40,7 @@ func Fill(ctx context.Context, location string) error {
 		return err
 	}
 	// With random splits, one start in some hundreds would fail a health check by chance, and have nothing to learn from.
-	s.app.Experiments.DrawSeedsWith(func() string { return strconv.FormatUint(s.shop.random.Uint64(), 36) })
+	s.app.Drafts.DrawSeedsWith(func() string { return strconv.FormatUint(s.shop.random.Uint64(), 36) })
 	quiet := progress.Listen(storage.WithActor(ctx, Visitor), nil)
 	if err := s.app.Start(quiet); err != nil {
 		return err
@@ -163,7 +164,7 @@ func (s *story) draftTest(ctx context.Context) error {
 }
 
 func (s *story) draft(ctx context.Context, plan *design.Plan) (*experiments.Experiment, error) {
-	return s.app.Experiments.SaveDraft(ctx, "", experiments.Draft{SegmentationID: s.segmentation, Plan: plan})
+	return s.app.Drafts.Save(ctx, "", drafts.Draft{SegmentationID: s.segmentation, Plan: plan})
 }
 
 func (s *story) plan(name, hypothesis string, sendDay int) *design.Plan {
@@ -179,7 +180,7 @@ func (s *story) plan(name, hypothesis string, sendDay int) *design.Plan {
 
 // run registers a test, sends its campaigns, and on a later day uploads what has happened.
 func (s *story) run(ctx context.Context, test *experiments.Experiment, uploadDay int) error {
-	if _, err := s.app.Experiments.Register(ctx, test.ID); err != nil {
+	if _, err := s.app.Drafts.Register(ctx, test.ID); err != nil {
 		return err
 	}
 	var assignments []delivery.Assignment

@@ -6,8 +6,8 @@ import (
 
 	"seglift/design"
 	"seglift/internal/app"
-	"seglift/internal/experiments"
 	"seglift/internal/results"
+	"seglift/internal/rollouts"
 )
 
 // learnAndConfirm takes the finished test round the loop: it learns who responded, confirms those segments, and rolls them out.
@@ -33,7 +33,7 @@ func (s *story) learnAndConfirm(ctx context.Context) error {
 	if _, err := s.app.Results.Close(ctx, draft.ID, results.Closing{}); err != nil {
 		return err
 	}
-	_, err = s.app.Experiments.RollOut(ctx, draft.ID, experiments.RolloutRequest{})
+	_, err = s.app.Rollouts.RollOut(ctx, draft.ID, rollouts.Request{})
 	return err
 }
 

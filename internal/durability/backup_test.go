@@ -10,10 +10,10 @@ import (
 
 	"seglift/analysis/event"
 	"seglift/internal/app/apptest"
-	"seglift/internal/experiments"
+	"seglift/internal/imports"
 	"seglift/internal/people"
 	"seglift/internal/results"
-	"seglift/storage"
+	"seglift/storage/backup"
 	"seglift/storage/storagetest"
 )
 
@@ -45,12 +45,12 @@ func closeRunningTest(t *testing.T, s *apptest.Service) {
 
 func TestBackupWhileServingRestoresTheSameReadouts(t *testing.T) {
 	t.Parallel()
-	s, backup := apptest.New(t), storagetest.SQLite(t)
+	s, copied := apptest.New(t), storagetest.SQLite(t)
 	key := install(t, s)
 	facts, readout := describe(t, s, key), closedReadout(t, s)
 
 	done := make(chan error)
-	go func() { done <- storage.Backup(t.Context(), s.Location, backup) }()
+	go func() { done <- backup.Write(t.Context(), s.Location, copied) }()
 	for writing := true; writing; {
 		check(t, s.DB.Audit(t.Context(), "test.write", "", ""))
 		select {
@@ -60,7 +60,7 @@ func TestBackupWhileServingRestoresTheSameReadouts(t *testing.T) {
 		default:
 		}
 	}
-	wantSame(t, open(t, backup), key, facts, readout)
+	wantSame(t, open(t, copied), key, facts, readout)
 }
 
 // A restore undoes later registrations, and registering again would draw other arms than were sent.
@@ -73,7 +73,7 @@ func TestASentTestCanBeBroughtBackFromItsAssignments(t *testing.T) {
 	var download strings.Builder
 	check(t, must(lost.Delivery.ExportAssignments(t.Context(), sent))(t).Write(&download))
 
-	imported := must(restored.ImportExperiment(t.Context(), experiments.Import{Plan: april, File: apptest.CSV(download.String())}))(t).ID
+	imported := must(restored.ImportExperiment(t.Context(), imports.Request{Plan: april, File: apptest.CSV(download.String())}))(t).ID
 	for _, row := range assignments(t, lost, sent) {
 		if got := must(restored.Delivery.LookUp(t.Context(), imported, row[0]))(t); got.Arm != row[2] {
 			t.Errorf("%v came back as %+v", row, got)

@@ -18,6 +18,7 @@ import (
 	"seglift/internal/delivery"
 	"seglift/randomize"
 	"seglift/storage"
+	"seglift/storage/engine"
 	"seglift/storage/storagetest"
 )
 
@@ -44,7 +45,7 @@ func everythingStored(t *testing.T, s *apptest.Service) string {
 		}
 	}
 	check(t, chunks.Err())
-	if !storage.IsPostgres(s.Location) {
+	if !engine.IsPostgres(s.Location) {
 		for _, suffix := range []string{"", "-wal"} {
 			all.Write(readBesideSQLite(t, s.Location+suffix))
 		}

@@ -21,9 +21,12 @@ import (
 	"seglift/internal/audit"
 	"seglift/internal/auth"
 	"seglift/internal/customers"
+	"seglift/internal/drafts"
 	"seglift/internal/experiments"
+	"seglift/internal/imports"
 	"seglift/internal/people"
 	"seglift/internal/results"
+	"seglift/internal/rollouts"
 	"seglift/storage"
 )
 
@@ -64,8 +67,8 @@ func plan(t testing.TB, name string, sendAt time.Time, window string, segments .
 }
 
 func register(t testing.TB, s *apptest.Service, segmentationID string, plan *design.Plan) string {
-	draft := must(s.Experiments.SaveDraft(t.Context(), "", experiments.Draft{SegmentationID: segmentationID, Plan: plan}))(t)
-	return must(s.Experiments.Register(t.Context(), draft.ID))(t).ID
+	draft := must(s.Drafts.Save(t.Context(), "", drafts.Draft{SegmentationID: segmentationID, Plan: plan}))(t)
+	return must(s.Drafts.Register(t.Context(), draft.ID))(t).ID
 }
 
 // assignments returns customer_id, segment and arm of each customer.
@@ -110,8 +113,8 @@ func install(t *testing.T, s *apptest.Service) (key string) {
 	must(s.Results.Close(ctx, finished, results.Closing{ConfirmComplete: true}))(t)
 	check(t, s.AddEvents(ctx, []event.Event{purchase("c4", day(5)), purchase("c9", day(5)), purchase("c7", day(6))}))
 	must(s.Results.Revise(ctx, finished))(t)
-	must(s.Experiments.RollOut(ctx, finished, experiments.RolloutRequest{}))(t)
-	must(s.Experiments.PlaceCustomers(ctx, finished, s.UploadCSV(t, apptest.CustomersCSV(630)).ID))(t)
+	must(s.Rollouts.RollOut(ctx, finished, rollouts.Request{}))(t)
+	must(s.Rollouts.PlaceCustomers(ctx, finished, s.UploadCSV(t, apptest.CustomersCSV(630)).ID))(t)
 
 	var results strings.Builder
 	results.WriteString("customer_id,segment,arm,converted\n")
@@ -120,12 +123,12 @@ func install(t *testing.T, s *apptest.Service) (key string) {
 	}
 	elsewhere := plan(t, "elsewhere", day(1).AddDate(0, -2, 0), "7d", "all")
 	elsewhere.Arms.Holdout = 0
-	must(s.ImportExperiment(ctx, experiments.Import{Plan: elsewhere, File: apptest.CSV(results.String())}))(t)
+	must(s.ImportExperiment(ctx, imports.Request{Plan: elsewhere, File: apptest.CSV(results.String())}))(t)
 
 	register(t, s, segments.ID, plan(t, "easter", day(20), "7d", "s1", "s2"))
 	s.Clock.Set(today)
 	check(t, s.AddEvents(ctx, []event.Event{purchase("c1", day(21))}))
-	must(s.Experiments.SaveDraft(ctx, "", experiments.Draft{SegmentationID: segments.ID, Plan: plan(t, "summer", day(90), "7d", "s1", "s2")}))(t)
+	must(s.Drafts.Save(ctx, "", drafts.Draft{SegmentationID: segments.ID, Plan: plan(t, "summer", day(90), "7d", "s1", "s2")}))(t)
 
 	check(t, s.DB.SaveWarehouseSource(ctx, &storage.WarehouseSource{ID: "src_1", Name: "Lake", Variable: "SEGLIFT_SOURCE_LAKE", EventsQuery: "SELECT * FROM orders"}))
 	accounts := auth.New(s.DB)

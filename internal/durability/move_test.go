@@ -5,7 +5,7 @@ package durability
 import (
 	"testing"
 
-	"seglift/storage"
+	"seglift/storage/backup"
 	"seglift/storage/storagetest"
 )
 
@@ -17,9 +17,9 @@ func TestMoveToPostgresAndBack(t *testing.T) {
 	s.Close()
 	check(t, s.DB.Close())
 
-	url, backup := storagetest.Postgres(t), storagetest.SQLite(t)
-	must(storage.Move(t.Context(), s.Location, url))(t)
-	check(t, storage.Backup(t.Context(), url, backup))
+	url, copied := storagetest.Postgres(t), storagetest.SQLite(t)
+	must(backup.Move(t.Context(), s.Location, url))(t)
+	check(t, backup.Write(t.Context(), url, copied))
 	wantSame(t, open(t, url), key, facts, readout)
-	wantSame(t, open(t, backup), key, facts, readout)
+	wantSame(t, open(t, copied), key, facts, readout)
 }

@@ -13,7 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"seglift/storage"
+	"seglift/storage/backup"
 	"seglift/storage/storagetest"
 )
 
@@ -61,13 +61,13 @@ func gunzip(t *testing.T, path string) []byte {
 
 // writeFixture stores a database, and beside it its API key and what describe says of it.
 func writeFixture(t *testing.T, name string) {
-	s, backup := open(t, storagetest.SQLite(t)), storagetest.SQLite(t)
+	s, copied := open(t, storagetest.SQLite(t)), storagetest.SQLite(t)
 	key := install(t, s)
-	check(t, storage.Backup(t.Context(), s.Location, backup))
+	check(t, backup.Write(t.Context(), s.Location, copied))
 	check(t, os.MkdirAll(filepath.Dir(name), 0o755))
 	var packed bytes.Buffer
 	packer := gzip.NewWriter(&packed)
-	must(packer.Write(must(os.ReadFile(backup))(t)))(t)
+	must(packer.Write(must(os.ReadFile(copied))(t)))(t)
 	check(t, packer.Close())
 	check(t, os.WriteFile(name+".db.gz", packed.Bytes(), 0o644))
 	check(t, os.WriteFile(name+".txt", []byte(key+"\n"+describe(t, s, key)), 0o644))

@@ -10,6 +10,7 @@ import (
 	"seglift/internal/intake"
 	"seglift/internal/warehouse"
 	"seglift/storage"
+	"seglift/storage/engine"
 	"seglift/table/tablefile"
 )
 
@@ -58,7 +59,7 @@ func (s *Service) SaveSource(ctx context.Context, source Source) (*Source, error
 		}
 		return s.db.Audit(ctx, "source.save", source.ID, source.Name)
 	})
-	if errors.Is(err, storage.ErrDuplicate) {
+	if errors.Is(err, engine.ErrDuplicate) {
 		return nil, problem.Fieldf("name", "another source is called %q; choose another name", source.Name)
 	}
 	return &source, err

@@ -3,9 +3,10 @@ package experiments
 import (
 	"cmp"
 	"context"
-	"errors"
 	"time"
 
+	"seglift/analysis/covariate"
+	"seglift/analysis/outcome"
 	"seglift/internal/snapshot"
 	"seglift/randomize"
 	"seglift/storage"
@@ -44,16 +45,57 @@ var (
 	sealPart     = snapshot.AnonymousDocument(cohortRows, "seal", snapshot.JSON[randomize.Seal]())
 )
 
-func putAssignments(ctx context.Context, w *storage.BlobWriter, assignments *randomize.Assignments) error {
-	return errors.Join(placementsPart.Put(ctx, w, assignments.Placements), leadsPart.Put(ctx, w, assignments.Households))
+// Draw is all that is stored of a new cohort. Whatever does not apply to it is nil.
+type Draw struct {
+	Assignments *randomize.Assignments
+	// Covariates and Past are what is known of a test's customers beforehand.
+	Covariates []covariate.Column
+	Past       *outcome.Past
+	// Own is nil if the customers are the rows of frozen segments.
+	Own *OwnCustomers
 }
 
-func putCustomers(ctx context.Context, w *storage.BlobWriter, c randomize.Customers) error {
-	err := errors.Join(idsPart.Put(ctx, w, c.IDs), labelsPart.Put(ctx, w, c.Labels), namesPart.Put(ctx, w, c.Names))
-	if err != nil || c.Households == nil {
-		return err
+// OwnCustomers are those whom a cohort brings with it, as an import does. Emails and Seal may be nil.
+type OwnCustomers struct {
+	randomize.Customers
+	Emails *table.Strings
+	Seal   *randomize.Seal
+	// Numbered says that the ids are row numbers.
+	Numbered bool
+}
+
+// PutCohort stores a draw as a pending blob.
+func (s *Service) PutCohort(ctx context.Context, draw Draw) (storage.Blob, error) {
+	return s.db.PutBlob(ctx, func(w *storage.BlobWriter) error {
+		faults := []error{placementsPart.Put(ctx, w, draw.Assignments.Placements), leadsPart.Put(ctx, w, draw.Assignments.Households)}
+		if draw.Covariates != nil {
+			faults = append(faults, covariatesPart.Put(ctx, w, covariate.Stored(draw.Covariates)))
+		}
+		if draw.Past != nil {
+			faults = append(faults, putPast(ctx, w, draw.Past))
+		}
+		if draw.Own != nil {
+			faults = append(faults, draw.Own.put(ctx, w))
+		}
+		return cmp.Or(faults...)
+	})
+}
+
+func (c *OwnCustomers) put(ctx context.Context, w *storage.BlobWriter) error {
+	faults := []error{idsPart.Put(ctx, w, c.IDs), labelsPart.Put(ctx, w, c.Labels), namesPart.Put(ctx, w, c.Names)}
+	if c.Households != nil {
+		faults = append(faults, householdsPart.Put(ctx, w, c.Households))
 	}
-	return householdsPart.Put(ctx, w, c.Households)
+	if c.Emails != nil {
+		faults = append(faults, emailsPart.Put(ctx, w, c.Emails))
+	}
+	if c.Seal != nil {
+		faults = append(faults, sealPart.Put(ctx, w, *c.Seal))
+	}
+	if c.Numbered {
+		faults = append(faults, numberedPart.Put(ctx, w, []byte{1}))
+	}
+	return cmp.Or(faults...)
 }
 
 var assignmentsMemo = snapshot.NewMemo[storage.Blob, snapshot.Fixed](func(a *randomize.Assignments) int {

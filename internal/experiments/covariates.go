@@ -9,9 +9,6 @@ import (
 
 	"seglift/analysis/covariate"
 	"seglift/analysis/outcome"
-	"seglift/base/problem"
-	"seglift/design"
-	"seglift/internal/segments"
 	"seglift/internal/snapshot"
 	"seglift/storage"
 )
@@ -26,75 +23,15 @@ var (
 	covariatesPart = snapshot.AnonymousColumns(cohortRows, "covariates")
 )
 
-// datasetCovariates returns those of a plan's covariates that the dataset of some frozen segments has.
-func (s *Service) datasetCovariates(ctx context.Context, frozen *segments.Frozen, plan *design.Plan) (found []covariate.Column, err error) {
-	if len(plan.Covariates) == 0 {
-		return nil, nil
-	}
-	stored, err := s.customers.Stored(ctx, frozen.DatasetID)
-	if err != nil {
-		return nil, err
-	}
-	for _, name := range plan.Covariates {
-		if stored.Header().Find(name) == nil {
-			continue
-		}
-		column, err := stored.Column(ctx, name)
-		if err != nil {
-			return nil, err
-		}
-		known, err := covariate.From(name, column, plan.SendAt)
-		if err != nil {
-			return nil, err
-		}
-		found = append(found, known)
-	}
-	return found, nil
-}
-
-// checkCovariates refuses those that a draft's dataset lacks. It reads only the header.
-func (s *Service) checkCovariates(ctx context.Context, frozen *segments.Frozen, plan *design.Plan) error {
-	if len(plan.Covariates) == 0 {
-		return nil
-	}
-	stored, err := s.customers.Stored(ctx, frozen.DatasetID)
-	if err != nil {
-		return err
-	}
-	for _, name := range plan.Covariates {
-		if _, err := stored.Header().Require(name); err != nil {
-			return problem.Fieldf("covariates", "%v", err)
-		}
-	}
-	return nil
-}
-
-func putCovariates(ctx context.Context, w *storage.BlobWriter, covariates []covariate.Column) error {
-	if covariates == nil {
-		return nil
-	}
-	return covariatesPart.Put(ctx, w, covariate.Stored(covariates))
-}
-
-// putPast fixes, at registration, as much of the pre-period as the dataset's order log covers.
-func (s *Service) putPast(ctx context.Context, w *storage.BlobWriter, frozen *segments.Frozen, plan *design.Plan) error {
-	log, err := s.customers.OrderLog(ctx, frozen.DatasetID)
-	if err != nil || log == nil {
-		return err
-	}
-	period := plan.Schedule().PrePeriod()
-	converted, spend := log.Activity(frozen.IDs, period.Start, period.End)
-	if !slices.Contains(converted, true) {
-		return nil // the log ends too early; events may tell more
-	}
-	flags := make([]byte, len(converted))
-	for row, bought := range converted {
+func putPast(ctx context.Context, w *storage.BlobWriter, past *outcome.Past) error {
+	flags := make([]byte, len(past.Converted))
+	for row, bought := range past.Converted {
 		if bought {
 			flags[row] = 1
 		}
 	}
-	until := []int64{log.CoversUntil().UnixMicro()}
-	return errors.Join(preConvertedPart.Put(ctx, w, flags), preSpendPart.Put(ctx, w, spend), pastUntilPart.Put(ctx, w, until))
+	until := []int64{past.Until.UnixMicro()}
+	return errors.Join(preConvertedPart.Put(ctx, w, flags), preSpendPart.Put(ctx, w, past.Spend), pastUntilPart.Put(ctx, w, until))
 }
 
 // past returns what was fixed at registration, or nil. Its time is zero if it stands for the whole pre-period.

@@ -2,14 +2,10 @@ package experiments
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"seglift/analysis/event"
 	"seglift/analysis/outcome"
-	"seglift/base/human"
-	"seglift/base/problem"
-	"seglift/design"
 	"seglift/internal/holdout"
 	"seglift/internal/people"
 	"seglift/internal/snapshot"
@@ -45,7 +41,7 @@ func (s *Service) Door(ctx context.Context, r *Record) (*Door, error) {
 		}
 	}
 	isWithheld, err := s.holdout.Membership(ctx, atRegistration)
-	draw := randomize.NewcomerDraw(r.Current, r.Seed)
+	draw := randomize.NewcomerDraw(r.Protocol, r.Seed)
 	return &Door{Aliases: aliases, Place: func(id string) randomize.Placement {
 		placement := draw(id)
 		if placement != randomize.Absent && isWithheld(id) {
@@ -80,31 +76,4 @@ func (s *Service) Enter(ctx context.Context, testID, customerID, address string,
 		Customer: customerID, Email: address, Name: outcome.EntryEvent, Experiment: testID,
 		Time: event.At(at), Value: event.NoValue(), Load: s.events.Log.NewLoads(1),
 	}})
-}
-
-// checkTrigger refuses a triggered test whose customers no event could name.
-func (s *Service) checkTrigger(ctx context.Context, datasetID string, plan *design.Plan) error {
-	if plan.Trigger == nil {
-		return nil
-	}
-	dataset, err := s.customers.Dataset(ctx, datasetID)
-	if err != nil || dataset.IDColumn != "" {
-		return err
-	}
-	return problem.Fieldf("trigger", "needs customers' own ids, and those of %s are row numbers; upload it with an id column", dataset.Name)
-}
-
-// checkSharing refuses to let a test that takes newcomers run beside another in its slot.
-// It gives an arm to anyone at all, so nobody would be left for the other.
-func checkSharing(r *Record, rivals []*Run) error {
-	clashes := func(other *Run) bool {
-		return !other.IsRollout() && (r.Current.TakesNewcomers() || other.Protocol.TakesNewcomers())
-	}
-	i := slices.IndexFunc(rivals, clashes)
-	if i < 0 {
-		return nil
-	}
-	return problem.Conflict.Errorf("%s has the slot %q until %s, and a test that takes newcomers cannot share its slot; "+
-		"give this test another %s, or a later start",
-		rivals[i].Title(), r.Plan.SlotName(), human.Time(rivals[i].Protocol.Period().End), problem.Setting("slot"))
 }

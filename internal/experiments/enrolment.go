@@ -78,3 +78,31 @@ func (s *Service) readCohort(ctx context.Context, cohort Cohort) (Enrolment, err
 	enrolment.Placements, enrolment.Leads = assignments.Placements, assignments.Households
 	return enrolment, nil
 }
+
+// EnrolmentFor returns a run's customers as events are counted for them: with their aliases and, for a test, their past.
+func (s *Service) EnrolmentFor(ctx context.Context, run *Run, plan *design.Protocol) (*outcome.Enrolment, error) {
+	assigned, err := s.assignedFor(ctx, run, plan)
+	if err != nil || !plan.IsTriggered() {
+		return assigned, err
+	}
+	entrants, err := s.Entrants(ctx, run.Test)
+	return assigned.Admit(plan, entrants), err
+}
+
+// assignedFor enrols everyone who has an arm, be it only the one that they would enter.
+func (s *Service) assignedFor(ctx context.Context, run *Run, plan *design.Protocol) (*outcome.Enrolment, error) {
+	placed, err := s.Enrolment(ctx, run)
+	if err != nil {
+		return nil, err
+	}
+	enrolment := placed.For(plan)
+	err = s.AddAliases(ctx, run, enrolment)
+	if err != nil || run.IsRollout() {
+		return enrolment, err
+	}
+	past, err := s.past(ctx, run.Test)
+	if past != nil && !past.Until.IsZero() {
+		enrolment.Past = past
+	}
+	return enrolment, err
+}

@@ -12,6 +12,7 @@ import (
 	"seglift/internal/eventlog"
 	"seglift/internal/people"
 	"seglift/internal/snapshot"
+	"seglift/randomize"
 	"seglift/storage"
 	"seglift/table"
 )
@@ -26,7 +27,7 @@ type EntrantsVersion struct {
 
 // EntrantsVersion reads no events. Take it before the entrants that it stands for.
 func (s *Service) EntrantsVersion(ctx context.Context, r *Record) (v EntrantsVersion, err error) {
-	p := r.Current
+	p := r.Protocol
 	if !p.IsTriggered() {
 		return v, nil
 	}
@@ -79,10 +80,10 @@ func (s *Service) findEntrants(ctx context.Context, r *Record, more []*event.Bat
 	if err := cmp.Or(frozenErr, doorErr, rulesErr, groupErr, storedErr); err != nil {
 		return nil, err
 	}
-	assigned := frozen.For(r.Current)
+	assigned := frozen.For(r.Protocol)
 	assigned.Aliases = door.Aliases
-	gate := outcome.NewGate(r.Current, assigned, rules)
-	if err := s.events.Log.Scan(ctx, r.ID, outcome.Horizon(r.Current, s.db.Now()), gate); err != nil {
+	gate := outcome.NewGate(r.Protocol, assigned, rules)
+	if err := s.events.Log.Scan(ctx, r.ID, outcome.Horizon(r.Protocol, s.db.Now()), gate); err != nil {
 		return nil, err
 	}
 	for _, batch := range more {
@@ -97,7 +98,7 @@ func (s *Service) findEntrants(ctx context.Context, r *Record, more []*event.Bat
 		return group.RefusedBefore(frozen.IDOf(e), e.At) || group.RefusedBefore(e.Address, e.At)
 	})
 	for _, e := range stored {
-		if frozen.IDOf(e) == "" && r.Current.Entries().Contains(time.UnixMicro(e.At)) {
+		if frozen.IDOf(e) == "" && r.Protocol.Entries().Contains(time.UnixMicro(e.At)) {
 			entrants = append(entrants, e)
 		}
 	}
@@ -128,13 +129,30 @@ func (s *Service) fillAddresses(ctx context.Context, entrants []outcome.Entrant)
 // EnrolmentAfter is [Service.EnrolmentFor] for a test that is counted elsewhere, where these events happened.
 // An open, triggered test also admits those whom they let enter.
 func (s *Service) EnrolmentAfter(ctx context.Context, r *Record, events []*event.Batch) (*outcome.Enrolment, error) {
-	if !r.Current.IsTriggered() || r.State() == Closed {
-		return s.EnrolmentFor(ctx, r.Run(), r.Current)
+	if !r.Protocol.IsTriggered() || r.State() == Closed {
+		return s.EnrolmentFor(ctx, r.Run(), r.Protocol)
 	}
-	assigned, err := s.assignedFor(ctx, r.Run(), r.Current)
+	assigned, err := s.assignedFor(ctx, r.Run(), r.Protocol)
 	if err != nil {
 		return nil, err
 	}
 	entrants, err := s.findEntrants(ctx, r, events)
-	return assigned.Admit(r.Current, entrants), err
+	return assigned.Admit(r.Protocol, entrants), err
+}
+
+// Entered counts a triggered test's entrants by segment and arm. The tallies of its registration count those who could enter.
+func (s *Service) Entered(ctx context.Context, id string) ([]randomize.Tally, error) {
+	r, err := s.Registered(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	entered, err := s.EnrolmentFor(ctx, r.Run(), r.Protocol)
+	if err != nil {
+		return nil, err
+	}
+	tallies := randomize.Given(r.Protocol, entered.Segments, entered.Placements, nil).Segments
+	for i, tally := range tallies { // those whom the plan expected and who never came were not left over
+		tallies[i].Eligible, tallies[i].NotSampled = tally.Eligible-tally.NotSampled, 0
+	}
+	return tallies, nil
 }

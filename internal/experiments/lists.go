@@ -58,8 +58,3 @@ func (r *Run) HasUnlisted() bool {
 	}
 	return r.Test.SegmentationID == nil
 }
-
-// Files returns the files of people that hold a run's customers, one after another.
-func (s *Service) Files(ctx context.Context, run *Run) ([]string, error) {
-	return s.peopleFiles(ctx, run)
-}

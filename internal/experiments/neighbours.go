@@ -50,7 +50,7 @@ func (r *Record) neighboursAmong(records []*Record) Neighbours {
 				planned = p.SendAt
 			}
 			found.Planned[run.ID] = planned
-			if run.IsRollout() || run.Protocol.Period().Overlaps(r.Current.Period()) {
+			if run.IsRollout() || run.Protocol.Period().Overlaps(r.Protocol.Period()) {
 				found.Concurrent = append(found.Concurrent, run.ID)
 			}
 		}
@@ -91,7 +91,7 @@ func (s *Service) LeaveOutUnserved(ctx context.Context, rollout *Run, period des
 	}
 	if len(rivals) > 0 && !slices.ContainsFunc(placements, randomize.Placement.Enrolled) {
 		return problem.Fieldf("from", "in this period, all of the roll-out's customers were left to %s; measure a period that is clear of that",
-			rivalNames(rivals))
+			Titles(rivals))
 	}
 	return err
 }
@@ -106,7 +106,7 @@ func (r *Record) aheadOfRollout(records []*Record, period design.Period) []*Run 
 		}
 		_, status := other.RolloutNow()
 		if status == randomize.Serving || other.Changes[len(other.Changes)-1].Change.At.After(period.Start) {
-			ahead = append(ahead, other.rolloutRun())
+			ahead = append(ahead, other.RolloutRun())
 		}
 	}
 	return ahead

@@ -9,8 +9,6 @@ import (
 	"seglift/base/problem"
 	"seglift/design"
 	"seglift/internal/holdout"
-	"seglift/internal/segments"
-	"seglift/randomize"
 )
 
 // CheckMove refuses a period in which any of a test's customers are in another, since neither test's assignments can change.
@@ -25,7 +23,7 @@ func (s *Service) CheckMove(ctx context.Context, r *Record, period design.Period
 	}
 	records = slices.DeleteFunc(records, func(other *Record) bool { return other.ID == r.ID })
 	rivals := Rivals(records, r.Plan.SlotName(), period)
-	if err := checkSharing(r, rivals); err != nil {
+	if err := CheckSharing(r, rivals); err != nil {
 		return err
 	}
 	for _, other := range rivals {
@@ -58,59 +56,43 @@ func Rivals(records []*Record, slot string, period design.Period) (rivals []*Run
 	return rivals
 }
 
-// rivals adds to [Rivals] every roll-out in the slot, if the draft keeps clear of those.
-func (d Draft) rivals(records []*Record) []*Run {
-	rivals := Rivals(records, d.Plan.SlotName(), d.Plan.Period())
-	for _, r := range records {
-		if d.ExcludeRollouts && r.Rollout != nil && r.Plan.SlotName() == d.Plan.SlotName() {
-			rivals = append(rivals, r.rolloutRun())
-		}
-	}
-	return rivals
-}
-
 // HeldPeriod runs from a test's first send to the end of the window of the last wave that goes out.
 func (r *Record) HeldPeriod() (period design.Period, holds bool) {
 	var waves int
 	switch r.State() {
 	case Registered:
-		waves = r.Current.Waves.Count
+		waves = r.Protocol.Waves.Count
 	case Closed:
-		waves = r.Current.WavesSent(r.Readouts[0].At)
+		waves = r.Protocol.WavesSent(r.Readouts[0].At)
 	case Cancelled:
 		waves = r.Cancellation.WavesSent
 	}
 	if waves == 0 || r.Archival != nil {
 		return period, false
 	}
-	return design.Period{Start: r.Current.WindowOf(0).Start, End: r.Current.WindowOf(waves - 1).End}, true
-}
-
-// candidates returns frozen segments with all that decides who may be enrolled.
-func (s *Service) candidates(
-	ctx context.Context, segments *segments.Frozen, plan *design.Plan, rivals []*Run, withheld holdout.Period,
-) (c randomize.Customers, err error) {
-	c = segments.Rows()
-	if c.Households, err = s.customers.Households(ctx, segments.DatasetID, plan); err != nil {
-		return c, err
-	}
-	group, err := s.people.Group(ctx, segments.DatasetID)
-	if err != nil {
-		return c, err
-	}
-	c.Suppressed = group.Suppressed()
-	if c.GlobalHoldout, err = s.holdout.Members(ctx, withheld, segments.DatasetID); err != nil {
-		return c, err
-	}
-	c.OtherTest, err = s.heldBy(ctx, rivals, []string{segments.DatasetID}, c.IDs.Len())
-	return c, err
+	return design.Period{Start: r.Protocol.WindowOf(0).Start, End: r.Protocol.WindowOf(waves - 1).End}, true
 }
 
 // HoldoutMembers marks the members of a period of the global holdout among a run's customers. It is nil for the zero period.
 func (s *Service) HoldoutMembers(ctx context.Context, period holdout.Period, run *Run) ([]bool, error) {
-	files, err := s.peopleFiles(ctx, run)
+	files, err := s.Files(ctx, run)
 	if err != nil {
 		return nil, err
 	}
 	return s.holdout.Members(ctx, period, files...)
+}
+
+// CheckSharing refuses to let a test that takes newcomers run beside another in its slot.
+// It gives an arm to anyone at all, so nobody would be left for the other.
+func CheckSharing(r *Record, rivals []*Run) error {
+	clashes := func(other *Run) bool {
+		return !other.IsRollout() && (r.Protocol.TakesNewcomers() || other.Protocol.TakesNewcomers())
+	}
+	i := slices.IndexFunc(rivals, clashes)
+	if i < 0 {
+		return nil
+	}
+	return problem.Conflict.Errorf("%s has the slot %q until %s, and a test that takes newcomers cannot share its slot; "+
+		"give this test another %s, or a later start",
+		rivals[i].Title(), r.Plan.SlotName(), human.Time(rivals[i].Protocol.Period().End), problem.Setting("slot"))
 }

@@ -47,8 +47,8 @@ func (s *Service) readPeople(ctx context.Context, blob storage.Blob, mayHideRowN
 	return rows, nil
 }
 
-// peopleFiles returns the files that hold a run's customers, cohort after cohort.
-func (s *Service) peopleFiles(ctx context.Context, run *Run) ([]string, error) {
+// Files returns the files of people that hold a run's customers, cohort after cohort.
+func (s *Service) Files(ctx context.Context, run *Run) ([]string, error) {
 	files := make([]string, len(run.Cohorts))
 	for i, cohort := range run.Cohorts {
 		datasetID, err := s.datasetOf(ctx, cohort.customers)
@@ -62,7 +62,7 @@ func (s *Service) peopleFiles(ctx context.Context, run *Run) ([]string, error) {
 
 // Group says who of a run's enrolment may be contacted, and where.
 func (s *Service) Group(ctx context.Context, run *Run) (*people.Group, error) {
-	files, err := s.peopleFiles(ctx, run)
+	files, err := s.Files(ctx, run)
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +84,7 @@ func (s *Service) AddressColumn(ctx context.Context, run *Run) (string, error) {
 
 // HeldBy marks which of a run's customers are enrolled with any of the rivals.
 func (s *Service) HeldBy(ctx context.Context, rivals []*Run, run *Run) ([]bool, error) {
-	files, err := s.peopleFiles(ctx, run)
+	files, err := s.Files(ctx, run)
 	if err != nil {
 		return nil, err
 	}
@@ -92,14 +92,14 @@ func (s *Service) HeldBy(ctx context.Context, rivals []*Run, run *Run) ([]bool, 
 	if err != nil {
 		return nil, err
 	}
-	return s.heldBy(ctx, rivals, files, enrolment.IDs.Len())
+	return s.HeldIn(ctx, rivals, files, enrolment.IDs.Len())
 }
 
-// heldBy is [Service.HeldBy] for the rows of some files. A person is held under whichever id the rival has for them.
-func (s *Service) heldBy(ctx context.Context, rivals []*Run, files []string, rows int) ([]bool, error) {
+// HeldIn is [Service.HeldBy] for the rows of some files. A person is held under whichever id the rival has for them.
+func (s *Service) HeldIn(ctx context.Context, rivals []*Run, files []string, rows int) ([]bool, error) {
 	held := make([]bool, rows)
 	for _, rival := range rivals {
-		theirFiles, err := s.peopleFiles(ctx, rival)
+		theirFiles, err := s.Files(ctx, rival)
 		if err != nil {
 			return nil, err
 		}
@@ -118,9 +118,9 @@ func (s *Service) heldBy(ctx context.Context, rivals []*Run, files []string, row
 	return held, nil
 }
 
-// refusalsAmong returns those who unsubscribed or complained by outcomes that were counted elsewhere, and so are in no event.
+// RefusalsAmong returns those who unsubscribed or complained by outcomes that were counted elsewhere, and so are in no event.
 // Either column of keys may be nil.
-func refusalsAmong(plan *design.Protocol, outcomes *outcome.Outcomes, counted time.Time, ids, addresses *table.Strings) *people.Refusals {
+func RefusalsAmong(plan *design.Protocol, outcomes *outcome.Outcomes, counted time.Time, ids, addresses *table.Strings) *people.Refusals {
 	at := plan.Period().End
 	if counted.Before(at) {
 		at = counted
@@ -143,7 +143,7 @@ func refusalsAmong(plan *design.Protocol, outcomes *outcome.Outcomes, counted ti
 	return refusals
 }
 
-// CountedRefusals is [refusalsAmong] for a registered test. It returns the step that stores them, inside a transaction.
+// CountedRefusals is [RefusalsAmong] for a registered test. It returns the step that stores them, inside a transaction.
 func (s *Service) CountedRefusals(ctx context.Context, r *Record, ids *table.Strings, outcomes *outcome.Outcomes,
 	source string) (func(context.Context) error, error) {
 	refusals, err := s.refusalsIn(ctx, r, ids, outcomes, s.db.Now())
@@ -159,5 +159,5 @@ func (s *Service) refusalsIn(ctx context.Context, r *Record, ids *table.Strings,
 	if group.IsNumbered() {
 		ids = nil
 	}
-	return refusalsAmong(r.Current, outcomes, counted, ids, group.Addresses()), nil
+	return RefusalsAmong(r.Protocol, outcomes, counted, ids, group.Addresses()), nil
 }

@@ -14,34 +14,11 @@ import (
 	"seglift/storage"
 )
 
-// AwaitsLook reports whether a look could still keep some wave from going out, or from counting.
-func (r *Record) AwaitsLook(now time.Time) bool {
-	if r.State() != Registered || len(r.Stops) == len(r.Current.Segments) {
-		return false
-	}
-	looks := r.Current.LooksDone(now)
-	return 0 < looks && looks < r.Current.Waves.Count
-}
-
-// Revision returns a stored readout by its number, or with 0 the latest.
-func (r *Record) Revision(number int) (storage.Readout, error) {
-	switch err := r.Require(Closed); {
-	case err != nil:
-		return storage.Readout{}, err
-	case number == 0:
-		return r.LatestReadout(), nil
-	case number < 0 || number > len(r.Readouts):
-		return storage.Readout{}, problem.NotFound.Errorf("%q has no revision %d; its latest is %d", r.Plan.Name, number, len(r.Readouts))
-	default:
-		return r.Readouts[number-1], nil
-	}
-}
-
 // Record is an experiment as it was stored at one instant.
 type Record struct {
 	*storage.Experiment
-	// Current is the plan compiled, under the test's method. It has the latest send time, where Plan has the registered one.
-	Current *design.Protocol
+	// Protocol is the plan compiled, under the test's method. It has the latest send time, where Plan has the registered one.
+	Protocol *design.Protocol
 	// Moves are the changes of the send time, oldest first.
 	Moves []design.Amendment
 }
@@ -51,7 +28,7 @@ func newRecord(e *storage.Experiment) *Record {
 	for _, stored := range e.Amendments {
 		r.Moves = append(r.Moves, stored.Amendment)
 	}
-	r.Current = r.SentAt(r.Moves)
+	r.Protocol = r.SentAt(r.Moves)
 	return r
 }
 
@@ -119,6 +96,14 @@ func (r *Record) Require(states ...State) error {
 		return nil
 	}
 	return problem.Conflict.Errorf(stateRefusals[r.State()], r.Plan.Name)
+}
+
+// RequireUnarchived refuses to act on a test that was put away.
+func (r *Record) RequireUnarchived() error {
+	if r.Archival == nil {
+		return nil
+	}
+	return problem.Conflict.Errorf("%q was archived as a mistaken import; use the test that corrects it, or restore it first", r.Plan.Name)
 }
 
 // LatestReadout returns a closed test's latest revision.
@@ -205,3 +190,29 @@ func (s *Service) Commit(ctx context.Context, r *Record, action, detail string, 
 
 // IsCounting reports whether a warehouse is counting the test's outcomes.
 func (r *Record) IsCounting() bool { return r.Count != nil && r.Count.Failure == "" }
+
+// Revision returns a stored readout by its number, or with 0 the latest.
+func (r *Record) Revision(number int) (storage.Readout, error) {
+	switch err := r.Require(Closed); {
+	case err != nil:
+		return storage.Readout{}, err
+	case number == 0:
+		return r.LatestReadout(), nil
+	case number < 0 || number > len(r.Readouts):
+		return storage.Readout{}, problem.NotFound.Errorf("%q has no revision %d; its latest is %d", r.Plan.Name, number, len(r.Readouts))
+	default:
+		return r.Readouts[number-1], nil
+	}
+}
+
+// AwaitsLook reports whether a look could still keep some wave from going out, or from counting.
+func (r *Record) AwaitsLook(now time.Time) bool {
+	if r.State() != Registered || len(r.Stops) == len(r.Protocol.Segments) {
+		return false
+	}
+	looks := r.Protocol.LooksDone(now)
+	return 0 < looks && looks < r.Protocol.Waves.Count
+}
+
+// MaxReason bounds, in characters, the reason that a person gives for a decision.
+const MaxReason = 2000

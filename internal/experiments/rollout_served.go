@@ -1,12 +1,10 @@
 package experiments
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
 
-	"seglift/design"
 	"seglift/internal/snapshot"
 	"seglift/randomize"
 	"seglift/table"
@@ -19,7 +17,7 @@ var servedMemo = snapshot.NewMemo[string, string](func(e Enrolment) int { return
 // customers are in the segments of the version that it follows, under its present actions.
 func (s *Service) Served(ctx context.Context, run *Run) (Enrolment, error) {
 	enrolment, err := s.Enrolment(ctx, run)
-	if err != nil || !run.IsRollout() || len(run.Test.Changes) == 0 && run.Test.followedRefresh() == "" {
+	if err != nil || !run.IsRollout() || len(run.Test.Changes) == 0 && run.Test.FollowedRefresh() == "" {
 		return enrolment, err
 	}
 	return servedMemo.Get(ctx, s.store, run.ID, run.String(), func(ctx context.Context) (Enrolment, error) {
@@ -62,7 +60,7 @@ func (s *Service) Measured(ctx context.Context, run *Run, start time.Time) (Enro
 // under which each was first placed, so nobody enters or leaves the comparison group.
 func (s *Service) regroup(ctx context.Context, run *Run, enrolment *Enrolment) (err error) {
 	c := enrolment.Customers
-	if c.Households, err = s.rolloutHouseholds(ctx, run); err != nil {
+	if c.Households, err = s.RolloutHouseholds(ctx, run); err != nil {
 		return err
 	}
 	c.Suppressed = make([]bool, len(enrolment.Placements))
@@ -77,9 +75,9 @@ func (s *Service) regroup(ctx context.Context, run *Run, enrolment *Enrolment) (
 	return nil
 }
 
-// rolloutHouseholds returns what a roll-out hashes in place of each row's id, or nil without households.
+// RolloutHouseholds returns what a roll-out hashes in place of each row's id, or nil without households.
 // An import knows only who shares a household, so its lead's id stands for it.
-func (s *Service) rolloutHouseholds(ctx context.Context, run *Run) (*table.Strings, error) {
+func (s *Service) RolloutHouseholds(ctx context.Context, run *Run) (*table.Strings, error) {
 	if !run.Test.Imported {
 		return s.Households(ctx, run)
 	}
@@ -99,7 +97,7 @@ func (s *Service) rolloutHouseholds(ctx context.Context, run *Run) (*table.Strin
 // moveToRefresh gives customers their segments in the version that a roll-out follows. It returns the rows of those
 // who have left the list. Customers who were placed by hand, from another file, were never on it and stay.
 func (s *Service) moveToRefresh(ctx context.Context, run *Run, enrolment *Enrolment) (gone []int, err error) {
-	followed := origin{segmentationID: run.Test.followedRefresh()}
+	followed := origin{segmentationID: run.Test.FollowedRefresh()}
 	if followed.segmentationID == "" {
 		return nil, nil
 	}
@@ -132,7 +130,7 @@ func (s *Service) moveToRefresh(ctx context.Context, run *Run, enrolment *Enrolm
 
 // rowsInRefresh finds each of a run's customers in a version, by their id or else as the same person. It is -1 for one who is not there.
 func (s *Service) rowsInRefresh(ctx context.Context, run *Run, ids *table.Strings, refresh origin, index *table.Index) ([]int32, error) {
-	files, err := s.peopleFiles(ctx, run)
+	files, err := s.Files(ctx, run)
 	if err != nil {
 		return nil, err
 	}
@@ -151,61 +149,4 @@ func (s *Service) rowsInRefresh(ctx context.Context, run *Run, ids *table.String
 		}
 	}
 	return rows, nil
-}
-
-// StandingSegment counts the customers whom a roll-out has in one segment now.
-type StandingSegment struct {
-	Name      string        `json:"name"`
-	Action    design.Action `json:"action" doc:"What they are served now."`
-	Customers int           `json:"customers"`
-	// Comparison are those of them who stay on the control.
-	Comparison int `json:"comparison"`
-}
-
-// Standing counts a roll-out's customers by their present segments. Members of the global holdout are sent nothing, and are left out.
-func (s *Service) Standing(ctx context.Context, id string) ([]StandingSegment, error) {
-	run, err := s.Following(ctx, RolloutID(id))
-	if err != nil {
-		return nil, err
-	}
-	served, err := s.Served(ctx, run)
-	if err != nil {
-		return nil, err
-	}
-	withheld, err := s.withheldNow(ctx, run)
-	if err != nil {
-		return nil, err
-	}
-	control := run.Test.Plan.Control()
-	actions := run.Test.Rollout.Rule.InForce(run.Test.RolloutChanges(), control).AllActions()
-	standing := make([]StandingSegment, len(served.Names))
-	for label, name := range served.Names {
-		standing[label] = StandingSegment{Name: name, Action: cmp.Or(actions[name], control)}
-	}
-	for row, placement := range served.Placements {
-		if withheld != nil && withheld[row] {
-			continue
-		}
-		segment := &standing[served.Labels[row]]
-		if placement.Enrolled() || placement.Reason() == randomize.NotSampled {
-			segment.Customers++
-		}
-		if placement.Arm() == run.Protocol.Control {
-			segment.Comparison++
-		}
-	}
-	return standing, nil
-}
-
-// withheldNow marks a run's customers who are in the global holdout. It is nil if there is none.
-func (s *Service) withheldNow(ctx context.Context, run *Run) ([]bool, error) {
-	period, err := s.holdout.Current(ctx)
-	if err != nil {
-		return nil, err
-	}
-	files, err := s.peopleFiles(ctx, run)
-	if err != nil {
-		return nil, err
-	}
-	return s.holdout.Members(ctx, period, files...)
 }

@@ -53,7 +53,7 @@ func (r *Record) rolloutView() *Rollout {
 	if view.Status != randomize.Serving {
 		return view
 	}
-	then, now, served := recommended(r.Readouts[r.Rollout.Revision-1]), recommended(r.LatestReadout()), view.AllActions()
+	then, now, served := Recommended(r.Readouts[r.Rollout.Revision-1]), Recommended(r.LatestReadout()), view.AllActions()
 	for _, name := range view.Winners {
 		if latest.Losing[name] == served[name] {
 			view.Losing = append(view.Losing, name)
@@ -84,9 +84,9 @@ func (r *Rollout) next() NextAction {
 	}
 }
 
-// recommended returns what a readout's rule gives each segment that should not get the control.
+// Recommended returns what a readout's rule gives each segment that should not get the control.
 // A readout that chose no actions rolls the tailored campaign out to its winners.
-func recommended(readout storage.Readout) map[string]design.Action {
+func Recommended(readout storage.Readout) map[string]design.Action {
 	if readout.Actions != nil {
 		return readout.Actions
 	}

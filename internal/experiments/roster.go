@@ -1,88 +1,151 @@
 package experiments
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"slices"
 
 	"seglift/analysis/outcome"
-	"seglift/design"
 	"seglift/internal/people"
 	"seglift/internal/snapshot"
+	"seglift/randomize"
+	"seglift/storage"
 	"seglift/table"
 )
 
-// EnrolmentFor returns a run's customers as events are counted for them: with their aliases and, for a test, their past.
-func (s *Service) EnrolmentFor(ctx context.Context, run *Run, plan *design.Protocol) (*outcome.Enrolment, error) {
-	assigned, err := s.assignedFor(ctx, run, plan)
-	if err != nil || !plan.IsTriggered() {
-		return assigned, err
-	}
-	entrants, err := s.Entrants(ctx, run.Test)
-	return assigned.Admit(plan, entrants), err
-}
+// A roster stores entrants. Stored outcomes go by row, so a test that has any keeps all of its entrants there.
+// Until then its roster holds only those who were erased, whose triggers are gone from the log.
+var (
+	rosterRows = &snapshot.Layout{}
 
-// assignedFor enrols everyone who has an arm, be it only the one that they would enter.
-func (s *Service) assignedFor(ctx context.Context, run *Run, plan *design.Protocol) (*outcome.Enrolment, error) {
-	placed, err := s.Enrolment(ctx, run)
-	if err != nil {
+	entrantRowsPart       = snapshot.AnonymousNumbers[int32](rosterRows, "rows")
+	entrantTimesPart      = snapshot.AnonymousNumbers[int64](rosterRows, "times")
+	entrantPlacementsPart = snapshot.AnonymousDocument(rosterRows, "placements", snapshot.Codes[randomize.Placement]())
+	entrantIDsPart        = snapshot.Strings(rosterRows, "ids")
+	entrantAddressesPart  = snapshot.Strings(rosterRows, "addresses")
+)
+
+func (r *Record) rosterIsWhole() bool { return r.Supplied != nil || r.State() == Closed }
+
+func (s *Service) readRoster(ctx context.Context, r *Record) ([]outcome.Entrant, error) {
+	if r.Roster == nil {
+		return nil, nil
+	}
+	blob := r.Roster.BlobID
+	rows, rowsErr := entrantRowsPart.Get(ctx, s.db, blob)
+	times, timesErr := entrantTimesPart.Get(ctx, s.db, blob)
+	placements, placementsErr := entrantPlacementsPart.Get(ctx, s.db, blob)
+	ids, idsErr := entrantIDsPart.Get(ctx, s.db, blob)
+	addresses, addressesErr := entrantAddressesPart.Get(ctx, s.db, blob)
+	if err := cmp.Or(rowsErr, timesErr, placementsErr, idsErr, addressesErr); err != nil {
 		return nil, err
 	}
-	enrolment := placed.For(plan)
-	err = s.AddAliases(ctx, run, enrolment)
-	if err != nil || run.IsRollout() {
-		return enrolment, err
+	entrants := make([]outcome.Entrant, len(rows))
+	for i, row := range rows {
+		entrants[i] = outcome.Entrant{Row: row, ID: ids.At(i), Address: addresses.At(i), Placement: placements[i], At: times[i]}
 	}
-	past, err := s.past(ctx, run.Test)
-	if past != nil && !past.Until.IsZero() {
-		enrolment.Past = past
+	return entrants, nil
+}
+
+func putRoster(ctx context.Context, w *storage.BlobWriter, entrants []outcome.Entrant) error {
+	rows, times, placements := make([]int32, len(entrants)), make([]int64, len(entrants)), make([]randomize.Placement, len(entrants))
+	var ids, addresses table.Strings
+	for i, e := range entrants {
+		rows[i], times[i], placements[i] = e.Row, e.At, e.Placement
+		ids.Append(e.ID)
+		addresses.Append(e.Address)
 	}
-	return enrolment, err
+	return errors.Join(
+		entrantRowsPart.Put(ctx, w, rows), entrantTimesPart.Put(ctx, w, times), entrantPlacementsPart.Put(ctx, w, placements),
+		entrantIDsPart.Put(ctx, w, &ids), entrantAddressesPart.Put(ctx, w, &addresses),
+	)
 }
 
-// aliases are the keys by which events find a run's customers.
-type aliases struct {
-	*outcome.Aliases
-	// only says that the customers' own ids are row numbers, and that there is something better to go by.
-	only bool
-}
-
-type aliasesVersion struct {
-	cohorts    int
-	identities people.Identities
-}
-
-// aliasesMemo goes by the run's id.
-var aliasesMemo = snapshot.NewMemo[string, aliasesVersion](aliases.Size)
-
-// Identities changes whenever aliases may.
-func (s *Service) Identities(ctx context.Context) (people.Identities, error) {
-	return s.people.Identities(ctx)
-}
-
-// AddAliases lets events find a run's customers by any id or address that is surely theirs.
-// A test that was closed under a method without aliases gets none.
-func (s *Service) AddAliases(ctx context.Context, run *Run, enrolment *outcome.Enrolment) error {
-	if !run.IsRollout() && !run.Test.Method().MatchesAliases() {
-		return nil
+// CommitWithEntrants is [Service.Commit] for a change that stores outcomes. An open, triggered test stores with them
+// the entrants whose rows they follow.
+func (s *Service) CommitWithEntrants(
+	ctx context.Context, r *Record, entrants []outcome.Entrant, action, detail string, change func(ctx context.Context) error,
+) error {
+	if !r.Protocol.IsTriggered() || r.State() == Closed {
+		return s.Commit(ctx, r, action, detail, change)
 	}
-	identities, err := s.people.Identities(ctx)
+	blob, err := s.db.PutBlob(ctx, func(w *storage.BlobWriter) error { return putRoster(ctx, w, entrants) })
 	if err != nil {
 		return err
 	}
-	version := aliasesVersion{len(run.Cohorts), identities}
-	found, err := aliasesMemo.Get(ctx, s.store, run.ID, version, func(ctx context.Context) (aliases, error) {
-		files, err := s.peopleFiles(ctx, run)
-		if err != nil {
-			return aliases{}, err
+	defer s.db.Discard(ctx, blob)
+	return s.Commit(ctx, r, action, detail, func(ctx context.Context) error {
+		if err := s.db.ReplaceRoster(ctx, storage.Roster{ExperimentID: r.ID, BlobID: blob}); err != nil {
+			return err
 		}
-		others, err := s.people.Aliases(ctx, files...)
-		if err != nil || len(others.Rows) == 0 {
-			return aliases{}, err
-		}
-		return aliases{outcome.NewAliases(others.Keys, others.Rows), others.Numbered}, nil
+		return change(ctx)
 	})
-	enrolment.Aliases = found.Aliases
-	if found.only {
-		enrolment.Index = table.NewIndex(new(table.Strings))
+}
+
+// KeepPlaces stores the entries of people who are about to be erased, so that the arms of open, triggered tests keep their sizes.
+// Call it before the erasure, which then blanks their ids.
+func (s *Service) KeepPlaces(ctx context.Context, who *people.Match) error {
+	follows := func(r *Record) bool { return r.State() == Registered && r.Protocol.IsTriggered() && !r.rosterIsWhole() }
+	records, err := s.Records(ctx)
+	for _, r := range records {
+		if err == nil && follows(r) {
+			err = s.Change(ctx, r.ID, func(ctx context.Context, r *Record) error {
+				if !follows(r) {
+					return nil
+				}
+				return s.keepPlaces(ctx, r, who)
+			})
+		}
 	}
 	return err
+}
+
+func (s *Service) keepPlaces(ctx context.Context, r *Record, who *people.Match) error {
+	frozen, frozenErr := s.Enrolment(ctx, r.Run())
+	datasetID, datasetErr := s.datasetOf(ctx, r.origin())
+	entrants, entrantsErr := s.Entrants(ctx, r)
+	if err := cmp.Or(frozenErr, datasetErr, entrantsErr); err != nil {
+		return err
+	}
+	theirRows, err := who.Rows(datasetID)
+	if err != nil {
+		return err
+	}
+	leaves := func(e outcome.Entrant) bool {
+		_, isFrozen := slices.BinarySearch(theirRows, int(e.Row))
+		return isFrozen || who.HasEvent(e.ID, e.Address)
+	}
+	if !slices.ContainsFunc(entrants, leaves) {
+		return nil
+	}
+	kept := slices.DeleteFunc(slices.Clone(entrants), func(e outcome.Entrant) bool { return frozen.IDOf(e) != "" && !leaves(e) })
+	return s.CommitWithEntrants(ctx, r, kept, "experiment.keep_places", r.Plan.Name, func(context.Context) error { return nil })
+}
+
+// eraseEntrants blanks the newcomers among some people in every roster, and returns how many a whole one had.
+func (s *Service) eraseEntrants(ctx context.Context, who *people.Match) (erased int, err error) {
+	records, err := s.Records(ctx)
+	for _, r := range records {
+		entrants, err := s.readRoster(ctx, r)
+		if err != nil {
+			return 0, err
+		}
+		var rows []int
+		for row, e := range entrants {
+			if who.HasEvent(e.ID, e.Address) {
+				rows = append(rows, row)
+			}
+		}
+		if rows == nil {
+			continue
+		}
+		if err := rosterRows.Erase(ctx, s.db, r.Roster.BlobID, snapshot.Erasure{Rows: rows}); err != nil {
+			return 0, err
+		}
+		if r.rosterIsWhole() {
+			erased += len(rows)
+		}
+	}
+	return erased, err
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/design"
 )
@@ -39,13 +40,14 @@ func (s *Service) Run(ctx context.Context, id string) (*Run, error) {
 	case id == r.ID:
 		return r.Run(), nil
 	case r.Rollout == nil:
-		return nil, r.requireRollout()
+		return nil, r.RequireRollout()
 	default:
-		return r.rolloutRun(), nil
+		return r.RolloutRun(), nil
 	}
 }
 
-func (r *Record) requireRollout() error {
+// RequireRollout refuses a test that has not been rolled out.
+func (r *Record) RequireRollout() error {
 	if r.Rollout == nil {
 		return problem.Conflict.Errorf("%q has not been rolled out; close it, and roll out the segments that won", r.Plan.Name)
 	}
@@ -55,13 +57,13 @@ func (r *Record) requireRollout() error {
 // Run returns a registered test as a run of one cohort. Its placements say who is in which wave.
 func (r *Record) Run() *Run {
 	cohort := Cohort{At: *r.RegisteredAt, assignments: r.BlobID, customers: r.origin()}
-	return &Run{ID: r.ID, Test: r, Protocol: r.Current, Cohorts: []Cohort{cohort}}
+	return &Run{ID: r.ID, Test: r, Protocol: r.Protocol, Cohorts: []Cohort{cohort}}
 }
 
-// rolloutRun begins with the test's customers. Each later cohort brings its own.
-func (r *Record) rolloutRun() *Run {
+// RolloutRun returns the roll-out of a test that has one. It begins with the test's customers. Each later cohort brings its own.
+func (r *Record) RolloutRun() *Run {
 	inForce := r.Rollout.Rule.InForce(r.RolloutChanges(), r.Plan.Control())
-	run := &Run{ID: RolloutID(r.ID), Test: r, Protocol: inForce.Protocol(r.Current)}
+	run := &Run{ID: RolloutID(r.ID), Test: r, Protocol: inForce.Protocol(r.Protocol)}
 	for _, stored := range r.Cohorts {
 		cohort := Cohort{At: stored.At, assignments: stored.BlobID, customers: origin{blob: stored.BlobID}}
 		if stored.Number == 0 {
@@ -80,7 +82,7 @@ func (r *Record) runs() []*Run {
 	case r.Rollout == nil:
 		return []*Run{r.Run()}
 	default:
-		return []*Run{r.Run(), r.rolloutRun()}
+		return []*Run{r.Run(), r.RolloutRun()}
 	}
 }
 
@@ -108,4 +110,13 @@ func (r *Run) Title() string {
 		return "the roll-out of " + strconv.Quote(r.Test.Plan.Name)
 	}
 	return strconv.Quote(r.Test.Plan.Name)
+}
+
+// Titles names some runs in a sentence, as alternatives.
+func Titles(runs []*Run) string {
+	names := make([]string, len(runs))
+	for i, r := range runs {
+		names[i] = r.Title()
+	}
+	return human.List(names, "or")
 }

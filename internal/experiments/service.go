@@ -1,4 +1,5 @@
-// Package experiments takes a test from its draft to its roll-out, and knows who is enrolled in what.
+// Package experiments keeps the record of each test, and knows who is enrolled in what.
+// The packages drafts, imports and rollouts add to that record.
 //
 // A [Record] is one test with all that has happened to it. A [Run] is a test or its roll-out:
 // whatever puts customers into arms. Its [Enrolment] is a list of cohorts that only ever grows.
@@ -11,7 +12,6 @@ import (
 	"seglift/internal/people"
 	"seglift/internal/segments"
 	"seglift/internal/snapshot"
-	"seglift/randomize"
 	"seglift/storage"
 )
 
@@ -24,7 +24,6 @@ type Service struct {
 	events    *events.Service
 	customers *customers.Service
 	segments  *segments.Service
-	newSeed   func() string
 }
 
 // New returns the service of a store.
@@ -32,11 +31,5 @@ func New(
 	store *snapshot.Store, people *people.Service, holdout *holdout.Service, events *events.Service,
 	customers *customers.Service, segments *segments.Service,
 ) *Service {
-	return &Service{
-		db: store.DB, store: store, people: people, holdout: holdout, events: events, customers: customers, segments: segments,
-		newSeed: randomize.NewSeed,
-	}
+	return &Service{db: store.DB, store: store, people: people, holdout: holdout, events: events, customers: customers, segments: segments}
 }
-
-// DrawSeedsWith replaces the random seeds of new tests, so that a made-up history is the same each time. A real test must not use it.
-func (s *Service) DrawSeedsWith(newSeed func() string) { s.newSeed = newSeed }

@@ -29,8 +29,8 @@ func countFromOne(ids *table.Strings) bool {
 	return true
 }
 
-// requireSureIDs refuses to roll out to numbers that may or may not be ids. Either guess could mail someone who said no.
-func (s *Service) requireSureIDs(ctx context.Context, r *Record) error {
+// RequireSureIDs refuses to roll out to numbers that may or may not be ids. Either guess could mail someone who said no.
+func (s *Service) RequireSureIDs(ctx context.Context, r *Record) error {
 	if !r.mayHideRowNumbers() {
 		return nil
 	}
@@ -57,7 +57,7 @@ func (s *Service) FindRefusals(ctx context.Context) error {
 		return refuses
 	}
 	for _, r := range records {
-		if r.Supplied != nil && !found[r.ID] && slices.ContainsFunc(r.Current.Guardrails, isRefusal) {
+		if r.Supplied != nil && !found[r.ID] && slices.ContainsFunc(r.Protocol.Guardrails, isRefusal) {
 			err = errors.Join(err, s.findRefusalsOf(ctx, r))
 		}
 	}
@@ -65,7 +65,7 @@ func (s *Service) FindRefusals(ctx context.Context) error {
 }
 
 func (s *Service) findRefusalsOf(ctx context.Context, r *Record) error {
-	outcomes, err := s.ReadOutcomes(ctx, r.Current, r.Supplied.BlobID)
+	outcomes, err := s.ReadOutcomes(ctx, r.Protocol, r.Supplied.BlobID)
 	if err != nil {
 		return err
 	}

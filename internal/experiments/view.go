@@ -81,6 +81,13 @@ type Experiment struct {
 	Warnings []problem.Warning `json:"warnings"`
 }
 
+// Archival says when an imported test was put away as a mistake.
+type Archival struct {
+	At         time.Time `json:"at"`
+	By         string    `json:"by"`
+	ReplacedBy string    `json:"replaced_by,omitempty" doc:"The import that corrects it."`
+}
+
 // Cancellation says when and why an experiment was given up.
 type Cancellation struct {
 	At     time.Time `json:"at"`
@@ -132,7 +139,7 @@ func (s *Service) Changed(ctx context.Context, id string, work func(ctx context.
 
 func (r *Record) view(now time.Time) *Experiment {
 	e := &Experiment{
-		ID: r.ID, Name: r.Plan.Name, State: r.State(), Plan: r.Current.Plan, ExcludeRollouts: r.ExcludeRollouts,
+		ID: r.ID, Name: r.Plan.Name, State: r.State(), Plan: r.Protocol.Plan, ExcludeRollouts: r.ExcludeRollouts,
 		CreatedAt: r.CreatedAt, Warnings: []problem.Warning{},
 	}
 	e.Stage, e.Next = r.stage(now)
@@ -142,7 +149,7 @@ func (r *Record) view(now time.Time) *Experiment {
 	if e.State == Drafted {
 		return e
 	}
-	period := r.Current.Period()
+	period := r.Protocol.Period()
 	e.Method = r.Method()
 	e.RegisteredAt, e.Fingerprint, e.Seed, e.Imported = r.RegisteredAt, r.Fingerprint, r.Seed, r.Imported
 	e.Retrospective, e.Segments, e.Amendments, e.Predecessors = r.retrospective(), r.Tallies, r.Moves, r.Predecessors
@@ -158,7 +165,7 @@ func (r *Record) view(now time.Time) *Experiment {
 	}
 	for _, stored := range r.Readouts {
 		e.Revisions = append(e.Revisions, Revision{
-			stored.Revision, stored.At, stored.Actor, stored.Status, stored.Verdict, stored.Winners, recommended(stored),
+			stored.Revision, stored.At, stored.Actor, stored.Status, stored.Verdict, stored.Winners, Recommended(stored),
 		})
 	}
 	return e
@@ -173,9 +180,9 @@ func (r *Record) stage(now time.Time) (Stage, NextAction) {
 	case Closed:
 		return r.closedStage()
 	}
-	looks, first := r.Current.LooksDone(now), r.Current.WindowOf(0)
+	looks, first := r.Protocol.LooksDone(now), r.Protocol.WindowOf(0)
 	switch {
-	case r.Current.IsTriggered() && looks == 0:
+	case r.Protocol.IsTriggered() && looks == 0:
 		return r.flowStage(now)
 	case now.Before(first.Start):
 		return StageScheduled, NextAction{"send", fmt.Sprintf("Load the send lists, and send from %s.", human.Time(first.Start))}
@@ -183,10 +190,10 @@ func (r *Record) stage(now time.Time) (Stage, NextAction) {
 		return StageRunning, NextAction{"add_events", fmt.Sprintf("Add orders and the send log. The window ends on %s.", human.Time(first.End))}
 	case r.dueWave(now) > 1:
 		return StageRunning, NextAction{"send", fmt.Sprintf("Send wave %d of %d now. Add the latest orders first, since they may settle a segment.",
-			r.dueWave(now), r.Current.Waves.Count)}
-	case looks < r.Current.Waves.Count && len(r.Stops) < len(r.Current.Segments):
+			r.dueWave(now), r.Protocol.Waves.Count)}
+	case looks < r.Protocol.Waves.Count && len(r.Stops) < len(r.Protocol.Segments):
 		return StageRunning, NextAction{"look", fmt.Sprintf("Add the latest orders and read the result after wave %d of %d. The next wave's window ends on %s.",
-			looks, r.Current.Waves.Count, human.Time(r.Current.WindowOf(looks).End))}
+			looks, r.Protocol.Waves.Count, human.Time(r.Protocol.WindowOf(looks).End))}
 	default:
 		return StageReadyToClose, NextAction{"close", "Add the last orders, then close the test to store its readout."}
 	}
@@ -194,18 +201,18 @@ func (r *Record) stage(now time.Time) (Stage, NextAction) {
 
 // dueWave returns the wave, counted from 1, whose time has come and which it is not yet late to send, or else 0.
 func (r *Record) dueWave(now time.Time) int {
-	wave := r.Current.WavesSent(now)
-	if wave == 0 || len(r.Stops) == len(r.Current.Segments) {
+	wave := r.Protocol.WavesSent(now)
+	if wave == 0 || len(r.Stops) == len(r.Protocol.Segments) {
 		return 0
 	}
-	if window := r.Current.WindowOf(wave - 1); now.Sub(window.Start) > window.End.Sub(window.Start)/4 {
+	if window := r.Protocol.WindowOf(wave - 1); now.Sub(window.Start) > window.End.Sub(window.Start)/4 {
 		return 0
 	}
 	return wave
 }
 
 func (r *Record) flowStage(now time.Time) (Stage, NextAction) {
-	entries, end := r.Current.Entries(), human.Time(r.Current.Period().End)
+	entries, end := r.Protocol.Entries(), human.Time(r.Protocol.Period().End)
 	switch {
 	case now.Before(entries.Start):
 		return StageScheduled, NextAction{"send", fmt.Sprintf("Connect the flow. Customers enter from %s.", human.Time(entries.Start))}
@@ -218,14 +225,14 @@ func (r *Record) flowStage(now time.Time) (Stage, NextAction) {
 }
 
 func (r *Record) closedStage() (Stage, NextAction) {
-	actions := recommended(r.LatestReadout())
+	actions := Recommended(r.LatestReadout())
 	winners := slices.Sorted(maps.Keys(actions))
 	switch {
 	case r.Rollout != nil:
 		return StageRolledOut, r.rolloutView().next()
 	case len(winners) > 0 && r.LatestReadout().Status == analysis.Invalid:
 		return StageClosed, NextAction{"read", fmt.Sprintf("Read the readout: a health check failed, though not for %s.", human.List(winners, "and"))}
-	case len(winners) > 0 && r.Current.IsTriggered():
+	case len(winners) > 0 && r.Protocol.IsTriggered():
 		return StageClosed, NextAction{"read", fmt.Sprintf("In your campaign tool, have the flow give %s.", describeActions(actions))}
 	case len(winners) > 0:
 		return StageClosed, NextAction{"roll_out", fmt.Sprintf("Roll out %s.", describeActions(actions))}

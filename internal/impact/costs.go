@@ -108,9 +108,9 @@ func (p *placed) isSent(row int, waves []int) bool {
 // wavesSent returns how many waves each segment of a test gets.
 func wavesSent(r *experiments.Record) []int {
 	held, _ := r.HeldPeriod()
-	sent, stopped := r.Current.LooksDone(held.End), r.Stopped()
-	waves := make([]int, len(r.Current.Segments))
-	for i, segment := range r.Current.Segments {
+	sent, stopped := r.Protocol.LooksDone(held.End), r.Stopped()
+	waves := make([]int, len(r.Protocol.Segments))
+	for i, segment := range r.Protocol.Segments {
 		waves[i] = min(sent, cmp.Or(stopped[segment.Name], sent))
 	}
 	return waves
@@ -119,14 +119,14 @@ func wavesSent(r *experiments.Record) []int {
 // addTest charges a test's sends, and an offer for each order in a customer's window. Fixed costs fall on its first send.
 func (l *ledger) addTest(ctx context.Context, r *experiments.Record) error {
 	charge := l.chargeOf(programme.Test, r.ID, r.Plan)
-	if l.Contains(r.Current.SendAt) {
-		for _, segment := range r.Current.Segments {
+	if l.Contains(r.Protocol.SendAt) {
+		for _, segment := range r.Protocol.Segments {
 			for _, variant := range segment.Variants() {
 				charge.Fixed += segment.Arms[variant].Costs.Fixed
 			}
 		}
 	}
-	if r.Current.IsTriggered() {
+	if r.Protocol.IsTriggered() {
 		return l.addFlowTest(ctx, r, charge)
 	}
 	placed, err := l.placed(ctx, l.people, r.Run())
@@ -135,7 +135,7 @@ func (l *ledger) addTest(ctx context.Context, r *experiments.Record) error {
 	}
 	waves := wavesSent(r)
 	for wave := range slices.Max(waves) {
-		window := r.Current.WindowOf(wave)
+		window := r.Protocol.WindowOf(wave)
 		sends, offers := float64(l.sendsOf(r, window)), make([]float64, l.people.Len())
 		for row, person := range placed.persons {
 			if l.people.isReached(person) && placed.isSent(row, waves) && placed.Placements[row].Wave() == wave {
@@ -153,8 +153,8 @@ func (l *ledger) addTest(ctx context.Context, r *experiments.Record) error {
 
 // sendsOf counts those of a window's sends that fall in the period. They are evenly spaced, from its start.
 func (l *ledger) sendsOf(r *experiments.Record, window design.Period) (sends int) {
-	gap := window.End.Sub(window.Start) / time.Duration(r.Current.Sends)
-	for i := range r.Current.Sends {
+	gap := window.End.Sub(window.Start) / time.Duration(r.Protocol.Sends)
+	for i := range r.Protocol.Sends {
 		at := window.Start.Add(time.Duration(i) * gap)
 		if l.Contains(at) && (i == 0 || r.Cancellation == nil || at.Before(r.Cancellation.At)) {
 			sends++

@@ -13,7 +13,7 @@ import (
 
 // entrants returns a triggered test's enrolment, in which only those who entered are enrolled.
 func (c counting) entrants(ctx context.Context, p *population, r *experiments.Record) (*placed, error) {
-	entered, err := c.from.Experiments.EnrolmentFor(ctx, r.Run(), r.Current)
+	entered, err := c.from.Experiments.EnrolmentFor(ctx, r.Run(), r.Protocol)
 	if err != nil {
 		return nil, err
 	}
@@ -35,7 +35,7 @@ func (l *ledger) addFlowTest(ctx context.Context, r *experiments.Record, charge 
 		if !entered.Placements[row].Enrolled() {
 			continue
 		}
-		window, costs := r.Current.WindowFrom(entered.EnteredAt(row)), entered.costs(row)
+		window, costs := r.Protocol.WindowFrom(entered.EnteredAt(row)), entered.costs(row)
 		switch {
 		case l.people.isReached(person):
 			charge.Sending += float64(l.sendsOf(r, window)) * costs.Extra

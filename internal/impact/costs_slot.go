@@ -21,7 +21,7 @@ func (l *ledger) addSlot(ctx context.Context, tests []*experiments.Record) error
 	}
 	open := design.Period{Start: later(l.Start, *tests[len(tests)-1].RegisteredAt), End: l.End}
 	cuts := l.turningPoints(tests, open)
-	if tests[0].Current.IsTriggered() {
+	if tests[0].Protocol.IsTriggered() {
 		l.addFlowSlot(tests, cuts)
 		return nil
 	}

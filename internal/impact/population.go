@@ -77,7 +77,7 @@ func (c counting) inEarlierTests(ctx context.Context, p *population) ([]bool, er
 		}
 		// All who could enter a flow are left out, since whether they did may depend on what else they were sent.
 		placed.markEnrolled(marks)
-		if r.Current.TakesNewcomers() {
+		if r.Protocol.TakesNewcomers() {
 			if placed, err = c.entrants(ctx, p, r); err != nil {
 				return nil, err
 			}

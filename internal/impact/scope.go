@@ -41,7 +41,7 @@ func (s *Service) Scope(ctx context.Context, request Request) (*Scope, error) {
 	slices.Reverse(records)
 	zone := time.UTC
 	if len(records) > 0 {
-		zone = records[0].Current.Location()
+		zone = records[0].Protocol.Location()
 	}
 	now := s.db.Now().In(zone)
 	asked, err := request.period(now)
@@ -168,11 +168,11 @@ func (s *Scope) plans() (plans []*design.Protocol) {
 	running := s.running()
 	for _, r := range s.records {
 		if slices.Contains(running, r) || s.lifeOfRollout(r).Overlaps(s.Period) {
-			plans = append(plans, r.Current)
+			plans = append(plans, r.Protocol)
 		}
 	}
 	if plans == nil && len(s.records) > 0 {
-		plans = append(plans, s.records[0].Current)
+		plans = append(plans, s.records[0].Protocol)
 	}
 	return plans
 }

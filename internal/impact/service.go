@@ -111,7 +111,7 @@ func (c counting) version(ctx context.Context) (version countsVersion, err error
 		if err != nil {
 			return version, err
 		}
-		if r.Current.IsTriggered() {
+		if r.Protocol.IsTriggered() {
 			fmt.Fprint(flows, entered)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"seglift/internal/app"
 	"seglift/internal/app/apptest"
 	"seglift/internal/delivery"
-	"seglift/internal/experiments"
+	"seglift/internal/imports"
 	"seglift/internal/results"
 	"seglift/internal/sendlist"
 	"seglift/randomize"
@@ -40,11 +40,11 @@ func TestARowNumberIsNobodysID(t *testing.T) {
 	text := "segment,arm,converted" + strings.Repeat("\nall,tailored,0\nall,generic,1", shopSize/2)
 	plan := shopPlan(sendAt.Add(-60 * day))
 	plan.Arms.Tailored, plan.Arms.Generic, plan.Arms.Holdout = 0.5, 0.5, 0
-	imported, _, err := s.Experiments.Import(ctx, experiments.Import{Plan: plan, File: apptest.CSV(text)})
+	imported, _, err := s.Imports.Import(ctx, imports.Request{Plan: plan, File: apptest.CSV(text)})
 	noError(t, err)
 
 	plan.SendAt = sendAt
-	_, _, err = s.Experiments.Import(ctx, experiments.Import{Plan: plan, File: apptest.CSV(text), SegmentationID: withIDs})
+	_, _, err = s.Imports.Import(ctx, imports.Request{Plan: plan, File: apptest.CSV(text), SegmentationID: withIDs})
 	wantRefusal(t, err, "row numbers are not the ids")
 
 	s.suppress("5")

@@ -15,7 +15,7 @@ import (
 	"seglift/internal/app/apptest"
 	"seglift/internal/customers"
 	"seglift/internal/delivery"
-	"seglift/internal/experiments"
+	"seglift/internal/imports"
 	"seglift/internal/intake"
 	"seglift/internal/people"
 	"seglift/internal/results"
@@ -103,7 +103,7 @@ func TestUnsubscribesAmongImportedOutcomesBind(t *testing.T) {
 	}
 	plan := shopPlan(sendAt.Add(-60 * day))
 	plan.Arms.Tailored, plan.Arms.Generic, plan.Arms.Holdout = 0.5, 0.5, 0
-	_, _, err := s.Experiments.Import(t.Context(), experiments.Import{Plan: plan, File: apptest.CSV(text.String())})
+	_, _, err := s.Imports.Import(t.Context(), imports.Request{Plan: plan, File: apptest.CSV(text.String())})
 	noError(t, err)
 	s.wantSuppressed(test, "c3")
 }

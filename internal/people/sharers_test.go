@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"seglift/internal/delivery"
-	"seglift/internal/experiments"
+	"seglift/internal/drafts"
 	"seglift/randomize"
 )
 
@@ -52,9 +52,9 @@ func TestNoLookupReachesAHoldoutThroughASharedAddress(t *testing.T) {
 	s := newShop(t)
 	plan := shopPlan(sendAt)
 	plan.Segments[0].PerArm = 20 // so that the slot answers for some partners from another layer
-	draft, err := s.Experiments.SaveDraft(t.Context(), "", experiments.Draft{SegmentationID: s.freeze(s.upload(shopOfCouples())), Plan: plan})
+	draft, err := s.Drafts.Save(t.Context(), "", drafts.Draft{SegmentationID: s.freeze(s.upload(shopOfCouples())), Plan: plan})
 	noError(t, err)
-	_, err = s.Experiments.Register(t.Context(), draft.ID)
+	_, err = s.Drafts.Register(t.Context(), draft.ID)
 	noError(t, err)
 	s.Clock.Set(sendAt)
 

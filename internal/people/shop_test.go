@@ -18,7 +18,7 @@ import (
 	"seglift/internal/app"
 	"seglift/internal/app/apptest"
 	"seglift/internal/delivery"
-	"seglift/internal/experiments"
+	"seglift/internal/drafts"
 	"seglift/internal/people"
 	"seglift/internal/sendlist"
 	"seglift/internal/tracking"
@@ -114,9 +114,9 @@ func shopPlan(at time.Time) *design.Plan {
 
 func (s *shop) registerAt(segmentationID string, at time.Time) string {
 	s.t.Helper()
-	draft, err := s.Experiments.SaveDraft(s.t.Context(), "", experiments.Draft{SegmentationID: segmentationID, Plan: shopPlan(at)})
+	draft, err := s.Drafts.Save(s.t.Context(), "", drafts.Draft{SegmentationID: segmentationID, Plan: shopPlan(at)})
 	noError(s.t, err)
-	_, err = s.Experiments.Register(s.t.Context(), draft.ID)
+	_, err = s.Drafts.Register(s.t.Context(), draft.ID)
 	noError(s.t, err)
 	return draft.ID
 }

@@ -8,6 +8,8 @@ import (
 	"seglift/design"
 	"seglift/internal/app/apptest"
 	"seglift/internal/experiments"
+	"seglift/internal/imports"
+	"seglift/internal/rollouts"
 	"seglift/storage/storagetest"
 )
 
@@ -23,7 +25,7 @@ func (s *shop) importOfOld(prefix string) string {
 	plan := shopPlan(sendAt.AddDate(0, -2*s.sends, 0))
 	plan.Arms.Tailored, plan.Arms.Generic, plan.Arms.Holdout = 0.5, 0.5, 0
 	plan.Guardrails = []design.Guardrail{{Event: "unsubscribe", Tolerance: 0.2}}
-	imported, err := s.ImportExperiment(s.t.Context(), experiments.Import{Plan: plan, File: apptest.CSV(strings.Join(lines, "\n"))})
+	imported, err := s.ImportExperiment(s.t.Context(), imports.Request{Plan: plan, File: apptest.CSV(strings.Join(lines, "\n"))})
 	noError(s.t, err)
 	return imported.ID
 }
@@ -54,7 +56,7 @@ func TestAnUpgradeAppliesOldImportsUnsubscribesButNotByRowNumbers(t *testing.T) 
 	s.wantSuppressed(numbered)
 	same(t, "erased by a row number", s.forget("2").Records, 0)
 	same(t, "erased by an id", s.forget("c2").Records, 1)
-	_, err := s.Experiments.RollOut(t.Context(), numbered, experiments.RolloutRequest{})
+	_, err := s.Rollouts.RollOut(t.Context(), numbered, rollouts.Request{})
 	wantRefusal(t, err, "import the file again")
 
 	s.remove("c4")
@@ -65,7 +67,7 @@ func TestAnUpgradeAppliesOldImportsUnsubscribesButNotByRowNumbers(t *testing.T) 
 func TestAnOldImportThatWasRolledOutKeepsItsIDs(t *testing.T) {
 	s := newShop(t)
 	test := s.importOfOld("")
-	_, err := s.Experiments.RollOut(t.Context(), test, experiments.RolloutRequest{})
+	_, err := s.Rollouts.RollOut(t.Context(), test, rollouts.Request{})
 	noError(t, err)
 	s.upgrade()
 	s.suppress("5")

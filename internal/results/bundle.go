@@ -26,7 +26,7 @@ func (s *Service) WriteBundle(ctx context.Context, w io.Writer, id string, revis
 	if bundle.Customers.Households, err = s.experiments.Households(ctx, r.Run()); err != nil {
 		return err
 	}
-	if r.Current.IsTriggered() {
+	if r.Protocol.IsTriggered() {
 		if bundle.Entrants, err = s.experiments.Entrants(ctx, r); err != nil {
 			return err
 		}
@@ -42,7 +42,7 @@ func (s *Service) WriteBundle(ctx context.Context, w io.Writer, id string, revis
 		if bundle.Readout, err = s.storedReadout(ctx, stored); err != nil {
 			return err
 		}
-		if bundle.Outcomes, err = s.experiments.ReadOutcomes(ctx, r.Current, stored.BlobID); err != nil {
+		if bundle.Outcomes, err = s.experiments.ReadOutcomes(ctx, r.Protocol, stored.BlobID); err != nil {
 			return err
 		}
 	}

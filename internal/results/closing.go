@@ -40,9 +40,9 @@ func (s *Service) Close(ctx context.Context, id string, closing Closing) (*analy
 // CloseRecord is [Service.Close] for a caller that is already changing an open test.
 func (s *Service) CloseRecord(ctx context.Context, r *experiments.Record, closing Closing) error {
 	conditions := s.experiments.Conditions(r)
-	if r.Current.LooksDone(conditions.Now) == 0 {
+	if r.Protocol.LooksDone(conditions.Now) == 0 {
 		return problem.Conflict.Errorf("the window of %q is open until %s; close the test after that",
-			r.Plan.Name, human.Time(r.Current.WindowOf(0).End))
+			r.Plan.Name, human.Time(r.Protocol.WindowOf(0).End))
 	}
 	if err := requireWholeCount(r, conditions.Now, closing); err != nil {
 		return err
@@ -52,11 +52,11 @@ func (s *Service) CloseRecord(ctx context.Context, r *experiments.Record, closin
 	if err != nil {
 		return err
 	}
-	summary, err := analysis.Summarize(ctx, r.Current, present.enrolment, present.outcomes)
+	summary, err := analysis.Summarize(ctx, r.Protocol, present.enrolment, present.outcomes)
 	if err != nil {
 		return err
 	}
-	readout, err := worded(analysis.NewReadout(r.Current, summary, conditions))
+	readout, err := worded(analysis.NewReadout(r.Protocol, summary, conditions))
 	if err != nil {
 		return err
 	}
@@ -65,14 +65,14 @@ func (s *Service) CloseRecord(ctx context.Context, r *experiments.Record, closin
 	}
 	if readout.NextLook != nil && !closing.StopEarly {
 		return problem.Conflict.Errorf("some segments of %q go on to the next look, on %s; close the test then, or choose to stop it early",
-			r.Plan.Name, human.Time(readout.NextLook.In(r.Current.Location())))
+			r.Plan.Name, human.Time(readout.NextLook.In(r.Protocol.Location())))
 	}
 	// Whatever has not been sent by now never will be, and must not count in a revision.
 	stops := stopsAt(r, readout, func(*analysis.Comparison) bool { return true })
 	for _, stop := range stops {
 		conditions.Stopped[stop.Segment] = stop.Waves
 	}
-	if readout, err = analysis.NewReadout(r.Current, summary, conditions); err != nil {
+	if readout, err = analysis.NewReadout(r.Protocol, summary, conditions); err != nil {
 		return err
 	}
 	return s.storeReadout(ctx, r, readout, present, stops)
@@ -92,14 +92,14 @@ func requireWholeCount(r *experiments.Record, now time.Time, closing Closing) er
 
 // countedTooSoon says so, if supplied outcomes are from before the end of the last window that a readout would take in.
 func countedTooSoon(r *experiments.Record, now time.Time) (doubt string) {
-	waves := r.Current.LooksDone(now)
+	waves := r.Protocol.LooksDone(now)
 	if waves == 0 || r.Supplied == nil {
 		return ""
 	}
-	if len(r.Stops) == len(r.Current.Segments) {
+	if len(r.Stops) == len(r.Protocol.Segments) {
 		waves = min(waves, slices.Max(slices.Collect(maps.Values(r.Stopped()))))
 	}
-	end := r.Current.WindowOf(waves - 1).End
+	end := r.Protocol.WindowOf(waves - 1).End
 	if !r.Supplied.At.Before(end) {
 		return ""
 	}
@@ -121,7 +121,7 @@ func (s *Service) storeReadout(
 		if err := experiments.ReadoutPart.Put(ctx, w, readout); err != nil {
 			return err
 		}
-		return experiments.PutOutcomes(ctx, w, r.Current, counted.outcomes)
+		return experiments.PutOutcomes(ctx, w, r.Protocol, counted.outcomes)
 	})
 	if err != nil {
 		return err

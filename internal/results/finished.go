@@ -16,13 +16,13 @@ func (s *Service) Finished(ctx context.Context, id string, revision int) (test l
 	if err != nil {
 		return test, err
 	}
-	test.Protocol = r.Current
+	test.Protocol = r.Protocol
 	if test.Readout, err = s.storedReadout(ctx, stored); err != nil {
 		return test, err
 	}
-	if test.Enrolment, err = s.experiments.EnrolmentFor(ctx, r.Run(), r.Current); err != nil {
+	if test.Enrolment, err = s.experiments.EnrolmentFor(ctx, r.Run(), r.Protocol); err != nil {
 		return test, err
 	}
-	test.Outcomes, err = s.experiments.ReadOutcomes(ctx, r.Current, stored.BlobID)
+	test.Outcomes, err = s.experiments.ReadOutcomes(ctx, r.Protocol, stored.BlobID)
 	return test, err
 }

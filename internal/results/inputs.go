@@ -10,6 +10,7 @@ import (
 	"seglift/internal/experiments"
 	"seglift/internal/snapshot"
 	"seglift/storage"
+	"seglift/storage/engine"
 )
 
 // inputsPart goes by row and holds no ids, like the outcomes that were counted from it.
@@ -36,7 +37,7 @@ func (s *Service) storedInputs(ctx context.Context, r *experiments.Record) (stor
 	if err != nil || stored.Revision >= r.LatestReadout().Revision {
 		return stored, err
 	}
-	if err := s.recordBaseline(ctx, r); err != nil && !errors.Is(err, storage.ErrDuplicate) { // someone else may have been first
+	if err := s.recordBaseline(ctx, r); err != nil && !errors.Is(err, engine.ErrDuplicate) { // someone else may have been first
 		return stored, err
 	}
 	return s.db.CountedInput(ctx, r.ID)
@@ -82,8 +83,8 @@ func (s *Service) reconstructBaseline(ctx context.Context, r *experiments.Record
 		return baseline{}, err
 	}
 	rules.Mapping = mapping.Mapping
-	then := earlierLog{outcome.NewCollector(r.Current, present.enrolment, rules), countedAt, s.db.Now()}
-	if err := s.events.Log.Scan(ctx, r.ID, outcome.Horizon(r.Current, then.now), then); err != nil {
+	then := earlierLog{outcome.NewCollector(r.Protocol, present.enrolment, rules), countedAt, s.db.Now()}
+	if err := s.events.Log.Scan(ctx, r.ID, outcome.Horizon(r.Protocol, then.now), then); err != nil {
 		return baseline{}, err
 	}
 	found := baseline{inputs: then.Inputs()}

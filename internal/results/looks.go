@@ -21,7 +21,7 @@ func (s *Service) needsLook(r *experiments.Record) bool {
 // liftable returns the stops that have not yet kept a wave from going out. Once one has, that wave's customers
 // were sent nothing, and counting them would dilute the lift.
 func liftable(r *experiments.Record, now time.Time) []storage.Stop {
-	return slices.DeleteFunc(slices.Clone(r.Stops), func(stop storage.Stop) bool { return stop.Waves < r.Current.WavesSent(now) })
+	return slices.DeleteFunc(slices.Clone(r.Stops), func(stop storage.Stop) bool { return stop.Waves < r.Protocol.WavesSent(now) })
 }
 
 // TakeLook stops the segments that the waves so far have settled. Until its next wave is due, a segment's look is
@@ -72,7 +72,7 @@ func stopsAt(r *experiments.Record, readout *analysis.Readout, ends func(*analys
 		if s.Comparison == nil || readout.Stopped[s.Name] > 0 {
 			continue
 		}
-		if looks := len(s.Looks); 0 < looks && looks < r.Current.Waves.Count && ends(s.Comparison) {
+		if looks := len(s.Looks); 0 < looks && looks < r.Protocol.Waves.Count && ends(s.Comparison) {
 			stops = append(stops, storage.Stop{ExperimentID: r.ID, Segment: s.Name, Waves: looks})
 		}
 	}

@@ -18,17 +18,17 @@ type recount struct {
 }
 
 func (s *Service) recount(ctx context.Context, r *experiments.Record) (*recount, error) {
-	enrolment, err := s.experiments.EnrolmentFor(ctx, r.Run(), r.Current)
+	enrolment, err := s.experiments.EnrolmentFor(ctx, r.Run(), r.Protocol)
 	if err != nil {
 		return nil, err
 	}
 	var outcomes *outcome.Outcomes
-	inputs := func() outcome.Inputs { return outcome.SuppliedInputs(r.Current, outcomes) }
+	inputs := func() outcome.Inputs { return outcome.SuppliedInputs(r.Protocol, outcomes) }
 	if r.Supplied != nil {
-		outcomes, err = s.experiments.ReadOutcomes(ctx, r.Current, r.Supplied.BlobID)
+		outcomes, err = s.experiments.ReadOutcomes(ctx, r.Protocol, r.Supplied.BlobID)
 	} else {
 		var collector *outcome.Collector
-		if collector, err = s.scan(ctx, r.Current, enrolment, r.ID); err == nil {
+		if collector, err = s.scan(ctx, r.Protocol, enrolment, r.ID); err == nil {
 			inputs = collector.Inputs
 			outcomes, err = collector.Outcomes(ctx)
 		}
@@ -98,7 +98,7 @@ func (s *Service) keepErased(
 	if len(erased) == 0 {
 		return fresh, nil
 	}
-	stored, err := s.experiments.ReadOutcomes(ctx, r.Current, r.LatestReadout().BlobID)
+	stored, err := s.experiments.ReadOutcomes(ctx, r.Protocol, r.LatestReadout().BlobID)
 	if err != nil {
 		return nil, err
 	}

@@ -52,7 +52,7 @@ func (s *Service) liveReadout(ctx context.Context, r *experiments.Record, condit
 	if err != nil {
 		return nil, err
 	}
-	return worded(analysis.NewReadout(r.Current, counted.summary, conditions))
+	return worded(analysis.NewReadout(r.Protocol, counted.summary, conditions))
 }
 
 func worded(readout *analysis.Readout, err error) (*analysis.Readout, error) {
@@ -107,8 +107,8 @@ func (s *Service) countsVersion(ctx context.Context, r *experiments.Record) (cou
 		return countsVersion{}, err
 	}
 	version.events, err = s.events.Log.Stamp(ctx, eventlog.Interest{
-		Experiment: r.ID, Alongside: neighbours.Concurrent, Horizon: outcome.Horizon(r.Current, s.db.Now()),
-		Span: outcome.Reach(r.Current), Concerns: outcome.Concerns(r.Current, rules),
+		Experiment: r.ID, Alongside: neighbours.Concurrent, Horizon: outcome.Horizon(r.Protocol, s.db.Now()),
+		Span: outcome.Reach(r.Protocol), Concerns: outcome.Concerns(r.Protocol, rules),
 	})
 	return version, err
 }
@@ -129,7 +129,7 @@ func (s *Service) count(ctx context.Context, r *experiments.Record) (*counts, er
 			return nil, err
 		}
 		outcomes := present.outcomes
-		summary, err := analysis.Summarize(ctx, r.Current, present.enrolment, outcomes)
-		return &counts{summary, outcomes.Log, outcomes.HasSendLog(), len(r.Current.Segments) * r.Current.Waves.Count}, err
+		summary, err := analysis.Summarize(ctx, r.Protocol, present.enrolment, outcomes)
+		return &counts{summary, outcomes.Log, outcomes.HasSendLog(), len(r.Protocol.Segments) * r.Protocol.Waves.Count}, err
 	})
 }

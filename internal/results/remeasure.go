@@ -40,7 +40,7 @@ func (s *Service) Remeasure(ctx context.Context, id string, request Remeasuremen
 	if err != nil {
 		return nil, err
 	}
-	if request.Sends < 1 && period.End.After(r.Current.Window.After(period.Start).AddDate(0, 0, 1)) {
+	if request.Sends < 1 && period.End.After(r.Protocol.Window.After(period.Start).AddDate(0, 0, 1)) {
 		return nil, problem.Fieldf("sends", "is required for a period longer than the test's window: say how many times the campaigns were sent in it, since each send has its cost")
 	}
 	var measured *remeasured
@@ -48,7 +48,7 @@ func (s *Service) Remeasure(ctx context.Context, id string, request Remeasuremen
 	if len(steady.Winners) == 0 {
 		return nil, problem.Fieldf("from", "no segment was served one action for the whole of this period; measure before or after the roll-out changed")
 	}
-	run.Protocol = steady.Protocol(r.Current)
+	run.Protocol = steady.Protocol(r.Protocol)
 	plan := run.Protocol.Over(period, request.Sends)
 	if r.Supplied != nil && r.Supplied.SourceID != "" {
 		measured, err = s.remeasureInSource(ctx, run, plan, request.ConfirmComplete)
@@ -175,7 +175,7 @@ func enrolledBySegment(plan *design.Protocol, enrolment *outcome.Enrolment) []in
 const longestPeriod = 10 * 366 * 24 * time.Hour
 
 func laterPeriod(r *experiments.Record, from, to string) (design.Period, error) {
-	zone := r.Current.Location()
+	zone := r.Protocol.Location()
 	start, startErr := design.ParseTime(from, zone)
 	end, endErr := design.ParseTime(to, zone)
 	var faults []error

@@ -71,10 +71,10 @@ func (s *Service) recountClosed(ctx context.Context, r *experiments.Record) (*re
 }
 
 func compare(r *experiments.Record, before baseline, present *recount) Changes {
-	lastWave := make([]int, len(r.Current.Segments))
+	lastWave := make([]int, len(r.Protocol.Segments))
 	stopped := r.Stopped()
-	for i, segment := range r.Current.Segments {
-		lastWave[i] = cmp.Or(stopped[segment.Name], r.Current.Waves.Count) - 1
+	for i, segment := range r.Protocol.Segments {
+		lastWave[i] = cmp.Or(stopped[segment.Name], r.Protocol.Waves.Count) - 1
 	}
 	// The erased keep their stored outcomes, and a stopped wave never counts.
 	enrolment := present.enrolment
@@ -127,7 +127,7 @@ func (s *Service) reviseIf(ctx context.Context, r *experiments.Record, due func(
 	}
 	conditions, original := s.experiments.Conditions(r), r.Readouts[0]
 	conditions.ConfirmComplete, conditions.Revision, conditions.ClosedAt = original.ConfirmComplete, len(r.Readouts)+1, &original.At
-	readout, err := analysis.Analyze(ctx, r.Current, present.enrolment, present.outcomes, conditions)
+	readout, err := analysis.Analyze(ctx, r.Protocol, present.enrolment, present.outcomes, conditions)
 	if err != nil {
 		return 0, err
 	}

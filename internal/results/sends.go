@@ -15,7 +15,7 @@ func (s *Service) FirstSent(ctx context.Context, r *experiments.Record) (time.Ti
 	case err != nil || !counted.hasSends:
 		return time.Time{}, err
 	case counted.log == nil || counted.log.FirstSent == nil: // a list of recipients has no times
-		return r.Current.SendAt, nil
+		return r.Protocol.SendAt, nil
 	default:
 		return *counted.log.FirstSent, nil
 	}

@@ -64,7 +64,7 @@ func (s *Service) warehouseTest(ctx context.Context, r *experiments.Record) (war
 		return warehouse.Test{}, err
 	}
 	rules, err := s.rules(ctx, r.ID)
-	return warehouse.Test{Plan: r.Current, Rules: rules, Now: s.db.Now()}, err
+	return warehouse.Test{Plan: r.Protocol, Rules: rules, Now: s.db.Now()}, err
 }
 
 var timeKinds = map[string]event.TimeKind{"": event.Instant, "zoned": event.Instant, "local": event.Local, "date": event.Date}
@@ -225,7 +225,7 @@ func (s *Service) supplyResult(ctx context.Context, r *experiments.Record, resul
 		return nil, err
 	}
 	supplied.MatchRate = new(outcomes.Log.MatchRate())
-	if supplied.BlobID, err = s.db.PutBlob(ctx, func(w *storage.BlobWriter) error { return experiments.PutOutcomes(ctx, w, r.Current, outcomes) }); err != nil {
+	if supplied.BlobID, err = s.db.PutBlob(ctx, func(w *storage.BlobWriter) error { return experiments.PutOutcomes(ctx, w, r.Protocol, outcomes) }); err != nil {
 		return nil, err
 	}
 	defer s.db.Discard(ctx, supplied.BlobID)

@@ -45,7 +45,7 @@ func (s *Sheet) newcomer(e outcome.Entrant) Assignment {
 		GlobalHoldout: (!s.KeepsArms || !e.Placement.Enrolled()) && s.Door.IsWithheld(e.ID),
 	}
 	answer.Segment = design.Newcomers
-	answer.Instruction = randomize.Instruct(s.Plan, s.Plan.SegmentIndex(design.Newcomers), e.Placement, stage)
+	answer.Instruction = randomize.Instruct(s.Protocol, s.Protocol.SegmentIndex(design.Newcomers), e.Placement, stage)
 	return answer
 }
 

@@ -19,7 +19,7 @@ type Sheet struct {
 	// Files are the files of people that hold the rows.
 	Files []string
 
-	Plan       *design.Protocol
+	Protocol   *design.Protocol
 	Customers  randomize.Customers // only IDs, Labels and Names
 	Index      *table.Index
 	Placements []randomize.Placement
@@ -65,7 +65,7 @@ func (s *Sheet) LookUp(customerID string) Assignment {
 		answer, _ := s.atDoor(id)
 		return answer
 	}
-	return Assignment{CustomerID: id, Instruction: randomize.Instruct(s.Plan, -1, randomize.Absent, randomize.Stage{})}
+	return Assignment{CustomerID: id, Instruction: randomize.Instruct(s.Protocol, -1, randomize.Absent, randomize.Stage{})}
 }
 
 // Holds reports whether a row's customer is in an arm that nothing else in the slot may send against.
@@ -93,8 +93,8 @@ func (s *Sheet) at(row int) Assignment {
 	stage.Suppressed, stage.OtherTest, stage.GlobalHoldout = s.People.IsSuppressed(row), s.Yielded != nil && s.Yielded[row], s.withholds(row)
 	stage.SharedAddress = s.shielding != nil && s.shielding[row]
 	answer.Segment = s.Customers.Names[label]
-	answer.Instruction = randomize.Instruct(s.Plan, s.Segments[label], placement, stage)
-	if s.Plan.Waves.Count > 1 && placement.Enrolled() {
+	answer.Instruction = randomize.Instruct(s.Protocol, s.Segments[label], placement, stage)
+	if s.Protocol.Waves.Count > 1 && placement.Enrolled() {
 		answer.Wave = placement.Wave() + 1
 	}
 	return answer
@@ -103,7 +103,7 @@ func (s *Sheet) at(row int) Assignment {
 func (s *Sheet) stage(segment int) randomize.Stage {
 	stage := randomize.Stage{OpenWaves: s.OpenWaves, Cancelled: s.Cancelled}
 	if segment >= 0 {
-		if waves, stopped := s.Stopped[s.Plan.Segments[segment].Name]; stopped {
+		if waves, stopped := s.Stopped[s.Protocol.Segments[segment].Name]; stopped {
 			stage.OpenWaves = min(stage.OpenWaves, waves)
 		}
 	}
@@ -114,13 +114,13 @@ func (s *Sheet) stage(segment int) randomize.Stage {
 func (s *Sheet) WriteCSV(w io.Writer, households *table.Strings) error {
 	customers := s.marked()
 	customers.Households, customers.SharedAddress = households, s.shielding
-	return listing.Write(w, s.Plan, customers, s.Placements, s.stage)
+	return listing.Write(w, s.Protocol, customers, s.Placements, s.stage)
 }
 
 // Campaigns returns what each row is to be sent with one wave, counted from 0: "" for nothing.
 // Those in no arm go with the first. Shared addresses are left to the lists, which count those whom they drop.
 func (s *Sheet) Campaigns(wave int) func(row int) string {
-	return randomize.Campaigns(s.Plan, s.marked(), s.Placements, s.stage, wave)
+	return randomize.Campaigns(s.Protocol, s.marked(), s.Placements, s.stage, wave)
 }
 
 // marked returns the customers with all that keeps them from being sent to.

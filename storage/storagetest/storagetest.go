@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"seglift/storage"
+	"seglift/storage/engine"
 )
 
 const postgresVariable = "SEGLIFT_TEST_POSTGRES_URL"
@@ -50,7 +51,7 @@ func SQLite(t testing.TB) string {
 func Postgres(t testing.TB) string {
 	t.Helper()
 	server, err := url.Parse(os.Getenv(postgresVariable))
-	if err != nil || !storage.IsPostgres(server.String()) {
+	if err != nil || !engine.IsPostgres(server.String()) {
 		t.Fatalf("set %s to a postgres:// URL, or run make test-services", postgresVariable)
 	}
 	schema := storage.NewID("test")
@@ -73,7 +74,7 @@ func Postgres(t testing.TB) string {
 func SQL(t testing.TB, location string) *sql.DB {
 	t.Helper()
 	driver, source := "sqlite3", location+"?_foreign_keys=on"
-	if storage.IsPostgres(location) {
+	if engine.IsPostgres(location) {
 		driver, source = "pgx", location
 	}
 	pool, err := sql.Open(driver, source)
@@ -83,4 +84,17 @@ func SQL(t testing.TB, location string) *sql.DB {
 	pool.SetMaxIdleConns(0)
 	t.Cleanup(func() { _ = pool.Close() })
 	return pool
+}
+
+// PublishedText stores a blob whose part "text" is some text.
+func PublishedText(t testing.TB, db *storage.DB, text string) storage.Blob {
+	t.Helper()
+	blob, err := db.PutBlob(t.Context(), func(w *storage.BlobWriter) error { return w.AddBytes(t.Context(), "text", []byte(text)) })
+	if err == nil {
+		err = db.Publish(t.Context(), blob)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return blob
 }

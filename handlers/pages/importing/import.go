@@ -20,6 +20,7 @@ import (
 	"seglift/handlers/pages/site"
 	"seglift/handlers/upload"
 	"seglift/internal/experiments"
+	"seglift/internal/imports"
 	"seglift/internal/intake"
 	"seglift/web"
 )
@@ -127,14 +128,14 @@ func setAside(imported *experiments.Experiment) (more string) {
 		more = " " + imported.Rows.String() + "."
 	}
 	for _, warning := range imported.Rows.Warnings {
-		if warning.Code == experiments.ColumnsNotKept {
+		if warning.Code == imports.ColumnsNotKept {
 			more += " " + web.Sentence(warning.Message)
 		}
 	}
 	return more
 }
 
-func (p Pages) readImport(ctx context.Context, files *upload.Form, form web.Form, columns outline) (request experiments.Import, err error) {
+func (p Pages) readImport(ctx context.Context, files *upload.Form, form web.Form, columns outline) (request imports.Request, err error) {
 	armColumn, groups, groupsErr := columns.readGroups(form)
 	if form.Get("source") == "file" {
 		request, err = files.Import()
@@ -153,7 +154,7 @@ func (p Pages) readImport(ctx context.Context, files *upload.Form, form web.Form
 // listSegments gives the plan the frozen segmentation's segments, or else those of the chosen column.
 func (p Pages) listSegments(ctx context.Context, form web.Form, columns outline, plan *design.Plan) error {
 	if id := form.Get("segmentation_id"); id != "" {
-		draft, err := p.App.Experiments.NewDraft(ctx, id)
+		draft, err := p.App.Drafts.Defaults(ctx, id)
 		if err == nil {
 			plan.Segments, plan.Untested = draft.Plan.Segments, draft.Plan.Untested
 		}

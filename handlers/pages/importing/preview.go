@@ -5,11 +5,11 @@ import (
 
 	"seglift/base/human"
 	"seglift/handlers/pages/tracking"
-	"seglift/internal/experiments"
+	"seglift/internal/imports"
 )
 
 // importPreview is what an import would store, for a last look.
-type importPreview struct{ *experiments.ImportPreview }
+type importPreview struct{ *imports.Preview }
 
 func (p importPreview) Facts() []tracking.SourceFact {
 	facts := tracking.ColumnFacts(p.Source)

@@ -9,7 +9,7 @@ import (
 
 	"seglift/design"
 	"seglift/internal/auth"
-	"seglift/internal/experiments"
+	"seglift/internal/drafts"
 )
 
 // A marketer turns a draft into a welcome flow, registers it, and sees subscribers enter.
@@ -20,7 +20,7 @@ func TestFlow(t *testing.T) {
 	plan.Name, plan.SendAt, plan.Window = "Welcome", server.Now().Add(time.Hour).Truncate(time.Minute), design.Span{Days: 3}
 	plan.Margin, plan.ExtraCost = 20, 0.2
 	plan.Segments, plan.Untested = []design.Segment{{Name: "s1", Baseline: 0.1, ExpectedLift: 0.05}}, []string{"s2"}
-	draft, err := server.Experiments.SaveDraft(ctx, "", experiments.Draft{SegmentationID: segmentation.ID, Plan: &plan})
+	draft, err := server.Drafts.Save(ctx, "", drafts.Draft{SegmentationID: segmentation.ID, Plan: &plan})
 	b.must(err)
 
 	b.open(server.SignInLink(t, auth.Marketer))
@@ -38,7 +38,7 @@ func TestFlow(t *testing.T) {
 	b.click("Review and register")
 	b.sees("Each customer enters with their first “signup” event")
 
-	_, err = server.Experiments.Register(ctx, draft.ID)
+	_, err = server.Drafts.Register(ctx, draft.ID)
 	b.must(err)
 	server.Clock.Advance(2 * time.Hour)
 	for i := range 120 {

@@ -10,7 +10,7 @@ import (
 	"seglift/analysis/event"
 	"seglift/design"
 	"seglift/internal/auth"
-	"seglift/internal/experiments"
+	"seglift/internal/drafts"
 )
 
 // A marketer starts the holdout, and a month later takes the programme's profit to finance.
@@ -34,9 +34,9 @@ func TestImpact(t *testing.T) {
 	for _, name := range frozen.Names {
 		plan.Segments = append(plan.Segments, design.Segment{Name: name, Baseline: 0.2, ExpectedLift: 0.05})
 	}
-	draft, err := server.Experiments.SaveDraft(ctx, "", experiments.Draft{SegmentationID: segmentation.ID, Plan: &plan})
+	draft, err := server.Drafts.Save(ctx, "", drafts.Draft{SegmentationID: segmentation.ID, Plan: &plan})
 	b.must(err)
-	_, err = server.Experiments.Register(ctx, draft.ID)
+	_, err = server.Drafts.Register(ctx, draft.ID)
 	b.must(err)
 	period, err := server.Holdout.Current(ctx)
 	b.must(err)

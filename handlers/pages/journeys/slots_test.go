@@ -9,7 +9,7 @@ import (
 
 	"seglift/design"
 	"seglift/internal/auth"
-	"seglift/internal/experiments"
+	"seglift/internal/drafts"
 )
 
 // A marketer sees what each recurring message serves, and fetches the lists for a test that is yet to start.
@@ -29,9 +29,9 @@ func TestSlots(t *testing.T) {
 		for _, name := range []string{"s1", "s2"} {
 			plan.Segments = append(plan.Segments, design.Segment{Name: name, Baseline: 0.05, ExpectedLift: 0.02, PerArm: 270})
 		}
-		draft, err := server.Experiments.SaveDraft(t.Context(), "", experiments.Draft{SegmentationID: segmentationID, Plan: &plan})
+		draft, err := server.Drafts.Save(t.Context(), "", drafts.Draft{SegmentationID: segmentationID, Plan: &plan})
 		b.must(err)
-		_, err = server.Experiments.Register(t.Context(), draft.ID)
+		_, err = server.Drafts.Register(t.Context(), draft.ID)
 		b.must(err)
 	}
 	server.Clock.Set(today)

@@ -133,7 +133,7 @@ func TestALongListIsPagedAndSearched(t *testing.T) {
 	drafts, err := server.Experiments.List(t.Context())
 	b.must(err)
 	for range 26 {
-		_, err = server.Experiments.Copy(t.Context(), drafts[0].ID)
+		_, err = server.Drafts.Copy(t.Context(), drafts[0].ID)
 		b.must(err)
 	}
 	b.open(server.URL)

@@ -10,6 +10,7 @@ import (
 	"seglift/base/problem"
 	"seglift/design"
 	"seglift/handlers/pages/site"
+	"seglift/internal/drafts"
 	"seglift/internal/experiments"
 	"seglift/internal/report/segmentreport"
 	"seglift/internal/segments"
@@ -39,8 +40,8 @@ func (p Pages) WithDraft(do func(Request) error) site.Action {
 	})
 }
 
-func (r Request) stored() experiments.Draft {
-	return experiments.Draft{SegmentationID: r.experiment.SegmentationID, Plan: r.experiment.Plan.Clone(), ExcludeRollouts: r.experiment.ExcludeRollouts}
+func (r Request) stored() drafts.Draft {
+	return drafts.Draft{SegmentationID: r.experiment.SegmentationID, Plan: r.experiment.Plan.Clone(), ExcludeRollouts: r.experiment.ExcludeRollouts}
 }
 
 func (r Request) planForm(guardrailRows, variantRows int) *planForm {
@@ -55,7 +56,7 @@ func (r Request) planForm(guardrailRows, variantRows int) *planForm {
 type typed struct {
 	fields *planForm
 	form   web.Form
-	draft  experiments.Draft
+	draft  drafts.Draft
 }
 
 func (r Request) asStored() *typed {
@@ -80,8 +81,8 @@ func (t *typed) requireAnswers() {
 }
 
 // preview sizes the typed plan, or else returns nil and adds to the form's problems.
-func (p Pages) preview(c *gin.Context, t *typed) *experiments.Preview {
-	preview, err := p.App.Experiments.Preview(c.Request.Context(), t.draft)
+func (p Pages) preview(c *gin.Context, t *typed) *drafts.Preview {
+	preview, err := p.App.Drafts.Preview(c.Request.Context(), t.draft)
 	var found web.Form
 	if err != nil {
 		site.Refuse(c, &found, err)
@@ -104,13 +105,13 @@ func (p Pages) save(r Request, t *typed) bool {
 	if len(t.form.Problems) > 0 {
 		return false
 	}
-	saved, err := p.App.Experiments.SaveDraft(r.Request.Context(), r.experiment.ID, t.draft)
+	saved, err := p.App.Drafts.Save(r.Request.Context(), r.experiment.ID, t.draft)
 	if err != nil {
 		site.Refuse(r.Context, &t.form, err)
 		t.fields.place(&t.form)
 		return false
 	}
-	t.draft.Replaces = experiments.Draft{Plan: saved.Plan, ExcludeRollouts: saved.ExcludeRollouts}.Version()
+	t.draft.Replaces = drafts.Draft{Plan: saved.Plan, ExcludeRollouts: saved.ExcludeRollouts}.Version()
 	return true
 }
 

@@ -11,14 +11,14 @@ import (
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/design"
-	"seglift/internal/experiments"
+	"seglift/internal/drafts"
 	"seglift/internal/report"
 	"seglift/web"
 )
 
 // forecastView is what a plan can be expected to find, or else what it still lacks.
 type forecastView struct {
-	*experiments.Preview
+	*drafts.Preview
 	Report report.Forecast
 	// BreakEven is known as soon as the money is, which helps with choosing the lifts.
 	BreakEven string

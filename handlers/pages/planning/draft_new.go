@@ -28,7 +28,7 @@ func (p Pages) ChooseSegmentation(c *gin.Context) error {
 func (p Pages) CreateDraft(c *gin.Context) error {
 	ctx := c.Request.Context()
 	form := site.Posted(c)
-	draft, err := p.App.Experiments.NewDraft(ctx, form.Get("segmentation_id"))
+	draft, err := p.App.Drafts.Defaults(ctx, form.Get("segmentation_id"))
 	if err != nil {
 		return err
 	}
@@ -42,7 +42,7 @@ func (p Pages) CreateDraft(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
-	experiment, err := p.App.Experiments.SaveDraft(ctx, "", draft)
+	experiment, err := p.App.Drafts.Save(ctx, "", draft)
 	if err != nil {
 		return err
 	}
@@ -50,14 +50,14 @@ func (p Pages) CreateDraft(c *gin.Context) error {
 }
 
 func (p Pages) DeleteDraft(c *gin.Context) error {
-	if err := p.App.Experiments.DeleteDraft(c.Request.Context(), c.Param("id")); err != nil {
+	if err := p.App.Drafts.Delete(c.Request.Context(), c.Param("id")); err != nil {
 		return err
 	}
 	return site.Redirect(c, "/", "The draft is deleted.")
 }
 
 func (p Pages) CopyExperiment(c *gin.Context) error {
-	draft, err := p.App.Experiments.Copy(c.Request.Context(), c.Param("id"))
+	draft, err := p.App.Drafts.Copy(c.Request.Context(), c.Param("id"))
 	if err != nil {
 		return err
 	}

@@ -58,7 +58,7 @@ func (p Pages) RegisterDraft(r Request) error {
 	form := site.Posted(r.Context)
 	err := problem.Conflict.Errorf("the draft has changed since you opened this page; read it again before you register it")
 	if form.Get("seen") == r.experiment.Plan.Fingerprint("") {
-		_, err = p.App.Experiments.Register(r.Request.Context(), r.experiment.ID)
+		_, err = p.App.Drafts.Register(r.Request.Context(), r.experiment.ID)
 	}
 	if err != nil {
 		return p.renderReview(r, site.Refuse(r.Context, &form, err), form)

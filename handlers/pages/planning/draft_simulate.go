@@ -15,7 +15,7 @@ type simulationView struct {
 
 func (p Pages) SimulateDraft(r Request) error {
 	var view simulationView
-	if result, err := p.App.Experiments.Simulate(r.Request.Context(), r.stored(), simulation.Truth(r.Query("truth"))); err != nil {
+	if result, err := p.App.Drafts.Simulate(r.Request.Context(), r.stored(), simulation.Truth(r.Query("truth"))); err != nil {
 		site.Refuse(r.Context, &view.Form, err)
 	} else {
 		view = simulationView{Result: result, Table: report.Simulation(result)}

@@ -9,12 +9,12 @@ import (
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/design"
-	"seglift/internal/experiments"
+	"seglift/internal/drafts"
 )
 
 // suggestFromOrders gives a new draft what its order history can tell, and says what that was.
 // Lifts wait until they are asked for, since only the marketer knows whether the campaigns are the same as before.
-func (p Pages) suggestFromOrders(ctx context.Context, draft experiments.Draft) (string, error) {
+func (p Pages) suggestFromOrders(ctx context.Context, draft drafts.Draft) (string, error) {
 	figures, err := p.App.Segments.LastWindow(ctx, draft.SegmentationID, draft.Plan)
 	if err != nil {
 		return "", err
@@ -23,7 +23,7 @@ func (p Pages) suggestFromOrders(ctx context.Context, draft experiments.Draft) (
 }
 
 // fillIn gives a draft the figures that the past suggests, or only the covariates and their gain, and says what it filled in.
-func (p Pages) fillIn(r Request, draft experiments.Draft, covariatesOnly bool) (string, error) {
+func (p Pages) fillIn(r Request, draft drafts.Draft, covariatesOnly bool) (string, error) {
 	plan := draft.Plan
 	if covariatesOnly {
 		for _, feature := range r.segmentation.Result.Features {
@@ -32,7 +32,7 @@ func (p Pages) fillIn(r Request, draft experiments.Draft, covariatesOnly bool) (
 			}
 		}
 	}
-	found, err := p.App.Experiments.Suggest(r.Request.Context(), draft)
+	found, err := p.App.Drafts.Suggest(r.Request.Context(), draft)
 	switch {
 	case err != nil:
 		return "", err

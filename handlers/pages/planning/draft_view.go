@@ -68,7 +68,7 @@ func (p Pages) renderDraft(r Request, status int, t *typed, forecast forecastVie
 	if err != nil && problem.KindOf(err) != problem.Invalid { // a log that cannot tell costs only a hint
 		return err
 	}
-	forerunners, err := p.App.Experiments.Forerunners(ctx, r.stored())
+	forerunners, err := p.App.Drafts.Forerunners(ctx, r.stored())
 	if err != nil {
 		return err
 	}
@@ -97,7 +97,7 @@ func covariateOptions(dataset *customers.DatasetDetail) (usable []web.Option) {
 }
 
 func forerunnerOption(r *experiments.Record) web.Option {
-	return web.Option{Value: r.ID, Label: r.Plan.Name, Hint: "Sent on " + human.Time(r.Current.SendAt.In(r.Plan.Location()))}
+	return web.Option{Value: r.ID, Label: r.Plan.Name, Hint: "Sent on " + human.Time(r.Protocol.SendAt.In(r.Plan.Location()))}
 }
 
 // chosenFirst keeps what a plan has chosen, in its order, even where it would not be offered.

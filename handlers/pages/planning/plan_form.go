@@ -10,7 +10,7 @@ import (
 	"seglift/base/problem"
 	"seglift/design"
 	"seglift/handlers/pages/input"
-	"seglift/internal/experiments"
+	"seglift/internal/drafts"
 	"seglift/internal/report"
 	"seglift/web"
 )
@@ -18,7 +18,7 @@ import (
 // planForm is a draft as the registration form has it: a row for every segment, tested or not,
 // and a spare row for another guardrail.
 type planForm struct {
-	draft      experiments.Draft
+	draft      drafts.Draft
 	plan       design.Plan // without its segments and guardrails
 	Segments   []planSegment
 	Guardrails []planGuardrail
@@ -57,7 +57,7 @@ const (
 )
 
 // newPlanForm lays a draft over the rows of its segmentation.
-func newPlanForm(draft experiments.Draft, segments []planSegment, guardrailRows, variantRows int) *planForm {
+func newPlanForm(draft drafts.Draft, segments []planSegment, guardrailRows, variantRows int) *planForm {
 	f := &planForm{draft: draft, plan: *draft.Plan.Clone(), Segments: segments}
 	f.layOutTrigger()
 	for _, planned := range f.plan.Segments {
@@ -177,7 +177,7 @@ func (f *planForm) form() web.Form {
 }
 
 // read returns the draft that was typed. It may be unfinished; only what cannot be read is refused.
-func (f *planForm) read(form web.Form) (experiments.Draft, error) {
+func (f *planForm) read(form web.Form) (drafts.Draft, error) {
 	err := f.bindings().Read(form)
 	plan := f.plan
 	plan.Trigger = f.readTrigger()

@@ -10,14 +10,14 @@ import (
 )
 
 func (p Pages) ArchiveImport(r Request) error {
-	if _, err := p.App.Experiments.Archive(r.Request.Context(), r.Experiment.ID); err != nil {
+	if _, err := p.App.Imports.Archive(r.Request.Context(), r.Experiment.ID); err != nil {
 		return err
 	}
 	return site.Redirect(r.Context, "/", "The import is archived. You can still find it at the foot of this page.")
 }
 
 func (p Pages) RestoreImport(r Request) error {
-	if _, err := p.App.Experiments.Restore(r.Request.Context(), r.Experiment.ID); err != nil {
+	if _, err := p.App.Imports.Restore(r.Request.Context(), r.Experiment.ID); err != nil {
 		return err
 	}
 	return site.Redirect(r.Context, "/experiments/"+r.Experiment.ID, "The import is restored.")

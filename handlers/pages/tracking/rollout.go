@@ -7,6 +7,7 @@ import (
 	"seglift/handlers/pages/site"
 	"seglift/internal/experiments"
 	"seglift/internal/report"
+	"seglift/internal/rollouts"
 	"seglift/web"
 )
 
@@ -20,11 +21,11 @@ type rolloutView struct {
 	Readout report.Readout
 	// Choices has a row for each tested segment, and Standing one for each that has customers now.
 	Choices  []actionChoice
-	Standing []experiments.StandingSegment
+	Standing []rollouts.StandingSegment
 	// Successors are the other roll-outs that could supersede this one.
 	Successors []web.Option
 	// Placed is the outcome of the placing that was just done.
-	Placed *experiments.Placed
+	Placed *rollouts.Placed
 }
 
 func (p Pages) ShowRollout(r Request) error {
@@ -54,7 +55,7 @@ func (p Pages) renderRollout(r Request, status int, form web.Form, view rolloutV
 	if view.Delivery, err = p.newDelivery(r, true); err != nil {
 		return err
 	}
-	if view.Standing, err = p.App.Experiments.Standing(ctx, experiment.ID); err != nil {
+	if view.Standing, err = p.App.Rollouts.Standing(ctx, experiment.ID); err != nil {
 		return err
 	}
 	if view.Successors, err = p.successors(ctx, experiment.ID); err != nil {
@@ -77,7 +78,7 @@ func (p Pages) UploadRolloutEvents(r Request) error {
 // PlaceCustomers answers with the page itself: nobody is ever placed twice.
 func (p Pages) PlaceCustomers(r Request) error {
 	form := site.Posted(r.Context)
-	placed, err := p.App.Experiments.PlaceCustomers(r.Request.Context(), r.Experiment.ID, form.Get("dataset_id"))
+	placed, err := p.App.Rollouts.PlaceCustomers(r.Request.Context(), r.Experiment.ID, form.Get("dataset_id"))
 	if err != nil {
 		return p.renderRollout(r, site.Refuse(r.Context, &form, err), form, rolloutView{})
 	}

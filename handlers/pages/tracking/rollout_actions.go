@@ -14,6 +14,7 @@ import (
 	"seglift/handlers/pages/input"
 	"seglift/handlers/pages/site"
 	"seglift/internal/experiments"
+	"seglift/internal/rollouts"
 	"seglift/randomize"
 	"seglift/web"
 )
@@ -92,8 +93,8 @@ func (p Pages) RollOut(r Request) error {
 	if err == nil && (share < 0.01 || share > 0.5) {
 		err = problem.Fieldf("comparison_share", "type from 1 to 50; without this group the lift could never be measured again")
 	} else if err == nil {
-		request := experiments.RolloutRequest{ComparisonShare: &share, Actions: chosenActions(form, r.Experiment.Experiment), Reason: form.Get("reason")}
-		experiment, err = p.App.Experiments.RollOut(r.Request.Context(), r.Experiment.ID, request)
+		request := rollouts.Request{ComparisonShare: &share, Actions: chosenActions(form, r.Experiment.Experiment), Reason: form.Get("reason")}
+		experiment, err = p.App.Rollouts.RollOut(r.Request.Context(), r.Experiment.ID, request)
 	}
 	if err != nil {
 		return p.renderRollout(r, site.Refuse(r.Context, &form, err), form, rolloutView{})
@@ -119,7 +120,7 @@ func (p Pages) ChangeRollout(r Request) error {
 	default:
 		change.Kind, change.Actions = randomize.ChangeActions, chosenActions(form, r.Experiment.Experiment)
 	}
-	if _, err := p.App.Experiments.ChangeRollout(r.Request.Context(), r.Experiment.ID, change); err != nil {
+	if _, err := p.App.Rollouts.Change(r.Request.Context(), r.Experiment.ID, change); err != nil {
 		return p.renderRollout(r, site.Refuse(r.Context, &form, err), form, rolloutView{})
 	}
 	return r.goTo("rollout", changeFlashes[change.Kind])
