@@ -8,6 +8,7 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
+	"seglift/base/bulk"
 	"seglift/base/chunk"
 	"seglift/base/parallel"
 )
@@ -124,7 +125,7 @@ func DecodeStrings(chunks ...[]byte) (*Strings, error) {
 		}
 		files[i], rows[i+1], offsets[i+1] = file, rows[i]+file.Rows(), offsets[i]+header.TextBytes
 	}
-	all := &Strings{text: make([]byte, arenaOffset(offsets[len(chunks)])), ends: make([]uint32, rows[len(chunks)])}
+	all := &Strings{text: bulk.Make[byte](int(arenaOffset(offsets[len(chunks)]))), ends: bulk.Make[uint32](rows[len(chunks)])}
 	return all, parallel.Each(context.Background(), len(chunks), func(i int) error {
 		// All the text before this chunk's is in its view, but only its own is written.
 		part := Strings{text: all.text[:offsets[i]:offsets[i+1]], ends: all.ends[rows[i]:rows[i]:rows[i+1]]}

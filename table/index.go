@@ -21,6 +21,7 @@ type Index struct {
 	starts  []uint32 // table t is slots[starts[t]:starts[t+1]]
 	slots   []uint32 // 0 when free, else row+1 under rowMask and a few bits of the hash above it
 	rowMask uint32
+	room    []uint32 // how many more rows each table takes
 	repeats []Repeat // in no order
 }
 
@@ -30,7 +31,6 @@ type Repeat struct{ Row, First int }
 const (
 	rowsPerTable = 1 << 15
 	rowsPerBatch = 1 << 16
-	groupSize    = 64
 )
 
 // hashSeed differs in each process, so that no file can be made to collide. No result depends on it.
@@ -54,6 +54,7 @@ func NewIndex(ids *Strings) *Index {
 			rows += batch.starts[t+1] - batch.starts[t]
 		}
 		x.starts[t+1] = x.starts[t] + 2*rows + 1
+		x.room = append(x.room, rows/3)
 	}
 
 	x.slots = bulk.Make[uint32](int(x.starts[tables]))
@@ -116,6 +117,9 @@ func (x *Index) fill(t int, batches []hashedBatch) (repeats []Repeat) {
 	return repeats
 }
 
+// IDs returns what is indexed.
+func (x *Index) IDs() *Strings { return x.ids }
+
 // home returns the slot at which the search for a hash begins, and the tag that its slot carries.
 func (x *Index) home(hash uint32, size int) (slot int, tag uint32) {
 	return int(uint64(hash<<(32-x.shift)) * uint64(size) >> 32), hash * (x.rowMask + 1)
@@ -146,63 +150,6 @@ func (x *Index) search(id string) (slots []uint32, home int, tag uint32) {
 	slots = x.slots[x.starts[t]:x.starts[t+1]]
 	home, tag = x.home(hash, len(slots))
 	return slots, home, tag
-}
-
-// Rows is a join: it returns the row of each of ids, or -1 where there is none.
-func (x *Index) Rows(ids *Strings) []int32 {
-	const task = 128 * groupSize
-	rows := bulk.Make[int32](ids.Len())
-	parallel.Do(parallel.BlockCount(len(rows), task), func(t int) {
-		end := min((t+1)*task, len(rows))
-		for lo := t * task; lo < end; lo += groupSize {
-			x.findGroup(ids, lo, rows[lo:min(lo+groupSize, end)])
-		}
-	})
-	return rows
-}
-
-// findGroup finds a few ids at once. A search waits for memory three times: for its slot, for where
-// the slot's id is, and for that id. Taking each step for the whole group lets the waits overlap.
-func (x *Index) findGroup(ids *Strings, lo int, rows []int32) {
-	var group [groupSize]struct {
-		slots     []uint32
-		home      int
-		tag, slot uint32
-		candidate string
-		initial   byte // read only to fetch the candidate
-	}
-	searches := group[:len(rows)]
-	for i := range searches {
-		s := &searches[i]
-		s.slots, s.home, s.tag = x.search(ids.At(lo + i))
-	}
-	for i := range searches {
-		searches[i].slot = searches[i].slots[searches[i].home]
-	}
-	for i := range searches {
-		s := &searches[i]
-		for s.slot != 0 && s.slot&^x.rowMask != s.tag {
-			s.home = following(s.home, len(s.slots))
-			s.slot = s.slots[s.home]
-		}
-		rows[i] = int32(s.slot&x.rowMask) - 1
-	}
-	for i, row := range rows {
-		if row >= 0 {
-			searches[i].candidate = x.ids.At(int(row))
-		}
-	}
-	for i, row := range rows {
-		if row >= 0 {
-			searches[i].initial = searches[i].candidate[0]
-		}
-	}
-	for i, row := range rows {
-		if id := ids.At(lo + i); row >= 0 && searches[i].candidate != id {
-			row, _ := x.Find(id) // another id had the same tag
-			rows[i] = int32(row)
-		}
-	}
 }
 
 // Repeats lists the rows that repeat an earlier id, in row order.

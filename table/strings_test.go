@@ -34,15 +34,24 @@ func agreeWithAMap(t interface{ Fatalf(string, ...any) }, values []string) {
 			first[value] = row
 		}
 	}
-	index := NewIndex(ids)
-	if !slices.Equal(index.Repeats(), repeats) {
-		t.Fatalf("%d repeats, want %d", len(index.Repeats()), len(repeats))
+	n := len(values)
+	head := NewIndex(ids.Slice(0, n*4/5))
+	grown := head.Clone()
+	grown.Add(ids.Slice(n*4/5, n*9/10))
+	grown.Add(ids.Slice(n*9/10, n))
+	if slices.Max(head.Rows(Concat(ids, StringsOf("")))) >= int32(n*4/5) || head.IDs().Len() != n*4/5 {
+		t.Fatalf("adding to a clone changed its original")
 	}
-	sought := Concat(ids, StringsOf("absent", ""))
-	for i, row := range index.Rows(sought) {
-		want, ok := first[sought.At(i)]
-		if found, _ := index.Find(sought.At(i)); ok && int(row) != want || !ok && row != -1 || found != int(row) {
-			t.Fatalf("%q is at %d and %d, want %d, %v", sought.At(i), row, found, want, ok)
+	sought := Concat(ids, StringsOf("absent", ""), ids.Slice(n/2, n), ids.Slice(0, n/3))
+	for _, index := range []*Index{NewIndex(ids), grown} {
+		if !slices.Equal(index.Repeats(), repeats) {
+			t.Fatalf("%d repeats, want %d", len(index.Repeats()), len(repeats))
+		}
+		for i, row := range index.Rows(sought) {
+			want, ok := first[sought.At(i)]
+			if found, _ := index.Find(sought.At(i)); ok && int(row) != want || !ok && row != -1 || found != int(row) {
+				t.Fatalf("%q is at %d and %d, want %d, %v", sought.At(i), row, found, want, ok)
+			}
 		}
 	}
 	numbers, distinct := Distinct(ids)
@@ -58,6 +67,13 @@ func TestIndexAgreesWithAMap(t *testing.T) {
 	many := make([]string, 200_000)
 	for i := range many {
 		many[i] = "customer-" + strconv.Itoa(i*i%150_001)
+	}
+	agreeWithAMap(t, many)
+	for i := range many { // with no repeats, a join follows runs of rows
+		many[i] = "customer-" + strconv.Itoa(i)
+		if i%97 == 0 {
+			many[i] = ""
+		}
 	}
 	agreeWithAMap(t, many)
 }

@@ -9,9 +9,11 @@ import (
 	"fmt"
 	"net/url"
 	"path"
+	"strconv"
 	"strings"
 	"time"
 
+	"seglift/internal/experiments"
 	"seglift/internal/segments"
 )
 
@@ -57,11 +59,14 @@ func (s *installation) runMonth() {
 	m.clock.Set(m.end)
 	m.count(offered)
 	m.decide()
-	m.review()
-	s.lastTest = m.test
+	if s.month > history {
+		m.review()
+	}
+	s.rolledOut = append(s.rolledOut, m.test)
 }
 
 func (m *month) updateCustomers() {
+	m.shop.nextMonth()
 	file, replaces := m.shop.customers(m.month), url.Values{"replaces": {m.list}}
 	m.step("version",
 		func() { m.upload("/datasets", replaces, file) },
@@ -73,6 +78,13 @@ func (m *month) updateCustomers() {
 	m.check(json.Unmarshal(text.Bytes(), &reply))
 	m.refresh, m.version = reply.Versions[m.month].SegmentationID, reply.Versions[m.month].DatasetID
 
+	m.step("follow", func() { // which the service would do within a minute
+		for _, test := range m.rolledOut {
+			_, err := m.app.Experiments.Following(m.b.Context(), experiments.RolloutID(path.Base(test)))
+			m.check(err)
+		}
+	}, nil)
+	m.lookUp("version")
 	m.look("moves",
 		func() { m.download("/segmentations/" + m.refresh + "/moves") },
 		func() { m.open("/segments/" + m.refresh + "/moves") })
@@ -121,10 +133,10 @@ func (m *month) lookUp(after string) {
 	m.look("lookup-after-"+after, func() { m.download("/slots/" + m.slot + "/assignment?customer_id=" + m.someone(0)) }, nil)
 }
 
-func (m *month) someone(n int) string { return customerID(m.shop.size/2 + n) }
+func (m *month) someone(n int) string { return customerID(m.shop.listed[m.shop.size/2+n]) }
 
-// deliver returns the customers who got an offer.
-func (m *month) deliver() map[string]bool {
+// deliver marks the customers who got an offer.
+func (m *month) deliver() []bool {
 	m.lookUp("send")
 	m.lookUp("nothing")
 	m.look("entry", func() { m.api("POST", m.flow+"/entries", fmt.Sprintf(`{"customer_id": %q}`, m.someone(1))) }, nil)
@@ -136,22 +148,24 @@ func (m *month) deliver() map[string]bool {
 
 	var assignments bytes.Buffer
 	m.step("test-csv", func() { m.call("GET", "/api/v1"+m.test+"/assignments.csv", "", nil, &assignments) }, nil)
-	offered := map[string]bool{}
+	offered := make([]bool, m.shop.joined)
 	for lines := bufio.NewScanner(&assignments); lines.Scan(); {
 		if id, rest, _ := bytes.Cut(lines.Bytes(), []byte(",")); bytes.Contains(rest, []byte("gift")) {
-			offered[string(id)] = true
+			customer, err := strconv.Atoi(string(id[1:]))
+			m.check(err)
+			offered[customer] = true
 		}
 	}
 	return offered
 }
 
-func (m *month) count(offered map[string]bool) {
-	m.upload("/events/files", nil, m.shop.signUps(m.month, m.send))
-	file := m.shop.orders(m.month, m.start.Add(-time.Hour), m.end, offered)
+func (m *month) count(offered []bool) {
+	m.upload("/events/files", nil, m.shop.signUps(m.send))
+	file := m.shop.orders(m.start.Add(-time.Hour), m.end, offered)
 	m.step("orders",
 		func() { m.upload("/events/files", nil, file) },
 		func() { m.open("/events").submit("/events", nil, file) })
-	file = m.shop.unsubscribes(m.month)
+	file = m.shop.unsubscribes()
 	m.step("unsubscribes",
 		func() { m.upload("/suppressions/upload", nil, file) },
 		func() { m.open("/suppressions").submit("/suppressions", nil, file) })
@@ -188,10 +202,11 @@ func (m *month) decide() {
 
 // review looks back on the programme, erases a customer, and restarts the server.
 func (m *month) review() {
+	lastTest := m.rolledOut[len(m.rolledOut)-1]
 	period := url.Values{"from": {m.start.Add(day).Format(time.DateOnly)}, "to": {m.start.Add(15 * day).Format(time.DateOnly)}}
 	m.look("measure-again",
-		func() { m.download(m.lastTest + "/rollout/readout?" + period.Encode()) },
-		func() { m.open(m.lastTest+"/rollout").submit(m.lastTest+"/remeasure", period, "") })
+		func() { m.download(lastTest + "/rollout/readout?" + period.Encode()) },
+		func() { m.open(lastTest+"/rollout").submit(lastTest+"/remeasure", period, "") })
 	m.look("impact",
 		func() { m.download("/impact?sends=newsletter:52,push:52,letter:12,welcome:1000") },
 		func() { m.open("/impact") })
@@ -200,7 +215,7 @@ func (m *month) review() {
 		func() { m.open("/") })
 	for name, path := range map[string]string{
 		"lists": "/customers", "versions": "/customers/" + m.version + "/versions", "segmentations": "/segments", "slots": "/slots",
-		"events": "/events", "suppressions": "/suppressions", "track": m.test + "/run", "rolled-out": m.lastTest + "/rollout",
+		"events": "/events", "suppressions": "/suppressions", "track": m.test + "/run", "rolled-out": lastTest + "/rollout",
 	} {
 		m.look(name, nil, func() { m.open(path) })
 	}
@@ -210,10 +225,8 @@ func (m *month) review() {
 			m.open("/settings/erasure").submit("/settings/erasure", url.Values{"customer_ids": {m.someone(3)}}, "")
 		})
 	m.lookUp("erasure")
-	if m.month > history {
-		m.stop()
-		m.installation.start()
-	}
+	m.stop()
+	m.installation.start()
 	m.look("restarted", nil, func() { m.open("/") })
 	m.lookUp("restart")
 }

@@ -8,21 +8,24 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"testing"
 	"time"
 )
 
 // shop makes the files of a shop that grows by 1% a month, and whose customers order about twice a year.
 type shop struct {
-	b        *testing.B
-	size     int
-	random   *rand.Rand
-	profiles []string // eight numbers and three categories, from four overlapping groups
-	ordered  int
+	b               *testing.B
+	size            int
+	random          *rand.Rand
+	profiles        []string // eight numbers and three categories, from four overlapping groups
+	listed          []int    // the customers' numbers
+	joined, ordered int
 }
 
 func newShop(b *testing.B, size int) *shop {
 	s := &shop{b: b, size: size, random: rand.New(rand.NewPCG(7, uint64(size)))}
+	s.join(size * (100 - history) / 100) // so that it has its size after the year
 	for range min(2*size, 2_000_003) {
 		group := s.random.IntN(4)
 		x := func(column int) float64 { return 1.5*math.Sin(float64((group+1)*(column+2))) + s.random.NormFloat64() }
@@ -34,10 +37,19 @@ func newShop(b *testing.B, size int) *shop {
 	return s
 }
 
-// listed returns the numbers of a month's first and last customers: 1% leave, and 2% join. The last month has the shop's size.
-func (s *shop) listed(month int) (first, end int) {
-	return month * s.size / 100, s.size + (2*month-months)*s.size/100
+// nextMonth lets 1% of the customers leave, and 2% join.
+func (s *shop) nextMonth() {
+	s.listed = slices.DeleteFunc(s.listed, func(int) bool { return s.random.IntN(100) == 0 })
+	s.join(s.size / 50)
 }
+
+func (s *shop) join(customers int) {
+	for range customers {
+		s.listed, s.joined = append(s.listed, s.joined), s.joined+1
+	}
+}
+
+func (s *shop) anyone() int { return s.listed[s.random.IntN(len(s.listed))] }
 
 func customerID(customer int) string { return fmt.Sprintf("c%09d", customer) }
 
@@ -48,41 +60,37 @@ func address(customer int) string {
 // customers writes a month's list, in which a tenth of the customers have changed since the month before.
 func (s *shop) customers(month int) string {
 	const header = "customer_id,email,spend,orders,recency_days,tenure_years,age,visits,discount_share,open_rate,plan,device,region"
-	first, end := s.listed(month)
-	return s.write("customers.csv", header, end-first, func(row int) string {
-		customer := first + row
+	return s.write("customers.csv", header, len(s.listed), func(row int) string {
+		customer := s.listed[row]
 		changes := (month + customer%10) / 10
 		return customerID(customer) + "," + address(customer) + "," + s.profiles[(customer+7919*changes)%len(s.profiles)]
 	})
 }
 
 // orders writes those of a month, in the order of their times. A customer who got an offer is a third likelier to order.
-func (s *shop) orders(month int, from, to time.Time, offered map[string]bool) string {
-	first, end := s.listed(month)
+func (s *shop) orders(from, to time.Time, offered []bool) string {
 	count := max(s.size/6, 600)
 	return s.write("orders.csv", "order_id,customer_id,timestamp,value", count, func(row int) string {
-		customer := customerID(first + s.random.IntN(end-first))
+		customer := s.anyone()
 		for !offered[customer] && s.random.IntN(4) == 0 {
-			customer = customerID(first + s.random.IntN(end-first))
+			customer = s.anyone()
 		}
 		s.ordered++
 		at := from.Add(to.Sub(from) / time.Duration(count) * time.Duration(row))
-		return fmt.Sprintf("o%d,%s,%s,%.2f", s.ordered, customer, at.Format(time.RFC3339), 10+60*s.random.Float64())
+		return fmt.Sprintf("o%d,%s,%s,%.2f", s.ordered, customerID(customer), at.Format(time.RFC3339), 10+60*s.random.Float64())
 	})
 }
 
 // unsubscribes writes the addresses of 0.5% of the customers.
-func (s *shop) unsubscribes(month int) string {
-	first, end := s.listed(month)
-	return s.write("unsubscribes.csv", "email", s.size/200, func(int) string { return address(first + s.random.IntN(end-first)) })
+func (s *shop) unsubscribes() string {
+	return s.write("unsubscribes.csv", "email", s.size/200, func(int) string { return address(s.anyone()) })
 }
 
 // signUps writes the triggers of a flow, for 2% of the customers.
-func (s *shop) signUps(month int, from time.Time) string {
-	first, end := s.listed(month)
+func (s *shop) signUps(from time.Time) string {
 	return s.write("sign-ups.csv", "customer_id,timestamp,event", s.size/50, func(int) string {
 		at := from.Add(time.Duration(s.random.Int64N(int64(14 * day))))
-		return customerID(first+s.random.IntN(end-first)) + "," + at.Format(time.RFC3339) + ",signup"
+		return customerID(s.anyone()) + "," + at.Format(time.RFC3339) + ",signup"
 	})
 }
 

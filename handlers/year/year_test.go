@@ -74,11 +74,12 @@ type installation struct {
 	shop     *shop
 	location string
 	clock    apptest.Clock
+	app      *app.App
 	stop     func()
 
 	month          int
-	list, segments string // the ids of the first version, and of the segments that were frozen on it
-	lastTest       string // the path of last month's
+	list, segments string   // the ids of the first version, and of the segments that were frozen on it
+	rolledOut      []string // the paths of the earlier months' tests
 }
 
 // start starts a server, with nothing in memory.
@@ -95,7 +96,7 @@ func (s *installation) start() {
 	s.check(err)
 	s.check(a.Start(s.b.Context()))
 	server := httptest.NewServer(handler)
-	s.url = server.URL
+	s.app, s.url = a, server.URL
 	s.stop = func() {
 		server.Close()
 		a.Close()
