@@ -80,7 +80,7 @@ func (m *month) updateCustomers() {
 
 	m.step("follow", func() { // which the service would do within a minute
 		for _, test := range m.rolledOut {
-			_, err := m.app.Experiments.Following(m.b.Context(), experiments.RolloutID(path.Base(test)))
+			_, err := m.app.Rollouts.Following(m.b.Context(), experiments.RolloutID(path.Base(test)))
 			m.check(err)
 		}
 	}, nil)
