@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"seglift/cluster/feature"
-	"seglift/internal/people"
+	"seglift/internal/people/directory"
 	"seglift/internal/snapshot"
 	"seglift/storage"
 	"seglift/table"
@@ -180,10 +180,10 @@ func (s *Service) Join(ctx context.Context, datasetID, otherID string) ([]int32,
 }
 
 // PeopleFiles lists what the datasets say of people. That of a dataset's own rows has the dataset's id.
-func (s *Service) PeopleFiles(ctx context.Context) (files []people.File, err error) {
+func (s *Service) PeopleFiles(ctx context.Context) (files []directory.File, err error) {
 	datasets, err := s.db.Datasets(ctx)
 	for _, dataset := range datasets {
-		file := people.File{
+		file := directory.File{
 			DatasetID: dataset.ID, Name: dataset.Name, AsOf: dataset.AsOf, Stored: dataset.CreatedAt, TakenBack: dataset.TakenBackAt != nil,
 		}
 		file.Version = fmt.Sprintf("%s %q %t", dataset.BlobID, dataset.Contacts, file.TakenBack)
@@ -192,17 +192,17 @@ func (s *Service) PeopleFiles(ctx context.Context) (files []people.File, err err
 		}
 		for _, side := range sideLists {
 			file.ID = side.fileID(dataset.ID)
-			file.Read = func(ctx context.Context) (people.Rows, error) { return side.read(ctx, s.db, dataset.BlobID) }
+			file.Read = func(ctx context.Context) (directory.Rows, error) { return side.read(ctx, s.db, dataset.BlobID) }
 			files = append(files, file)
 		}
 		file.ID = dataset.ID
-		file.Read = func(ctx context.Context) (people.Rows, error) { return s.readPeople(ctx, &dataset) }
+		file.Read = func(ctx context.Context) (directory.Rows, error) { return s.readPeople(ctx, &dataset) }
 		files = append(files, file)
 	}
 	return files, err
 }
 
-func (s *Service) readPeople(ctx context.Context, dataset *storage.Dataset) (rows people.Rows, err error) {
+func (s *Service) readPeople(ctx context.Context, dataset *storage.Dataset) (rows directory.Rows, err error) {
 	contacts, err := s.contactColumns(ctx, dataset)
 	if err != nil {
 		return rows, err

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"seglift/internal/people"
+	"seglift/internal/people/directory"
 	"seglift/internal/snapshot"
 	"seglift/storage"
 	"seglift/table"
@@ -47,30 +47,30 @@ func newSideList(name string) sideList {
 
 func (l sideList) fileID(datasetID string) string { return datasetID + "/" + l.name }
 
-func (l sideList) put(ctx context.Context, w *storage.BlobWriter, rows people.Rows) error {
+func (l sideList) put(ctx context.Context, w *storage.BlobWriter, rows directory.Rows) error {
 	if rows.Len == 0 {
 		return nil
 	}
 	return errors.Join(l.ids.Put(ctx, w, rows.IDs), l.addresses.Put(ctx, w, rows.Addresses), l.consent.Put(ctx, w, rows.Consent))
 }
 
-func (l sideList) read(ctx context.Context, db *storage.DB, blob storage.Blob) (people.Rows, error) {
+func (l sideList) read(ctx context.Context, db *storage.DB, blob storage.Blob) (directory.Rows, error) {
 	ids, err := l.ids.Get(ctx, db, blob)
 	if err != nil || ids.Len() == 0 {
-		return people.Rows{}, err
+		return directory.Rows{}, err
 	}
 	addresses, addressesErr := l.addresses.Get(ctx, db, blob)
 	consent, consentErr := l.consent.Get(ctx, db, blob)
 	if len(consent) == 0 {
 		consent = nil
 	}
-	return people.Rows{Len: ids.Len(), IDs: ids, Addresses: addresses, Consent: consent}, cmp.Or(addressesErr, consentErr)
+	return directory.Rows{Len: ids.Len(), IDs: ids, Addresses: addresses, Consent: consent}, cmp.Or(addressesErr, consentErr)
 }
 
 func (c *datasetContent) readWholeAudience(ctx context.Context, audience *tablefile.File) error {
 	listed, err := contactfile.Read(ctx, audience, "")
 	if err == nil {
-		c.audience = people.Rows{Len: listed.Len(), IDs: listed.IDs, Addresses: listed.Addresses, Consent: listed.Consent}
+		c.audience = directory.Rows{Len: listed.Len(), IDs: listed.IDs, Addresses: listed.Addresses, Consent: listed.Consent}
 	}
 	return err
 }
@@ -163,5 +163,5 @@ func (c *datasetContent) keepOrderAddresses(pairs *table.Strings, latest []int64
 			kept = append(kept, int32(row))
 		}
 	}
-	c.orderAddresses = people.Rows{Len: len(kept), IDs: ids.Take(kept), Addresses: addresses.Take(kept)}
+	c.orderAddresses = directory.Rows{Len: len(kept), IDs: ids.Take(kept), Addresses: addresses.Take(kept)}
 }

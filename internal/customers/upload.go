@@ -10,7 +10,7 @@ import (
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/internal/intake"
-	"seglift/internal/people"
+	"seglift/internal/people/directory"
 	"seglift/storage"
 	"seglift/table"
 	"seglift/table/contactfile"
@@ -79,7 +79,7 @@ func (s *Service) ReadLike(ctx context.Context, datasetID string, upload Dataset
 	return s.read(ctx, upload, like, func(ctx context.Context, content *datasetContent) error {
 		t := content.customers
 		contacts := cmp.Or(like.contactsFor(t), new(vocabulary.SuggestContacts(t)))
-		rows := people.Rows{Len: t.Len(), Consent: contacts.Answers(t)}
+		rows := directory.Rows{Len: t.Len(), Consent: contacts.Answers(t)}
 		if t.IDColumn != "" {
 			rows.IDs = t.IDs
 		}
@@ -157,7 +157,7 @@ type datasetContent struct {
 	// orders is nil unless the customers were made from it.
 	orders                   *table.Table
 	orderCount               int
-	orderAddresses, audience people.Rows
+	orderAddresses, audience directory.Rows
 }
 
 func (c *datasetContent) readCustomers(ctx context.Context, file, audience *tablefile.File, idColumn string) (err error) {

@@ -70,10 +70,11 @@ func (s *Service) stack(ctx context.Context, l *lineup) (*stack, error) {
 	for _, sheet := range sheets {
 		files = append(files, sheet.Files...)
 	}
-	merged, err := s.people.Merge(ctx, files...)
+	known, err := s.people.Directory(ctx, files...)
 	if err != nil {
 		return nil, err
 	}
+	merged := known.Merge(files...)
 	maker := serving.NewRollMaker(merged.Numbers)
 	for i, sheet := range sheets {
 		covers := sheet.Holds

@@ -45,9 +45,13 @@ func (s *Service) AddAliases(ctx context.Context, run *Run, enrolment *outcome.E
 		if err != nil {
 			return aliases{}, err
 		}
-		others, err := s.people.Aliases(ctx, files...)
-		if err != nil || len(others.Rows) == 0 {
+		known, err := s.people.Directory(ctx, files...)
+		if err != nil {
 			return aliases{}, err
+		}
+		others := known.Aliases(files...)
+		if len(others.Rows) == 0 {
+			return aliases{}, nil
 		}
 		return aliases{outcome.NewAliases(others.Keys, others.Rows), others.Numbered}, nil
 	})

@@ -119,11 +119,15 @@ func (s *Service) fillAddresses(ctx context.Context, entrants []outcome.Entrant)
 	for _, e := range entrants {
 		ids.Append(e.ID)
 	}
-	addresses, err := s.people.AddressesOf(ctx, &ids)
-	for i := 0; err == nil && i < len(entrants); i++ {
+	known, err := s.people.Directory(ctx)
+	if err != nil {
+		return err
+	}
+	addresses := known.AddressesOf(&ids)
+	for i := range entrants {
 		entrants[i].Address = cmp.Or(entrants[i].Address, addresses.At(i))
 	}
-	return err
+	return nil
 }
 
 // EnrolmentAfter is [Service.EnrolmentFor] for a test that is counted elsewhere, where these events happened.

@@ -8,6 +8,7 @@ import (
 	"seglift/analysis/outcome"
 	"seglift/design"
 	"seglift/internal/people"
+	"seglift/internal/people/directory"
 	"seglift/storage"
 	"seglift/table"
 	"seglift/table/vocabulary"
@@ -15,14 +16,16 @@ import (
 
 // PeopleFiles lists the cohorts that brought their own customers. Each goes by its blob.
 // They are undated, so that any dataset's address comes before theirs.
-func (s *Service) PeopleFiles(ctx context.Context) (files []people.File, err error) {
+func (s *Service) PeopleFiles(ctx context.Context) (files []directory.File, err error) {
 	records, err := s.Records(ctx)
 	for _, r := range records {
 		for _, run := range r.runs() {
 			for _, cohort := range run.Cohorts {
 				if blob := cohort.customers.blob; blob == cohort.assignments {
-					read := func(ctx context.Context) (people.Rows, error) { return s.readPeople(ctx, blob, r.mayHideRowNumbers()) }
-					files = append(files, people.File{ID: string(blob), Name: r.Plan.Name, Stored: cohort.At, Read: read})
+					read := func(ctx context.Context) (directory.Rows, error) {
+						return s.readPeople(ctx, blob, r.mayHideRowNumbers())
+					}
+					files = append(files, directory.File{ID: string(blob), Name: r.Plan.Name, Stored: cohort.At, Read: read})
 				}
 			}
 		}
@@ -30,14 +33,14 @@ func (s *Service) PeopleFiles(ctx context.Context) (files []people.File, err err
 	return files, err
 }
 
-func (s *Service) readPeople(ctx context.Context, blob storage.Blob, mayHideRowNumbers bool) (people.Rows, error) {
+func (s *Service) readPeople(ctx context.Context, blob storage.Blob, mayHideRowNumbers bool) (directory.Rows, error) {
 	ids, idsErr := idsPart.Get(ctx, s.db, blob)
 	emails, emailsErr := emailsPart.Get(ctx, s.db, blob)
 	numbered, numberedErr := numberedPart.Get(ctx, s.db, blob)
 	if err := cmp.Or(idsErr, emailsErr, numberedErr); err != nil {
-		return people.Rows{}, err
+		return directory.Rows{}, err
 	}
-	rows := people.Rows{Len: ids.Len(), IDs: ids}
+	rows := directory.Rows{Len: ids.Len(), IDs: ids}
 	if len(numbered) > 0 || mayHideRowNumbers && countFromOne(ids) {
 		rows.IDs = nil
 	}

@@ -13,6 +13,7 @@ import (
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/internal/people"
+	"seglift/internal/people/directory"
 	"seglift/internal/snapshot"
 	"seglift/randomize"
 	"seglift/storage"
@@ -123,7 +124,7 @@ func (s *Service) Members(ctx context.Context, period Period, fileIDs ...string)
 	})
 }
 
-var keysMemo = snapshot.NewMemo[snapshot.Fixed, people.Version](func(people.Keys) int { return 0 })
+var keysMemo = snapshot.NewMemo[snapshot.Fixed, people.Version](func(directory.Keys) int { return 0 })
 
 // Membership returns a function that tells a period's members by any id or address, also those who are in no file.
 // It asks nothing more of the database, and is safe for concurrent use.
@@ -135,7 +136,7 @@ func (s *Service) Membership(ctx context.Context, period Period) (func(id string
 	if err != nil {
 		return nil, err
 	}
-	keys, err := keysMemo.Get(ctx, s.store, snapshot.Fixed{}, version.OfFiles(), func(ctx context.Context) (people.Keys, error) {
+	keys, err := keysMemo.Get(ctx, s.store, snapshot.Fixed{}, version.OfFiles(), func(ctx context.Context) (directory.Keys, error) {
 		return s.people.Keys(ctx)
 	})
 	return func(id string) bool { return period.draw().Has(keys.Of(id)) }, err

@@ -34,10 +34,15 @@ func (c counting) population(ctx context.Context) (*population, error) {
 	for _, dataset := range datasets {
 		files = append(files, dataset.ID)
 	}
-	census, err := c.from.People.Census(ctx, files...)
+	keys, err := c.from.People.Keys(ctx, files...)
 	if err != nil {
 		return nil, err
 	}
+	linked, err := c.from.People.Directory(ctx, files...)
+	if err != nil {
+		return nil, err
+	}
+	census := keys.Census(linked, files...)
 	p := &population{datasets: datasets, Enrolment: &outcome.Enrolment{
 		IDs: census.Keys, Index: table.NewIndex(census.Keys), Aliases: outcome.NewAliases(census.Aliases.Keys, census.Aliases.Rows),
 	}}

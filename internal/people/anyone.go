@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"seglift/internal/people/directory"
 	"seglift/table"
 )
 
@@ -17,11 +18,11 @@ func (g *Group) Bars(key string) bool {
 }
 
 func (r *register) barsKey(key string) bool {
-	return r.standings[r.stranger(key, false)].refuses() || slices.ContainsFunc(r.appendNamed(nil, key), r.bars)
+	return r.standings[r.stranger(key, false)].refuses() || slices.ContainsFunc(r.AppendNamed(nil, key), r.bars)
 }
 
 // Barred marks the rows of a file that is not stored whose customers must not be contacted, by its own word or by the record.
-func (s *Service) Barred(ctx context.Context, rows Rows) ([]bool, error) {
+func (s *Service) Barred(ctx context.Context, rows directory.Rows) ([]bool, error) {
 	r, err := s.register(ctx)
 	if err != nil {
 		return nil, err
@@ -45,8 +46,8 @@ func (g *Group) RefusedBefore(key string, micros int64) bool {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
 	since := r.refusingSince(r.stranger(key, false))
-	for n := range r.namesakes(r.find(key)) {
-		since = min(since, r.refusingSince(r.standingOf[r.personOf[n]]))
+	for n := range r.Namesakes(r.Find(key)) {
+		since = min(since, r.refusingSince(r.standingOf[r.PersonOf[n]]))
 	}
 	return since < micros
 }
@@ -56,37 +57,10 @@ func (r *register) refusingSince(place int32) int64 {
 	case !s.refuses():
 		return math.MaxInt64
 	case s.cause.inFile: // an as-of date may be earlier than the export that it stands for
-		return max(s.cause.at, r.files[s.cause.source].Stored.UnixMicro())
+		return max(s.cause.at, r.Files[s.cause.source].Stored.UnixMicro())
 	case r.batches[s.cause.source].origin == FromErasure:
 		return math.MinInt64
 	default:
 		return s.cause.at
 	}
-}
-
-// Aliases is [Service.Aliases] by the files alone.
-func (k Keys) Aliases(fileIDs ...string) Aliases { return k.d.aliases(fileIDs) }
-
-// AddressesOf returns, for each of some ids, the address that a file gives it, or else the latest identify call, or else a blank.
-func (s *Service) AddressesOf(ctx context.Context, ids *table.Strings) (*table.Strings, error) {
-	d, _, err := s.directory(ctx)
-	if err != nil {
-		return nil, err
-	}
-	linked := slices.Repeat([]int32{none}, len(d.nodes))
-	for _, l := range d.links {
-		linked[l.id] = l.address
-	}
-	nodes := d.index.Rows(ids)
-	for row, n := range nodes {
-		switch {
-		case n == none || d.isContested(n):
-			nodes[row] = none
-		case d.nodes[n].address != none:
-			nodes[row] = d.nodes[n].address
-		default:
-			nodes[row] = linked[n]
-		}
-	}
-	return d.keys.Take(nodes), nil
 }

@@ -84,7 +84,7 @@ func (s *Service) change(ctx context.Context, named Naming, removing bool) (chan
 			return err
 		}
 		e := r.newEdit(s.db.Now(), removing)
-		e.take(r.readTyped(named.Typed, !removing), &e.typed)
+		e.take(r.ReadTyped(named.Typed, !removing), &e.typed)
 		if named.File != nil {
 			e.take(named.File, &e.filed)
 			e.Report = &named.File.Report

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"seglift/internal/people/directory"
 	"seglift/storage"
 )
 
@@ -17,6 +18,9 @@ type Version struct {
 
 // basis changes with the files, and whenever something is withdrawn.
 type basis struct{ erasures, changes int64 }
+
+// OfFiles returns the part of a version that [Service.Keys] depend on. It stays as it is when someone says no or is identified.
+func (v Version) OfFiles() Version { return Version{basis: v.basis} }
 
 // Number rises with every version.
 func (v Version) Number() int64 { return v.erasures + v.changes + v.additions }
@@ -46,7 +50,7 @@ func (s *Service) register(ctx context.Context, needed ...string) (*register, er
 	s.refreshing.Lock()
 	defer s.refreshing.Unlock()
 	r := s.latest
-	holds := r != nil && r.version.erasures >= version.erasures && r.version.changes >= version.changes && r.hasFiles(needed)
+	holds := r != nil && r.version.erasures >= version.erasures && r.version.changes >= version.changes && r.HasFiles(needed)
 	if holds && version.additions > r.version.additions {
 		holds, err = s.catchUp(ctx, r, version)
 	}
@@ -54,7 +58,7 @@ func (s *Service) register(ctx context.Context, needed ...string) (*register, er
 		return r, err
 	}
 	s.latest = nil
-	d, lastLink, err := s.directory(ctx, needed...)
+	d, lastLink, err := s.current(ctx, needed...)
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +70,7 @@ func (s *Service) register(ctx context.Context, needed ...string) (*register, er
 }
 
 // readRegister makes the register of a directory, with every stored refusal and any more that are given.
-func (s *Service) readRegister(ctx context.Context, d *directory, more ...*batch) (r *register, err error) {
+func (s *Service) readRegister(ctx context.Context, d *directory.Directory, more ...*batch) (r *register, err error) {
 	err = whileDeleting(func() error {
 		from := loaded{lists: map[string]bool{}, waitingKeys: map[string]bool{}, waitingPersons: map[int32]bool{}}
 		batches, err := s.readBatches(ctx, &from)
@@ -140,7 +144,7 @@ func (s *Service) catchUp(ctx context.Context, r *register, version Version) (bo
 
 // letWait reports whether a link changes nothing about who is barred, and if so remembers whom it touches.
 func (r *register) letWait(l storage.AddressLink) bool {
-	if r.holderAmong(r.find(l.CustomerID), r.find(l.Address)) != none {
+	if r.HolderAmong(r.Find(l.CustomerID), r.Find(l.Address)) != directory.None {
 		return true
 	}
 	for _, key := range []string{l.CustomerID, l.Address} {
@@ -148,9 +152,9 @@ func (r *register) letWait(l storage.AddressLink) bool {
 			return false
 		}
 		r.waitingKeys[key] = true
-		for n := range r.namesakes(r.find(key)) {
-			person := r.personOf[n]
-			if r.standingOf[person] != 0 || len(r.sharedBy[person]) > 0 {
+		for n := range r.Namesakes(r.Find(key)) {
+			person := r.PersonOf[n]
+			if r.standingOf[person] != 0 || len(r.SharedBy[person]) > 0 {
 				return false
 			}
 			r.waitingPersons[person] = true
@@ -163,7 +167,7 @@ func (r *register) touchesWaiting(b *batch) bool {
 	var nodes []int32
 	for row := 0; row < b.Len() && len(r.waitingKeys) > 0; row++ {
 		nodes = r.appendNodes(nodes[:0], b, row)
-		isWaiting := func(n int32) bool { return r.waitingPersons[r.personOf[n]] }
+		isWaiting := func(n int32) bool { return r.waitingPersons[r.PersonOf[n]] }
 		if r.waitingKeys[b.ids.At(row)] || r.waitingKeys[b.addresses.At(row)] || slices.ContainsFunc(nodes, isWaiting) {
 			return true
 		}

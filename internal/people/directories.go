@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"seglift/internal/people/directory"
 	"seglift/storage"
 	"seglift/table"
 )
@@ -30,16 +31,12 @@ func (s *Service) Identities(ctx context.Context) (Identities, error) {
 type directories struct {
 	mu              sync.Mutex
 	version         Version
-	ofFiles, linked *directory
+	ofFiles, linked *directory.Directory
 	lastLink        int64
 }
 
-func (d *directory) hasFiles(ids []string) bool {
-	return !slices.ContainsFunc(ids, func(id string) bool { return d.file(id) == nil })
-}
-
-// directory returns who is who now, and the last link that it has. A file that it needs may be newer than the epochs say.
-func (s *Service) directory(ctx context.Context, needed ...string) (d *directory, lastLink int64, err error) {
+// current returns who is who now, and the last link that it has. A file that it needs may be newer than the epochs say.
+func (s *Service) current(ctx context.Context, needed ...string) (d *directory.Directory, lastLink int64, err error) {
 	version, err := s.Version(ctx)
 	if err != nil {
 		return nil, 0, err
@@ -48,9 +45,9 @@ func (s *Service) directory(ctx context.Context, needed ...string) (d *directory
 	known.mu.Lock()
 	defer known.mu.Unlock()
 	if known.ofFiles == nil || version.erasures > known.version.erasures {
-		known.ofFiles, known.linked = newDirectory(), nil
+		known.ofFiles, known.linked = directory.New(), nil
 	}
-	if known.linked == nil || version.changes > known.version.changes || !known.ofFiles.hasFiles(needed) {
+	if known.linked == nil || version.changes > known.version.changes || !known.ofFiles.HasFiles(needed) {
 		if err := whileDeleting(func() error { return s.readFiles(ctx, known) }); err != nil {
 			return nil, 0, err
 		}
@@ -63,7 +60,7 @@ func (s *Service) directory(ctx context.Context, needed ...string) (d *directory
 	if version.Number() > known.version.Number() {
 		known.version = version
 	}
-	if !known.linked.hasFiles(needed) {
+	if !known.linked.HasFiles(needed) {
 		return nil, 0, storage.ErrBlobGone
 	}
 	return known.linked, known.lastLink, nil
@@ -84,7 +81,7 @@ func (s *Service) readFiles(ctx context.Context, known *directories) error {
 	if err != nil {
 		return err
 	}
-	next, err := known.ofFiles.with(ctx, files)
+	next, err := known.ofFiles.With(ctx, files)
 	if err == nil && next != known.ofFiles {
 		known.ofFiles, known.linked = next, nil
 	}
@@ -102,7 +99,7 @@ func (s *Service) readLinks(ctx context.Context, known *directories) error {
 	if err != nil {
 		return err
 	}
-	known.linked, known.lastLink = known.ofFiles.withLinks(linkColumns(links)), 0
+	known.linked, known.lastLink = known.ofFiles.WithLinks(linkColumns(links)), 0
 	if len(links) > 0 {
 		known.lastLink = links[len(links)-1].ID
 	}
@@ -116,4 +113,32 @@ func linkColumns(links []storage.AddressLink) (ids, addresses *table.Strings) {
 		addresses.Append(l.Address)
 	}
 	return ids, addresses
+}
+
+// Keys returns the present keys, which cover at least the given files.
+func (s *Service) Keys(ctx context.Context, fileIDs ...string) (directory.Keys, error) {
+	if _, err := s.Directory(ctx, fileIDs...); err != nil {
+		return directory.Keys{}, err
+	}
+	s.directories.mu.Lock()
+	defer s.directories.mu.Unlock()
+	if !s.directories.ofFiles.HasFiles(fileIDs) {
+		return directory.Keys{}, storage.ErrBlobGone
+	}
+	return s.directories.ofFiles.Keys(), nil
+}
+
+// Directory returns who is who now. It has at least the given files.
+func (s *Service) Directory(ctx context.Context, fileIDs ...string) (*directory.Directory, error) {
+	d, _, err := s.current(ctx, fileIDs...)
+	return d, err
+}
+
+// Join returns, for each row of our files, the row of theirs that is the same person, or -1.
+func (s *Service) Join(ctx context.Context, ours, theirs []string) ([]int32, error) {
+	d, err := s.Directory(ctx, slices.Concat(ours, theirs)...)
+	if err != nil {
+		return nil, err
+	}
+	return d.Join(ours, theirs), nil
 }

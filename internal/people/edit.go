@@ -45,7 +45,7 @@ func (r *register) after(now time.Time) time.Time {
 func (e *edit) take(contacts *contactfile.List, kept *Refusals) {
 	r := e.register
 	named := &batch{Refusals: &Refusals{ids: *contacts.IDs, addresses: *contacts.Addresses}}
-	named.foreignIDs = r.disagrees(contacts.IDs, contacts.Addresses)
+	named.foreignIDs = r.Disagrees(contacts.IDs, contacts.Addresses)
 	var nodes []int32
 	for row := range contacts.Len() {
 		id, address, reason := contacts.IDs.At(row), contacts.Addresses.At(row), Listed
@@ -79,9 +79,9 @@ func (e *edit) count(nodes []int32, id, address string) (s standing, listedBy Or
 		e.countStranger(cmp.Or(id, address), s)
 	}
 	for _, n := range slices.Backward(nodes) {
-		s = r.standings[r.standingOf[r.personOf[n]]]
-		if s.refuses() == e.removing && !e.persons[r.personOf[n]] {
-			e.persons[r.personOf[n]] = true
+		s = r.standings[r.standingOf[r.PersonOf[n]]]
+		if s.refuses() == e.removing && !e.persons[r.PersonOf[n]] {
+			e.persons[r.PersonOf[n]] = true
 			e.Changed++
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"seglift/base/human"
 	"seglift/base/problem"
+	"seglift/internal/people/directory"
 	"seglift/internal/snapshot"
 	"seglift/storage"
 )
@@ -39,10 +40,10 @@ func (m *Match) People() (found []Person) {
 	for _, person := range slices.Sorted(maps.Keys(m.nodes)) {
 		var p Person
 		for _, n := range m.nodes[person] {
-			if d.isAddress(n) {
-				p.Addresses = append(p.Addresses, d.key(n))
-			} else if !slices.Contains(p.IDs, d.key(n)) {
-				p.IDs = append(p.IDs, d.key(n))
+			if d.IsAddress(n) {
+				p.Addresses = append(p.Addresses, d.Key(n))
+			} else if !slices.Contains(p.IDs, d.Key(n)) {
+				p.IDs = append(p.IDs, d.Key(n))
 			}
 		}
 		found = append(found, p)
@@ -64,7 +65,7 @@ func nonBlank(key string) []string {
 func (m *Match) strangers() (entries []*namedEntry) {
 	d := m.register
 	for _, e := range m.entries {
-		if e.found.Load() && d.find(e.id) == none && d.find(e.address) == none {
+		if e.found.Load() && d.Find(e.id) == directory.None && d.Find(e.address) == directory.None {
 			entries = append(entries, e)
 		}
 	}
@@ -141,7 +142,7 @@ func (s *Service) eraseFromList(ctx context.Context, list storage.RefusalList, m
 	if err != nil {
 		return nil, err
 	}
-	foreignIDs := Origin(list.Origin) == FromUpload && m.register.disagrees(&entries.ids, &entries.addresses)
+	foreignIDs := Origin(list.Origin) == FromUpload && m.register.Disagrees(&entries.ids, &entries.addresses)
 	var rows []int
 	erased := &Refusals{}
 	for row := range entries.Len() {
@@ -164,17 +165,17 @@ func (m *Match) addDigests(digests *Refusals, at time.Time) {
 	defer r.mu.RUnlock()
 	for person, nodes := range m.nodes {
 		if r.standings[r.standingOf[person]].refuses() { // the others at a shared address stay suppressed
-			nodes = slices.Concat(nodes, r.sharedBy[person])
+			nodes = slices.Concat(nodes, r.SharedBy[person])
 		}
-		hasAddress := slices.ContainsFunc(nodes, r.isAddress)
+		hasAddress := slices.ContainsFunc(nodes, r.IsAddress)
 		first := ""
 		for _, n := range nodes {
-			if hasAddress && r.isContested(n) {
+			if hasAddress && r.IsContested(n) {
 				continue
 			}
-			digests.Add(r.key(n), first, Erased, at)
+			digests.Add(r.Key(n), first, Erased, at)
 			if first == "" {
-				first = r.key(n)
+				first = r.Key(n)
 			}
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"seglift/base/human"
 	"seglift/base/problem"
+	"seglift/internal/people/directory"
 	"seglift/table/contactfile"
 	"seglift/table/notation"
 )
@@ -47,11 +48,11 @@ func (s *Service) Match(ctx context.Context, named Naming, datasetID string) (*M
 	if err != nil {
 		return nil, err
 	}
-	if datasetID != "" && r.file(datasetID) == nil {
+	if datasetID != "" && r.File(datasetID) == nil {
 		return nil, problem.Fieldf("dataset_id", "there is no dataset with the id %q", datasetID)
 	}
 	m := &Match{register: r, datasetID: datasetID, persons: map[int32]bool{}, nodes: map[int32][]int32{}, keys: map[string]*namedEntry{}}
-	m.addEntries(r.readTyped(named.Typed, false), named.File)
+	m.addEntries(r.ReadTyped(named.Typed, false), named.File)
 	if len(m.entries) == 0 {
 		return nil, problem.Fieldf("customer_ids", "name at least one customer, by id or e-mail address")
 	}
@@ -83,12 +84,12 @@ func (s *Service) exactRegister(ctx context.Context) (*register, error) {
 	for i, file := range files {
 		ids[i] = file.ID
 	}
-	d, _, err := s.directory(ctx, ids...)
+	d, err := s.Directory(ctx, ids...)
 	if err != nil {
 		return nil, err
 	}
 	r, err := s.register(ctx, ids...)
-	if err != nil || r.directory == d {
+	if err != nil || r.Directory == d {
 		return r, err
 	}
 	return s.readRegister(ctx, d)
@@ -110,14 +111,14 @@ func (m *Match) addEntries(lists ...*contactfile.List) {
 // checkColumns refuses a row whose id and address may be two people's.
 func (m *Match) checkColumns(e *namedEntry) error {
 	d := m.register
-	id := d.find(e.id)
+	id := d.Find(e.id)
 	switch {
-	case e.id == "" || e.address == "" && e.sureID || d.holderAmong(id, d.find(e.address)) != none:
+	case e.id == "" || e.address == "" && e.sureID || d.HolderAmong(id, d.Find(e.address)) != directory.None:
 		return nil
-	case id == none && !e.sureID && e.address != "":
+	case id == directory.None && !e.sureID && e.address != "":
 		e.id = ""
 		return nil
-	case id == none && e.sureID, e.sureID && d.nodes[id].address == none:
+	case id == directory.None && e.sureID, e.sureID && d.AddressOf(id) == directory.None:
 		return nil
 	}
 	return problem.Invalid.Errorf("the file's columns disagree: it has the id %s beside the address %s, which is not that customer's; "+
@@ -125,16 +126,16 @@ func (m *Match) checkColumns(e *namedEntry) error {
 }
 
 func (m *Match) choose(e *namedEntry, n int32) {
-	m.persons[m.register.personOf[n]] = true
+	m.persons[m.register.PersonOf[n]] = true
 	e.found.Store(true)
 }
 
 func (m *Match) byAddress(e *namedEntry) error {
 	d := m.register
-	address := d.find(e.address)
-	if holder := d.holderAmong(d.find(e.id), address); holder != none {
+	address := d.Find(e.address)
+	if holder := d.HolderAmong(d.Find(e.id), address); holder != directory.None {
 		m.choose(e, holder)
-	} else if address != none && !d.isShared(address) {
+	} else if address != directory.None && !d.IsShared(address) {
 		m.choose(e, address)
 	}
 	return nil
@@ -142,32 +143,32 @@ func (m *Match) byAddress(e *namedEntry) error {
 
 func (m *Match) byID(e *namedEntry) error {
 	d := m.register
-	first := d.find(e.id)
-	if first == none {
+	first := d.Find(e.id)
+	if first == directory.None {
 		return nil
 	}
-	if !d.isContested(first) {
+	if !d.IsContested(first) {
 		m.choose(e, first)
 		return nil
 	}
-	namesakes := slices.Collect(d.namesakes(first))
-	if f := d.file(m.datasetID); m.datasetID != "" && f != nil {
+	namesakes := slices.Collect(d.Namesakes(first))
+	if f := d.File(m.datasetID); m.datasetID != "" && f != nil {
 		for _, n := range namesakes {
-			if d.nodes[n].numbering == f.numbering {
+			if d.NumberingOf(n) == f.Numbering {
 				m.choose(e, n)
 			}
 		}
 		return nil
 	}
-	if slices.ContainsFunc(namesakes, func(n int32) bool { return m.persons[d.personOf[n]] }) {
+	if slices.ContainsFunc(namesakes, func(n int32) bool { return m.persons[d.PersonOf[n]] }) {
 		e.found.Store(true)
 		return nil
 	}
 	var datasets []string
 	for _, n := range namesakes {
-		i := slices.IndexFunc(d.files, func(f *filed) bool { return f.DatasetID != "" && f.numbering == d.nodes[n].numbering })
+		i := slices.IndexFunc(d.Files, func(f *directory.Filed) bool { return f.DatasetID != "" && f.Numbering == d.NumberingOf(n) })
 		if i >= 0 {
-			datasets = append(datasets, strconv.Quote(d.files[i].Name)+" ("+d.files[i].DatasetID+")")
+			datasets = append(datasets, strconv.Quote(d.Files[i].Name)+" ("+d.Files[i].DatasetID+")")
 		}
 	}
 	return ErrWhichDataset.Mark(problem.Invalid.Errorf("%s use the id %s for different people; name the customer by e-mail address, or say %s",
@@ -176,28 +177,28 @@ func (m *Match) byID(e *namedEntry) error {
 
 func (m *Match) bySharedAddress(e *namedEntry) error {
 	d := m.register
-	address := d.find(e.address)
-	if address == none || !d.isShared(address) {
+	address := d.Find(e.address)
+	if address == directory.None || !d.IsShared(address) {
 		return nil
 	}
-	if slices.ContainsFunc(d.holders[address], func(holder int32) bool { return m.persons[holder] }) {
+	if slices.ContainsFunc(d.Holders[address], func(holder int32) bool { return m.persons[holder] }) {
 		e.found.Store(true)
 		return nil
 	}
 	var ids []string
-	for _, holder := range d.holders[address][:min(len(d.holders[address]), mostDoubts)] {
-		ids = append(ids, notation.Quote(d.key(holder)))
+	for _, holder := range d.Holders[address][:min(len(d.Holders[address]), mostDoubts)] {
+		ids = append(ids, notation.Quote(d.Key(holder)))
 	}
 	return problem.Invalid.Errorf("%s share the address %s, among them %s; name those who asked by their ids",
-		human.Quantity(len(d.holders[address]), "customer"), notation.Quote(e.address), human.List(ids, "and"))
+		human.Quantity(len(d.Holders[address]), "customer"), notation.Quote(e.address), human.List(ids, "and"))
 }
 
 func (m *Match) collectKeys() {
 	d := m.register
 	for _, person := range slices.Collect(maps.Keys(m.persons)) {
-		for _, address := range d.sharedBy[person] {
-			if !slices.ContainsFunc(d.holders[address], func(holder int32) bool { return !m.persons[holder] }) {
-				m.persons[d.personOf[address]] = true
+		for _, address := range d.SharedBy[person] {
+			if !slices.ContainsFunc(d.Holders[address], func(holder int32) bool { return !m.persons[holder] }) {
+				m.persons[d.PersonOf[address]] = true
 			}
 		}
 	}
@@ -205,18 +206,18 @@ func (m *Match) collectKeys() {
 		if e.id != "" {
 			m.keys[e.id] = e
 		}
-		if e.address != "" && d.find(e.address) == none {
+		if e.address != "" && d.Find(e.address) == directory.None {
 			m.keys[e.address] = e
 		}
 	}
-	for n, person := range d.personOf {
+	for n, person := range d.PersonOf {
 		if !m.persons[person] {
 			continue
 		}
 		m.nodes[person] = append(m.nodes[person], int32(n))
-		switch key := d.key(int32(n)); {
+		switch key := d.Key(int32(n)); {
 		case m.keys[key] != nil:
-		case d.isContested(int32(n)):
+		case d.IsContested(int32(n)):
 			m.contested++
 		default:
 			m.keys[key] = &namedEntry{}

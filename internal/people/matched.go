@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"seglift/internal/people/directory"
 	"seglift/storage"
 	"seglift/table"
 )
@@ -23,8 +24,8 @@ func (m *Match) HasEvent(customer, address string) bool {
 	if m.keys[customer] == nil && m.keys[address] == nil {
 		return false
 	}
-	n := m.register.find(customer)
-	isAnothers := n != none && m.keys[customer] == nil && !m.register.isContested(n)
+	n := m.register.Find(customer)
+	isAnothers := n != directory.None && m.keys[customer] == nil && !m.register.IsContested(n)
 	return !isAnothers && m.hasEither(customer, address)
 }
 
@@ -32,29 +33,29 @@ func (m *Match) HasEvent(customer, address string) bool {
 func (m *Match) Keys() (keys []string) {
 	for _, nodes := range m.nodes {
 		for _, n := range nodes {
-			keys = append(keys, m.register.key(n))
+			keys = append(keys, m.register.Key(n))
 		}
 	}
 	return slices.AppendSeq(keys, maps.Keys(m.keys))
 }
 
 // takes reports whether a node, as a file has it, is one of the people.
-func (m *Match) takes(f *filed, n int32) bool {
+func (m *Match) takes(f *directory.Filed, n int32) bool {
 	d := m.register
-	if f.numbering == 0 && d.isContested(n) {
-		return m.datasetID != "" && f.DatasetID == m.datasetID && m.Has(d.key(n))
+	if f.Numbering == 0 && d.IsContested(n) {
+		return m.datasetID != "" && f.DatasetID == m.datasetID && m.Has(d.Key(n))
 	}
-	return m.persons[d.personOf[n]]
+	return m.persons[d.PersonOf[n]]
 }
 
 // Rows returns their rows in a file. A file that is newer than the match has the erasure start over.
 func (m *Match) Rows(fileID string) (rows []int, err error) {
-	f := m.register.file(fileID)
+	f := m.register.File(fileID)
 	if f == nil {
 		return nil, storage.ErrStaleRehearsal
 	}
-	for row, n := range f.nodes {
-		if n != none && m.takes(f, n) {
+	for row, n := range f.Nodes {
+		if n != directory.None && m.takes(f, n) {
 			rows = append(rows, row)
 		}
 	}
@@ -64,20 +65,20 @@ func (m *Match) Rows(fileID string) (rows []int, err error) {
 // RowsAmong returns their rows in a further column of a file's ids, such as that of its orders.
 func (m *Match) RowsAmong(fileID string, ids *table.Strings) (rows []int) {
 	d, theirs := m.register, new(table.Strings)
-	f := d.file(fileID)
+	f := d.File(fileID)
 	for _, key := range m.Keys() {
-		n := d.find(key)
-		for other := range d.namesakes(n) {
-			if d.nodes[other].numbering == f.numbering {
+		n := d.Find(key)
+		for other := range d.Namesakes(n) {
+			if d.NumberingOf(other) == f.Numbering {
 				n = other
 			}
 		}
-		if n == none || m.takes(f, n) {
+		if n == directory.None || m.takes(f, n) {
 			theirs.Append(key)
 		}
 	}
 	for row, match := range table.NewIndex(theirs).Rows(ids) {
-		if match != none {
+		if match != directory.None {
 			rows = append(rows, row)
 			m.Has(theirs.At(int(match)))
 		}

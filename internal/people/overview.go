@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"time"
 
+	"seglift/internal/people/directory"
 	"seglift/table"
 )
 
@@ -40,9 +41,9 @@ func (s *Service) Overview(ctx context.Context, search string) (*Overview, error
 	r.mu.RLock()
 	defer r.mu.RUnlock()
 	overview := &Overview{Count: r.count}
-	overview.Strangers = r.newest(func(s *standing) bool { return s.person == none && !s.hidden })
+	overview.Strangers = r.newest(func(s *standing) bool { return s.person == directory.None && !s.hidden })
 	if search == "" {
-		overview.Entries = r.newest(func(s *standing) bool { return s.person != none })
+		overview.Entries = r.newest(func(s *standing) bool { return s.person != directory.None })
 		return overview, nil
 	}
 	overview.Entries = []Entry{}
@@ -56,14 +57,14 @@ func (s *Service) Overview(ctx context.Context, search string) (*Overview, error
 
 // placesBarring returns the standings of whomever a text names, and of those who share an address with them.
 func (r *register) placesBarring(text string) (places []int32) {
-	named := r.readTyped([]string{text}, true)
+	named := r.ReadTyped([]string{text}, true)
 	for row := range named.Len() {
 		places = append(places, r.stranger(named.Key(row), false))
-		for _, n := range r.appendNamed(nil, named.Key(row)) {
-			places = append(places, r.standingOf[r.personOf[n]])
-			for _, address := range r.sharedBy[r.personOf[n]] {
-				places = append(places, r.standingOf[r.personOf[address]])
-				for _, holder := range r.holders[address] {
+		for _, n := range r.AppendNamed(nil, named.Key(row)) {
+			places = append(places, r.standingOf[r.PersonOf[n]])
+			for _, address := range r.SharedBy[r.PersonOf[n]] {
+				places = append(places, r.standingOf[r.PersonOf[address]])
+				for _, holder := range r.Holders[address] {
 					places = append(places, r.standingOf[holder])
 				}
 			}
@@ -93,10 +94,10 @@ func (r *register) newest(wanted func(*standing) bool) []Entry {
 }
 
 func (r *register) entry(s *standing) Entry {
-	e := Entry{Since: time.UnixMicro(s.cause.at).UTC(), Matched: s.person != none}
+	e := Entry{Since: time.UnixMicro(s.cause.at).UTC(), Matched: s.person != directory.None}
 	if s.cause.inFile {
-		f := r.files[s.cause.source]
-		e.Reason, e.Origin, e.Source = reasonFor(f.consent[s.cause.row]).String(), FromDataset, f.Name
+		f := r.Files[s.cause.source]
+		e.Reason, e.Origin, e.Source = reasonFor(f.Consent[s.cause.row]).String(), FromDataset, f.Name
 	} else {
 		b, row := r.batches[s.cause.source], int(s.cause.row)
 		e.Reason, e.Origin, e.Source = b.reasons[row].String(), b.origin, b.name
@@ -105,21 +106,9 @@ func (r *register) entry(s *standing) Entry {
 		}
 	}
 	if e.Matched {
-		e.CustomerID, e.Address = r.names(s.person)
+		e.CustomerID, e.Address = r.Names(s.person)
 	}
 	return e
-}
-
-// names returns the id and the address by which a page shows a node.
-func (d *directory) names(n int32) (id, address string) {
-	switch known := d.nodes[n].address; {
-	case known != none:
-		return d.key(n), d.key(known)
-	case d.isAddress(n):
-		return "", d.key(n)
-	default:
-		return d.key(n), ""
-	}
 }
 
 // WriteDetails writes the list as CSV, with a row for each person but the erased.
@@ -166,10 +155,10 @@ func (s *Service) WriteKeys(ctx context.Context, out io.Writer) error {
 			}
 		}
 	}
-	for _, f := range r.files {
-		for row, consent := range f.consent {
-			if n := f.nodes[row]; consent.Forbids() && n != none && r.refusesSince(r.personOf[n], f.AsOf.UnixMicro()) {
-				keys.Append(r.key(n))
+	for _, f := range r.Files {
+		for row, consent := range f.Consent {
+			if n := f.Nodes[row]; consent.Forbids() && n != directory.None && r.refusesSince(r.PersonOf[n], f.AsOf.UnixMicro()) {
+				keys.Append(r.Key(n))
 			}
 		}
 	}
@@ -182,7 +171,7 @@ func (r *register) stillHolds(b *batch, row int) bool {
 		return false
 	}
 	if nodes := r.appendNodes(nil, b, row); len(nodes) > 0 {
-		return slices.ContainsFunc(nodes, func(n int32) bool { return r.refusesSince(r.personOf[n], b.times[row]) })
+		return slices.ContainsFunc(nodes, func(n int32) bool { return r.refusesSince(r.PersonOf[n], b.times[row]) })
 	}
 	r.mu.RLock()
 	defer r.mu.RUnlock()

@@ -6,13 +6,14 @@ import (
 	"sync"
 
 	"seglift/base/parallel"
+	"seglift/internal/people/directory"
 	"seglift/table"
 	"seglift/table/vocabulary"
 )
 
 // register says who must not be contacted, among the people of one directory and beyond.
 type register struct {
-	*directory
+	*directory.Directory
 	digestKey digestKey
 	// hiddenNodes holds the first node that each stored digest stands for, where there is one.
 	hiddenNodes map[string]int32
@@ -34,15 +35,15 @@ type register struct {
 }
 
 // newRegister takes in what the directory's files say, and the batches.
-func newRegister(d *directory, key digestKey, batches []*batch) *register {
+func newRegister(d *directory.Directory, key digestKey, batches []*batch) *register {
 	r := &register{
-		directory: d, digestKey: key, hiddenNodes: findHidden(d, key, batches), givenIn: d.newestYes(),
-		standings: []standing{{refusedAt: never, removedAt: never}}, standingOf: make([]int32, len(d.nodes)),
+		Directory: d, digestKey: key, hiddenNodes: findHidden(d, key, batches), givenIn: d.NewestYes(),
+		standings: []standing{{refusedAt: never, removedAt: never}}, standingOf: make([]int32, d.Len()),
 		strangers: map[string]int32{}, hiddenStrangers: map[string]int32{}, barring: map[int32]int{}, latest: never,
 	}
 	r.addBatches(batches)
-	for position, f := range d.files {
-		for row, consent := range f.consent {
+	for position, f := range d.Files {
+		for row, consent := range f.Consent {
 			if consent.Forbids() {
 				r.addFileRow(int32(position), row)
 			}
@@ -51,19 +52,8 @@ func newRegister(d *directory, key digestKey, batches []*batch) *register {
 	return r
 }
 
-func (d *directory) newestYes() []int32 {
-	givenIn := slices.Repeat([]int32{none}, len(d.nodes))
-	for n, known := range d.nodes {
-		person := d.personOf[n]
-		if known.givenIn != none && d.isNewer(known.givenIn, givenIn[person]) {
-			givenIn[person] = known.givenIn
-		}
-	}
-	return givenIn
-}
-
 // findHidden tries every key of the directory against the batches' digests.
-func findHidden(d *directory, key digestKey, batches []*batch) map[string]int32 {
+func findHidden(d *directory.Directory, key digestKey, batches []*batch) map[string]int32 {
 	var columns []*table.Strings
 	for _, b := range batches {
 		if b.hidden {
@@ -76,12 +66,12 @@ func findHidden(d *directory, key digestKey, batches []*batch) map[string]int32 
 	}
 	digests := table.NewIndex(table.Concat(columns...))
 	var adding sync.Mutex
-	_ = parallel.Blocks(context.Background(), d.keys.Len(), 1<<14, func(_, lo, hi int) {
+	_ = parallel.Blocks(context.Background(), d.Len(), 1<<14, func(_, lo, hi int) {
 		for n := lo; n < hi; n++ {
-			digest := key.digest(d.keys.At(n))
+			digest := key.digest(d.Key(int32(n)))
 			if _, stored := digests.Find(digest); stored {
 				adding.Lock()
-				found[digest] = d.find(d.keys.At(n))
+				found[digest] = d.Find(d.Key(int32(n)))
 				adding.Unlock()
 			}
 		}
@@ -90,11 +80,11 @@ func findHidden(d *directory, key digestKey, batches []*batch) map[string]int32 
 }
 
 func (r *register) addFileRow(position int32, row int) {
-	f := r.files[position]
-	for n := range r.meant(f, row) {
-		person := r.personOf[n]
-		newerYes := r.givenIn[person] != none && !r.isNewer(position, r.givenIn[person])
-		if f.consent[row] == vocabulary.Refused || !newerYes {
+	f := r.Files[position]
+	for n := range r.Meant(f, row) {
+		person := r.PersonOf[n]
+		newerYes := r.givenIn[person] != directory.None && !r.IsNewer(position, r.givenIn[person])
+		if f.Consent[row] == vocabulary.Refused || !newerYes {
 			r.refuse(r.standingOfPerson(person), cause{f.AsOf.UnixMicro(), position, int32(row), true})
 		}
 	}
@@ -107,7 +97,7 @@ func (r *register) addBatches(batches []*batch) {
 	for _, hidden := range []bool{true, false} {
 		for _, b := range batches {
 			if b.hidden == hidden {
-				b.foreignIDs = !hidden && (b.origin == FromUpload || b.origin == FromRemoval) && r.disagrees(&b.ids, &b.addresses)
+				b.foreignIDs = !hidden && (b.origin == FromUpload || b.origin == FromRemoval) && r.Disagrees(&b.ids, &b.addresses)
 				r.batches = append(r.batches, b)
 			}
 		}
@@ -129,61 +119,35 @@ func (r *register) addBatches(batches []*batch) {
 	}
 }
 
-// disagrees reports whether, of the rows whose id and address both name a customer, most name two different ones.
-func (d *directory) disagrees(ids, addresses *table.Strings) bool {
-	margin, addressNodes := 0, d.index.Rows(addresses)
-	for row, id := range d.index.Rows(ids) {
-		if id == none || addressNodes[row] == none || d.nodes[id].address == none {
-			continue
-		}
-		if d.holderAmong(id, addressNodes[row]) == none {
-			margin--
-		} else {
-			margin++
-		}
-	}
-	return margin < 0
-}
-
-// holderAmong returns the namesake of an id who has an address, or none.
-func (d *directory) holderAmong(id, address int32) int32 {
-	for n := range d.namesakes(id) {
-		if d.holds(d.personOf[n], address) {
-			return n
-		}
-	}
-	return none
-}
-
 // appendNodes appends the nodes that a row of a batch names.
 func (r *register) appendNodes(nodes []int32, b *batch, row int) []int32 {
 	id, address := b.ids.At(row), b.addresses.At(row)
 	if b.hidden {
 		for _, digest := range []string{id, address} {
 			if first, found := r.hiddenNodes[digest]; found {
-				nodes = slices.AppendSeq(nodes, r.namesakes(first))
+				nodes = slices.AppendSeq(nodes, r.Namesakes(first))
 			}
 		}
 		return nodes
 	}
 	if address != "" {
-		known := r.find(address)
-		nodes = slices.AppendSeq(nodes, r.namesakes(known))
-		if holder := r.holderAmong(r.find(id), known); holder != none {
+		known := r.Find(address)
+		nodes = slices.AppendSeq(nodes, r.Namesakes(known))
+		if holder := r.HolderAmong(r.Find(id), known); holder != directory.None {
 			return append(nodes, holder)
 		}
 	}
 	if b.foreignIDs {
 		return nodes
 	}
-	return r.appendNamed(nodes, id)
+	return r.AppendNamed(nodes, id)
 }
 
 // standingsOf appends the places in standings of those whom a row of a batch names, and makes any that is missing.
 func (r *register) standingsOf(places []int32, b *batch, row int) []int32 {
 	places = r.appendNodes(places, b, row)
 	for i, n := range places {
-		places[i] = r.standingOfPerson(r.personOf[n])
+		places[i] = r.standingOfPerson(r.PersonOf[n])
 	}
 	keys := [...]string{b.ids.At(row), b.addresses.At(row)}
 	if b.foreignIDs {
@@ -203,7 +167,7 @@ func (r *register) standingsOf(places []int32, b *batch, row int) []int32 {
 			continue
 		}
 		if len(places) == 0 {
-			places = append(places, r.newStanding(none, b.hidden))
+			places = append(places, r.newStanding(directory.None, b.hidden))
 		}
 		strangers[key] = places[0]
 	}
@@ -215,7 +179,7 @@ func (r *register) isCustomer(key string, isDigest bool) bool {
 		_, found := r.hiddenNodes[key]
 		return found
 	}
-	return r.find(key) != none
+	return r.Find(key) != directory.None
 }
 
 // stranger returns the place in standings of someone who is in no file, or 0.

@@ -1,9 +1,11 @@
 // Package people knows which ids and addresses are the same person, and whether that person may be contacted.
 // Lookups, send lists, registration, event matching and erasure all ask it.
 //
-// Who is who follows from the stored [File]s, which other packages own, and from the links that identify calls bring.
-// They are folded into a directory. Who said no follows from those files' consent columns and from the stored
-// refusals, and is kept in a register over that directory. Both are in memory, and both can be made again from the
+// Who is who follows from the stored [directory.File]s, which other packages own, and from the links that identify calls bring.
+// They are folded into a [directory.Directory].
+//
+// Who said no follows from those files' consent columns and from the stored refusals,
+// and is kept in a register over that directory. Both are in memory, and both can be made again from the
 // database alone: a new refusal is added to the register, and anything that is withdrawn makes a new one.
 package people
 
@@ -11,12 +13,10 @@ import (
 	"context"
 	"slices"
 	"sync"
-	"time"
 
+	"seglift/internal/people/directory"
 	"seglift/internal/snapshot"
 	"seglift/storage"
-	"seglift/table"
-	"seglift/table/vocabulary"
 )
 
 // Service holds the package's use cases.
@@ -36,34 +36,12 @@ func New(store *snapshot.Store) *Service {
 }
 
 // Source lists the files that one package stores. Whoever deletes or changes one must raise [storage.PeopleEpoch].
-type Source func(ctx context.Context) ([]File, error)
+type Source func(ctx context.Context) ([]directory.File, error)
 
 // ReadFrom says where people are stored. Call it before anything is asked.
 func (s *Service) ReadFrom(sources ...Source) { s.sources = sources }
 
-// File is one stored list of people, such as a dataset's customers.
-type File struct {
-	ID string
-	// Version changes when Read would give something else, unless an erasure is the cause.
-	Version string
-	// DatasetID and Name are those of the dataset that it belongs to, if any.
-	DatasetID, Name string
-	// AsOf dates what it says. Stored orders it among the others.
-	AsOf, Stored time.Time
-	// TakenBack marks an upload that was a mistake. It refuses nobody, and gives an address only to those who have no other.
-	TakenBack bool
-	Read      func(ctx context.Context) (Rows, error)
-}
-
-// Rows is what a file says of its people. A column that it lacks is nil.
-type Rows struct {
-	Len int
-	// IDs is nil for a file that goes by row numbers, which are nobody's id.
-	IDs, Addresses *table.Strings
-	Consent        []vocabulary.Consent
-}
-
-func (s *Service) files(ctx context.Context) (all []File, err error) {
+func (s *Service) files(ctx context.Context) (all []directory.File, err error) {
 	for _, source := range s.sources {
 		files, err := source(ctx)
 		if err != nil {
@@ -71,6 +49,6 @@ func (s *Service) files(ctx context.Context) (all []File, err error) {
 		}
 		all = append(all, files...)
 	}
-	slices.SortStableFunc(all, func(a, b File) int { return a.Stored.Compare(b.Stored) })
+	slices.SortStableFunc(all, func(a, b directory.File) int { return a.Stored.Compare(b.Stored) })
 	return all, nil
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"seglift/internal/people/directory"
 	"seglift/storage"
 )
 
@@ -85,9 +86,9 @@ func (s *Service) Bequeath(ctx context.Context, datasetIDs ...string) (*Bequest,
 	if err != nil {
 		return nil, err
 	}
-	bequest := &Bequest{name: before.file(datasetIDs[0]).Name, refusals: &Refusals{}}
-	var others []File
-	for _, f := range before.files {
+	bequest := &Bequest{name: before.File(datasetIDs[0]).Name, refusals: &Refusals{}}
+	var others []directory.File
+	for _, f := range before.Files {
 		if slices.Contains(datasetIDs, f.DatasetID) {
 			before.addOwnRefusals(f, bequest.refusals)
 		} else if f.Read != nil {
@@ -97,7 +98,7 @@ func (s *Service) Bequeath(ctx context.Context, datasetIDs ...string) (*Bequest,
 	if count, err := s.Count(ctx); err != nil || count.Customers == 0 {
 		return bequest, err
 	}
-	remaining, err := newDirectory().with(ctx, others)
+	remaining, err := directory.New().With(ctx, others)
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +106,7 @@ func (s *Service) Bequeath(ctx context.Context, datasetIDs ...string) (*Bequest,
 	if err != nil {
 		return nil, err
 	}
-	after, err := s.readRegister(ctx, remaining.withLinks(linkColumns(links)), &batch{Refusals: bequest.refusals})
+	after, err := s.readRegister(ctx, remaining.WithLinks(linkColumns(links)), &batch{Refusals: bequest.refusals})
 	if err != nil {
 		return nil, err
 	}
@@ -113,38 +114,25 @@ func (s *Service) Bequeath(ctx context.Context, datasetIDs ...string) (*Bequest,
 	return bequest, nil
 }
 
-func (d *directory) addOwnRefusals(f *filed, to *Refusals) {
-	for row, consent := range f.consent {
-		if n := f.nodes[row]; consent.Forbids() && n != none {
-			id, address := d.lastingKeys(n)
+func (r *register) addOwnRefusals(f *directory.Filed, to *Refusals) {
+	for row, consent := range f.Consent {
+		if n := f.Nodes[row]; consent.Forbids() && n != directory.None {
+			id, address := r.LastingKeys(n)
 			to.Add(id, address, reasonFor(consent), f.AsOf)
 		}
 	}
-}
-
-// lastingKeys returns the id and the address by which a node is still known without its file.
-// An id that unrelated files use for others is left out, if the address will do.
-func (d *directory) lastingKeys(n int32) (id, address string) {
-	id = d.key(n)
-	if known := d.nodes[n].address; known != none {
-		address = d.key(known)
-	}
-	if address != "" && d.isContested(n) {
-		id = ""
-	}
-	return id, address
 }
 
 // addLost adds those whom this register bars, and another of fewer files does not.
 func (r *register) addLost(after *register, now time.Time, to *Refusals) {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
-	added := make([]bool, len(after.nodes))
-	for _, f := range after.files {
-		i := slices.IndexFunc(r.files, func(known *filed) bool { return f.Read != nil && known.ID == f.ID })
-		for row, n := range f.nodes {
-			if i >= 0 && n != none && !added[n] && r.barsRow(r.files[i], row) && !after.barsRow(f, row) {
-				id, address := after.lastingKeys(n)
+	added := make([]bool, after.Len())
+	for _, f := range after.Files {
+		i := slices.IndexFunc(r.Files, func(known *directory.Filed) bool { return f.Read != nil && known.ID == f.ID })
+		for row, n := range f.Nodes {
+			if i >= 0 && n != directory.None && !added[n] && r.barsRow(r.Files[i], row) && !after.barsRow(f, row) {
+				id, address := after.LastingKeys(n)
 				to.Add(id, address, Listed, now)
 				added[n] = true
 			}

@@ -3,6 +3,8 @@ package people
 import (
 	"math"
 	"slices"
+
+	"seglift/internal/people/directory"
 )
 
 // standing is where one person stands. They refuse while their last refusal is no older than their last removal.
@@ -48,7 +50,7 @@ func (r *register) apply(place int32, reason Reason, c cause) {
 		if refused && !s.refuses() {
 			r.tally(s, -1)
 		}
-	case reason == NoConsentYet && s.person != none && r.saidYesAfter(s.person, c.at):
+	case reason == NoConsentYet && s.person != directory.None && r.saidYesAfter(s.person, c.at):
 	default:
 		r.refuse(place, c)
 		if b := r.batches[c.source]; reason != NoConsentYet && !b.hidden && b.origin.isListing() {
@@ -58,7 +60,7 @@ func (r *register) apply(place int32, reason Reason, c cause) {
 }
 
 func (r *register) saidYesAfter(person int32, at int64) bool {
-	return r.givenIn[person] != none && r.files[r.givenIn[person]].AsOf.UnixMicro() > at
+	return r.givenIn[person] != directory.None && r.Files[r.givenIn[person]].AsOf.UnixMicro() > at
 }
 
 func (r *register) refuse(place int32, c cause) {
@@ -79,8 +81,8 @@ func (r *register) refuse(place int32, c cause) {
 func (r *register) tally(s *standing, change int) {
 	r.count.Customers += change
 	switch {
-	case s.person != none:
-		for _, address := range r.sharedBy[s.person] {
+	case s.person != directory.None:
+		for _, address := range r.SharedBy[s.person] {
 			r.barring[address] += change
 		}
 	case s.hidden:
@@ -92,19 +94,19 @@ func (r *register) tally(s *standing, change int) {
 
 // bars reports whether a node's person refuses, or shares an address with someone who does.
 func (r *register) bars(n int32) bool {
-	person := r.personOf[n]
+	person := r.PersonOf[n]
 	if place := r.standingOf[person]; place != 0 && r.standings[place].refuses() {
 		return true
 	}
-	return len(r.barring) > 0 && slices.ContainsFunc(r.sharedBy[person], func(address int32) bool { return r.barring[address] > 0 })
+	return len(r.barring) > 0 && slices.ContainsFunc(r.SharedBy[person], func(address int32) bool { return r.barring[address] > 0 })
 }
 
 // barsRow is [register.bars] for a row of a file. One with neither id nor address has only its own answer.
-func (r *register) barsRow(f *filed, row int) bool {
-	for n := range r.meant(f, row) {
+func (r *register) barsRow(f *directory.Filed, row int) bool {
+	for n := range r.Meant(f, row) {
 		if r.bars(n) {
 			return true
 		}
 	}
-	return f.nodes[row] == none && f.consent != nil && f.consent[row].Forbids()
+	return f.Nodes[row] == directory.None && f.Consent != nil && f.Consent[row].Forbids()
 }

@@ -6,6 +6,7 @@ import (
 
 	"seglift/design"
 	"seglift/internal/people"
+	"seglift/internal/people/directory"
 	"seglift/randomize"
 	"seglift/randomize/listing"
 	"seglift/table"
@@ -29,7 +30,7 @@ type Sheet struct {
 	// People says who may no longer be contacted.
 	People *people.Group
 	// Sharers have an address in common with someone else. shielding marks the rows of those who have it with a holdout, or is nil.
-	Sharers   []people.Sharer
+	Sharers   []directory.Sharer
 	shielding []bool
 	// OpenWaves is how many waves have been released to the segments that go on.
 	OpenWaves int

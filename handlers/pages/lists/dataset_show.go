@@ -50,7 +50,7 @@ func (p Pages) renderDataset(c *gin.Context, status int, dataset *customers.Data
 	if err != nil {
 		return err
 	}
-	unrelated, err := p.App.People.Unrelated(c.Request.Context(), dataset.ID)
+	people, err := p.App.People.Directory(c.Request.Context(), dataset.ID)
 	if err != nil {
 		return err
 	}
@@ -63,8 +63,8 @@ func (p Pages) renderDataset(c *gin.Context, status int, dataset *customers.Data
 		return err
 	}
 	return p.Render(c, status, "dataset", datasetView{
-		site.NewFrame(c, site.Customers, dataset.Name).With(form), dataset, columnRows(dataset), unrelated, segmenting.Rows(segmentations),
-		current, schedules[dataset.ListID],
+		site.NewFrame(c, site.Customers, dataset.Name).With(form), dataset, columnRows(dataset), people.Unrelated(dataset.ID),
+		segmenting.Rows(segmentations), current, schedules[dataset.ListID],
 	})
 }
 

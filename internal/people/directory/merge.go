@@ -1,7 +1,6 @@
-package people
+package directory
 
 import (
-	"context"
 	"slices"
 )
 
@@ -24,38 +23,34 @@ func (m Merged) Of(fileIDs ...string) []int32 {
 	return numbers
 }
 
-// Merge makes one list of some files. Unlike [Service.Join], it also takes unrelated files' users of one id for one person,
+// Merge makes one list of some files. Unlike [Directory.Join], it also takes unrelated files' users of one id for one person,
 // since whoever asks by that id can be given only one answer. Two rows of one file are never joined to each other.
-func (s *Service) Merge(ctx context.Context, fileIDs ...string) (Merged, error) {
-	d, _, err := s.directory(ctx, fileIDs...)
-	if err != nil {
-		return Merged{}, err
-	}
-	m, numberOf := Merged{byFile: map[string][]int32{}}, slices.Repeat([]int32{none}, len(d.nodes))
+func (d *Directory) Merge(fileIDs ...string) Merged {
+	m, numberOf := Merged{byFile: map[string][]int32{}}, slices.Repeat([]int32{None}, len(d.nodes))
 	for _, id := range fileIDs {
 		if _, done := m.byFile[id]; !done {
-			m.byFile[id] = m.add(d, d.file(id), numberOf)
+			m.byFile[id] = m.add(d, d.File(id), numberOf)
 		}
 	}
-	return m, nil
+	return m
 }
 
 // add numbers a file's rows. numberOf holds the number of each person who has one.
-func (m *Merged) add(d *directory, f *filed, numberOf []int32) []int32 {
-	numbers, earlier := make([]int32, len(f.nodes)), int32(m.Numbers)
-	for row, first := range f.nodes {
-		if d.numberings > 1 && first != none {
-			first = d.find(d.key(first))
+func (m *Merged) add(d *Directory, f *Filed, numberOf []int32) []int32 {
+	numbers, earlier := make([]int32, len(f.Nodes)), int32(m.Numbers)
+	for row, first := range f.Nodes {
+		if d.numberings > 1 && first != None {
+			first = d.Find(d.Key(first))
 		}
 		number := int32(m.Numbers)
-		for n := range d.namesakes(first) {
-			if known := numberOf[d.personOf[n]]; known != none && known < earlier {
+		for n := range d.Namesakes(first) {
+			if known := numberOf[d.PersonOf[n]]; known != None && known < earlier {
 				number = min(number, known)
 			}
 		}
-		for n := range d.namesakes(first) {
-			if numberOf[d.personOf[n]] == none {
-				numberOf[d.personOf[n]] = number
+		for n := range d.Namesakes(first) {
+			if numberOf[d.PersonOf[n]] == None {
+				numberOf[d.PersonOf[n]] = number
 			}
 		}
 		numbers[row], m.Numbers = number, max(m.Numbers, int(number)+1)
