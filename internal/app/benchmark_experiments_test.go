@@ -14,6 +14,7 @@ import (
 	"seglift/cluster"
 	"seglift/internal/app"
 	"seglift/internal/app/apptest"
+	. "seglift/internal/app/shoptest"
 	"seglift/internal/delivery"
 	"seglift/internal/drafts"
 	"seglift/internal/experiments"
@@ -31,34 +32,34 @@ func BenchmarkExperiment(b *testing.B) {
 	random := rand.New(rand.NewPCG(5, 6))
 	people, orders := bytes.NewBufferString("customer_id,segment\n"), bytes.NewBufferString("event_id,customer_id,timestamp,value\n")
 	for i, id := range random.Perm(customers) {
-		at := sendAt.Add(-150*day + 180*day/time.Duration(customers)*time.Duration(i))
+		at := SendAt.Add(-150*Day + 180*Day/time.Duration(customers)*time.Duration(i))
 		fmt.Fprintf(people, "c%09d,%s\n", id, [2]string{"loyal", "lapsed"}[random.IntN(2)])
 		fmt.Fprintf(orders, "o%d,c%09d,%s,%.2f\n", i, random.IntN(customers), at.Format(time.RFC3339), 10+60*random.Float64())
 	}
 	s := apptest.New(b)
-	s.Clock.Set(sendAt.Add(-day))
-	draft := drafts.Draft{SegmentationID: s.FreezeCSV(b, people.String(), cluster.Config{SegmentColumn: "segment", NoChecks: true}).ID, Plan: shopPlan()}
+	s.Clock.Set(SendAt.Add(-Day))
+	draft := drafts.Draft{SegmentationID: s.FreezeCSV(b, people.String(), cluster.Config{SegmentColumn: "segment", NoChecks: true}).ID, Plan: ShopPlan()}
 	register := func() string {
 		e, err := s.Drafts.Save(ctx, "", draft)
-		noError(b, err)
+		NoError(b, err)
 		_, err = s.Drafts.Register(ctx, e.ID)
-		noError(b, err)
-		draft.Plan.SendAt = draft.Plan.SendAt.Add(30 * day) // the next is clear of this one
+		NoError(b, err)
+		draft.Plan.SendAt = draft.Plan.SendAt.Add(30 * Day) // the next is clear of this one
 		return e.ID
 	}
 	upload := func(id string) *app.EventLoad {
 		load, err := s.UploadEvents(ctx, app.EventUpload{ExperimentID: id, File: intake.File{Content: bytes.NewReader(orders.Bytes())}})
-		noError(b, err)
+		NoError(b, err)
 		return load
 	}
 	runID := register()
 	upload(experiments.TestID(runID))
-	s.Clock.Set(windowEnd)
+	s.Clock.Set(WindowEnd)
 
 	each := func(name string, work func() error) {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				noError(b, work())
+				NoError(b, work())
 			}
 		})
 	}
@@ -67,15 +68,15 @@ func BenchmarkExperiment(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				fresh, err := app.New(s.DB, app.Options{})
-				noError(b, err)
-				noError(b, work(fresh))
+				NoError(b, err)
+				NoError(b, work(fresh))
 			}
 		})
 	}
 	cold("first readout", func(a *app.App) error { _, err := a.Results.Readout(ctx, experiments.TestID(runID), 0); return err })
 	cold("first lookup", func(a *app.App) error { _, err := a.Delivery.LookUp(ctx, runID, "c000000007"); return err })
 	each("readout after an event", func() error {
-		noError(b, s.AddEvents(ctx, []event.Event{{Customer: "c000000007", Time: event.At(sendAt), Value: 25}}))
+		NoError(b, s.AddEvents(ctx, []event.Event{{Customer: "c000000007", Time: event.At(SendAt), Value: 25}}))
 		_, err := s.Results.Readout(ctx, experiments.TestID(runID), 0)
 		return err
 	})
@@ -88,20 +89,20 @@ func BenchmarkExperiment(b *testing.B) {
 	each("10,000 lookups", func() error { _, err := s.Delivery.LookUpMany(ctx, runID, ids); return err })
 	each("export", func() error {
 		export, err := s.Delivery.ExportAssignments(ctx, runID)
-		noError(b, err)
+		NoError(b, err)
 		return export.Write(io.Discard)
 	})
 	each("send lists", func() error {
 		lists, err := s.Delivery.SendLists(ctx, runID, delivery.SendListOptions{Format: sendlist.Plain})
-		noError(b, err)
+		NoError(b, err)
 		return sendlist.WriteZip(io.Discard, lists.Lists)
 	})
 	each("upload orders and take them back", func() error { return s.Events.DeleteFile(ctx, upload(experiments.TestID(runID)).ID) })
 	each("register", func() error { register(); return nil })
 	_, err := s.Results.Close(ctx, experiments.TestID(runID), results.Closing{})
-	noError(b, err)
+	NoError(b, err)
 	each("revise after an event", func() error {
-		noError(b, s.AddEvents(ctx, []event.Event{{Customer: "c000000007", Time: event.At(sendAt), Value: random.Float64()}}))
+		NoError(b, s.AddEvents(ctx, []event.Event{{Customer: "c000000007", Time: event.At(SendAt), Value: random.Float64()}}))
 		_, err := s.Results.Revise(ctx, experiments.TestID(runID))
 		return err
 	})
@@ -123,7 +124,7 @@ func BenchmarkAddEvents(b *testing.B) {
 					events := make([]event.Event, size)
 					for i := range events {
 						id := fmt.Sprint("c", sent.Add(1))
-						events[i] = event.Event{Customer: id, EventID: id, Name: "purchase", Time: event.At(sendAt), Value: 25}
+						events[i] = event.Event{Customer: id, EventID: id, Name: "purchase", Time: event.At(SendAt), Value: 25}
 					}
 					if err := s.AddEvents(b.Context(), events); err != nil {
 						b.Error(err)

@@ -8,6 +8,7 @@ import (
 	"seglift/cluster"
 	"seglift/design"
 	"seglift/internal/app/apptest"
+	. "seglift/internal/app/shoptest"
 	"seglift/internal/drafts"
 )
 
@@ -19,14 +20,14 @@ func BenchmarkUploadToAssignments(b *testing.B) {
 			s, text := apptest.New(b), apptest.CustomersCSV(customers)
 			plan, err := design.Decode([]byte(`{name: benchmark, send_at: 2100-01-01T00:00:00Z, window: 7d, margin: 40, extra_cost: 0.3,
   segments: [{name: s1, baseline: 0.05, expected_lift: 0.02}, {name: s2, baseline: 0.05, expected_lift: 0.02}]}`))
-			noError(b, err)
+			NoError(b, err)
 			for b.Loop() {
 				plan.SendAt = plan.SendAt.AddDate(0, 1, 0) // clear of the test before
 				segments := s.FreezeCSV(b, text, cluster.Config{K: 2})
 				draft, err := s.Drafts.Save(b.Context(), "", drafts.Draft{SegmentationID: segments.ID, Plan: plan})
-				noError(b, err)
+				NoError(b, err)
 				_, err = s.Drafts.Register(b.Context(), draft.ID)
-				noError(b, err)
+				NoError(b, err)
 			}
 			var memory runtime.MemStats
 			runtime.ReadMemStats(&memory)

@@ -13,6 +13,7 @@ import (
 	"seglift/analysis/event"
 	"seglift/design"
 	"seglift/internal/app/apptest"
+	. "seglift/internal/app/shoptest"
 	"seglift/internal/customers"
 	"seglift/internal/delivery"
 	"seglift/internal/results"
@@ -20,7 +21,7 @@ import (
 	"seglift/storage"
 )
 
-const week = 7 * day
+const week = 7 * Day
 
 // The year's economics, which every plan registers.
 const (
@@ -32,7 +33,7 @@ const (
 
 // year is a team that does what its slots say, and customers who respond to that.
 type year struct {
-	*shop
+	*Shop
 	// customers counts all who have ever been listed, and gone those of the first who have left.
 	customers, gone int
 	isMember        func(id string) bool
@@ -51,17 +52,17 @@ type year struct {
 
 func TestAYearOfAProgramme(t *testing.T) {
 	y := &year{
-		shop: newShop(t, 3000), customers: 3000, sends: map[string]int{}, entered: map[string]bool{},
+		Shop: NewShop(t, 3000), customers: 3000, sends: map[string]int{}, entered: map[string]bool{},
 		habits: rand.New(rand.NewPCG(1, 1)), responses: rand.New(rand.NewPCG(2, 2)),
 	}
 	for back := 8; back > 0; back-- {
-		y.shopAnyway(sendAt.Add(-time.Duration(back)*week), nil)
+		y.shopAnyway(SendAt.Add(-time.Duration(back)*week), nil)
 	}
-	noError(t, y.DB.AddHoldoutChange(t.Context(), storage.HoldoutChange{Number: 1, At: y.Now(), Share: 0.2, Seed: "a year"}))
+	NoError(t, y.DB.AddHoldoutChange(t.Context(), storage.HoldoutChange{Number: 1, At: y.Now(), Share: 0.2, Seed: "a year"}))
 
 	var first, second, third, flow string
 	for number := range 52 {
-		send := sendAt.Add(time.Duration(number) * week)
+		send := SendAt.Add(time.Duration(number) * week)
 		y.Clock.Set(send.Add(-time.Minute))
 		if number%4 == 3 {
 			y.refresh(number)
@@ -70,20 +71,20 @@ func TestAYearOfAProgramme(t *testing.T) {
 		case 0:
 			first = y.test("newsletter", send)
 		case 3:
-			y.close(first, results.Closing{})
+			y.CloseTest(first, results.Closing{})
 			y.rollOut(first)
 		case 12:
-			second = y.test("push", send, perArm(300))
+			second = y.test("push", send, PerArm(300))
 		case 15:
-			y.close(second, results.Closing{})
+			y.CloseTest(second, results.Closing{})
 		case 20:
-			y.suppress("c1000", "c1001", "c1002", "c1003", "c1004")
+			y.Suppress("c1000", "c1001", "c1002", "c1003", "c1004")
 		case 30: // it takes its sample from under the roll-out
-			third = y.test("newsletter", send, perArm(300))
+			third = y.test("newsletter", send, PerArm(300))
 		case 33:
-			y.close(third, results.Closing{})
+			y.CloseTest(third, results.Closing{})
 		case 36:
-			flow = y.register(yearPlan("cart", send), func(p *design.Plan) {
+			flow = y.Register(yearPlan("cart", send), func(p *design.Plan) {
 				p.Trigger, p.Window, p.Sends = &design.Trigger{Event: "cart_abandoned", Until: send.Add(8 * week)}, design.Span{Days: 7}, 1
 				p.Segments = append(p.Segments, design.Segment{Name: design.Newcomers, Baseline: 0.1, ExpectedLift: 0.2})
 			}).ID
@@ -91,20 +92,20 @@ func TestAYearOfAProgramme(t *testing.T) {
 		case 44:
 			y.flow = ""
 		case 46:
-			y.close(flow, results.Closing{})
+			y.CloseTest(flow, results.Closing{})
 		}
 		y.Clock.Set(send)
 		y.week(send)
 	}
 
-	end := sendAt.Add(52 * week)
-	y.Clock.Set(end.Add(2 * day))
-	request := between(sendAt, end)
+	end := SendAt.Add(52 * week)
+	y.Clock.Set(end.Add(2 * Day))
+	request := Between(SendAt, end)
 	request.Sends = maps.Clone(y.sends)
 	request.Sends["cart"] = 0 // the flow was switched off after its test
-	got := y.impact(request)
-	same(t, "withheld", codesOf(got.Withheld), nil)
-	same(t, "people", got.Customers+got.HeldOut, y.customers)
+	got := y.ImpactOf(request)
+	Same(t, "withheld", CodesOf(got.Withheld), nil)
+	Same(t, "people", got.Customers+got.HeldOut, y.customers)
 	covers(t, "orders", got.Orders, y.orders)
 	covers(t, "revenue", got.Revenue, y.revenue)
 	covers(t, "profit", got.Profit, yearMargin*y.revenue-y.cost)
@@ -112,8 +113,8 @@ func TestAYearOfAProgramme(t *testing.T) {
 		t.Errorf("the cost is %.0f, and %.0f was spent", got.Cost.Estimate, y.cost)
 	}
 	scope, err := y.Impact.Scope(t.Context(), request)
-	noError(t, err)
-	same(t, "tests and roll-outs", len(scope.Findings()), 5)
+	NoError(t, err)
+	Same(t, "tests and roll-outs", len(scope.Findings()), 5)
 }
 
 // covers also wants the interval narrow enough to mean something.
@@ -125,7 +126,7 @@ func covers(t *testing.T, what string, got *analysis.Interval, truth float64) {
 	}
 }
 
-func yearPlan(slot string, at time.Time) planEdit {
+func yearPlan(slot string, at time.Time) PlanEdit {
 	return func(p *design.Plan) {
 		p.Name, p.Slot, p.SendAt, p.Sends = slot+at.Format(" January"), slot, at, 2
 		p.Metric, p.MarginRate = design.Profit, yearMargin
@@ -133,38 +134,38 @@ func yearPlan(slot string, at time.Time) planEdit {
 	}
 }
 
-func (y *year) test(slot string, at time.Time, edits ...planEdit) string {
+func (y *year) test(slot string, at time.Time, edits ...PlanEdit) string {
 	if _, known := y.sends[slot]; !known {
 		y.sends[slot] = 0
 	}
-	return y.register(append(edits, yearPlan(slot, at))...).ID
+	return y.Register(append(edits, yearPlan(slot, at))...).ID
 }
 
 func (y *year) rollOut(id string) {
 	actions := map[string]design.Action{"loyal": design.Tailored, "lapsed": design.Generic}
-	_, err := y.Rollouts.RollOut(y.t.Context(), id, rollouts.Request{Actions: actions, Reason: "Whatever luck said."})
-	noError(y.t, err)
+	_, err := y.Rollouts.RollOut(y.T.Context(), id, rollouts.Request{Actions: actions, Reason: "Whatever luck said."})
+	NoError(y.T, err)
 }
 
 // refresh uploads the list's next version: some have left, more have joined, and every tenth has changed segment.
 func (y *year) refresh(number int) {
 	y.gone, y.customers = y.gone+20, y.customers+50
-	lines := strings.Split(shopCSV(y.gone, y.customers), "\n")
+	lines := strings.Split(ShopCSV(y.gone, y.customers), "\n")
 	swap := strings.NewReplacer("loyal", "lapsed", "lapsed", "loyal")
 	for i := 1 + number%10; i < len(lines); i += 10 {
 		lines[i] = swap.Replace(lines[i])
 	}
-	upload := customers.DatasetUpload{File: apptest.CSV(strings.Join(lines, "\n")), Replaces: y.segmentation.DatasetID}
-	_, err := y.Customers.Upload(y.t.Context(), upload)
-	noError(y.t, err)
+	upload := customers.DatasetUpload{File: apptest.CSV(strings.Join(lines, "\n")), Replaces: y.Segmentation.DatasetID}
+	_, err := y.Customers.Upload(y.T.Context(), upload)
+	NoError(y.T, err)
 }
 
 // week sends every slot once, and stores the orders that follow.
 func (y *year) week(send time.Time) {
-	period, err := y.Holdout.Current(y.t.Context())
-	noError(y.t, err)
-	y.isMember, err = y.Holdout.Membership(y.t.Context(), period)
-	noError(y.t, err)
+	period, err := y.Holdout.Current(y.T.Context())
+	NoError(y.T, err)
+	y.isMember, err = y.Holdout.Membership(y.T.Context(), period)
+	NoError(y.T, err)
 
 	var caused []event.Event
 	offers := map[string]float64{}
@@ -205,10 +206,10 @@ func (y *year) abandonCarts() map[string]string {
 			continue
 		}
 		y.entered[id] = true
-		answer, err := y.Delivery.Enter(y.t.Context(), y.flow, id, "")
-		noError(y.t, err)
-		if y.lookUpInSlot(delivery.Send{Slot: "cart"}, id).Campaign != answer.Campaign || y.isMember(id) && answer.Send {
-			y.t.Fatalf("on %s, the flow's slot differs from %+v, or that is the holdout's", y.Now(), answer)
+		answer, err := y.Delivery.Enter(y.T.Context(), y.flow, id, "")
+		NoError(y.T, err)
+		if y.LookUpInSlot(delivery.Send{Slot: "cart"}, id).Campaign != answer.Campaign || y.isMember(id) && answer.Send {
+			y.T.Fatalf("on %s, the flow's slot differs from %+v, or that is the holdout's", y.Now(), answer)
 		}
 		if answer.Send {
 			campaigns[id] = answer.Campaign
@@ -220,26 +221,26 @@ func (y *year) abandonCarts() map[string]string {
 // oneAnswerEach returns who is sent what, and fails unless a slot's export, lists and lookups all say just that.
 func (y *year) oneAnswerEach(slot string) map[string]string {
 	send, campaigns, answered := delivery.Send{Slot: slot}, map[string]string{}, map[string]bool{}
-	for i, row := range y.served(send) {
+	for i, row := range y.Served(send) {
 		id := row["customer_id"]
 		if answered[id] || y.isMember(id) && row["send"] == "true" {
-			y.t.Fatalf("on %s, %s answers twice or sends to the holdout: %v", y.Now(), slot, row)
+			y.T.Fatalf("on %s, %s answers twice or sends to the holdout: %v", y.Now(), slot, row)
 		}
 		answered[id] = true
 		if row["send"] == "true" {
 			campaigns[id] = row["campaign"]
 		}
-		if i%25 == 0 && y.lookUpInSlot(send, id).Campaign != campaigns[id] {
-			y.t.Fatalf("on %s, the lookup in %s differs from %v", y.Now(), slot, row)
+		if i%25 == 0 && y.LookUpInSlot(send, id).Campaign != campaigns[id] {
+			y.T.Fatalf("on %s, the lookup in %s differs from %v", y.Now(), slot, row)
 		}
 	}
 	for i := y.gone; i < y.customers; i++ {
 		if !answered[fmt.Sprint("c", i)] {
-			y.t.Fatalf("on %s, %s has no answer for c%d", y.Now(), slot, i)
+			y.T.Fatalf("on %s, %s has no answer for c%d", y.Now(), slot, i)
 		}
 	}
-	if !maps.Equal(y.listedInSlot(send), campaigns) {
-		y.t.Fatalf("on %s, the lists of %s differ from its export", y.Now(), slot)
+	if !maps.Equal(y.ListedInSlot(send), campaigns) {
+		y.T.Fatalf("on %s, the lists of %s differ from its export", y.Now(), slot)
 	}
 	return campaigns
 }
@@ -254,7 +255,7 @@ func (y *year) shopAnyway(start time.Time, orders []event.Event) []event.Event {
 	if end := start.Add(week - time.Hour); y.Now().Before(end) {
 		y.Clock.Set(end)
 	}
-	noError(y.t, y.AddEvents(y.t.Context(), orders))
+	NoError(y.T, y.AddEvents(y.T.Context(), orders))
 	return orders
 }
 

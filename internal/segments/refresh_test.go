@@ -7,25 +7,17 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
 	"seglift/base/problem"
 	"seglift/cluster"
 	"seglift/cluster/feature"
 	"seglift/internal/app/apptest"
+	. "seglift/internal/app/shoptest"
 	"seglift/internal/customers"
 	"seglift/internal/segments"
 	"seglift/storage"
 	"seglift/table/orders"
 	"seglift/table/tablefile"
 )
-
-func same[T any](t testing.TB, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -95,17 +87,17 @@ func TestANewVersionIsScoredByTheFrozenModel(t *testing.T) {
 			before := l.epoch()
 			second := must(l.replace(tiers(10, 320, 250), false))
 			latest := l.latest()
-			same(t, "names", latest.Result.Names(), l.original.Result.Names())
-			same(t, "sizes", sizes(latest), []int{70, 240})
-			same(t, "its dataset", latest.DatasetID, second.ID)
-			same(t, "frozen customers", must(l.Segments.Frozen(ctx, latest.ID)).IDs.Len(), 310)
-			same(t, "the original's sizes", sizes(must(l.Segments.Get(ctx, l.original.ID))), []int{200, 100})
-			same(t, "the epoch rose", l.epoch() > before, true)
+			Same(t, "names", latest.Result.Names(), l.original.Result.Names())
+			Same(t, "sizes", sizes(latest), []int{70, 240})
+			Same(t, "its dataset", latest.DatasetID, second.ID)
+			Same(t, "frozen customers", must(l.Segments.Frozen(ctx, latest.ID)).IDs.Len(), 310)
+			Same(t, "the original's sizes", sizes(must(l.Segments.Get(ctx, l.original.ID))), []int{200, 100})
+			Same(t, "the epoch rose", l.epoch() > before, true)
 
 			third := must(l.replace(tiers(10, 330, 250), false))
-			same(t, "version", third.Version, 3)
-			same(t, "history", len(must(l.Segments.History(ctx, latest.ID))), 3)
-			same(t, "lists", must(l.Customers.Datasets(ctx)), []customers.Dataset{third.Dataset})
+			Same(t, "version", third.Version, 3)
+			Same(t, "history", len(must(l.Segments.History(ctx, latest.ID))), 3)
+			Same(t, "lists", must(l.Customers.Datasets(ctx)), []customers.Dataset{third.Dataset})
 			listed := must(l.Segments.List(ctx, ""))
 			if len(listed) != 1 || listed[0].DatasetID != third.ID {
 				t.Errorf("listed %+v, want the third version alone", listed)
@@ -129,9 +121,9 @@ func TestABadVersionChangesNothing(t *testing.T) {
 		_, err := l.replace(text, false)
 		refused(t, err, want)
 	}
-	same(t, "versions", len(must(l.Customers.Versions(t.Context(), l.original.DatasetID))), 1)
-	same(t, "latest", l.latest().ID, l.original.ID)
-	same(t, "epoch", l.epoch(), before)
+	Same(t, "versions", len(must(l.Customers.Versions(t.Context(), l.original.DatasetID))), 1)
+	Same(t, "latest", l.latest().ID, l.original.ID)
+	Same(t, "epoch", l.epoch(), before)
 }
 
 func TestAQuestionedVersionCanBeConfirmedAndTakenBack(t *testing.T) {
@@ -140,16 +132,16 @@ func TestAQuestionedVersionCanBeConfirmedAndTakenBack(t *testing.T) {
 	refused(t, err, "no earlier version")
 
 	half := must(l.replace(tiers(0, 150, 100), true))
-	same(t, "sizes", sizes(l.latest()), []int{50, 100})
+	Same(t, "sizes", sizes(l.latest()), []int{50, 100})
 	_, err = l.Customers.TakeBack(ctx, l.original.DatasetID)
 	refused(t, err, "only the current version")
 
 	before := l.epoch()
-	same(t, "current again", must(l.Customers.TakeBack(ctx, half.ID)).ID, l.original.DatasetID)
-	same(t, "latest", l.latest().ID, l.original.ID)
-	same(t, "the epoch rose", l.epoch() > before, true)
-	same(t, "on record", must(l.Segments.History(ctx, l.original.ID))[1].TakenBackAt != nil, true)
-	same(t, "next version", must(l.replace(tiers(0, 310, 100), false)).Version, 3)
+	Same(t, "current again", must(l.Customers.TakeBack(ctx, half.ID)).ID, l.original.DatasetID)
+	Same(t, "latest", l.latest().ID, l.original.ID)
+	Same(t, "the epoch rose", l.epoch() > before, true)
+	Same(t, "on record", must(l.Segments.History(ctx, l.original.ID))[1].TakenBackAt != nil, true)
+	Same(t, "next version", must(l.replace(tiers(0, 310, 100), false)).Version, 3)
 }
 
 func TestFreezingCatchesUpWithTheList(t *testing.T) {
@@ -160,16 +152,16 @@ func TestFreezingCatchesUpWithTheList(t *testing.T) {
 	must(l.replace(withoutVisits, false))
 
 	must(l.Segments.Freeze(ctx, bySpend.ID, time.Time{}))
-	same(t, "version", must(l.Segments.Latest(ctx, bySpend.ID)).Version, 2)
-	same(t, "left behind", must(l.Segments.Freeze(ctx, byVisits.ID, time.Time{})).LeftBehind, true)
+	Same(t, "version", must(l.Segments.Latest(ctx, bySpend.ID)).Version, 2)
+	Same(t, "left behind", must(l.Segments.Freeze(ctx, byVisits.ID, time.Time{})).LeftBehind, true)
 	_, err := l.Segments.Follow(ctx, byVisits.ID, true)
 	refused(t, err, `"visits"`)
 
 	must(l.Segments.Follow(ctx, bySpend.ID, false))
 	must(l.replace(strings.Replace(tiers(0, 320, 100), "spend", "outlay", 1), false))
-	same(t, "version after stopping", must(l.Segments.Latest(ctx, bySpend.ID)).Version, 2)
+	Same(t, "version after stopping", must(l.Segments.Latest(ctx, bySpend.ID)).Version, 2)
 	must(l.Segments.Follow(ctx, byVisits.ID, true))
-	same(t, "version after following again", must(l.Segments.Latest(ctx, byVisits.ID)).Version, 3)
+	Same(t, "version after following again", must(l.Segments.Latest(ctx, byVisits.ID)).Version, 3)
 }
 
 func TestAVersionIsReadAsTheOneBefore(t *testing.T) {
@@ -183,10 +175,10 @@ func TestAVersionIsReadAsTheOneBefore(t *testing.T) {
 	next := must(s.Customers.Upload(ctx, customers.DatasetUpload{
 		File: apptest.CSV("id,card,joined,area,size\n7,a,03/04/2020,10,1\n8,b,04/05/2020,20,2\n9,c,04/05/2020,20,2\n"), Replaces: first.ID,
 	}))
-	same(t, "name", next.Name, "Members")
-	same(t, "first row", next.Preview[0], []string{"a", "7", "2020-04-03", "10", "1"})
-	same(t, "kind of area", next.Columns[2].Kind, first.Columns[2].Kind)
-	same(t, "role of size", next.Columns[3].Role, feature.Category)
+	Same(t, "name", next.Name, "Members")
+	Same(t, "first row", next.Preview[0], []string{"a", "7", "2020-04-03", "10", "1"})
+	Same(t, "kind of area", next.Columns[2].Kind, first.Columns[2].Kind)
+	Same(t, "role of size", next.Columns[3].Role, feature.Category)
 }
 
 func TestVersionsThatRaceAreWholeOrRefused(t *testing.T) {
@@ -202,19 +194,19 @@ func TestVersionsThatRaceAreWholeOrRefused(t *testing.T) {
 	}
 	uploads.Wait()
 	versions := must(l.Customers.Versions(t.Context(), l.original.DatasetID))
-	same(t, "refreshes", len(must(l.Segments.History(t.Context(), l.original.ID))), len(versions))
-	same(t, "latest", l.latest().DatasetID, versions[0].ID)
+	Same(t, "refreshes", len(must(l.Segments.History(t.Context(), l.original.ID))), len(versions))
+	Same(t, "latest", l.latest().DatasetID, versions[0].ID)
 }
 
 func TestErasureAndDeletionReachEveryVersion(t *testing.T) {
 	l, ctx := newList(t, cluster.Config{K: 2, Method: "ward"}), t.Context()
 	second := must(l.replace(tiers(5, 300, 100), false))
 	must(l.Forget(ctx, []string{"c7"}))
-	same(t, "erased id", must(l.Segments.Frozen(ctx, l.latest().ID)).IDs.At(2), "")
+	Same(t, "erased id", must(l.Segments.Frozen(ctx, l.latest().ID)).IDs.At(2), "")
 
 	refused(t, l.Customers.Delete(ctx, l.original.DatasetID), "delete the other versions first")
-	same(t, "deleting the second", l.Customers.Delete(ctx, second.ID), nil)
-	same(t, "latest", l.latest().ID, l.original.ID)
+	Same(t, "deleting the second", l.Customers.Delete(ctx, second.ID), nil)
+	Same(t, "latest", l.latest().ID, l.original.ID)
 }
 
 // BenchmarkRefresh times a new version of a million customers, from its CSV to the commit.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"seglift/internal/app/apptest"
+	. "seglift/internal/app/shoptest"
 	"seglift/internal/customers"
 	"seglift/internal/events"
 	"seglift/storage/storagetest"
@@ -27,8 +28,8 @@ func TestAWarehouseBringsVersionsOnSchedule(t *testing.T) {
 	replica := s.Replica(t)
 	at := func(days time.Duration) *customers.Schedule {
 		s.Clock.Set(first.Add(days * day))
-		same(t, "starting", s.Customers.StartDueLoads(ctx), nil)
-		same(t, "starting on a replica", replica.Customers.StartDueLoads(ctx), nil)
+		Same(t, "starting", s.Customers.StartDueLoads(ctx), nil)
+		Same(t, "starting on a replica", replica.Customers.StartDueLoads(ctx), nil)
 		for {
 			if schedule := must(s.Customers.Schedule(ctx, id)); schedule.NextAt.After(s.Now()) {
 				return schedule
@@ -37,25 +38,25 @@ func TestAWarehouseBringsVersionsOnSchedule(t *testing.T) {
 		}
 	}
 	at(-1)
-	same(t, "version before it is due", l.latest().Version, 1)
-	same(t, "next", at(0).NextAt, first.Add(7*day))
-	same(t, "sizes", sizes(l.latest()), []int{0, 310})
-	same(t, "next after three missed weeks", at(22).NextAt, first.Add(28*day))
-	same(t, "version", l.latest().Version, 3)
+	Same(t, "version before it is due", l.latest().Version, 1)
+	Same(t, "next", at(0).NextAt, first.Add(7*day))
+	Same(t, "sizes", sizes(l.latest()), []int{0, 310})
+	Same(t, "next after three missed weeks", at(22).NextAt, first.Add(28*day))
+	Same(t, "version", l.latest().Version, 3)
 
 	must(shop.ExecContext(ctx, "DELETE FROM people WHERE length(customer_id) > 3"))
 	failed := at(28)
-	same(t, "failure of half a list", strings.Contains(failed.Failure, "lacks 210 of the 310"), true)
-	same(t, "next after a failure", failed.NextAt, first.Add(29*day))
+	Same(t, "failure of half a list", strings.Contains(failed.Failure, "lacks 210 of the 310"), true)
+	Same(t, "next after a failure", failed.NextAt, first.Add(29*day))
 	must(s.Forget(ctx, []string{"c5"}))
-	same(t, "failure after an erasure", strings.Contains(must(s.Customers.Schedule(ctx, id)).Failure, "erased"), true)
+	Same(t, "failure after an erasure", strings.Contains(must(s.Customers.Schedule(ctx, id)).Failure, "erased"), true)
 
 	must(s.Customers.Load(ctx, customers.SourceLoad{SourceID: source.ID, Replaces: id, Confirmed: true}))
 	mended := at(28)
-	same(t, "failure once confirmed", mended.Failure, "")
-	same(t, "next once confirmed", mended.NextAt, first.Add(35*day))
+	Same(t, "failure once confirmed", mended.Failure, "")
+	Same(t, "next once confirmed", mended.NextAt, first.Add(35*day))
 
 	must(shop.ExecContext(ctx, "DROP TABLE people"))
-	same(t, "failure of the query", strings.Contains(at(35).Failure, "people"), true)
-	same(t, "version", l.latest().Version, 4)
+	Same(t, "failure of the query", strings.Contains(at(35).Failure, "people"), true)
+	Same(t, "version", l.latest().Version, 4)
 }

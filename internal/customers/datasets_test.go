@@ -1,42 +1,20 @@
-package app_test
+package customers_test
 
 import (
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"seglift/base/problem"
 	"seglift/cluster"
 	"seglift/cluster/feature"
 	"seglift/design"
 	"seglift/internal/app/apptest"
+	. "seglift/internal/app/shoptest"
 	"seglift/internal/customers"
-	"seglift/storage/storagetest"
 )
-
-func noError(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func wantRefusal(t *testing.T, err error, kind problem.Kind, text string) {
-	t.Helper()
-	if problem.KindOf(err) != kind || !strings.Contains(err.Error(), text) {
-		t.Errorf("got %v, want a refusal of kind %d with %q", err, kind, text)
-	}
-}
-
-func countRows(t *testing.T, s *apptest.Service, table string) (n int) {
-	t.Helper()
-	noError(t, storagetest.SQL(t, s.Location).QueryRow("SELECT COUNT(*) FROM "+table).Scan(&n))
-	return n
-}
 
 func roles(dataset *customers.DatasetDetail) string {
 	var text strings.Builder
@@ -52,7 +30,7 @@ func TestUploadDescribesTheFile(t *testing.T) {
 	s := apptest.New(t)
 	uploaded := s.UploadCSV(t, "Customer ID;Spend;Plan;Accepts Marketing\nAnn@Example.com;1,5;Pro;yes\nbob@example.com;;Basic;no\n\ncy@example.com;20,25;pro;yes\n")
 	dataset, err := s.Replica(t).Customers.Dataset(t.Context(), uploaded.ID)
-	noError(t, err)
+	NoError(t, err)
 	if got, want := roles(dataset), "id Customer ID, number Spend, category Plan, consent Accepts Marketing"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
@@ -71,11 +49,11 @@ func TestRefusedUploadStoresNothing(t *testing.T) {
 		"customer_id,spend\na,1\na,2":   "line 3",
 	} {
 		_, err := s.Customers.Upload(t.Context(), customers.DatasetUpload{File: apptest.CSV(text)})
-		wantRefusal(t, err, problem.Invalid, want)
+		WantRefusal(t, err, problem.Invalid, want)
 	}
 	_, err := s.Customers.Upload(t.Context(), customers.DatasetUpload{File: apptest.CSV(apptest.CustomersCSV(5)), AsOf: s.Now().AddDate(0, 1, 0)})
-	wantRefusal(t, err, problem.Invalid, "in the future")
-	if n := countRows(t, s, "blobs") + countRows(t, s, "datasets") + countRows(t, s, "audit_entries"); n != 0 {
+	WantRefusal(t, err, problem.Invalid, "in the future")
+	if n := CountRows(t, s, "blobs") + CountRows(t, s, "datasets") + CountRows(t, s, "audit_entries"); n != 0 {
 		t.Errorf("%d rows were stored", n)
 	}
 }
@@ -85,18 +63,18 @@ func TestCorrectedRolesAreUsed(t *testing.T) {
 	s, ctx := apptest.New(t), t.Context()
 	id := s.UploadCSV(t, apptest.CustomersCSV(60)).ID
 	_, err := s.Customers.CorrectRoles(ctx, id, []feature.Choice{{Column: "email", Role: feature.Number}})
-	wantRefusal(t, err, problem.Invalid, "cannot take the role")
+	WantRefusal(t, err, problem.Invalid, "cannot take the role")
 	_, err = s.Customers.CorrectRoles(ctx, id, []feature.Choice{{Column: "age", Role: feature.Number}})
-	wantRefusal(t, err, problem.Invalid, "no column")
+	WantRefusal(t, err, problem.Invalid, "no column")
 
 	dataset, err := s.Customers.CorrectRoles(ctx, id, []feature.Choice{{Column: "EMAIL", Role: feature.ID}, {Column: "Visits", Role: feature.Ignored}})
-	noError(t, err)
+	NoError(t, err)
 	if got, want := roles(dataset), "id email, ignored customer_id, number spend, ignored visits"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	segmentation := s.Segment(t, id, cluster.Config{K: 2, NoChecks: true})
 	members, err := s.Segments.Members(ctx, segmentation.ID)
-	noError(t, err)
+	NoError(t, err)
 	if features := segmentation.Result.Features; len(features) != 1 || members.IDs.At(0) != "person0@example.com" {
 		t.Errorf("fitted on %+v, with ids such as %s", features, members.IDs.At(0))
 	}
@@ -104,7 +82,7 @@ func TestCorrectedRolesAreUsed(t *testing.T) {
 		t.Errorf("a request's own features were overruled: %+v", both.Result.Features)
 	}
 	_, err = s.Customers.CorrectRoles(ctx, id, []feature.Choice{{Column: "customer_id", Role: feature.ID}})
-	wantRefusal(t, err, problem.Conflict, "upload the file again")
+	WantRefusal(t, err, problem.Conflict, "upload the file again")
 }
 
 func TestAnotherIDColumnReplacesCachedIDs(t *testing.T) {
@@ -113,14 +91,14 @@ func TestAnotherIDColumnReplacesCachedIDs(t *testing.T) {
 	id := s.UploadCSV(t, apptest.CustomersCSV(60)).ID
 	for _, test := range []struct{ column, first string }{{"customer_id", "c0"}, {"email", "person0@example.com"}} {
 		_, err := s.Customers.CorrectRoles(ctx, id, []feature.Choice{{Column: test.column, Role: feature.ID}})
-		noError(t, err)
+		NoError(t, err)
 		segmentation := s.Segment(t, id, cluster.Config{K: 2, NoChecks: true})
 		members, err := s.Segments.Members(ctx, segmentation.ID)
-		noError(t, err)
+		NoError(t, err)
 		if members.IDs.At(0) != test.first {
 			t.Errorf("the first id is %s, want %s", members.IDs.At(0), test.first)
 		}
-		noError(t, s.Segments.Delete(ctx, segmentation.ID))
+		NoError(t, s.Segments.Delete(ctx, segmentation.ID))
 	}
 }
 
@@ -128,10 +106,10 @@ func TestDeletingADatasetLeavesNothing(t *testing.T) {
 	t.Parallel()
 	s := apptest.New(t)
 	frozen := s.FrozenSegments(t, 60)
-	wantRefusal(t, s.Segments.Delete(t.Context(), frozen.ID), problem.Conflict, "only with its dataset")
-	noError(t, s.Customers.Delete(t.Context(), frozen.DatasetID))
-	wantRefusal(t, s.Customers.Delete(t.Context(), frozen.DatasetID), problem.NotFound, "no dataset")
-	if n := countRows(t, s, "chunks") + countRows(t, s, "segmentations"); n != 0 {
+	WantRefusal(t, s.Segments.Delete(t.Context(), frozen.ID), problem.Conflict, "only with its dataset")
+	NoError(t, s.Customers.Delete(t.Context(), frozen.DatasetID))
+	WantRefusal(t, s.Customers.Delete(t.Context(), frozen.DatasetID), problem.NotFound, "no dataset")
+	if n := CountRows(t, s, "chunks") + CountRows(t, s, "segmentations"); n != 0 {
 		t.Errorf("%d rows are left", n)
 	}
 }
@@ -141,38 +119,21 @@ func TestAudienceOfACustomerTable(t *testing.T) {
 	s := apptest.New(t)
 	audience := apptest.CSV("ID,Email Address,Status\n901,Person1@example.com,subscribed\n902,person2@example.com,unsubscribed\n903,other@example.com,subscribed\n")
 	dataset, err := s.Customers.Upload(t.Context(), customers.DatasetUpload{File: apptest.CSV(apptest.CustomersCSV(5)), Audience: &audience})
-	noError(t, err)
+	NoError(t, err)
 	if dataset.Customers != 1 || dataset.Preview[0][0] != "c1" || len(dataset.Reports) != 2 || dataset.Reports[0].Used != 1 {
 		t.Errorf("got %+v", dataset)
 	}
 }
 
-var ordersEnd = time.Date(2025, 7, 1, 0, 0, 0, 0, time.UTC)
-
-// ordersCSV returns a year in which each of n customers orders in a fortnight with a chance of 0.2, whatever they did before.
-func ordersCSV(n int) string {
-	random := rand.New(rand.NewPCG(3, 4))
-	text := []string{"order_id,customer_id,order_date,total"}
-	for customer := range n {
-		for fortnight := range 26 {
-			if random.Float64() < 0.2 {
-				at := ordersEnd.AddDate(0, 0, -14*fortnight).Add(-time.Duration(1+random.IntN(14*24)) * time.Hour)
-				text = append(text, fmt.Sprintf("o%d-%d,c%[1]d,%[3]s,%d", customer, fortnight, at.Format(time.RFC3339), 20+random.IntN(60)))
-			}
-		}
-	}
-	return strings.Join(text, "\n")
-}
-
 func TestBaselinesFromAnOrderLogAreNotCircular(t *testing.T) {
 	t.Parallel()
 	s, ctx := apptest.New(t), t.Context()
-	dataset, err := s.Customers.Upload(ctx, customers.DatasetUpload{File: apptest.CSV(ordersCSV(4000)), AsOf: ordersEnd})
-	noError(t, err)
+	dataset, err := s.Customers.Upload(ctx, customers.DatasetUpload{File: apptest.CSV(OrdersCSV(4000)), AsOf: OrdersEnd})
+	NoError(t, err)
 	// The lapsed segment had, by definition, no order in the last fortnight.
 	segmentation := s.Segment(t, dataset.ID, cluster.Config{K: 2, Features: []string{"recency_days"}, NoChecks: true})
 	figures, err := s.Segments.LastWindow(ctx, segmentation.ID, &design.Plan{Window: design.Span{Days: 14}})
-	noError(t, err)
+	NoError(t, err)
 	baselines := figures.Baselines
 	if math.Abs(baselines["s1"]-0.2) > 0.04 || math.Abs(baselines["s2"]-0.2) > 0.04 {
 		t.Errorf("got %v, want about 0.2 in both", baselines)
@@ -181,8 +142,8 @@ func TestBaselinesFromAnOrderLogAreNotCircular(t *testing.T) {
 	if err != nil || len(figures.Baselines) > 0 {
 		t.Errorf("a window longer than the log gave %v, %v", figures, err)
 	}
-	_, err = s.Segments.Freeze(ctx, segmentation.ID, ordersEnd.AddDate(0, -1, 0))
-	wantRefusal(t, err, problem.Invalid, "upload the log again")
+	_, err = s.Segments.Freeze(ctx, segmentation.ID, OrdersEnd.AddDate(0, -1, 0))
+	WantRefusal(t, err, problem.Invalid, "upload the log again")
 }
 
 func TestSubscribersWhoNeverOrderedFormASegment(t *testing.T) {
@@ -193,10 +154,10 @@ func TestSubscribersWhoNeverOrderedFormASegment(t *testing.T) {
 	for i := 100; i < 400; i++ {
 		fmt.Fprintf(&subscribers, "c%d\n", i)
 	}
-	dataset, err := s.Customers.Upload(ctx, customers.DatasetUpload{File: apptest.CSV(ordersCSV(300)), Audience: new(apptest.CSV(subscribers.String())), AsOf: ordersEnd})
-	noError(t, err)
+	dataset, err := s.Customers.Upload(ctx, customers.DatasetUpload{File: apptest.CSV(OrdersCSV(300)), Audience: new(apptest.CSV(subscribers.String())), AsOf: OrdersEnd})
+	NoError(t, err)
 	members, err := s.Segments.Members(ctx, s.Segment(t, dataset.ID, cluster.Config{K: 2, NoChecks: true}).ID)
-	noError(t, err)
+	NoError(t, err)
 	never := members.Labels[299]
 	if len(members.Labels) != 300 || len(members.Names) != 3 || members.Labels[200] != never || members.Labels[0] == never {
 		t.Errorf("%d customers in %v", len(members.Labels), members.Names)
