@@ -47,7 +47,7 @@ func TestCovariatesCapsAndOtherMetricsMatchEstimatr(t *testing.T) {
 			compare := func(c *analysis.Comparison, variant int, want figures) {
 				got := c.Variants[variant].Difference
 				for _, other := range c.Variants[variant].Beside {
-					if strings.HasPrefix(name, "beside") && strings.HasSuffix(name, other.Metric) {
+					if strings.HasPrefix(name, "beside") && strings.HasSuffix(name, string(other.Metric)) {
 						got = other.Difference
 					}
 				}
@@ -83,7 +83,7 @@ func TestOtherMetricsAreThoseThatTheDataAllows(t *testing.T) {
 	} {
 		var got []string
 		for _, other := range r.Pooled.Beside {
-			got = append(got, other.Metric)
+			got = append(got, string(other.Metric))
 		}
 		if !slices.Equal(got, strings.Fields(want)) {
 			t.Errorf("got %v, want %s", got, want)

@@ -1,48 +1,26 @@
 package analysis
 
-import "seglift/design"
+import (
+	"seglift/analysis/estimate"
+	"seglift/design"
+)
 
-// Beside is the difference, for each customer, in a metric other than the plan's. It is never adjusted.
+// Beside is the difference, for each customer, in a metric that only informs. It is never adjusted.
 type Beside struct {
-	// Metric is conversion, orders or revenue. Every comparison has its profit already.
-	Metric string `json:"metric"`
+	Metric design.Metric `json:"metric"`
 	// Decides is always false: no verdict rests on these figures.
 	Decides bool `json:"decides"`
 	Difference
 }
 
-// besideMetrics are in the order in which a readout lists them.
-var besideMetrics = []struct {
-	name string
-	kind measureKind
-}{{"conversion", converted}, {"orders", orderCount}, {"revenue", revenue}}
-
-// knows reports whether the data gives one of those measures.
-func (s *Summary) knows(kind measureKind) bool {
-	switch kind {
-	case orderCount:
-		return s.hasOrders
-	case revenue:
-		return s.hasRevenue && (s.log == nil || s.log.Foreign == 0)
-	default:
-		return true
-	}
-}
-
-// beside makes an assessment's comparison on each other metric that the data allows.
+// beside makes an assessment's comparison on each metric that informs, where the data allows.
 func (r *reading) beside(a *assessment) (others []Beside) {
-	if !r.protocol.Method.ReportsOtherMetrics() {
-		return nil
-	}
-	// Orders and spend are too skewed for an interval from fewer.
-	enoughBuyers := r.fewest(a, buyers) >= design.SmallCount
-	for _, metric := range besideMetrics {
-		m := measure{kind: metric.kind}
-		if m == metricOf(r.protocol) || !r.knows(m.kind) || !m.isRate() && !enoughBuyers {
-			continue
+	enoughBuyers := a.buyers() >= design.SmallCount // with fewer, all but rates are too skewed for an interval
+	for _, metric := range r.protocol.Metrics {
+		m := estimate.MeasureOf(metric)
+		if metric.Role == design.Informs && r.Knows(m) && (m.IsRate() || enoughBuyers) {
+			others = append(others, Beside{Metric: metric.Name, Difference: a.difference(a.at.Compare(m, a.scope, a.compared))})
 		}
-		e := r.estimate(a.at, a.scope, m, a.compared)
-		others = append(others, Beside{Metric: metric.name, Difference: e.difference(a.level, a.bound)})
 	}
 	return others
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"seglift/analysis/estimate"
 	"seglift/analysis/reason"
 	"seglift/design"
 	"seglift/design/bet"
@@ -24,7 +25,7 @@ type Bet struct {
 func (r *reading) placeBets(out *Readout, overall []Result) {
 	profits := make([]map[int]bet.Effect, len(r.protocol.Segments)) // by arm
 	for segment, s := range out.Segments {
-		if s.Verdict != design.Invalid && r.lastSample(segment).total.Converted > 0 {
+		if s.Verdict != design.Invalid && r.lastSample(segment).Total.Converted > 0 {
 			profits[segment] = map[int]bet.Effect{}
 		}
 	}
@@ -93,28 +94,28 @@ func (r *reading) expectProfits(arm int, profits []map[int]bet.Effect) {
 // observe gives both arms one variance for each customer. Otherwise a small arm would look surest just when it happened
 // to have few buyers, and pooling, which weighs by precision, would be drawn toward such segments.
 func (r *reading) observe(segment, arm int) observation {
-	at, compared, m := r.lastSample(segment), arms{arm, r.protocol.Control}, metricOf(r.protocol)
-	m.adjusted = r.protocol.Adjusts() && r.protocol.Segments[segment].Arms[arm].Role == design.Variant
-	p := at.pair(m, segment, compared)
-	if p.empty {
+	at, compared, m := r.lastSample(segment), estimate.Arms{arm, r.protocol.Control}, r.deciding
+	m.Adjusted = r.protocol.Adjusts() && r.protocol.Segments[segment].Arms[arm].Role == design.Variant
+	p := at.Pair(m, segment, compared)
+	if p.Empty {
 		return observation{}
 	}
-	n1, n0 := float64(at.cells[segment][arm].Assigned), float64(at.cells[segment][r.protocol.Control].Assigned)
-	each := (p.sides[0].Variance*n1*n1 + p.sides[1].Variance*n0*n0) / (n1 + n0)
-	treated, control := p.sides[0].raw.Value+metrics[r.protocol.Metric].netOf(at.economics[segment][arm]), p.sides[1].raw.Value
+	n1, n0 := float64(at.Cells[segment][arm].Assigned), float64(at.Cells[segment][r.protocol.Control].Assigned)
+	each := (p.Sides[0].Variance*n1*n1 + p.Sides[1].Variance*n0*n0) / (n1 + n0)
+	treated, control := p.Sides[0].Raw.Value+r.deciding.Deducted(at.Economics[segment][arm]), p.Sides[1].Raw.Value
 	return observation{segment, bet.Effect{Mean: treated - control, Own: each / n1, Shared: each / n0}, control, (treated + control) / 2}
 }
 
 // price turns an arm's effect into its profit. An offer is also paid to those who would have bought anyway,
 // who are known only from the control, and so the control's error counts for more.
 func (r *reading) price(o observation, arm int, effect bet.Effect) bet.Effect {
-	arithmetic, economics := metrics[r.protocol.Metric], r.lastSample(o.segment).economics[o.segment]
-	scale, offset := arithmetic.worth(economics[arm])
-	controlScale, _ := arithmetic.worth(economics[r.protocol.Control])
+	economics := r.lastSample(o.segment).Economics[o.segment]
+	scale, offset := r.deciding.Worth(economics[arm])
+	controlScale, _ := r.deciding.Worth(economics[r.protocol.Control])
 	offer := controlScale - scale
 	shared := scale*math.Sqrt(effect.Shared) + offer*math.Sqrt(o.effect.Shared)
 	return bet.Effect{
-		Mean: scale*(effect.Mean-arithmetic.netOf(economics[arm])) - offer*o.control + offset,
+		Mean: scale*(effect.Mean-r.deciding.Deducted(economics[arm])) - offer*o.control + offset,
 		Own:  scale * scale * effect.Own, Shared: shared * shared,
 	}
 }

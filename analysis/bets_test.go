@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"seglift/analysis"
+	"seglift/analysis/estimate"
 	"seglift/design"
 )
 
@@ -120,7 +121,7 @@ func TestAnEarlierTestSharpensTheBetAndNotTheVerdict(t *testing.T) {
 		t.Fatal(err)
 	}
 	summary := summaryOf(p, split{268, 9000, 180, 9000})
-	*summary.Cell(0, 0, holdoutArm) = analysis.Cell{Assigned: 2000, Converted: 30}
+	*summary.Cell(0, 0, holdoutArm) = estimate.Cell{Assigned: 2000, Converted: 30}
 	together := must(analysis.NewReadout(p.Protocol(), summary, conditions))
 	before, after := alone.Segments[0], together.Segments[0]
 	near(t, "expected profit", &after.Bets[0].Profit, 40*90.0/9000-0.3, 1e-4)
@@ -165,7 +166,7 @@ func BenchmarkReadoutOf100SegmentsAnd8Variants(b *testing.B) {
 			p.Arms.Set(p.Variants[i].Name, 1)
 		}
 	}).Protocol()
-	summary, random := analysis.NewSummary(p), rand.New(rand.NewPCG(1, 2))
+	summary, random := estimate.NewSummary(p), rand.New(rand.NewPCG(1, 2))
 	for segment := range p.Segments {
 		for _, arm := range p.ArmsInUse() {
 			cell := summary.Cell(segment, 0, arm)

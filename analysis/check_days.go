@@ -15,7 +15,7 @@ func (r *reading) judgeDays() Check {
 	switch {
 	case r.ConfirmComplete:
 		return check.conclude(Pass, nil, reason.Of(reason.ConfirmedComplete))
-	case r.log == nil:
+	case r.Log == nil:
 		return check.conclude(NotChecked, nil, reason.Of(reason.NoTimes))
 	}
 	statuses := map[int]CheckStatus{}
@@ -32,7 +32,7 @@ func (r *reading) judgeDays() Check {
 }
 
 // knowsDays reports whether the log can be judged day by day. One that was stored without its days is judged by its latest event.
-func (r *reading) knowsDays() bool { return r.protocol.Method.ReadsLogClosely() && r.log.Days != nil }
+func (r *reading) knowsDays() bool { return r.protocol.Method.ReadsLogClosely() && r.Log.Days != nil }
 
 func (r *reading) judgeLook(look int) (CheckStatus, reason.Reason) {
 	window := r.protocol.LastWindowOf(look)
@@ -40,23 +40,23 @@ func (r *reading) judgeLook(look int) (CheckStatus, reason.Reason) {
 		return reason.With(code, reason.Figures{From: last, To: &window.End})
 	}
 	if !r.knowsDays() {
-		if coverage.StopsEarly(r.log, window) {
-			return Fail, endsAt(reason.EventsStopEarly, r.log.Latest)
+		if coverage.StopsEarly(r.Log, window) {
+			return Fail, endsAt(reason.EventsStopEarly, r.Log.Latest)
 		}
 		return Pass, reason.Of(reason.EventsReachEnd)
 	}
 
-	found := coverage.Judge(r.protocol, look, r.log, r.plannedConversions(look))
+	found := coverage.Judge(r.protocol, look, r.Log, r.plannedConversions(look))
 	run := reason.Figures{From: &found.First, To: &found.Last, Count: found.Buyers, Value: found.Expected}
 	switch found.Kind {
 	case coverage.Gap:
 		return Fail, reason.With(reason.DaysMissing, run)
 	case coverage.Silence:
-		return Fail, endsAt(reason.ConversionsStopEarly, r.log.LastConversion)
+		return Fail, endsAt(reason.ConversionsStopEarly, r.Log.LastConversion)
 	case coverage.Dip:
 		return Warn, reason.With(reason.DaysQuiet, run)
 	case coverage.Unproven:
-		return Warn, endsAt(reason.EndUnproven, r.log.Latest)
+		return Warn, endsAt(reason.EndUnproven, r.Log.Latest)
 	}
 	var closed []string
 	for _, weekday := range found.Closed {
@@ -68,7 +68,7 @@ func (r *reading) judgeLook(look int) (CheckStatus, reason.Reason) {
 // plannedConversions is how many the plan's baselines expect in one wave's window.
 func (r *reading) plannedConversions(look int) (conversions float64) {
 	for segment, planned := range r.protocol.Segments {
-		for _, cell := range r.samples[look].cells[segment] {
+		for _, cell := range r.samples[look].Cells[segment] {
 			conversions += planned.Baseline * float64(cell.Assigned)
 		}
 	}
@@ -81,7 +81,7 @@ func (r *reading) coversPart() bool {
 	const enough = 100
 	const week = 7 * 24 * time.Hour
 	look := slices.Max(r.lastLook)
-	if r.log == nil || r.log.FirstConversion == nil || r.ConfirmComplete || r.samples[look].total.Converted < enough {
+	if r.Log == nil || r.Log.FirstConversion == nil || r.ConfirmComplete || r.samples[look].Total.Converted < enough {
 		return false
 	}
 	if r.protocol.IsTriggered() { // its conversions build up and die down with its entrants
@@ -91,7 +91,7 @@ func (r *reading) coversPart() bool {
 	if r.knowsDays() && last.End.Sub(first.Start) >= week {
 		return false
 	}
-	startsLate := r.log.FirstConversion.After(first.Start.Add(first.End.Sub(first.Start) / 10))
-	stopsEarly := r.log.LastConversion.Before(coverage.LastTenth(last)) && !coverage.StopsEarly(r.log, last)
+	startsLate := r.Log.FirstConversion.After(first.Start.Add(first.End.Sub(first.Start) / 10))
+	stopsEarly := r.Log.LastConversion.Before(coverage.LastTenth(last)) && !coverage.StopsEarly(r.Log, last)
 	return startsLate || stopsEarly
 }

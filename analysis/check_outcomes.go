@@ -5,8 +5,8 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"seglift/analysis/estimate"
 	"seglift/analysis/reason"
-	"seglift/design"
 )
 
 // outcomes looks for missing orders, which look exactly like a campaign that does not pay.
@@ -18,12 +18,12 @@ func (r *reading) outcomes() Check {
 	days := r.judgeDays()
 	low := r.namesWhere(func(segment int) bool {
 		control := r.standing(segment)[r.protocol.Control]
-		return control.Assigned > 0 && share(control.Converted, control.Assigned) < r.protocol.Segments[segment].Baseline/2
+		return control.Assigned > 0 && estimate.Share(control.Converted, control.Assigned) < r.protocol.Segments[segment].Baseline/2
 	})
-	converted := r.samples[slices.Max(r.lastLook)].total.Converted
+	converted := r.samples[slices.Max(r.lastLook)].Total.Converted
 	lost, belowBaseline := r.lost(converted), reason.With(reason.BelowBaseline, reason.Figures{Segments: low})
 	switch {
-	case r.lacksRates() && r.protocol.Metric.InMoney(): // nobody's word can stand in for a rate
+	case r.LacksRates() && r.protocol.Metric().InMoney(): // nobody's word can stand in for a rate
 		return check.conclude(Fail, r.allNames(), r.foreignAmounts(reason.AmountsUnconverted))
 	case days.Status == Fail && lost != nil && r.protocol.Method.ReadsLogClosely(): // orders that match nobody leave days empty too
 		return check.conclude(Fail, r.allNames(), slices.Concat(lost, days.Reasons)...)
@@ -42,19 +42,17 @@ func (r *reading) outcomes() Check {
 	}
 }
 
-func (r *reading) lacksRates() bool { return r.log != nil && r.log.Foreign > 0 }
-
 func (r *reading) foreignAmounts(code string) reason.Reason {
-	return reason.With(code, reason.Figures{Count: r.log.Foreign, Names: r.log.Currencies})
+	return reason.With(code, reason.Figures{Count: r.Log.Foreign, Names: r.Log.Currencies})
 }
 
 // logGaps warns of what the log lacks where that does not fail the outcomes check.
 func (r *reading) logGaps() (warnings []reason.Reason) {
-	if r.lacksRates() && r.protocol.Metric != design.Profit {
+	if r.LacksRates() && !r.protocol.Metric().InMoney() {
 		warnings = append(warnings, r.foreignAmounts(reason.AmountsLeftOut))
 	}
 	if r.coversPart() {
-		figures := reason.Figures{From: r.log.FirstConversion, To: r.log.LastConversion}
+		figures := reason.Figures{From: r.Log.FirstConversion, To: r.Log.LastConversion}
 		warnings = append(warnings, reason.With(reason.ConversionsCoverPart, figures))
 	}
 	return warnings
@@ -64,13 +62,13 @@ func (r *reading) logGaps() (warnings []reason.Reason) {
 func (r *reading) lost(converted int) []reason.Reason {
 	const few = 0.01
 	switch {
-	case r.log == nil || r.ConfirmComplete:
-	case share(r.log.NearlyMatched, r.log.Matched) > few:
-		return []reason.Reason{reason.With(reason.IDsMangled, reason.Figures{Count: r.log.NearlyMatched})}
+	case r.Log == nil || r.ConfirmComplete:
+	case estimate.Share(r.Log.NearlyMatched, r.Log.Matched) > few:
+		return []reason.Reason{reason.With(reason.IDsMangled, reason.Figures{Count: r.Log.NearlyMatched})}
 	case r.protocol.Method.ReadsLogClosely() && r.unmatched() != nil:
 		return r.unmatched()
-	case r.protocol.Metric.InMoney() && share(r.log.Unvalued, converted) > few:
-		return []reason.Reason{reason.With(reason.ValuesMissing, reason.Figures{Count: r.log.Unvalued})}
+	case r.protocol.Metric().InMoney() && estimate.Share(r.Log.Unvalued, converted) > few:
+		return []reason.Reason{reason.With(reason.ValuesMissing, reason.Figures{Count: r.Log.Unvalued})}
 	}
 	return nil
 }
@@ -78,17 +76,17 @@ func (r *reading) lost(converted int) []reason.Reason {
 // unmatched finds conversions that are the customers' own and did not find them. Strangers' orders are no fault.
 func (r *reading) unmatched() []reason.Reason {
 	const tolerated = 0.05
-	during, unknown := r.log.During, 0
+	during, unknown := r.Log.During, 0
 	var forms []string
-	for form, conversions := range r.log.UnknownForms {
+	for form, conversions := range r.Log.UnknownForms {
 		unknown, forms = unknown+conversions, append(forms, string(form))
 	}
 	slices.Sort(forms)
 	switch {
-	case share(unknown, during.Total()) > tolerated:
+	case estimate.Share(unknown, during.Total()) > tolerated:
 		return []reason.Reason{reason.With(reason.IDsOfAnotherForm, reason.Figures{Count: unknown, Of: during.Total(), Names: forms})}
-	case during.Rate() < farBelow*r.log.Before.Rate() && during.Total() > 0 && r.controlFellShort():
-		figures := reason.Figures{Count: during.Matched, Of: during.Total(), Value: r.log.Before.Rate()}
+	case during.Rate() < farBelow*r.Log.Before.Rate() && during.Total() > 0 && r.controlFellShort():
+		figures := reason.Figures{Count: during.Matched, Of: during.Total(), Value: r.Log.Before.Rate()}
 		return []reason.Reason{reason.With(reason.MatchRateFell, figures)}
 	}
 	return nil

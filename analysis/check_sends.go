@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"seglift/analysis/estimate"
 	"seglift/analysis/reason"
 	"seglift/design"
 )
@@ -27,7 +28,7 @@ func (r *reading) reach(segments ...int) (sent, assigned tally) {
 // delivery reads the send log. An exact split always has the right sizes, so only the log can reveal a broken send.
 func (r *reading) delivery() Check {
 	check := Check{Name: DeliveryCheck}
-	if !r.hasSends {
+	if !r.HasSends {
 		return check.conclude(NotChecked, nil, reason.Of(reason.NoSendLog))
 	}
 	found, uneven := r.locate(r.evenSend)
@@ -36,7 +37,7 @@ func (r *reading) delivery() Check {
 		return sent.sum() == 0 && assigned.sum() > 0
 	})
 	diluted := r.namesWhere(func(segment int) bool {
-		return r.diluted(r.lastSample(segment), scope(segment), r.protocol.Segments[segment].Deciding())
+		return r.diluted(r.lastSample(segment), estimate.Scope(segment), r.protocol.Segments[segment].Deciding())
 	})
 	mistimed := r.mistiming()
 
@@ -47,7 +48,7 @@ func (r *reading) delivery() Check {
 	case unsent != nil:
 		check = check.conclude(Fail, unsent, reason.With(reason.NothingSent, reason.Figures{Segments: unsent}))
 	case r.sentTooOften():
-		figures := reason.Figures{Count: r.log.SentTooOften, Of: r.protocol.Sends, Value: float64(r.log.MostSends)}
+		figures := reason.Figures{Count: r.Log.SentTooOften, Of: r.protocol.Sends, Value: float64(r.Log.MostSends)}
 		check = check.conclude(Fail, r.allNames(), reason.With(reason.SentTooOften, figures))
 	case diluted != nil:
 		check = check.conclude(Warn, diluted, reason.With(reason.ReachDiluted, reason.Figures{Segments: diluted}))
@@ -64,31 +65,31 @@ func (r *reading) delivery() Check {
 
 // sentTooOften reports whether the lift came from more sends than it is charged for. A few resends are not that.
 func (r *reading) sentTooOften() bool {
-	return r.log != nil && share(r.log.SentTooOften, r.everyone().total.Sent) > 1-leastSent
+	return r.Log != nil && estimate.Share(r.Log.SentTooOften, r.everyone().Total.Sent) > 1-leastSent
 }
 
 // namesOnlyOtherCampaigns reports whether the send log may be another test's: it names campaigns, and none of the plan's.
 func (r *reading) namesOnlyOtherCampaigns() bool {
-	total := r.everyone().total
+	total := r.everyone().Total
 	sentRight := total.Named - total.Contaminated
-	return r.protocol.Method.ReadsLogClosely() && r.log != nil && r.log.UnknownCampaigns != nil && sentRight == 0
+	return r.protocol.Method.ReadsLogClosely() && r.Log != nil && r.Log.UnknownCampaigns != nil && sentRight == 0
 }
 
 func (r *reading) otherCampaigns() reason.Reason {
-	return reason.With(reason.CampaignsUnknown, reason.Figures{Names: r.log.UnknownCampaigns})
+	return reason.With(reason.CampaignsUnknown, reason.Figures{Names: r.Log.UnknownCampaigns})
 }
 
 // leastSent is the share of customers sent their campaign below which a lift counts as diluted.
 const leastSent = 0.95
 
-func (r *reading) diluted(at *sample, sc scope, among []int) bool {
-	var total Cell
+func (r *reading) diluted(at *estimate.Sample, scope estimate.Scope, among []int) bool {
+	var total estimate.Cell
 	for _, arm := range among {
 		if !r.silent(arm) {
-			total.merge(r.cell(at, sc, arm))
+			total.Merge(at.Cell(scope, arm))
 		}
 	}
-	return r.hasSends && total.Assigned > 0 && share(total.Sent, total.Assigned) < leastSent
+	return r.HasSends && total.Assigned > 0 && estimate.Share(total.Sent, total.Assigned) < leastSent
 }
 
 // evenSend tests the numbers sent by chi-square, and then the shares sent pair by pair, which sees smaller gaps.
@@ -106,10 +107,9 @@ func (r *reading) evenSend(segments []int, level float64) finding {
 	level /= float64(r.variants * r.variants) // the number of pairs grows with the square of the variants'
 	for i, first := range contacted {
 		for _, second := range contacted[i+1:] {
-			e := gap(measure{kind: sentAnything}, segments, arms{first, second}, r.lastSample)
-			if !found.alarm && math.Abs(e.treated-e.control) > tolerated+1e-12 && e.p() < level {
-				z := e.centre / e.se
-				found = finding{alarm: true, p: new(e.p()), statistic: new(z * z)}
+			e := estimate.Gap(estimate.Sent, segments, estimate.Arms{first, second}, r.lastSample)
+			if !found.alarm && math.Abs(e.Lift()) > tolerated+1e-12 && e.P() < level {
+				found = finding{alarm: true, p: new(e.P()), statistic: new(e.Z() * e.Z())}
 			}
 		}
 	}
@@ -126,11 +126,11 @@ func (r *reading) evenSend(segments []int, level float64) finding {
 // mistiming finds how the log's times disagree with the plan, if they do.
 func (r *reading) mistiming() []reason.Reason {
 	switch {
-	case r.log == nil || r.log.FirstSent == nil:
-	case r.log.SentEarly > 0:
-		return []reason.Reason{reason.With(reason.SentEarly, reason.Figures{Count: r.log.SentEarly, From: r.log.FirstSent})}
-	case share(r.log.SentLate, r.everyone().total.Sent) > 1-leastSent:
-		return []reason.Reason{reason.With(reason.SentLate, reason.Figures{Count: r.log.SentLate, From: r.log.FirstSent})}
+	case r.Log == nil || r.Log.FirstSent == nil:
+	case r.Log.SentEarly > 0:
+		return []reason.Reason{reason.With(reason.SentEarly, reason.Figures{Count: r.Log.SentEarly, From: r.Log.FirstSent})}
+	case estimate.Share(r.Log.SentLate, r.everyone().Total.Sent) > 1-leastSent:
+		return []reason.Reason{reason.With(reason.SentLate, reason.Figures{Count: r.Log.SentLate, From: r.Log.FirstSent})}
 	}
 	return nil
 }
@@ -139,18 +139,18 @@ func (r *reading) mistiming() []reason.Reason {
 func (r *reading) contamination() Check {
 	const tolerated = 0.01
 	check := Check{Name: ContaminationCheck}
-	if !r.hasSends && (r.log == nil || !r.log.OnlyStrays) {
+	if !r.HasSends && (r.Log == nil || !r.Log.OnlyStrays) {
 		return check.conclude(NotChecked, nil, reason.Of(reason.NoSendLog))
 	}
-	var total Cell
+	var total estimate.Cell
 	var worst reason.ArmFigure
 	var worstSegment string
 	var some, many []string
 	for segment, planned := range r.protocol.Segments {
 		highest := 0.0
 		for arm, cell := range r.standing(segment) {
-			total.merge(&cell)
-			rate := share(cell.Contaminated, cell.Assigned)
+			total.Merge(&cell)
+			rate := estimate.Share(cell.Contaminated, cell.Assigned)
 			highest = max(highest, rate)
 			if rate > worst.Found {
 				worst, worstSegment = reason.ArmFigure{Arm: r.protocol.Actions[arm], Found: rate}, planned.Name

@@ -3,8 +3,8 @@ package analysis
 import (
 	"math"
 
+	"seglift/analysis/estimate"
 	"seglift/analysis/reason"
-	"seglift/design"
 )
 
 // sampleRatio tests the sizes of the arms against the plan's shares.
@@ -47,7 +47,7 @@ func (r *reading) sampleRatio() Check {
 
 // judgeEntries concludes the sample-ratio check of a triggered test, in which a segment may well have no entrants.
 func (r *reading) judgeEntries(check Check, found finding, touched, absent []string) Check {
-	nobody := r.everyone().total.Assigned == 0
+	nobody := r.everyone().Total.Assigned == 0
 	switch {
 	case found.alarm:
 		return check.conclude(Fail, touched, reason.With(reason.EntriesUneven, found.reason.Figures))
@@ -65,8 +65,9 @@ func (r *reading) judgeEntries(check Check, found finding, touched, absent []str
 // drawn counts the units that a segment's arms drew: households if there are any, or else customers.
 func (r *reading) drawn(segment int) (units tally) {
 	everyone := r.everyone()
-	for arm, cell := range everyone.cells[segment] {
-		if units[arm] = float64(cell.Assigned); everyone.total.Households > 0 {
+	for arm, cell := range everyone.Cells[segment] {
+		units[arm] = float64(cell.Assigned)
+		if everyone.Total.Households > 0 {
 			units[arm] = float64(cell.Households)
 		}
 	}
@@ -92,12 +93,12 @@ func (r *reading) planned(segment int, drawn tally) tally {
 // balance compares what the arms did before the send.
 func (r *reading) balance() Check {
 	check := Check{Name: BalanceCheck}
-	var measures []measure
-	if r.everyone().total.PreConverted > 0 {
-		measures = append(measures, measure{kind: preConverted})
+	var measures []estimate.Measure
+	if r.everyone().Total.PreConverted > 0 {
+		measures = append(measures, estimate.PreConverted)
 	}
-	if r.everyone().total.PreSpenders > 0 {
-		measures = append(measures, measure{kind: preSpend})
+	if r.everyone().Total.PreSpenders > 0 {
+		measures = append(measures, estimate.PreSpend)
 	}
 	switch {
 	case r.protocol.IsRollout():
@@ -119,7 +120,7 @@ func (r *reading) balance() Check {
 }
 
 // leastBalanced compares every arm with the control, and returns the comparison with the smallest p.
-func (r *reading) leastBalanced(measures []measure, segments []int, level float64) (worst finding) {
+func (r *reading) leastBalanced(measures []estimate.Measure, segments []int, level float64) (worst finding) {
 	everyone, control := r.everyone(), r.protocol.Control
 	level /= float64(r.variants)
 	for _, m := range measures {
@@ -127,15 +128,15 @@ func (r *reading) leastBalanced(measures []measure, segments []int, level float6
 			if arm == control {
 				continue
 			}
-			e := gap(m, segments, arms{arm, control}, func(int) *sample { return everyone })
-			if e.empty || worst.p != nil && e.p() >= *worst.p {
+			e := estimate.Gap(m, segments, estimate.Arms{arm, control}, func(int) *estimate.Sample { return everyone })
+			if e.Empty || worst.p != nil && e.P() >= *worst.p {
 				continue
 			}
 			standardized := 0.0
-			if spread := math.Sqrt((everyone.variance(m, segments, arm) + everyone.variance(m, segments, control)) / 2); spread > 0 {
-				standardized = (e.treated - e.control) / spread
+			if spread := math.Sqrt((everyone.Variance(m, segments, arm) + everyone.Variance(m, segments, control)) / 2); spread > 0 {
+				standardized = e.Lift() / spread
 			}
-			worst = finding{alarm: e.p() < level, p: new(e.p()), statistic: &standardized}
+			worst = finding{alarm: e.P() < level, p: new(e.P()), statistic: &standardized}
 			if worst.alarm {
 				worst.reason = r.imbalance(m, arm, e, standardized)
 			}
@@ -144,42 +145,12 @@ func (r *reading) leastBalanced(measures []measure, segments []int, level float6
 	return worst
 }
 
-func (r *reading) imbalance(m measure, arm int, e estimate, standardized float64) reason.Reason {
+func (r *reading) imbalance(m estimate.Measure, arm int, e estimate.Estimate, standardized float64) reason.Reason {
 	code := reason.ConversionImbalanced
-	if m.kind == preSpend {
+	if m == estimate.PreSpend {
 		code = reason.SpendImbalanced
 	}
-	names := both(r.protocol.Actions, arms{arm, r.protocol.Control})
-	compared := []reason.ArmFigure{{Arm: names[0], Found: e.treated}, {Arm: names[1], Found: e.control}}
+	names := r.protocol.Actions
+	compared := []reason.ArmFigure{{Arm: names[arm], Found: e.Treated}, {Arm: names[r.protocol.Control], Found: e.Control}}
 	return reason.With(code, reason.Figures{Arms: compared, Value: standardized})
-}
-
-// variance is that of a measure among one arm's customers in some segments.
-func (s *sample) variance(m measure, segments []int, arm int) float64 {
-	var total Cell
-	for _, segment := range segments {
-		total.merge(&s.cells[segment][arm])
-	}
-	return m.over(&total, design.Economics{}).variance(total.Assigned)
-}
-
-// gap compares two arms for a health check, weighting segments by the customers that they have in those arms.
-// at gives the sample in which each segment is taken.
-func gap(m measure, segments []int, compared arms, at func(segment int) *sample) estimate {
-	first := at(segments[0])
-	if len(segments) == 1 {
-		return first.single(first.pair(m, segments[0], compared))
-	}
-	pairs, sizes := make([]pair, len(first.cells)), make([]int, len(first.cells))
-	empty := true
-	for _, segment := range segments {
-		if pairs[segment] = at(segment).pair(m, segment, compared); !pairs[segment].empty {
-			cells := at(segment).cells[segment]
-			sizes[segment], empty = cells[compared[0]].Assigned+cells[compared[1]].Assigned, false
-		}
-	}
-	if empty {
-		return estimate{empty: true}
-	}
-	return first.pool(pairs, sharesOf(sizes), compared, first.fits[m])
 }

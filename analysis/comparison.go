@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"seglift/analysis/estimate"
 	"seglift/analysis/reason"
 	"seglift/design"
 )
@@ -16,7 +17,7 @@ func (r *reading) results(c course, checkFailed bool) []Result {
 	for i, a := range c.last() {
 		results[i] = Result{Name: r.protocol.Actions[a.compared[0]], Comparison: *r.comparison(c.of(i), checkFailed)}
 		sent, planned := len(c), r.protocol.Waves.Count
-		if a.scope != pooled && c.stops() && sent < planned && !checkFailed {
+		if a.scope != estimate.Pooled && c.stops() && sent < planned && !checkFailed {
 			results[i].Notes = append(results[i].Notes, reason.With(reason.StoppedEarly, reason.Figures{Count: sent, Of: planned}))
 		}
 		results[i].Others = r.informing(a, func(other design.Contrast) bool { return other.Arm == a.compared[0] })
@@ -46,19 +47,19 @@ func (r *reading) comparison(course []*assessment, checkFailed bool) *Comparison
 	a := course[len(course)-1]
 	c := &Comparison{
 		Verdict:    verdictAt(a),
-		Difference: a.lift.difference(a.level, a.bound),
+		Difference: a.difference(a.lift),
 		Guardrails: append([]Guardrail{}, a.guardrails...),
 		Beside:     r.beside(a),
 	}
 	if c.P != nil && r.protocol.Waves.Count == 1 {
 		c.PAdjusted = new(min(*c.P*float64(r.verdicts(a.scope)), 1))
 	}
-	if a.lift.adjusted {
-		c.Unadjusted = new(r.estimate(a.at, a.scope, metricOf(r.protocol), a.compared).difference(a.level, a.bound))
+	if a.lift.Adjusted {
+		c.Unadjusted = new(a.difference(a.at.Compare(r.deciding, a.scope, a.compared)))
 	}
 	if r.protocol.Waves.Count > 1 {
 		for wave, look := range course {
-			c.Looks = append(c.Looks, Look{wave + 1, r.protocol.WindowOf(wave).End, verdictAt(look), look.lift.difference(look.level, look.bound)})
+			c.Looks = append(c.Looks, Look{wave + 1, r.protocol.WindowOf(wave).End, verdictAt(look), look.difference(look.lift)})
 		}
 	}
 	r.addMoney(c, a)
@@ -76,25 +77,27 @@ func (r *reading) addMoney(c *Comparison, a *assessment) {
 	margins := map[float64]bool{}
 	// Pooled, break-even is the one lift, common to all segments, at which their profits sum to zero.
 	var cost, gain float64
-	r.members(a.scope, a.compared, func(segment int, weight float64) {
+	conversion := estimate.MeasureOf(design.MetricProtocol{Name: design.Conversion})
+	conversion.Adjusted = a.lift.Adjusted
+	for segment, weight := range a.members() {
 		c.Customers += r.eligible[segment]
 		c.Weight += r.weights[segment]
-		e := a.at.economics[segment][a.compared[0]]
-		c.Margin = new(metrics[r.protocol.Metric].margin(e))
+		e := a.at.Economics[segment][a.compared[0]]
+		c.Margin = new(r.deciding.Margin(e))
 		margins[*c.Margin] = true
 
-		control := a.at.pair(measure{kind: converted, adjusted: a.lift.adjusted}, segment, a.compared).sides[1].raw.Value
+		control := a.at.Pair(conversion, segment, a.compared).Sides[1].Raw.Value
 		gain += weight * (e.Margin - e.OfferCost)
 		cost += weight * (e.Margin - e.OfferCost) * e.BreakEven(control)
-	})
+	}
 	if len(margins) > 1 {
 		c.Margin = nil
 	}
-	if !r.protocol.Metric.InMoney() && gain > 0 {
+	if !r.deciding.IsNet() && gain > 0 {
 		c.BreakEvenLift = cost / gain
 	}
-	if !a.profit.empty {
-		each, n := a.profit.interval(a.bound), float64(c.Customers)
+	if !a.profit.Empty {
+		each, n := intervalOf(a.profit, a.bound), float64(c.Customers)
 		c.Profit, c.TotalProfit = &each, &Interval{each.Estimate * n, each.Low * n, each.High * n}
 	}
 }
@@ -104,8 +107,8 @@ func (r *reading) informing(a *assessment, wanted func(design.Contrast) bool) []
 	contrasts := []Contrast{}
 	for _, c := range r.contrastsIn(a.scope) {
 		if !c.Decides && wanted(c) {
-			e := r.estimate(a.at, a.scope, metricOf(r.protocol), armsOf(c))
-			contrasts = append(contrasts, Contrast{r.protocol.Actions[c.Arm], r.protocol.Actions[c.Against], e.difference(a.level, a.bound)})
+			e := a.at.Compare(r.deciding, a.scope, estimate.Arms{c.Arm, c.Against})
+			contrasts = append(contrasts, Contrast{r.protocol.Actions[c.Arm], r.protocol.Actions[c.Against], a.difference(e)})
 		}
 	}
 	return contrasts
@@ -113,22 +116,22 @@ func (r *reading) informing(a *assessment, wanted func(design.Contrast) bool) []
 
 // perArmToSettle returns nil where no sample would help: the profit is zero, or what is missing is not customers.
 func (r *reading) perArmToSettle(a *assessment) *int {
-	profit := a.profit.treated - a.profit.control
-	if a.profit.empty || a.at.total.Converted == 0 || a.evidence.Diluted && profit < 0 {
+	profit := a.profit.Lift()
+	if a.profit.Empty || a.at.Total.Converted == 0 || a.evidence.Diluted && profit < 0 {
 		return nil
 	}
-	tested := float64(r.cell(a.at, a.scope, a.compared[0]).Assigned)
+	tested := float64(a.at.Cell(a.scope, a.compared[0]).Assigned)
 	const indistinguishable = 1e-6 // of a standard error: rounding noise, where the lift equals break-even
-	if math.Abs(profit) <= indistinguishable*a.profit.se {
+	if math.Abs(profit) <= indistinguishable*a.profit.SE {
 		return nil
 	}
-	size := r.protocol.SampleFor(profit, tested*a.profit.se*a.profit.se, a.level)
+	size := r.protocol.SampleFor(profit, tested*a.profit.SE*a.profit.SE, a.level)
 	if size == nil {
 		return nil
 	}
 	least := tested + 1
-	if r.protocol.Metric.InMoney() {
-		least = max(least, math.Ceil(tested*design.SmallCount/max(r.fewest(a, buyers), 1)))
+	if r.protocol.Metric().InMoney() {
+		least = max(least, math.Ceil(tested*design.SmallCount/max(a.buyers(), 1)))
 	}
 	return new(max(*size, int(least)))
 }
@@ -139,13 +142,13 @@ func (r *reading) perArmToSettle(a *assessment) *int {
 func (r *reading) overstated(a *assessment) bool {
 	const safeDistance = 3 // standard errors past the bound
 	expected, stated := 0.0, r.protocol.Method.AssumesALift()
-	r.members(a.scope, a.compared, func(segment int, weight float64) {
+	for segment, weight := range a.members() {
 		s := &r.protocol.Segments[segment]
-		lift, e := s.Arms[a.compared[0]].ExpectedLift, a.at.economics[segment][a.compared[0]]
+		lift, e := s.Arms[a.compared[0]].ExpectedLift, a.at.Economics[segment][a.compared[0]]
 		expected += weight * e.Profit(design.Mean{Value: s.Baseline + lift}, design.Mean{Value: s.Baseline}).Value
 		stated = stated || lift != 0
-	})
-	observed := a.profit.treated - a.profit.control
-	power := distuv.UnitNormal.CDF(expected/a.profit.se - a.bound)
-	return stated && power < r.protocol.Power && observed > expected && observed < (a.bound+safeDistance)*a.profit.se
+	}
+	observed := a.profit.Lift()
+	power := distuv.UnitNormal.CDF(expected/a.profit.SE - a.bound)
+	return stated && power < r.protocol.Power && observed > expected && observed < (a.bound+safeDistance)*a.profit.SE
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"seglift/analysis/estimate"
 	"seglift/analysis/reason"
 	"seglift/design"
 )
@@ -30,16 +31,16 @@ func (c course) of(variant int) []*assessment {
 }
 
 // course assesses a scope look by look, until one stops a segment or there are no more.
-func (r *reading) course(sc scope, looks int) (c course) {
+func (r *reading) course(scope estimate.Scope, looks int) (c course) {
 	for _, at := range r.samples[:looks] {
 		var variants []*assessment
-		for _, contrast := range r.contrastsIn(sc) {
+		for _, contrast := range r.contrastsIn(scope) {
 			if contrast.Decides {
-				variants = append(variants, r.assess(at, sc, armsOf(contrast)))
+				variants = append(variants, r.assess(at, scope, estimate.Arms{contrast.Arm, contrast.Against}))
 			}
 		}
 		c = append(c, variants)
-		if sc != pooled && c.stops() {
+		if scope != estimate.Pooled && c.stops() {
 			break
 		}
 	}
@@ -58,7 +59,7 @@ func (r *reading) decide(out *Readout) {
 	courses := make([]course, len(r.protocol.Segments))
 	for segment := range courses {
 		looks := min(r.protocol.LooksDone(r.Now), r.wavesAllowed(segment), max(r.wavesFilled(segment), 1))
-		courses[segment] = r.course(scope(segment), looks)
+		courses[segment] = r.course(estimate.Scope(segment), looks)
 		r.lastLook[segment] = len(courses[segment]) - 1
 	}
 	out.Checks = r.checks()
@@ -69,7 +70,7 @@ func (r *reading) decide(out *Readout) {
 		}
 	}
 
-	pooledCourse := r.course(pooled, slices.Min(r.lastLook)+1)
+	pooledCourse := r.course(estimate.Pooled, slices.Min(r.lastLook)+1)
 	overall := r.results(pooledCourse, len(spoiled) > 0)
 	out.Pooled = r.summarize(pooledCourse, overall)
 	out.Status, out.Decision = Final, &Decision{Winners: []string{}}
@@ -146,11 +147,11 @@ func (r *reading) priceSilence(segment int, s *Segment) {
 	if r.protocol.Segments[segment].Arms[holdout].Role != design.Reference {
 		return
 	}
-	a := r.weigh(r.lastSample(segment), scope(segment), arms{r.protocol.ArmNamed(s.Proven), holdout})
-	if a.profit.empty {
+	a := r.weigh(r.lastSample(segment), estimate.Scope(segment), estimate.Arms{r.protocol.ArmNamed(s.Proven), holdout})
+	if a.profit.Empty {
 		return
 	}
-	sending := a.profit.interval(a.bound)
+	sending := intervalOf(a.profit, a.bound)
 	s.Silence = &Interval{-sending.Estimate, -sending.High, -sending.Low}
 	if design.Decide(a.evidence) == design.KeepGeneric { // sending loses to the arm that it is set against
 		s.Notes = append(s.Notes, reason.With(reason.SilenceWins, reason.Figures{Names: []string{string(s.Proven)}}))

@@ -2,7 +2,7 @@
 // their intervals, and a verdict for each segment.
 //
 // Data flows one way. Package event reads logs, and package outcome reduces them to one
-// row for each customer. [Summarize] reduces those to a small [Summary], which a file of counts
-// or a simulation can also fill directly, and [NewReadout] executes the plan on it. Package datafile reads the files.
+// row for each customer. Package estimate sums those up and compares the arms, and [NewReadout]
+// checks the data and decides as the protocol says. Package datafile reads the files.
 // Nothing here reads the clock: the time of reading is one of the [Conditions].
 package analysis

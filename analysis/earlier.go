@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"seglift/analysis/estimate"
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/design"
@@ -79,10 +80,10 @@ func checkEarlier(p *design.Protocol, earlier *Readout) error {
 		return refuse("is measured here as a roll-out, whose periods share their customers; give the readout of the test")
 	case !earlier.WindowStart.Before(p.SendAt):
 		return refuse("was sent on %s, which is not before this test; give an earlier one", human.Time(earlier.WindowStart.In(p.Location())))
-	case plan.Metric != p.Metric || plan.Event != p.Event:
+	case plan.Metric != p.Metric() || plan.Event != p.Event:
 		return refuse("measured %s from %q events, and this test measures %s from %q events; leave it out",
-			plan.Metric, plan.Event, p.Metric, p.Event)
-	case p.Metric.InMoney() && plan.Currency != p.Currency:
+			plan.Metric, plan.Event, p.Metric(), p.Event)
+	case p.Metric().InMoney() && plan.Currency != p.Currency:
 		return refuse("counts in %s, and this test in %s; leave it out", plan.Currency, p.Currency)
 	case plan.Control() != p.Actions[p.Control]:
 		return refuse("compared with its %s arm, and this test compares with its %s arm; leave it out", plan.Control(), p.Actions[p.Control])
@@ -98,7 +99,7 @@ func effectsOf(p *design.Protocol, s Segment) (effects []EarlierEffect) {
 	}
 	add := func(action design.Action, d Difference, sign float64) {
 		if arm := p.ArmNamed(action); arm != design.NoArm && d.Lift != nil && d.SE != nil && *d.SE > 0 {
-			costs := metrics[p.Metric].netOf(p.Economics(segment, arm, s.Customers))
+			costs := estimate.MeasureOf(p.Metrics[0]).Deducted(p.Economics(segment, arm, s.Customers))
 			effects = append(effects, EarlierEffect{s.Name, action, *d.Lift*sign + costs, *d.SE})
 		}
 	}

@@ -13,6 +13,7 @@ import (
 
 	"seglift/analysis"
 	"seglift/analysis/datafile"
+	"seglift/analysis/estimate"
 	"seglift/analysis/event"
 	"seglift/analysis/outcome"
 	"seglift/analysis/reason"
@@ -65,15 +66,15 @@ func fileOf(tb testing.TB, text string) *tablefile.File {
 // split is one segment's conversions and customers, in the tailored arm and then the generic one.
 type split [4]int
 
-func summaryOf(p *design.Plan, segments ...split) *analysis.Summary {
-	s := analysis.NewSummary(p.Protocol())
+func summaryOf(p *design.Plan, segments ...split) *estimate.Summary {
+	s := estimate.NewSummary(p.Protocol())
 	for segment, counts := range segments {
 		fill(s, segment, 0, counts)
 	}
 	return s
 }
 
-func fill(s *analysis.Summary, segment, wave int, counts split) {
+func fill(s *estimate.Summary, segment, wave int, counts split) {
 	tailored, generic := s.Cell(segment, wave, tailoredArm), s.Cell(segment, wave, genericArm)
 	tailored.Converted, tailored.Assigned, generic.Converted, generic.Assigned = counts[0], counts[1], counts[2], counts[3]
 }

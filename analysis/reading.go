@@ -1,10 +1,13 @@
 package analysis
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 
+	"seglift/analysis/estimate"
+	"seglift/analysis/outcome"
 	"seglift/base/problem"
 	"seglift/design"
 )
@@ -12,22 +15,24 @@ import (
 // reading is a readout in the making.
 type reading struct {
 	protocol *design.Protocol
-	*Summary
+	*estimate.Summary
 	Conditions
+	// deciding is the measure of the metric that decides, unadjusted.
+	deciding estimate.Measure
 
 	// comparisons counts the verdicts of all segments, and variants the pooled ones.
 	comparisons, variants int
 
 	eligible []int
 	weights  []float64
-	samples  []*sample // by look
+	samples  []*estimate.Sample // by look
 	// lastLook is the look at which each segment stands, or 0 while waiting.
 	lastLook []int
 	waiting  bool
 }
 
 // NewReadout executes a protocol on a summary. Until a window has ended, it gives health checks and nothing else.
-func NewReadout(p *design.Protocol, s *Summary, c Conditions) (*Readout, error) {
+func NewReadout(p *design.Protocol, s *estimate.Summary, c Conditions) (*Readout, error) {
 	r := newReading(p, s, c)
 	if err := r.refusal(); err != nil {
 		return nil, err
@@ -35,13 +40,13 @@ func NewReadout(p *design.Protocol, s *Summary, c Conditions) (*Readout, error) 
 	period := p.Period()
 	out := &Readout{
 		Status: Waiting, WindowStart: period.Start, WindowEnd: period.End,
-		Plan: p.Plan, Method: p.Method, Remeasured: p.IsRollout(), EveryOrder: p.Metric == design.Orders, Conditions: c,
+		Plan: p.Plan, Method: p.Method, Remeasured: p.IsRollout(), EveryOrder: p.Metric() != p.Plan.Metric, Conditions: c,
 	}
 	if p.IsRollout() || p.Sends > 1 {
 		out.Sends = p.Sends
 	}
-	if s.log != nil {
-		out.Events = &s.log.Report
+	if s.Log != nil {
+		out.Events = &s.Log.Report
 	}
 	if r.waiting {
 		out.Checks, out.NextLook = r.checks(), new(p.WindowOf(0).End)
@@ -55,37 +60,25 @@ func NewReadout(p *design.Protocol, s *Summary, c Conditions) (*Readout, error) 
 	return out, nil
 }
 
-func newReading(p *design.Protocol, s *Summary, c Conditions) *reading {
-	r := &reading{
-		protocol: p, Summary: s, Conditions: c, eligible: s.sizes(p), comparisons: p.Comparisons(), variants: p.VariantCount(),
+func newReading(p *design.Protocol, s *estimate.Summary, c Conditions) *reading {
+	eligible := s.Sizes(p)
+	return &reading{
+		protocol: p, Summary: s, Conditions: c, deciding: estimate.MeasureOf(p.Metrics[0]),
+		comparisons: p.Comparisons(), variants: p.VariantCount(),
+		eligible: eligible, weights: estimate.Shares(eligible), samples: s.Samples(p),
 		lastLook: make([]int, len(p.Segments)), waiting: p.LooksDone(c.Now) == 0,
 	}
-	r.weights = sharesOf(r.eligible)
-	economics := economicsOf(p, r.eligible)
-	for look := range p.Waves.Count {
-		at := &sample{look: look, cells: s.through(look), economics: economics, tolerated: p.Method.Tolerances()}
-		if s.fits != nil {
-			at.fits = s.fits[look]
-		}
-		for segment := range at.cells {
-			for arm := range p.Actions {
-				at.total.merge(&at.cells[segment][arm])
-			}
-		}
-		r.samples = append(r.samples, at)
-	}
-	return r
 }
 
 // everyone is the sample of all waves, sent or not.
-func (r *reading) everyone() *sample { return r.samples[len(r.samples)-1] }
+func (r *reading) everyone() *estimate.Sample { return r.samples[len(r.samples)-1] }
 
 // lastSample is that of the look at which a segment stands.
-func (r *reading) lastSample(segment int) *sample { return r.samples[r.lastLook[segment]] }
+func (r *reading) lastSample(segment int) *estimate.Sample { return r.samples[r.lastLook[segment]] }
 
 // standing returns a segment's arms at its last look.
-func (r *reading) standing(segment int) []Cell {
-	return r.lastSample(segment).cells[segment]
+func (r *reading) standing(segment int) []estimate.Cell {
+	return r.lastSample(segment).Cells[segment]
 }
 
 // refusal names what the plan needs and was not given.
@@ -97,8 +90,9 @@ func (r *reading) refusal() error {
 				"is needed because per_arm tests only a sample of %q; set size to the number of its eligible customers", s.Name))
 		}
 	}
-	total := r.everyone().total
-	if r.protocol.Metric.InMoney() && !r.waiting && total.Converted > 0 && total.Revenue == (Moments{}) && !r.lacksRates() {
+	total := r.everyone().Total
+	lacksValues := total.Converted > 0 && total.Revenue == (estimate.Moments{}) && !r.LacksRates()
+	if r.protocol.Metric().InMoney() && !r.waiting && lacksValues {
 		faults = append(faults, problem.Fieldf("metric",
 			"profit needs order values, and the data has none; give events or per-customer results with a value column"))
 	}
@@ -108,8 +102,8 @@ func (r *reading) refusal() error {
 // wavesFilled returns how many of a segment's waves, from the first, have customers in the deciding arms.
 func (r *reading) wavesFilled(segment int) int {
 	filled, deciding := 0, r.protocol.Segments[segment].Deciding()
-	for wave, cells := range r.cells[segment] {
-		if slices.ContainsFunc(deciding, func(arm int) bool { return cells[arm].Assigned > 0 }) {
+	for wave := range r.protocol.Waves.Count {
+		if slices.ContainsFunc(deciding, func(arm int) bool { return r.Cell(segment, wave, arm).Assigned > 0 }) {
 			filled = wave + 1
 		}
 	}
@@ -131,20 +125,20 @@ func (r *reading) segment(segment int, c *Comparison) Segment {
 	out := Segment{Name: planned.Name, Exploratory: planned.Exploratory, Arms: map[design.Action]Arm{}, Comparison: c}
 	cells := r.standing(segment)
 	if r.waiting {
-		cells = r.everyone().cells[segment]
+		cells = r.everyone().Cells[segment]
 	}
 	for _, arm := range planned.ArmsInUse() {
 		cell := cells[arm]
 		counted := Arm{Assigned: cell.Assigned, Households: cell.Households}
-		if r.hasSends {
+		if r.HasSends {
 			counted.Sent = new(cell.Sent)
 		}
 		if !r.waiting {
 			counted.Converted = new(cell.Converted)
 			if cell.Assigned > 0 {
-				counted.Rate = new(share(cell.Converted, cell.Assigned))
+				counted.Rate = new(estimate.Share(cell.Converted, cell.Assigned))
 			}
-			if r.hasRevenue {
+			if r.HasRevenue {
 				counted.Revenue = new(cell.Revenue.Sum + cell.OverCap)
 			}
 		}
@@ -153,17 +147,11 @@ func (r *reading) segment(segment int, c *Comparison) Segment {
 	return out
 }
 
-// share returns part/whole, and 0 of nothing.
-func share(part, whole int) float64 { return float64(part) / float64(max(whole, 1)) }
-
-func sharesOf(counts []int) []float64 {
-	whole := 0
-	for _, count := range counts {
-		whole += count
+// Analyze gives the readout of per-customer outcomes. It is [estimate.Summarize] and then [NewReadout].
+func Analyze(ctx context.Context, p *design.Protocol, r *outcome.Enrolment, o *outcome.Outcomes, c Conditions) (*Readout, error) {
+	summary, err := estimate.Summarize(ctx, p, r, o)
+	if err != nil {
+		return nil, err
 	}
-	shares := make([]float64, len(counts))
-	for i, count := range counts {
-		shares[i] = share(count, whole)
-	}
-	return shares
+	return NewReadout(p, summary, c)
 }

@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"seglift/analysis"
+	"seglift/analysis/estimate"
 	"seglift/analysis/event"
 	"seglift/analysis/reason"
 	"seglift/base/problem"
@@ -119,7 +120,7 @@ func TestOverstatedWins(t *testing.T) {
 func TestGuardrails(t *testing.T) {
 	read := func(tolerance float64, unsubscribes ...[2]int) *analysis.Readout {
 		p := planOf(t, len(unsubscribes), func(p *design.Plan) { p.Guardrails[0].Tolerance = tolerance })
-		s := analysis.NewSummary(p.Protocol())
+		s := estimate.NewSummary(p.Protocol())
 		for segment, counts := range unsubscribes {
 			fill(s, segment, 0, workedTrial[3])
 			s.Cell(segment, 0, tailoredArm).Guardrails[0], s.Cell(segment, 0, genericArm).Guardrails[0] = counts[0], counts[1]
@@ -146,7 +147,7 @@ func TestOtherComparisons(t *testing.T) {
 		p.Arms = design.Shares{Tailored: 1, Generic: 1, Holdout: 1, Mismatched: 1}
 		p.Segments[0].Mismatched, p.Segments[1].Mismatched = "s2", "s1"
 	})
-	s := analysis.NewSummary(p.Protocol())
+	s := estimate.NewSummary(p.Protocol())
 	for segment := range 2 {
 		for arm, converted := range []int{900, 500, 300, 700} {
 			cell := s.Cell(segment, 0, arm)
@@ -237,7 +238,7 @@ func TestWaitingRevealsNoComparison(t *testing.T) {
 
 func TestWaves(t *testing.T) {
 	p := planOf(t, 2, func(p *design.Plan) { p.Waves.Count = 4 })
-	s := analysis.NewSummary(p.Protocol())
+	s := estimate.NewSummary(p.Protocol())
 	for wave := range 4 {
 		fill(s, 0, wave, split{400, 5000, 250, 5000}) // 4.5 standard errors over break-even in each wave
 		fill(s, 1, wave, split{290, 5000, 250, 5000})

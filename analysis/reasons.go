@@ -28,7 +28,7 @@ func (r *reading) ground(c *Comparison, a *assessment) reason.Reason {
 		return reason.Of(reason.LossWithoutRepeats)
 	case a.evidence.High < 0:
 		return reason.Of(reason.LossDiluted)
-	case !r.protocol.Metric.InMoney() && *c.Low > 0:
+	case !r.deciding.IsNet() && *c.Low > 0:
 		return reason.Of(reason.LiftNotShownToPay)
 	default:
 		return reason.Of(reason.GainOrLoss)
@@ -42,7 +42,7 @@ func (r *reading) notes(c *Comparison, a *assessment) []reason.Reason {
 		notes = append(notes, reason.Of(reason.Overstated))
 	}
 	notes = append(notes, guardrailNotes(reason.GuardrailWarning, c, Warn)...)
-	if !a.lift.empty {
+	if !a.lift.Empty {
 		notes = append(notes, guardrailNotes(reason.GuardrailNotChecked, c, NotChecked)...)
 	}
 	return notes
@@ -104,9 +104,9 @@ func (r *reading) warnings(out *Readout) []reason.Reason {
 	if r.missesRepeatPurchases() {
 		warnings = append(warnings, reason.With(reason.SeveralSends, reason.Figures{Count: r.protocol.Sends}))
 	}
-	warnOfSegments(reason.SizeTooSmall, func(i int) bool { return r.eligible[i] < r.assigned(i) })
-	if r.log != nil {
-		for _, ofTheFiles := range r.log.Report.Warnings {
+	warnOfSegments(reason.SizeTooSmall, func(i int) bool { return r.eligible[i] < r.Assigned(i) })
+	if r.Log != nil {
+		for _, ofTheFiles := range r.Log.Report.Warnings {
 			warnings = append(warnings, reason.Reason{Warning: ofTheFiles})
 		}
 	}
@@ -116,14 +116,14 @@ func (r *reading) warnings(out *Readout) []reason.Reason {
 	warnings = append(warnings, r.logGaps()...)
 	warnings = append(warnings, firstPooledBreach(out.Segments)...)
 
-	if total := r.samples[slices.Max(r.lastLook)].total; total.Capped > 0 {
+	if total := r.samples[slices.Max(r.lastLook)].Total; total.Capped > 0 {
 		warnings = append(warnings, reason.With(reason.SpendCapped, reason.Figures{Count: total.Capped, Value: total.OverCap}))
 	}
-	warnOfSegments(reason.SmallCount, func(i int) bool { return !r.protocol.Metric.InMoney() && out.Segments[i].SmallCount })
+	warnOfSegments(reason.SmallCount, func(i int) bool { return !r.protocol.Metric().InMoney() && out.Segments[i].SmallCount })
 	warnOfSegments(reason.NotAdjusted, func(i int) bool { return r.protocol.Adjusts() && out.Segments[i].Unadjusted == nil })
 	warnOfSegments(reason.SpendNotAdjusted, func(i int) bool {
 		at := r.lastSample(i)
-		return out.Segments[i].Unadjusted != nil && at.total.PreSpenders > 0 && !at.fits[metricOf(r.protocol).withAdjustment()].covariates[i][1]
+		return out.Segments[i].Unadjusted != nil && at.Total.PreSpenders > 0 && !at.AdjustsForSpend(r.deciding, i)
 	})
 	return warnings
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"seglift/analysis"
+	"seglift/analysis/estimate"
 	"seglift/design"
 )
 
@@ -37,7 +38,7 @@ func TestProportionsMatchStatsmodels(t *testing.T) {
 	}
 	for _, want := range reference.Splits {
 		p := planOf(t, 1, withHoldout)
-		s := analysis.NewSummary(p.Protocol())
+		s := estimate.NewSummary(p.Protocol())
 		for arm, assigned := range want.Counts {
 			s.Cell(0, 0, arm).Assigned = assigned
 		}

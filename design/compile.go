@@ -13,7 +13,7 @@ func (p *Plan) Protocol() *Protocol {
 	compiled := &Protocol{
 		Plan: p, Method: LatestMethod, Schedule: p.Schedule(), Sends: max(p.Sends, 1),
 		Household: p.Household, Untested: p.Untested,
-		Metric: p.Metric, Event: p.Event, Guardrails: p.Guardrails, Adjust: p.Adjust, Alpha: p.Alpha, Power: p.Power,
+		Event: p.Event, Guardrails: p.Guardrails, Adjust: p.Adjust, Alpha: p.Alpha, Power: p.Power,
 		Rule: cmp.Or(p.Rule, Proven), Currency: p.Currency, Covariates: p.Covariates, SpendCap: p.SpendCap,
 		Actions: append(p.variantNames(), Generic, Holdout, Mismatched),
 	}
@@ -21,7 +21,7 @@ func (p *Plan) Protocol() *Protocol {
 	for i := range p.Segments {
 		compiled.Segments = append(compiled.Segments, p.compileSegment(i, compiled.Actions))
 	}
-	compiled.Contrasts = compiled.listContrasts()
+	compiled.Contrasts, compiled.Metrics = compiled.listContrasts(), compiled.listMetrics(p.Metric)
 	return compiled
 }
 

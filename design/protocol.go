@@ -3,7 +3,7 @@ package design
 import "slices"
 
 // Protocol is an experiment as the code runs it. A [Plan] is what people write and what is stored, and [Plan.Protocol]
-// compiles it: defaults are settled, and arms and contrasts are lists. A protocol is shared, so nothing may change one.
+// compiles it: defaults are settled, and arms, contrasts and metrics are lists. A protocol is shared, so nothing may change one.
 type Protocol struct {
 	// Plan is what was compiled. For a roll-out it is the plan of the test.
 	Plan *Plan
@@ -28,8 +28,8 @@ type Protocol struct {
 	Control   int
 	Contrasts []Contrast
 
-	// Metric is the one that decides, and Event names the events that are its conversions.
-	Metric     Metric
+	// Metrics are all that a readout reports. The first one decides. Event names the events that are conversions.
+	Metrics    []MetricProtocol
 	Event      string
 	Guardrails []Guardrail
 	Adjust     bool
@@ -195,6 +195,7 @@ func (p *Protocol) IsRollout() bool { return p.Parent != nil }
 func (p *Protocol) WithMethod(m Method) *Protocol {
 	versioned := *p
 	versioned.Method = m
+	versioned.Metrics = versioned.listMetrics(p.Metric())
 	return &versioned
 }
 

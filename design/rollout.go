@@ -23,7 +23,7 @@ func (p *Protocol) RollOut(actions map[string]Action, comparisonShare float64) *
 		s.Arms[p.Control].Role, s.Arms[p.Control].Share = Control, comparisonShare
 		r.Segments = append(r.Segments, SegmentProtocol{Name: s.Name, Margin: s.Margin, MarginRate: s.MarginRate, Arms: s.Arms})
 	}
-	r.Contrasts = r.listContrasts()
+	r.Contrasts, r.Metrics = r.listContrasts(), r.listMetrics(p.Metric())
 	return r
 }
 
@@ -36,7 +36,7 @@ func (p *Protocol) Over(period Period, sends int) *Protocol {
 	if days.After(period.Start.In(r.Location())).Equal(period.End) {
 		r.Window = days
 	}
-	if p.Metric.NeedsEqualArms() {
+	if p.Metric().Traits().NeedsEqualArms {
 		for _, s := range r.Segments {
 			s.Arms[s.Variants()[0]].Share = s.Arms[r.Control].Share
 		}
@@ -49,8 +49,8 @@ func (p *Protocol) Over(period Period, sends int) *Protocol {
 func (p *Protocol) CountingEveryOrder() *Protocol {
 	counting := *p
 	asTested := p.Sends <= 1 && !p.Period().End.After(p.Parent.Window.After(p.SendAt.In(p.Location())).AddDate(0, 0, 1))
-	if p.Metric == Conversion && !asTested {
-		counting.Metric = Orders
+	if p.Metric().Traits().Unit == YesOrNo && !asTested {
+		counting.Metrics = p.listMetrics(Orders)
 	}
 	return &counting
 }

@@ -107,9 +107,15 @@ func (p *Plan) checkMoney(f *faults) {
 	f.require(p.Sends >= 0 && p.Sends <= maxSends, "sends", sendsRule)
 	f.require(p.PlannedSends >= 1 && p.PlannedSends <= MaxCount, "planned_sends", "must be at least 1")
 
-	_, known := metrics[p.Metric]
-	f.require(known, "metric", "%.40q is not a metric; use conversion or profit", p.Metric)
-	if p.Metric.InMoney() || p.MarginRate != 0 {
+	var names []string
+	for _, metric := range metrics {
+		if metric.registrable {
+			names = append(names, string(metric.Name))
+		}
+	}
+	known := p.Metric.Traits().registrable
+	f.require(known, "metric", "%.40q is not a metric; use %s", p.Metric, human.List(names, "or"))
+	if known && p.Metric.InMoney() || p.MarginRate != 0 {
 		f.marginRate("margin_rate", p.MarginRate, p.Metric)
 	}
 }
@@ -120,7 +126,8 @@ func (f *faults) margin(field string, value float64) {
 }
 
 func (f *faults) marginRate(field string, value float64, metric Metric) {
-	f.require(metric != Conversion, field, "is used only by the profit metric; compare profit, or remove it")
+	f.require(metric.InMoney() || !metric.Traits().registrable, field,
+		"is used only by the profit metric; compare profit, or remove it")
 	f.require(value > 0, field, "must be given for the profit metric: the share of an order's value that is margin, such as 0.35")
 	if value != 1 {
 		f.fraction(field, value)

@@ -111,7 +111,7 @@ func (p *Plan) checkArms(f *faults, compiled *Protocol, i int) {
 		arm := s.Arms[number]
 		f.require(s.Fraction(number) >= 0.001, path+"."+string(arm.Name),
 			"is under 0.1%% of the sample; write all shares on one scale, such as 45, 45 and 10")
-		f.require(arm.Role != Variant || !p.Metric.NeedsEqualArms() || arm.Share == s.Arms[compiled.Control].Share,
+		f.require(arm.Role != Variant || !p.Metric.Traits().NeedsEqualArms || arm.Share == s.Arms[compiled.Control].Share,
 			path+"."+string(p.Control()),
 			"must equal the %s share under the %s metric: spend is so skewed that unequal arms give false wins", arm.Name, p.Metric)
 	}

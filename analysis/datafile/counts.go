@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"seglift/analysis"
+	"seglift/analysis/estimate"
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/design"
@@ -16,7 +16,7 @@ import (
 
 // Counts is what a file of counts holds.
 type Counts struct {
-	Summary *analysis.Summary
+	Summary *estimate.Summary
 	// Sizes counts each segment's customers, if the file has a group that the plan leaves out. See [FillSizes].
 	Sizes  []int
 	Report table.Report
@@ -25,7 +25,7 @@ type Counts struct {
 // ReadCounts reads a file of segment, arm, assigned and converted. It may also have
 // a wave column, and one for each guardrail with the number of customers who had that event.
 func ReadCounts(ctx context.Context, f *tablefile.File, p *design.Protocol, c Columns) (*Counts, error) {
-	if p.Household != "" || p.Metric.InMoney() {
+	if p.Household != "" || p.Metric().InMoney() {
 		return nil, problem.Invalid.Errorf("%s has only counts, which cannot give the errors of a test by household or on profit; "+
 			"give results with one row for each customer", f.Name)
 	}
@@ -45,7 +45,7 @@ func ReadCounts(ctx context.Context, f *tablefile.File, p *design.Protocol, c Co
 	if len(rows) == 0 {
 		return nil, f.NoRows()
 	}
-	s, seen := analysis.NewSummary(p), map[*analysis.Cell]int{}
+	s, seen := estimate.NewSummary(p), map[*estimate.Cell]int{}
 	sizes, report := newSizes(p), f.Report(len(rows))
 	for i, row := range rows {
 		sizes.add(row.segment, row.placement, row.Assigned)
@@ -81,7 +81,7 @@ type countsReader struct {
 type countsRow struct {
 	segment   int32
 	placement randomize.Placement
-	analysis.Cell
+	estimate.Cell
 }
 
 func newCountsReader(f *tablefile.File, p *design.Protocol, c Columns) (r countsReader, err error) {
@@ -127,7 +127,7 @@ func (r countsReader) read(b *tablefile.Block) ([]countsRow, error) {
 			}
 			continue
 		}
-		cell := analysis.Cell{Assigned: count(r.assigned, row, mostCustomers)}
+		cell := estimate.Cell{Assigned: count(r.assigned, row, mostCustomers)}
 		cell.Converted = count(r.converted, row, float64(cell.Assigned))
 		for _, field := range r.guardrails {
 			cell.Guardrails = append(cell.Guardrails, count(field, row, float64(cell.Assigned)))

@@ -67,7 +67,7 @@ func resultColumns(f *tablefile.File, p *design.Protocol, c Columns) ([]resultCo
 		return nil, err
 	}
 	value := f.Find(testnames.Value...)
-	if c.Value != "" || p.Metric.InMoney() && value == nil {
+	if c.Value != "" || p.Metric().InMoney() && value == nil {
 		if value, err = f.Choose("value_column", c.Value, outcome.RevenueHeader); err != nil {
 			return nil, err
 		}
@@ -148,7 +148,7 @@ func (l *listing) readOutcomes(ctx context.Context, p *design.Protocol, wanted [
 		case !l.Placements[row].Enrolled():
 		case math.IsNaN(converted):
 			return nil, l.file.Errorf(fields[0], l.fileRow(row), "the outcome is missing; write 1 if the customer converted, and 0 if not")
-		case p.Metric.InMoney() && converted > 0 && math.IsNaN(columns[1].Numbers[row]):
+		case p.Metric().InMoney() && converted > 0 && math.IsNaN(columns[1].Numbers[row]):
 			return nil, l.file.Errorf(fields[1], l.fileRow(row), "the customer converted, but the value that profit needs is missing; "+
 				"fill it in, with 0 if nothing was paid")
 		}

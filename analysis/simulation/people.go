@@ -5,8 +5,8 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"seglift/analysis"
 	"seglift/analysis/covariate"
+	"seglift/analysis/estimate"
 	"seglift/analysis/outcome"
 	"seglift/design"
 	"seglift/randomize"
@@ -100,7 +100,7 @@ type fate struct{ conversion, before, persists, guardrail float64 }
 func (p *people) sampler(w *world) sampler {
 	n := len(p.enrolment.Placements)
 	o := &outcome.Outcomes{Converted: make([]bool, n), Guardrails: make([][]bool, len(w.protocol.Guardrails))}
-	if w.protocol.Metric.InMoney() {
+	if w.protocol.Metric().InMoney() {
 		o.Revenue = make([]float64, n)
 	}
 	if w.protocol.Adjusts() {
@@ -117,7 +117,7 @@ func (p *people) sampler(w *world) sampler {
 	// Two members who each share their household's fate with this chance have the plan's correlation.
 	conformity := math.Sqrt(w.protocol.Plan.HouseholdCorrelation)
 
-	return func(ctx context.Context, random *rand.Rand) (*analysis.Summary, error) {
+	return func(ctx context.Context, random *rand.Rand) (*estimate.Summary, error) {
 		newFate := func() fate { return fate{random.Float64(), random.Float64(), random.Float64(), random.Float64()} }
 		var shared fate
 		for row := range n {
@@ -130,7 +130,7 @@ func (p *people) sampler(w *world) sampler {
 			}
 			p.live(w, o, row, own, random)
 		}
-		return analysis.Summarize(ctx, w.protocol, p.enrolment, o)
+		return estimate.Summarize(ctx, w.protocol, p.enrolment, o)
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"seglift/analysis"
+	"seglift/analysis/estimate"
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/design"
@@ -51,7 +51,7 @@ type arm struct {
 type truth struct{ lift, profit float64 }
 
 // sampler draws one trial. It may reuse its memory, so each goroutine needs its own.
-type sampler func(context.Context, *rand.Rand) (*analysis.Summary, error)
+type sampler func(context.Context, *rand.Rand) (*estimate.Summary, error)
 
 func (w *world) sampler() sampler {
 	if w.people != nil {
@@ -84,7 +84,7 @@ func newWorld(plan *design.Plan, headcounts []design.Headcount, c Config) (*worl
 
 	crowded := slices.ContainsFunc(sized.Segments, func(s forecast.Segment) bool { return s.HouseholdSize > 1 })
 	hasHouseholds := crowded || p.Household != ""
-	if (hasHouseholds || p.Adjusts() || p.Metric.InMoney()) && enrolled > table.MaxCustomers {
+	if (hasHouseholds || p.Adjusts() || p.Metric().InMoney()) && enrolled > table.MaxCustomers {
 		return nil, problem.TooLarge.Errorf("each trial would draw %s one by one, over the limit of %s; set a smaller per_arm",
 			human.Quantity(enrolled, "customer"), human.Count(table.MaxCustomers))
 	}
@@ -134,7 +134,7 @@ func newSegment(p *design.Protocol, i, enrolled int) segment {
 		a := arm{economics: p.Economics(i, number, planned.Size), rate: planned.Baseline + lift}
 		a.sizes = design.Apportion(size, slices.Repeat([]float64{1}, p.Waves.Count))
 		a.truth = truth{lift, a.economics.Profit(design.Mean{Value: a.rate}, design.Mean{Value: planned.Baseline}).Value}
-		if p.Metric.InMoney() {
+		if p.Metric().InMoney() {
 			a.lift = a.profit
 		}
 		s.arms = append(s.arms, a)
@@ -145,7 +145,7 @@ func newSegment(p *design.Protocol, i, enrolled int) segment {
 		}
 	}
 	meanSpend := planned.Margin
-	if p.Metric.InMoney() {
+	if p.Metric().InMoney() {
 		meanSpend /= planned.MarginRate
 	}
 	s.spend = forecast.SpendOf(p.Plan, meanSpend)
@@ -191,8 +191,8 @@ func (s *segment) drawSpend(random *rand.Rand) float64 {
 }
 
 // drawCounts draws each cell's totals directly.
-func (w *world) drawCounts(_ context.Context, random *rand.Rand) (*analysis.Summary, error) {
-	summary := analysis.NewSummary(w.protocol)
+func (w *world) drawCounts(_ context.Context, random *rand.Rand) (*estimate.Summary, error) {
+	summary := estimate.NewSummary(w.protocol)
 	for i := range w.segments {
 		s := &w.segments[i]
 		for arm := range s.arms {
@@ -202,7 +202,7 @@ func (w *world) drawCounts(_ context.Context, random *rand.Rand) (*analysis.Summ
 				for g := range cell.Guardrails {
 					cell.Guardrails[g] = binomial(random, size, w.GuardrailRate)
 				}
-				if w.protocol.Metric.InMoney() {
+				if w.protocol.Metric().InMoney() {
 					for range cell.Converted {
 						cell.Revenue.Add(s.drawSpend(random))
 					}

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"seglift/analysis"
 	"seglift/analysis/covariate"
 	"seglift/analysis/datafile"
+	"seglift/analysis/estimate"
 	"seglift/analysis/event/eventfile"
 	"seglift/analysis/outcome"
 	"seglift/base/human"
@@ -36,7 +36,7 @@ func (f *analyzeFlags) withFile(path string, use func(*tablefile.File) error) er
 	return use(file)
 }
 
-func (f *analyzeFlags) summarize(cmd *cobra.Command, plan *design.Plan) (summary *analysis.Summary, err error) {
+func (f *analyzeFlags) summarize(cmd *cobra.Command, plan *design.Plan) (summary *estimate.Summary, err error) {
 	if err := f.loadMeanings(plan); err != nil {
 		return nil, err
 	}
@@ -59,7 +59,7 @@ func (f *analyzeFlags) summarize(cmd *cobra.Command, plan *design.Plan) (summary
 	if outcomes.Covariates, err = f.readCovariates(cmd, plan.Protocol(), enrolment, outcomes); err != nil {
 		return nil, err
 	}
-	return analysis.Summarize(cmd.Context(), plan.Protocol(), enrolment, outcomes)
+	return estimate.Summarize(cmd.Context(), plan.Protocol(), enrolment, outcomes)
 }
 
 // readOutcomes reads what each customer did, and gives the plan the segments' sizes where the file tells them.

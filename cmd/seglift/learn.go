@@ -14,6 +14,7 @@ import (
 
 	"seglift/analysis"
 	"seglift/analysis/datafile"
+	"seglift/analysis/estimate"
 	"seglift/base/problem"
 	"seglift/cluster"
 	"seglift/cluster/segmentation"
@@ -150,7 +151,7 @@ func (f *analyzeFlags) readFinished(cmd *cobra.Command, plan *design.Plan, c ana
 		return test, err
 	}
 	test.Protocol = plan.Protocol()
-	summary, err := analysis.Summarize(cmd.Context(), test.Protocol, test.Enrolment, test.Outcomes)
+	summary, err := estimate.Summarize(cmd.Context(), test.Protocol, test.Enrolment, test.Outcomes)
 	if err != nil {
 		return test, err
 	}

@@ -25,7 +25,7 @@ type outlook struct {
 func newOutlook(p *design.Protocol, segment, arm int, counted design.Headcount) outlook {
 	return outlook{
 		protocol: p, segment: segment, arm: arm, baseline: p.Segments[segment].Baseline,
-		economics: p.Economics(segment, arm, counted.Customers), sampling: samplingOf(p.Metric), level: p.SegmentLevel(),
+		economics: p.Economics(segment, arm, counted.Customers), sampling: samplingOf(p.Metric()), level: p.SegmentLevel(),
 		designEffect: 1 + (max(counted.Crowding, 1)-1)*p.Plan.HouseholdCorrelation, gain: p.Plan.AdjustGain,
 	}
 }

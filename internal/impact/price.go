@@ -84,7 +84,7 @@ func marginOf(plans []*design.Protocol, statedRate float64) *programme.Margin {
 	var margins []programme.Margin
 	for _, plan := range plans {
 		for _, segment := range plan.Segments {
-			if plan.Metric.InMoney() {
+			if plan.Metric().InMoney() {
 				margins = append(margins, programme.Margin{Rate: segment.MarginRate})
 			} else {
 				margins = append(margins, programme.Margin{PerOrder: segment.Margin})

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"seglift/analysis"
+	"seglift/analysis/estimate"
 	"seglift/design"
 	"seglift/internal/report"
 	"seglift/randomize"
@@ -23,7 +24,7 @@ func readOut(t *testing.T, terms string, segments ...map[design.Action]arm) *ana
 		t.Fatal(err)
 	}
 	protocol := plan.Protocol()
-	summary := analysis.NewSummary(protocol)
+	summary := estimate.NewSummary(protocol)
 	for i, arms := range segments {
 		for action, counts := range arms {
 			cell := summary.Cell(i, 0, protocol.ArmNamed(action))

@@ -66,10 +66,7 @@ func (r Readout) decisionSheet() sheet {
 }
 
 func (r Readout) resultsSheet() sheet {
-	in, currency := rate, " ("+r.Plan.Currency+")"
-	if r.inMoney() {
-		in = amount
-	}
+	in, currency := r.deciding().unit, " ("+r.Plan.Currency+")"
 	s := sheet{header: []string{
 		"Segment", "Verdict", "Customers", r.ControlTitle(), r.VariantTitle(),
 		"Lift", "Lift, low", "Lift, high", "Break-even lift", "p", "Adjusted p",

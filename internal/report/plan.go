@@ -67,8 +67,9 @@ func (p Plan) measure() string {
 	if days := p.Plan.Window.Days; days > 0 {
 		window = human.Quantity(days, "day")
 	}
-	return fmt.Sprintf(human.If(p.Plan.Metric.InMoney(), "Profit from “%s” events within %s of %s", "Customers with a “%s” event within %s of %s"),
-		p.Plan.Event, window, human.If(p.Plan.Trigger != nil, "their entry", "the send"))
+	metric, event := p.Plan.Metric.Traits(), "“"+p.Plan.Event+"”"
+	counted := human.If(metric.Unit == design.YesOrNo, "Customers with a "+event+" event", metric.Title+" from "+event+" events")
+	return counted + " within " + window + " of " + human.If(p.Plan.Trigger != nil, "their entry", "the send")
 }
 
 func (p Plan) split() string {

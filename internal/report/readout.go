@@ -58,11 +58,6 @@ func (r Readout) Standing() string {
 	return "Read on " + r.when(r.Now) + ". Orders that are added later can change it."
 }
 
-// Measure is what an arm's figure is.
-func (r Readout) Measure() string {
-	return human.If(r.inMoney(), "profit each", human.If(r.EveryOrder, "orders per customer", "converted"))
-}
-
 // Per is what a total profit is earned in.
 func (r Readout) Per() string {
 	return human.If(r.Remeasured, "period", human.If(r.Sends > 1, "window", "send"))
@@ -171,13 +166,13 @@ func (r Readout) SharedNotes() []problem.Warning {
 // Results words each row, without the shared notes.
 func (r Readout) Results() []Result {
 	var results []Result
-	shared := r.SharedNotes()
+	shared, in := r.SharedNotes(), r.deciding()
 	for _, row := range byVariant(r.distinctRows()) {
 		result := Result{
 			Name: row.title(), Pooled: row.Pooled, Invalid: row.Verdict == design.Invalid,
 			Customers: human.Quantity(row.Customers, "customer"), Reason: r.reason(row), Verdict: r.finalBadge(row),
 			Tailored: r.armFigure(row, row.Leader(), row.Treated), Generic: r.armFigure(row, r.Plan.Control(), row.Control),
-			Lift: Optional(row.Lift, r.lift), Range: span(row.Difference, r.lift), BreakEven: r.lift(row.BreakEvenLift),
+			Lift: Optional(row.Lift, in.lift), Range: span(row.Difference, in.lift), BreakEven: in.lift(row.BreakEvenLift),
 			P: Optional(row.P, pValue), Profit: undefined,
 			Notes: slices.DeleteFunc(messagesOf(row.Notes), func(note problem.Warning) bool { return slices.ContainsFunc(shared, note.Equal) }),
 		}
@@ -209,7 +204,7 @@ func (r Readout) fraction(row Row) float64 {
 }
 
 func (r Readout) armFigure(row Row, arm design.Action, mean *float64) Figure {
-	figure := Figure{Value: Optional(mean, r.mean)}
+	figure := Figure{Value: Optional(mean, r.deciding().mean)}
 	if counts := row.Arms[arm]; counts.Converted != nil {
 		figure.Note = human.Count(*counts.Converted) + " of " + human.Count(counts.Assigned)
 	}
@@ -223,15 +218,6 @@ func (r Readout) money(amount float64) string { return human.Money(amount, r.Pla
 func (r Readout) gain(amount float64) string { return human.If(amount > 0, "+", "") + r.money(amount) }
 
 func (r Readout) inMoney() bool { return r.Plan.Metric.InMoney() }
-
-// mean writes an arm's result, and lift the difference of two, in the unit of the plan's metric.
-func (r Readout) mean(value float64) string {
-	return human.If(r.inMoney(), r.money(value), percent(value))
-}
-
-func (r Readout) lift(value float64) string {
-	return human.If(r.inMoney(), r.gain(value), human.Points(value))
-}
 
 func span(difference analysis.Difference, format func(float64) string) string {
 	if difference.Low == nil || difference.High == nil {

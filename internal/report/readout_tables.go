@@ -91,13 +91,14 @@ type Contrast struct {
 // Contrasts returns the comparisons with the holdout and the mismatched arm.
 func (r Readout) Contrasts() []Contrast {
 	var contrasts []Contrast
+	in := r.deciding()
 	for _, kind := range r.Pooled.Others {
 		table := NewTable("Segment", "Answer", ArmTitle(kind.Arm), ArmTitle(kind.Against), "Difference", "Range")
 		for _, row := range r.distinctRows() {
 			for _, other := range row.Others {
 				if other.Arm == kind.Arm && other.Against == kind.Against {
 					table.Add(row.Name, r.answer(row, other.Difference),
-						Optional(other.Treated, r.mean), Optional(other.Control, r.mean), Optional(other.Lift, r.lift), span(other.Difference, r.lift))
+						Optional(other.Treated, in.mean), Optional(other.Control, in.mean), Optional(other.Lift, in.lift), span(other.Difference, in.lift))
 				}
 			}
 		}
@@ -138,9 +139,10 @@ func (r Readout) fewBuyers(row Row) bool {
 
 // Statistics has the figures from which an analyst can check each interval.
 func (r Readout) Statistics() Table {
+	in := r.deciding()
 	table := NewTable("Segment", "Lift", "Relative", "Standard error", "Confidence", "p", "Adjusted p", "Profit per customer", "Per arm to settle")
 	add := func(name string, d analysis.Difference, rest ...string) {
-		table.Add(append([]string{name, Optional(d.Lift, r.lift), Optional(d.RelativeLift, human.Percent), Optional(d.SE, r.standardError),
+		table.Add(append([]string{name, Optional(d.Lift, in.lift), Optional(d.RelativeLift, human.Percent), Optional(d.SE, in.spread),
 			fmt.Sprintf("%.4g%%", 100*(1-d.Level)), Optional(d.P, pValue)}, rest...)...)
 	}
 	for _, row := range byVariant(r.Rows()) {
@@ -153,16 +155,13 @@ func (r Readout) Statistics() Table {
 	return table.withoutEmptyColumns()
 }
 
-func (r Readout) standardError(se float64) string {
-	return human.If(r.inMoney(), r.money(se), human.Number(100*se)+" pt")
-}
-
 // Looks lists how each segment stood after each wave. It has no rows without waves.
 func (r Readout) Looks() Table {
+	in := r.deciding()
 	table := NewTable("Segment", "Wave", "Read on", "Lift", "Range", "Verdict")
 	for _, row := range byVariant(r.Rows()) {
 		for _, look := range row.Looks {
-			table.Add(row.title(), human.Count(look.Wave), r.when(look.At), Optional(look.Lift, r.lift), span(look.Difference, r.lift), r.badge(look.Verdict, row.Pooled).Text)
+			table.Add(row.title(), human.Count(look.Wave), r.when(look.At), Optional(look.Lift, in.lift), span(look.Difference, in.lift), r.badge(look.Verdict, row.Pooled).Text)
 		}
 	}
 	return table

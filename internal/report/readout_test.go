@@ -19,6 +19,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"seglift/analysis"
+	"seglift/analysis/estimate"
 	"seglift/analysis/reason"
 	"seglift/base/human"
 	"seglift/base/problem"
@@ -49,7 +50,7 @@ func (tr trial) readout(t testing.TB) *analysis.Readout {
 	if err != nil {
 		t.Fatal(err)
 	}
-	summary := analysis.NewSummary(plan.Protocol())
+	summary := estimate.NewSummary(plan.Protocol())
 	for i := range tr.names {
 		for arm, converted := range []int{tr.tailored[i], tr.generic[i]} {
 			cell := summary.Cell(i, 0, arm)

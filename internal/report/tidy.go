@@ -63,13 +63,7 @@ const (
 )
 
 func (r Readout) comparisons() []comparison {
-	metric, metricUnit := string(r.Plan.Metric), rate
-	if r.inMoney() {
-		metricUnit = amount
-	}
-	if r.EveryOrder {
-		metric = string(design.Orders)
-	}
+	metric, metricUnit := string(r.metric()), r.deciding().unit
 	var all []comparison
 	control := r.Plan.Control()
 	for _, segment := range r.Segments {
@@ -84,17 +78,18 @@ func (r Readout) comparisons() []comparison {
 	}
 	for _, whole := range r.Rows() {
 		for _, row := range byVariant([]Row{whole}) {
-			all = append(all, comparison{row, deciding, metric, row.Leader(), control, string(row.Verdict), metricUnit, row.Difference})
-			if row.Unadjusted != nil {
-				all = append(all, comparison{row, "unadjusted", metric, row.Leader(), control, "", metricUnit, *row.Unadjusted})
+			add := func(kind, measure, result string, in unit, d analysis.Difference) {
+				all = append(all, comparison{row, kind, measure, row.Leader(), control, result, in, d})
 			}
-			for _, side := range r.sideMetrics() {
-				if d := side.in(row); d != nil {
-					all = append(all, comparison{row, beside, side.name, row.Leader(), control, "", side.unit, *d})
-				}
+			add(deciding, metric, string(row.Verdict), metricUnit, row.Difference)
+			if row.Unadjusted != nil {
+				add("unadjusted", metric, "", metricUnit, *row.Unadjusted)
+			}
+			for _, other := range row.Beside {
+				add(beside, string(other.Metric), "", r.notationOf(other.Metric).unit, other.Difference)
 			}
 			for _, guardrail := range row.Guardrails {
-				all = append(all, comparison{row, "guardrail", guardrail.Event, row.Leader(), control, string(guardrail.Status), rate, guardrail.Difference})
+				add("guardrail", guardrail.Event, string(guardrail.Status), rate, guardrail.Difference)
 			}
 		}
 		for _, other := range whole.Others {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"seglift/analysis"
+	"seglift/analysis/estimate"
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/internal/experiments"
@@ -52,7 +53,7 @@ func (s *Service) CloseRecord(ctx context.Context, r *experiments.Record, closin
 	if err != nil {
 		return err
 	}
-	summary, err := analysis.Summarize(ctx, r.Protocol, present.enrolment, present.outcomes)
+	summary, err := estimate.Summarize(ctx, r.Protocol, present.enrolment, present.outcomes)
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 
 	"seglift/analysis"
+	"seglift/analysis/estimate"
 	"seglift/analysis/outcome"
 	"seglift/internal/eventlog"
 	"seglift/internal/experiments"
@@ -64,7 +65,7 @@ func worded(readout *analysis.Readout, err error) (*analysis.Readout, error) {
 
 // counts is the little that readouts need of a test's outcomes.
 type counts struct {
-	summary  *analysis.Summary
+	summary  *estimate.Summary
 	log      *outcome.Log
 	hasSends bool
 	cells    int
@@ -129,7 +130,7 @@ func (s *Service) count(ctx context.Context, r *experiments.Record) (*counts, er
 			return nil, err
 		}
 		outcomes := present.outcomes
-		summary, err := analysis.Summarize(ctx, r.Protocol, present.enrolment, outcomes)
+		summary, err := estimate.Summarize(ctx, r.Protocol, present.enrolment, outcomes)
 		return &counts{summary, outcomes.Log, outcomes.HasSendLog(), len(r.Protocol.Segments) * r.Protocol.Waves.Count}, err
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"seglift/analysis"
+	"seglift/analysis/estimate"
 	"seglift/analysis/outcome"
 	"seglift/base/human"
 	"seglift/base/problem"
@@ -65,7 +66,7 @@ func (s *Service) Remeasure(ctx context.Context, id string, request Remeasuremen
 // remeasured is a later period's outcomes, summed up.
 type remeasured struct {
 	plan    *design.Protocol
-	summary *analysis.Summary
+	summary *estimate.Summary
 	at      time.Time
 }
 
@@ -140,7 +141,7 @@ func (s *Service) sumUpPeriod(ctx context.Context, run *experiments.Run, plan *d
 			return err
 		}
 		enrolment := placed.For(plan)
-		if plan.Metric.NeedsEqualArms() {
+		if plan.Metric().Traits().NeedsEqualArms {
 			measured.plan = plan.WithSizes(enrolledBySegment(plan, enrolment))
 			run.Test.Rollout.Rule.Even(plan, placed.Assignments())
 			enrolment = placed.For(plan)
@@ -155,7 +156,7 @@ func (s *Service) sumUpPeriod(ctx context.Context, run *experiments.Run, plan *d
 		if outcomes.Orders != nil {
 			measured.plan = measured.plan.CountingEveryOrder()
 		}
-		measured.summary, err = analysis.Summarize(ctx, measured.plan, enrolment, outcomes)
+		measured.summary, err = estimate.Summarize(ctx, measured.plan, enrolment, outcomes)
 		measured.at = s.db.Now()
 		return err
 	})

@@ -125,7 +125,7 @@ func (f Finished) economics(arms []int) *targeting.Test {
 	}
 	for i, s := range p.Segments {
 		segment := targeting.Segment{Margin: s.Margin / sends}
-		if p.Metric.InMoney() {
+		if p.Metric().InMoney() {
 			segment = targeting.Segment{MarginRate: s.MarginRate / sends}
 		}
 		for _, arm := range arms {
@@ -145,7 +145,7 @@ const mostUnmatched = 0.05
 func (f Finished) join(test *targeting.Test, arms []int, customers *table.Table) ([]problem.Warning, error) {
 	rows, size := f.rowsIn(customers), customers.Len()
 	test.Segment, test.Converted, test.Arm = make([]int32, size), make([]bool, size), slices.Repeat([]int8{targeting.NoArm}, size)
-	if f.Protocol.Metric.InMoney() {
+	if f.Protocol.Metric().InMoney() {
 		test.Revenue = make([]float64, size)
 	}
 	if f.Enrolment.Households != nil {

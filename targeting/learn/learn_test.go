@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"seglift/analysis"
+	"seglift/analysis/estimate"
 	"seglift/analysis/outcome"
 	"seglift/base/problem"
 	"seglift/cluster/segmentation"
@@ -73,7 +74,7 @@ func finish(t *testing.T, text string, now time.Time) (learn.Finished, *table.Ta
 
 func read(t *testing.T, f *learn.Finished, now time.Time) {
 	t.Helper()
-	summary, err := analysis.Summarize(t.Context(), f.Protocol, f.Enrolment, f.Outcomes)
+	summary, err := estimate.Summarize(t.Context(), f.Protocol, f.Enrolment, f.Outcomes)
 	if err == nil {
 		f.Readout, err = analysis.NewReadout(f.Protocol, summary, analysis.Conditions{Now: now})
 	}

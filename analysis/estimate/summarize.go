@@ -1,4 +1,4 @@
-package analysis
+package estimate
 
 import (
 	"cmp"
@@ -9,15 +9,6 @@ import (
 	"seglift/base/problem"
 	"seglift/design"
 )
-
-// Analyze gives the readout of per-customer outcomes. It is [Summarize] and then [NewReadout].
-func Analyze(ctx context.Context, p *design.Protocol, r *outcome.Enrolment, o *outcome.Outcomes, c Conditions) (*Readout, error) {
-	summary, err := Summarize(ctx, p, r, o)
-	if err != nil {
-		return nil, err
-	}
-	return NewReadout(p, summary, c)
-}
 
 // Summarize reduces the outcomes of an enrolment's enrolled customers to a summary.
 func Summarize(ctx context.Context, p *design.Protocol, r *outcome.Enrolment, o *outcome.Outcomes) (*Summary, error) {
@@ -31,7 +22,7 @@ func Summarize(ctx context.Context, p *design.Protocol, r *outcome.Enrolment, o 
 	if err != nil {
 		return nil, err
 	}
-	s.log, s.hasRevenue, s.hasOrders, s.hasSends = o.Log, o.Revenue != nil, o.Orders != nil, o.HasSendLog()
+	s.Log, s.HasRevenue, s.hasOrders, s.HasSends = o.Log, o.Revenue != nil, o.Orders != nil, o.HasSendLog()
 	if p.SpendCap > 0 {
 		s.countCapped(r, spent, p.SpendCap)
 	}
@@ -86,7 +77,7 @@ func sumCells(ctx context.Context, p *design.Protocol, r *outcome.Enrolment, o *
 		for segment := range part.cells {
 			for wave := range p.Waves.Count {
 				for arm := range p.Actions {
-					s.Cell(segment, wave, arm).merge(part.Cell(segment, wave, arm))
+					s.Cell(segment, wave, arm).Merge(part.Cell(segment, wave, arm))
 				}
 			}
 		}
@@ -143,12 +134,12 @@ func (s *Summary) countHouseholds(r *outcome.Enrolment) {
 	}
 }
 
-// sizes returns each segment's eligible customers: as the plan has them, or else those assigned.
+// Sizes returns each segment's eligible customers: as the plan has them, or else those assigned.
 // In a triggered test they are those who entered, however many were expected to.
-func (s *Summary) sizes(p *design.Protocol) []int {
+func (s *Summary) Sizes(p *design.Protocol) []int {
 	sizes := make([]int, len(p.Segments))
 	for segment := range sizes {
-		sizes[segment] = s.assigned(segment)
+		sizes[segment] = s.Assigned(segment)
 		if !p.IsTriggered() {
 			sizes[segment] = cmp.Or(p.Segments[segment].Size, sizes[segment])
 		}
@@ -156,8 +147,8 @@ func (s *Summary) sizes(p *design.Protocol) []int {
 	return sizes
 }
 
-// assigned counts a segment's customers, over all waves and arms.
-func (s *Summary) assigned(segment int) (customers int) {
+// Assigned counts a segment's customers, over all waves and arms.
+func (s *Summary) Assigned(segment int) (customers int) {
 	for _, arms := range s.cells[segment] {
 		for arm := range arms {
 			customers += arms[arm].Assigned

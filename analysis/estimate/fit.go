@@ -1,4 +1,4 @@
-package analysis
+package estimate
 
 import (
 	"cmp"
@@ -23,7 +23,7 @@ type fit struct {
 }
 
 // of returns the fit to use for a comparison.
-func (f *fit) of(compared arms) *fit {
+func (f *fit) of(compared Arms) *fit {
 	if f == nil || f.contrasts == nil {
 		return f
 	}
@@ -57,21 +57,21 @@ type fitter struct {
 }
 
 func (s *Summary) fitLooks(ctx context.Context, p *design.Protocol, r *outcome.Enrolment, o *outcome.Outcomes) error {
-	f := &fitter{Enrolment: r, outcomes: o, protocol: p, economics: economicsOf(p, s.sizes(p)), rows: byHousehold(r)}
+	f := &fitter{Enrolment: r, outcomes: o, protocol: p, economics: economicsOf(p, s.Sizes(p)), rows: byHousehold(r)}
 	measures := s.measuresToFit(p, r, o)
 	fits := make([]*fit, p.Waves.Count*len(measures))
 	err := parallel.Each(ctx, len(fits), func(i int) error {
 		look, m := i/len(measures), measures[i%len(measures)]
-		if m.adjusted && o.Covariates != nil {
+		if m.Adjusted && o.Covariates != nil {
 			fits[i] = f.fitCovariates(m, look)
 		} else {
 			fits[i] = f.fit(m, look, s.through(look))
 		}
 		return nil
 	})
-	s.fits = make([]map[measure]*fit, p.Waves.Count)
+	s.fits = make([]map[Measure]*fit, p.Waves.Count)
 	for look := range s.fits {
-		s.fits[look] = map[measure]*fit{}
+		s.fits[look] = map[Measure]*fit{}
 		for i, m := range measures {
 			s.fits[look][m] = fits[look*len(measures)+i]
 		}
@@ -79,27 +79,22 @@ func (s *Summary) fitLooks(ctx context.Context, p *design.Protocol, r *outcome.E
 	return err
 }
 
-func (s *Summary) measuresToFit(p *design.Protocol, r *outcome.Enrolment, o *outcome.Outcomes) []measure {
-	var measures []measure
-	add := func(m measure, needed bool) {
+func (s *Summary) measuresToFit(p *design.Protocol, r *outcome.Enrolment, o *outcome.Outcomes) []Measure {
+	var measures []Measure
+	add := func(m Measure, needed bool) {
 		if needed {
 			measures = append(measures, m)
 		}
 	}
-	hasMetric := !p.Metric.InMoney() || o.Revenue != nil
-	hasPast := o.PreConverted != nil || o.PreSpend != nil
-	add(metricOf(p).withAdjustment(), hasMetric && (p.Adjust && hasPast || p.Adjusts() && o.Covariates != nil))
+	deciding, hasPast := MeasureOf(p.Metrics[0]), o.PreConverted != nil || o.PreSpend != nil
+	add(deciding.withAdjustment(), s.Knows(deciding) && (p.Adjust && hasPast || p.Adjusts() && o.Covariates != nil))
 	if r.Households != nil {
-		add(metricOf(p), hasMetric)
-		for _, other := range besideMetrics {
-			add(measure{kind: other.kind}, other.kind != metricOf(p).kind && s.knows(other.kind) && p.Method.ReportsOtherMetrics())
+		for _, metric := range p.Metrics {
+			add(MeasureOf(metric), s.Knows(MeasureOf(metric)))
 		}
-		add(measure{kind: sentAnything}, o.Sends != nil)
-		add(measure{kind: preConverted}, o.PreConverted != nil)
-		add(measure{kind: preSpend}, o.PreSpend != nil)
-		for i, had := range o.Guardrails {
-			add(measure{kind: guardrailEvent, guardrail: i}, had != nil)
-		}
+		add(Sent, o.Sends != nil)
+		add(PreConverted, o.PreConverted != nil)
+		add(PreSpend, o.PreSpend != nil)
 	}
 	return measures
 }
@@ -141,7 +136,7 @@ type point struct {
 }
 
 // each visits the customers of the waves up to a look, in the order of f.rows.
-func (f *fitter) each(m measure, look int, visit func(point)) {
+func (f *fitter) each(m Measure, look int, visit func(point)) {
 	for _, row32 := range f.rows {
 		row := int(row32)
 		placement := f.Placements[row]
@@ -149,18 +144,18 @@ func (f *fitter) each(m measure, look int, visit func(point)) {
 			continue
 		}
 		p := point{household: f.Household(row), segment: int(f.Segments[row]), arm: placement.Arm()}
-		p.y = m.of(f.outcomes, row, f.economics[p.segment][p.arm])
-		if m.adjusted && f.outcomes.PreConverted != nil {
+		p.y = m.value(f.outcomes, row, f.economics[p.segment][p.arm])
+		if m.Adjusted && f.outcomes.PreConverted != nil {
 			p.x[0] = indicator(f.outcomes.PreConverted[row])
 		}
-		if m.adjusted && f.outcomes.PreSpend != nil {
+		if m.Adjusted && f.outcomes.PreSpend != nil {
 			p.x[1] = f.outcomes.PreSpend[row]
 		}
 		visit(p)
 	}
 }
 
-func (f *fitter) fit(m measure, look int, cells [][]Cell) *fit {
+func (f *fitter) fit(m Measure, look int, cells [][]Cell) *fit {
 	models, deciding := make([][]regression, len(cells)), make([][]int, len(cells))
 	for segment := range models {
 		models[segment], deciding[segment] = make([]regression, len(cells[segment])), f.protocol.Segments[segment].Deciding()
@@ -172,7 +167,7 @@ func (f *fitter) fit(m measure, look int, cells [][]Cell) *fit {
 		}
 	}
 	result := &fit{arms: make([][design.MaxArms]fitted, len(cells)), covariates: make([][2]bool, len(cells))}
-	if m.adjusted {
+	if m.Adjusted {
 		f.each(m, look, func(p point) { models[p.segment][p.arm].spread(p.x, p.y) })
 		for segment := range models {
 			result.covariates[segment] = usableCovariates(models[segment], cells[segment], deciding[segment])

@@ -1,4 +1,4 @@
-package analysis
+package estimate
 
 import (
 	"slices"
@@ -25,7 +25,7 @@ func covariatesOf(p *design.Protocol, o *outcome.Outcomes) (columns []covariate.
 
 // fitCovariates regresses a measure on the plan's covariates in each segment. The arms share their slopes, and so their
 // errors are not independent: each contrast with the control gets a fit of its own, whose two variances add up to the contrast's.
-func (f *fitter) fitCovariates(m measure, look int) *fit {
+func (f *fitter) fitCovariates(m Measure, look int) *fit {
 	rows := slices.DeleteFunc(slices.Clone(f.rows), func(row int32) bool { return f.Placements[row].Wave() > look })
 	models, arms := f.regress(m, rows), len(f.protocol.Actions)
 	whole := &fit{covariates: make([][2]bool, len(models)), contrasts: make([]*fit, arms)}
@@ -64,7 +64,7 @@ func (f *fitter) fitCovariates(m measure, look int) *fit {
 }
 
 // regress returns each segment's model, which is nil where no covariate varies.
-func (f *fitter) regress(m measure, rows []int32) []*covariate.Model {
+func (f *fitter) regress(m Measure, rows []int32) []*covariate.Model {
 	bySegment := make([][]int32, len(f.protocol.Segments))
 	for _, row := range rows {
 		bySegment[f.Segments[row]] = append(bySegment[f.Segments[row]], row)
@@ -74,7 +74,7 @@ func (f *fitter) regress(m measure, rows []int32) []*covariate.Model {
 		armOf := func(row int32) int { return f.Placements[row].Arm() }
 		models[segment] = covariate.Fit(columns, covariate.Sample{
 			Rows: own, Arms: len(f.protocol.Actions), Arm: armOf,
-			Outcome: func(row int32) float64 { return m.of(f.outcomes, int(row), f.economics[segment][armOf(row)]) },
+			Outcome: func(row int32) float64 { return m.value(f.outcomes, int(row), f.economics[segment][armOf(row)]) },
 		})
 	}
 	return models
@@ -90,14 +90,14 @@ type householdPart struct {
 // contrastSums adds up the errors of one contrast. The control's households count on its side, and all others on the first arm's.
 type contrastSums struct {
 	*fit
-	compared    arms
+	compared    Arms
 	covariances map[linkEnds]float64
 	// earlier holds the influence of the present household on each segment before the present one.
 	household int
 	earlier   []segmentInfluence
 }
 
-func newContrastSums(models []*covariate.Model, compared arms) *contrastSums {
+func newContrastSums(models []*covariate.Model, compared Arms) *contrastSums {
 	c := &contrastSums{compared: compared, covariances: map[linkEnds]float64{}, household: -1}
 	c.fit = &fit{arms: make([][design.MaxArms]fitted, len(models)), drifts: make([][design.MaxArms]drift, len(models))}
 	for segment, model := range models {

@@ -1,6 +1,8 @@
-package analysis
+package estimate
 
 import (
+	"slices"
+
 	"seglift/analysis/outcome"
 	"seglift/design"
 )
@@ -9,12 +11,12 @@ import (
 type Summary struct {
 	cells [][][]Cell // by segment, wave and arm
 
-	// log is nil unless the outcomes came from events.
-	log                             *outcome.Log
-	hasRevenue, hasOrders, hasSends bool
+	// Log is nil unless the outcomes came from events.
+	Log                             *outcome.Log
+	HasRevenue, HasSends, hasOrders bool
 	// fits holds, for each look, the estimates that need residuals and so cannot come from sums:
 	// errors clustered by household, and regression adjustment. It is nil when neither applies.
-	fits []map[measure]*fit
+	fits []map[Measure]*fit
 }
 
 // Cell sums over the customers of one segment, wave and arm. Cells merge by addition.
@@ -84,14 +86,15 @@ func (s *Summary) through(look int) [][]Cell {
 		merged[segment] = make([]Cell, len(waves[0]))
 		for wave := range look + 1 {
 			for arm := range waves[wave] {
-				merged[segment][arm].merge(&waves[wave][arm])
+				merged[segment][arm].Merge(&waves[wave][arm])
 			}
 		}
 	}
 	return merged
 }
 
-func (c *Cell) merge(other *Cell) {
+// Merge adds the customers of another cell.
+func (c *Cell) Merge(other *Cell) {
 	c.Assigned += other.Assigned
 	c.Converted += other.Converted
 	c.Households += other.Households
@@ -112,4 +115,35 @@ func (c *Cell) merge(other *Cell) {
 	c.PreConverted += other.PreConverted
 	c.PreSpenders += other.PreSpenders
 	c.PreSpend.merge(other.PreSpend)
+}
+
+// Share returns part/whole, and 0 of nothing.
+func Share(part, whole int) float64 { return float64(part) / float64(max(whole, 1)) }
+
+// Shares returns each count over their sum.
+func Shares(counts []int) []float64 {
+	whole := 0
+	for _, count := range counts {
+		whole += count
+	}
+	shares := make([]float64, len(counts))
+	for i, count := range counts {
+		shares[i] = Share(count, whole)
+	}
+	return shares
+}
+
+// LacksRates reports whether some amounts are in a currency that could not be converted.
+func (s *Summary) LacksRates() bool { return s.Log != nil && s.Log.Foreign > 0 }
+
+// hasGuardrail reports whether anyone had a guardrail's event.
+func (s *Summary) hasGuardrail(guardrail int) bool {
+	for _, waves := range s.cells {
+		for _, arms := range waves {
+			if slices.ContainsFunc(arms, func(c Cell) bool { return c.Guardrails[guardrail] > 0 }) {
+				return true
+			}
+		}
+	}
+	return false
 }
