@@ -153,13 +153,15 @@ func (c *Collector) unknownForms(unmatched map[keyForms]int) (unknown map[IDForm
 
 // hasForm reports whether any customer's id or alias has a form.
 func (c *Collector) hasForm(form IDForm) bool {
-	among := func(keys *table.Strings) bool {
-		for i := range keys.Len() {
-			if key := keys.At(i); key != "" && formOf(key) == form {
-				return true
-			}
+	for id := range c.enrolment.IDs.All() {
+		if id != "" && formOf(id) == form {
+			return true
 		}
-		return false
 	}
-	return among(c.enrolment.IDs) || c.enrolment.Aliases != nil && among(c.enrolment.Aliases.keys)
+	for key := range c.enrolment.Aliases.all() {
+		if key != "" && formOf(key) == form {
+			return true
+		}
+	}
+	return false
 }

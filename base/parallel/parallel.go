@@ -4,6 +4,7 @@
 package parallel
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
@@ -66,4 +67,19 @@ func Do(n int, work func(i int)) {
 		work(i)
 		return nil
 	})
+}
+
+// InOrder prepares each of n items while the one before it is used, and so holds no more than two. It stops at the first failure.
+func InOrder[T any](ctx context.Context, n int, prepare func(i int) (T, error), use func(i int, item T)) error {
+	var using sync.WaitGroup
+	defer using.Wait()
+	for i := range n {
+		item, err := prepare(i)
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		using.Wait()
+		using.Go(func() { use(i, item) })
+	}
+	return nil
 }

@@ -40,7 +40,7 @@ that creates one. The link goes to standard output, and the log, as JSON, to sta
 	flags.StringVar(&s.certFile, "tls-cert", "", "serve HTTPS with this PEM certificate `file`")
 	flags.StringVar(&s.keyFile, "tls-key", "", "the certificate's private key `file`")
 	flags.StringSliceVar(&s.proxies, "trusted-proxy", nil, "believe X-Forwarded-For from these `addresses` or CIDR ranges")
-	flags.Int64Var(&s.cacheMiB, "cache-mib", snapshot.DefaultCacheBytes>>20, "memory for customers and assignments, in `MiB`")
+	flags.Int64Var(&s.cacheMiB, "cache-mib", snapshot.DefaultCacheBytes()>>20, "memory for customers and assignments, in `MiB`")
 	flags.TextVar(&s.logLevel, "log-level", slog.LevelInfo, "debug, info, warn or error; the `level` debug logs every lookup")
 	fromEnvironment(cmd, "addr", "tls-cert", "tls-key", "trusted-proxy", "cache-mib", "log-level")
 	database := databaseFlag(cmd)

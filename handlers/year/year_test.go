@@ -16,6 +16,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/KimMachineGun/automemlimit/memlimit"
+
 	"seglift/base/parallel"
 	"seglift/handlers"
 	"seglift/internal/app"
@@ -40,7 +42,9 @@ const (
 // BenchmarkYear runs a programme for a year, with a new version of the list, a test, a roll-out, a flow, orders and
 // unsubscribes in each month. It then reports the seconds that each step of a month takes.
 func BenchmarkYear(b *testing.B) {
+	// The server's own command does these two.
 	parallel.MakeRoom(jobs.HeavyAtOnce)
+	_, _ = memlimit.Set(memlimit.WithProvider(memlimit.ApplyFallback(memlimit.FromCgroup, memlimit.FromSystem)), memlimit.WithRatio(0.85))
 	for size := range strings.SplitSeq(*sizes, ",") {
 		b.Run(size, func(b *testing.B) {
 			customers, err := strconv.Atoi(size)

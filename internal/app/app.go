@@ -59,7 +59,7 @@ type App struct {
 // New returns an App, which takes its clock from the database. Background work waits for [App.Start].
 func New(db *storage.DB, options Options) (_ *App, err error) {
 	log := cmp.Or(options.Log, slog.New(slog.DiscardHandler))
-	store := snapshot.New(db, log, cmp.Or(options.CacheBytes, snapshot.DefaultCacheBytes))
+	store := snapshot.New(db, log, cmp.Or(options.CacheBytes, snapshot.DefaultCacheBytes()))
 
 	a := &App{db: db, store: store, People: people.New(store)}
 	a.Holdout = holdout.New(store, a.People)

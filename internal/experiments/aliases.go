@@ -2,27 +2,12 @@ package experiments
 
 import (
 	"context"
+	"slices"
 
 	"seglift/analysis/outcome"
 	"seglift/internal/people"
-	"seglift/internal/snapshot"
 	"seglift/table"
 )
-
-// aliases are the keys by which events find a run's customers.
-type aliases struct {
-	*outcome.Aliases
-	// only says that the customers' own ids are row numbers, and that there is something better to go by.
-	only bool
-}
-
-type aliasesVersion struct {
-	cohorts    int
-	identities people.Identities
-}
-
-// aliasesMemo goes by the run's id.
-var aliasesMemo = snapshot.NewMemo[string, aliasesVersion](aliases.Size)
 
 // Identities changes whenever aliases may.
 func (s *Service) Identities(ctx context.Context) (people.Identities, error) {
@@ -35,29 +20,21 @@ func (s *Service) AddAliases(ctx context.Context, run *Run, enrolment *outcome.E
 	if !run.IsRollout() && !run.Test.Method().MatchesAliases() {
 		return nil
 	}
-	identities, err := s.people.Identities(ctx)
+	files, err := s.Files(ctx, run)
 	if err != nil {
 		return err
 	}
-	version := aliasesVersion{len(run.Cohorts), identities}
-	found, err := aliasesMemo.Get(ctx, s.store, run.ID, version, func(ctx context.Context) (aliases, error) {
-		files, err := s.Files(ctx, run)
-		if err != nil {
-			return aliases{}, err
-		}
-		known, err := s.people.Directory(ctx, files...)
-		if err != nil {
-			return aliases{}, err
-		}
-		others := known.Aliases(files...)
-		if len(others.Rows) == 0 {
-			return aliases{}, nil
-		}
-		return aliases{outcome.NewAliases(others.Keys, others.Rows), others.Numbered}, nil
-	})
-	enrolment.Aliases = found.Aliases
-	if found.only {
-		enrolment.Index = table.NewIndex(new(table.Strings))
+	known, err := s.people.Directory(ctx, files...)
+	if err != nil {
+		return err
 	}
-	return err
+	others := known.Aliases(files...)
+	enrolment.Aliases = nil
+	if slices.ContainsFunc(others.Rows, func(row int32) bool { return row >= 0 }) {
+		enrolment.Aliases = outcome.AliasesAmong(others.Index, others.Rows)
+		if others.Numbered { // there is something better to go by than row numbers
+			enrolment.Index = table.NewIndex(new(table.Strings))
+		}
+	}
+	return nil
 }

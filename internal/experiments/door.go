@@ -66,7 +66,7 @@ func (s *Service) aliasesInFiles(ctx context.Context, r *Record) (*outcome.Alias
 			return nil, err
 		}
 		others := keys.Aliases(datasetID)
-		return outcome.NewAliases(others.Keys, others.Rows), nil
+		return outcome.AliasesAmong(others.Index, others.Rows), nil
 	})
 }
 

@@ -34,17 +34,13 @@ func (c counting) population(ctx context.Context) (*population, error) {
 	for _, dataset := range datasets {
 		files = append(files, dataset.ID)
 	}
-	keys, err := c.from.People.Keys(ctx, files...)
+	known, err := c.from.People.Directory(ctx, files...)
 	if err != nil {
 		return nil, err
 	}
-	linked, err := c.from.People.Directory(ctx, files...)
-	if err != nil {
-		return nil, err
-	}
-	census := keys.Census(linked, files...)
+	census := known.Census(files...)
 	p := &population{datasets: datasets, Enrolment: &outcome.Enrolment{
-		IDs: census.Keys, Index: table.NewIndex(census.Keys), Aliases: outcome.NewAliases(census.Aliases.Keys, census.Aliases.Rows),
+		IDs: census.Keys, Index: table.NewIndex(census.Keys), Aliases: outcome.AliasesAmong(census.Aliases.Index, census.Aliases.Rows),
 	}}
 	p.groups.HeldOut, err = randomize.Share{Seed: c.Holdout.Seed, Fraction: c.Holdout.Share}.Mark(ctx, p.IDs)
 	if err != nil {

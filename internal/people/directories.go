@@ -117,15 +117,11 @@ func linkColumns(links []storage.AddressLink) (ids, addresses *table.Strings) {
 
 // Keys returns the present keys, which cover at least the given files.
 func (s *Service) Keys(ctx context.Context, fileIDs ...string) (directory.Keys, error) {
-	if _, err := s.Directory(ctx, fileIDs...); err != nil {
+	d, err := s.Directory(ctx, fileIDs...)
+	if err != nil {
 		return directory.Keys{}, err
 	}
-	s.directories.mu.Lock()
-	defer s.directories.mu.Unlock()
-	if !s.directories.ofFiles.HasFiles(fileIDs) {
-		return directory.Keys{}, storage.ErrBlobGone
-	}
-	return s.directories.ofFiles.Keys(), nil
+	return d.Keys(), nil
 }
 
 // Directory returns who is who now. It has at least the given files.

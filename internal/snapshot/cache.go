@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"runtime/debug"
 	"sync"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
@@ -12,8 +13,15 @@ import (
 	"seglift/storage"
 )
 
-// DefaultCacheBytes holds the ids and assignments of about twenty million customers.
-const DefaultCacheBytes = 1 << 30
+// DefaultCacheBytes is a quarter of the memory that the process may use, and at least a gibibyte.
+// One list or roll-out takes about 30 bytes a customer, and a programme has many in use at once.
+func DefaultCacheBytes() int64 {
+	const least = 1 << 30
+	if limit := debug.SetMemoryLimit(-1); limit < math.MaxInt64 {
+		return max(least, limit/4)
+	}
+	return least
+}
 
 // Memo is one kind of value in the cache. Key says what a value is of, and Version says all
 // that it depends on: each version of a key replaces the one before.

@@ -3,15 +3,16 @@ package directory
 import (
 	"slices"
 
+	"seglift/base/bulk"
 	"seglift/table"
 )
 
 // Aliases are the keys by which some customers go besides their own ids: their addresses, and their ids in other files.
 // A key that might mean someone else is not among them.
 type Aliases struct {
-	Keys *table.Strings
-	// Rows holds each key's customer.
-	Rows []int32
+	// Index finds everyone's keys, and Rows holds the customer whose alias each is, or else none.
+	Index *table.Index
+	Rows  []int32
 	// Numbered says that the customers' own ids are row numbers.
 	Numbered bool
 }
@@ -33,13 +34,25 @@ func (d *Directory) Aliases(fileIDs ...string) Aliases {
 			rowOf[person] = several
 		}
 	}
-	var nodes, rows []int32
-	for n, person := range d.PersonOf {
-		if rowOf[person] >= 0 && !isOwnID[n] && !d.IsShared(int32(n)) && !d.IsContested(int32(n)) {
-			nodes, rows = append(nodes, int32(n)), append(rows, rowOf[person])
+	aliases := d.aliasesOf(func(n int32) int32 {
+		if isOwnID[n] {
+			return None
+		}
+		return rowOf[d.PersonOf[n]]
+	})
+	aliases.Numbered = customers.members[0].numbered
+	return aliases
+}
+
+// aliasesOf makes an alias of each node that is given a row, unless its key might mean someone else.
+func (d *Directory) aliasesOf(rowOf func(n int32) int32) Aliases {
+	rows := bulk.Filled(len(d.nodes), int32(None))
+	for n := range int32(len(rows)) {
+		if row := rowOf(n); row >= 0 && !d.IsShared(n) && !d.IsContested(n) {
+			rows[d.firstNamesake(n)] = row
 		}
 	}
-	return Aliases{d.keys.Take(nodes), rows, customers.members[0].numbered}
+	return Aliases{Index: d.index, Rows: rows}
 }
 
 // Join returns, for each row of our files, the row of theirs that is the same person, or -1.
@@ -54,7 +67,7 @@ func (d *Directory) Join(ours, theirs []string) []int32 {
 			byNode[n], byPerson[d.PersonOf[n]] = int32(row), int32(row)
 		}
 	}
-	var joined []int32
+	joined := make([]int32, 0, d.Span(ours).Len())
 	for _, f := range d.Span(ours).members {
 		first, isTheirsToo := firstRows[f]
 		for row := range f.Nodes {

@@ -13,11 +13,12 @@ type Census struct {
 	Aliases Aliases
 }
 
-// Census counts the people of some files. linked also has what identify calls have said, which adds aliases.
-func (k Keys) Census(linked *Directory, fileIDs ...string) Census {
-	d := k.d
+// Census counts the people of some files. What identify calls have said only adds aliases.
+func (d *Directory) Census(fileIDs ...string) Census {
+	linked := d
+	d = d.ofFiles()
 	// Namesakes have one key, and so one row: neither a hash nor an event can tell them apart.
-	firstOf := func(n int32) int32 { return d.Find(d.Key(d.PersonOf[n])) }
+	firstOf := func(n int32) int32 { return d.firstNamesake(d.PersonOf[n]) }
 	rowOf, seen := slices.Repeat([]int32{None}, len(d.nodes)), make([]bool, len(d.nodes))
 	var firsts []int32
 	for _, p := range d.Span(fileIDs).All() {
@@ -30,24 +31,18 @@ func (k Keys) Census(linked *Directory, fileIDs ...string) Census {
 			rowOf[first], firsts = int32(len(firsts)), append(firsts, first)
 		}
 	}
-	rowOfKey := func(key string) int32 {
-		if n := d.Find(key); n != None {
-			return rowOf[firstOf(n)]
+	// Links only add nodes, so the files' own have the same numbers in both directories.
+	rowOfNode := func(n int32) int32 {
+		if int(n) < len(d.nodes) {
+			return rowOf[firstOf(d.firstNamesake(n))]
 		}
 		return None
 	}
-
-	census := Census{Keys: d.keys.Take(firsts), Aliases: Aliases{Keys: new(table.Strings)}}
-	for i, person := range linked.PersonOf {
-		n, key := int32(i), linked.Key(int32(i))
-		row := rowOfKey(key)
-		if row == None { // only an identify call links it
-			row = rowOfKey(linked.Key(person))
+	aliases := linked.aliasesOf(func(n int32) int32 {
+		if row := rowOfNode(n); row != None {
+			return row
 		}
-		if row != None && key != census.Keys.At(int(row)) && !linked.IsShared(n) && !linked.IsContested(n) {
-			census.Aliases.Keys.Append(key)
-			census.Aliases.Rows = append(census.Aliases.Rows, row)
-		}
-	}
-	return census
+		return rowOfNode(linked.PersonOf[n]) // only an identify call links it
+	})
+	return Census{Keys: d.keys.Take(firsts), Aliases: aliases}
 }

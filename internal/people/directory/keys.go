@@ -1,6 +1,7 @@
 package directory
 
 import (
+	"cmp"
 	"strconv"
 
 	"seglift/table"
@@ -10,8 +11,10 @@ import (
 // It goes by the files alone, so that an identify call moves nobody. It is safe for concurrent use.
 type Keys struct{ d *Directory }
 
-// Keys returns the keys of a directory that has files alone.
-func (d *Directory) Keys() Keys { return Keys{d} }
+// Keys returns the keys that the directory's files give.
+func (d *Directory) Keys() Keys { return Keys{d.ofFiles()} }
+
+func (d *Directory) ofFiles() *Directory { return cmp.Or(d.unlinked, d) }
 
 // Of returns the key of the person with an id or an address. Someone who is in no file goes by that.
 func (k Keys) Of(id string) string {

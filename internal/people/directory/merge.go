@@ -39,9 +39,7 @@ func (d *Directory) Merge(fileIDs ...string) Merged {
 func (m *Merged) add(d *Directory, f *Filed, numberOf []int32) []int32 {
 	numbers, earlier := make([]int32, len(f.Nodes)), int32(m.Numbers)
 	for row, first := range f.Nodes {
-		if d.numberings > 1 && first != None {
-			first = d.Find(d.Key(first))
-		}
+		first = d.firstNamesake(first)
 		number := int32(m.Numbers)
 		for n := range d.Namesakes(first) {
 			if known := numberOf[d.PersonOf[n]]; known != None && known < earlier {

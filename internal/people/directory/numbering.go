@@ -53,6 +53,14 @@ func (d *Directory) moveTo(numbering int32, ids []int32) {
 	d.addNodes(added)
 }
 
+// firstNamesake returns the node that [Directory.Find] gives for a node's key. Of none it is none.
+func (d *Directory) firstNamesake(n int32) int32 {
+	if d.numberings < 2 || n == None {
+		return n
+	}
+	return d.Find(d.Key(n))
+}
+
 // Namesakes yields a first node and those that follow it. Of none it yields nothing.
 func (d *Directory) Namesakes(first int32) iter.Seq[int32] {
 	return func(yield func(int32) bool) {
