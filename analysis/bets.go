@@ -30,7 +30,7 @@ func (r *reading) placeBets(out *Readout, overall []Result) {
 		}
 	}
 	for arm, action := range r.protocol.Actions {
-		if arm != r.protocol.Control && action != design.Mismatched {
+		if arm != r.protocol.Control && !action.OnlyInforms() {
 			r.expectProfits(arm, profits)
 		}
 	}

@@ -6,17 +6,13 @@ import (
 
 	"seglift/analysis/estimate"
 	"seglift/analysis/reason"
-	"seglift/design"
 )
-
-// silent reports whether an arm is sent nothing.
-func (r *reading) silent(arm int) bool { return r.protocol.Actions[arm] == design.Holdout }
 
 // reach counts the customers of some segments' contacted arms, and those of them who were sent anything.
 func (r *reading) reach(segments ...int) (sent, assigned tally) {
 	for _, segment := range segments {
 		for arm, cell := range r.standing(segment) {
-			if !r.silent(arm) {
+			if !r.protocol.Silent(arm) {
 				sent[arm] += float64(cell.Sent)
 				assigned[arm] += float64(cell.Assigned)
 			}
@@ -85,7 +81,7 @@ const leastSent = 0.95
 func (r *reading) diluted(at *estimate.Sample, scope estimate.Scope, among []int) bool {
 	var total estimate.Cell
 	for _, arm := range among {
-		if !r.silent(arm) {
+		if !r.protocol.Silent(arm) {
 			total.Merge(at.Cell(scope, arm))
 		}
 	}
@@ -95,7 +91,7 @@ func (r *reading) diluted(at *estimate.Sample, scope estimate.Scope, among []int
 // evenSend tests the numbers sent by chi-square, and then the shares sent pair by pair, which sees smaller gaps.
 func (r *reading) evenSend(segments []int, level float64) finding {
 	const tolerated = 0.01
-	contacted := slices.DeleteFunc(r.armsIn(segments), r.silent)
+	contacted := slices.DeleteFunc(r.armsIn(segments), r.protocol.Silent)
 	var sent, assigned, expected tally
 	for _, segment := range segments {
 		s, a := r.reach(segment)
@@ -174,7 +170,7 @@ func (r *reading) contamination() Check {
 		return check.conclude(NotChecked, nil, r.otherCampaigns())
 	case total.Named > 0:
 		return check.conclude(Pass, nil, reason.Of(reason.Uncontaminated))
-	case r.protocol.Uses(r.protocol.ArmNamed(design.Holdout)) && total.Sent > 0:
+	case slices.ContainsFunc(r.protocol.ArmsInUse(), r.protocol.Silent) && total.Sent > 0:
 		return check.conclude(Pass, nil, reason.Of(reason.HoldoutUntouched))
 	default:
 		return check.conclude(NotChecked, nil, reason.Of(reason.CampaignsUnnamed))

@@ -134,7 +134,7 @@ func (r *reading) prove(segment int, s *Segment, results []Result, decision *Dec
 		s.Action = s.Proven
 	}
 	switch {
-	case s.Silence != nil && s.Proven == design.Holdout:
+	case s.Silence != nil && s.Proven.IsSilence():
 		decision.Silenced = append(decision.Silenced, s.Name)
 	case winner != nil:
 		decision.add(s.Name, &winner.Comparison)
@@ -143,7 +143,7 @@ func (r *reading) prove(segment int, s *Segment, results []Result, decision *Dec
 
 // priceSilence compares a holdout that is not the control with the proven action, and takes its place if it is shown to earn more.
 func (r *reading) priceSilence(segment int, s *Segment) {
-	holdout := r.protocol.ArmNamed(design.Holdout)
+	holdout := slices.IndexFunc(r.protocol.Actions, design.Action.IsSilence)
 	if r.protocol.Segments[segment].Arms[holdout].Role != design.Reference {
 		return
 	}
@@ -155,7 +155,7 @@ func (r *reading) priceSilence(segment int, s *Segment) {
 	s.Silence = &Interval{-sending.Estimate, -sending.High, -sending.Low}
 	if design.Decide(a.evidence) == design.KeepGeneric { // sending loses to the arm that it is set against
 		s.Notes = append(s.Notes, reason.With(reason.SilenceWins, reason.Figures{Names: []string{string(s.Proven)}}))
-		s.Proven = design.Holdout
+		s.Proven = r.protocol.Actions[holdout]
 	}
 }
 

@@ -104,14 +104,14 @@ func effectsOf(p *design.Protocol, s Segment) (effects []EarlierEffect) {
 		}
 	}
 	if s.Variants == nil { // a readout of the first method
-		add(design.Tailored, s.Difference, 1)
+		add(s.Leader(), s.Difference, 1)
 	}
 	for _, variant := range s.Variants {
 		add(variant.Name, variant.Difference, 1)
 	}
 	for _, other := range s.Others {
-		if other.Arm == design.Generic && other.Against == design.Holdout {
-			add(design.Holdout, other.Difference, -1)
+		if other.Arm == p.Actions[p.Control] && other.Against.IsSilence() {
+			add(other.Against, other.Difference, -1)
 		}
 	}
 	return effects

@@ -4,37 +4,11 @@ import (
 	"math/big"
 	"slices"
 	"strconv"
-	"strings"
 
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/design/internal/numeric"
 )
-
-// Action is the name of an arm: one of these, or a variant's.
-type Action string
-
-const (
-	Tailored   Action = "tailored"   // the segment's own campaign: the one variant of a plan that names none
-	Generic    Action = "generic"    // the campaign that everyone gets today
-	Holdout    Action = "holdout"    // nothing
-	Mismatched Action = "mismatched" // another segment's campaign
-)
-
-var usualActions = []Action{Tailored, Generic, Holdout, Mismatched}
-
-func (a Action) String() string { return string(a) }
-
-// ParseAction returns the action of that name, in any letter case, among those that need no variants.
-func ParseAction(name string) (Action, bool) {
-	if action := Action(strings.ToLower(name)); slices.Contains(usualActions, action) {
-		return action, true
-	}
-	return "", false
-}
-
-// MaxArms is the most arms that a protocol has: its variants, and generic, holdout and mismatched.
-const MaxArms = MaxVariants + 3
 
 // NoArm stands for the number of an arm where there is none.
 const NoArm = -1

@@ -7,15 +7,15 @@ import (
 
 // Protocol compiles the plan, under the latest method.
 //
-// The arms are the variants in the order in which the plan first names them, and then generic, holdout and mismatched,
-// used or not. Arms take their customers in that order, and stored placements hold their numbers, so it never changes.
+// The arms are the variants in the order in which the plan first names them, and then the standing ones.
+// Arms take their customers in that order, and stored placements hold their numbers, so it never changes.
 func (p *Plan) Protocol() *Protocol {
 	compiled := &Protocol{
 		Plan: p, Method: LatestMethod, Schedule: p.Schedule(), Sends: max(p.Sends, 1),
 		Household: p.Household, Untested: p.Untested,
 		Event: p.Event, Guardrails: p.Guardrails, Adjust: p.Adjust, Alpha: p.Alpha, Power: p.Power,
 		Rule: cmp.Or(p.Rule, Proven), Currency: p.Currency, Covariates: p.Covariates, SpendCap: p.SpendCap,
-		Actions: append(p.variantNames(), Generic, Holdout, Mismatched),
+		Actions: withStandingArms(p.variantNames()...),
 	}
 	compiled.Control = compiled.ArmNamed(p.Control())
 	for i := range p.Segments {
@@ -141,10 +141,11 @@ func (p *Plan) mismatchedCampaign(segment int) string {
 	return ""
 }
 
-// listContrasts sets each variant against the control, every campaign against silence, and a segment's own campaign against another's.
+// listContrasts sets each variant against the control, every campaign against silence,
+// and the tailored one against each arm that only informs.
 func (p *Protocol) listContrasts() []Contrast {
 	var deciding, informing []Contrast
-	holdout, mismatched := p.ArmNamed(Holdout), p.ArmNamed(Mismatched)
+	holdout := p.ArmNamed(Holdout)
 	for _, arm := range p.ArmsInUse() {
 		if slices.ContainsFunc(p.Segments, func(s SegmentProtocol) bool { return s.Arms[arm].Role == Variant }) {
 			deciding = append(deciding, Contrast{Arm: arm, Against: p.Control, Decides: true})
@@ -153,8 +154,10 @@ func (p *Protocol) listContrasts() []Contrast {
 			informing = append(informing, Contrast{Arm: arm, Against: holdout})
 		}
 	}
-	if p.Uses(mismatched) {
-		informing = append(informing, Contrast{Arm: p.ArmNamed(Tailored), Against: mismatched})
+	for _, arm := range p.ArmsInUse() {
+		if p.Actions[arm].OnlyInforms() {
+			informing = append(informing, Contrast{Arm: p.ArmNamed(Tailored), Against: arm})
+		}
 	}
 	return append(deciding, informing...)
 }

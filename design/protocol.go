@@ -123,7 +123,7 @@ func (p *Protocol) Uses(arm int) bool {
 
 // HasVariants reports whether the plan names its variants, rather than testing the one tailored campaign.
 func (p *Protocol) HasVariants() bool {
-	return p.Actions[0] != Tailored || len(p.Actions) > len(usualActions)
+	return p.Actions[0] != Tailored || len(p.Actions) > 1+len(standingArms)
 }
 
 // ArmNamed returns the number of the arm with that action, or [NoArm].
@@ -137,15 +137,18 @@ func (p *Protocol) Action(arm int) Action {
 	return p.Actions[arm]
 }
 
+// Silent reports whether an arm is the one that is sent nothing. [NoArm] is not.
+func (p *Protocol) Silent(arm int) bool { return p.Action(arm).IsSilence() }
+
 // Campaign names what an arm of a segment is sent, and is empty for silence. Customers in no arm get what the control does.
 func (p *Protocol) Campaign(segment, arm int) string {
 	switch {
 	case arm != NoArm:
 		return p.Segments[segment].Arms[arm].Campaign
-	case p.Actions[p.Control] == Generic:
-		return p.Plan.GenericCampaign
-	default:
+	case p.Silent(p.Control):
 		return ""
+	default:
+		return p.Plan.GenericCampaign
 	}
 }
 

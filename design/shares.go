@@ -49,7 +49,7 @@ func (s *Shares) Set(action Action, share float64) {
 // all returns every share that was given.
 func (s Shares) all() map[Action]float64 {
 	all := map[Action]float64{}
-	for _, action := range usualActions {
+	for _, action := range withStandingArms(Tailored) {
 		if s.Of(action) != 0 {
 			all[action] = s.Of(action)
 		}

@@ -60,7 +60,7 @@ func (p *Plan) checkVariantNames(f *faults) bool {
 // checkShares checks one set of shares, whose path is given. The variants that it may name are given too.
 func (p *Plan) checkShares(f *faults, path string, shares Shares, variants []Action) {
 	var known []string
-	for _, action := range append(slices.Clone(variants), Generic, Holdout, Mismatched) {
+	for _, action := range withStandingArms(variants...) {
 		known = append(known, string(action))
 	}
 	given := shares.all()

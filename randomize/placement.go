@@ -97,7 +97,7 @@ func (p Placement) Reason() Reason {
 
 // ReasonIn is [Placement.Reason], but tells the holdout from the arms that are sent something.
 func (p Placement) ReasonIn(protocol *design.Protocol) Reason {
-	if protocol.Action(p.Arm()) == design.Holdout {
+	if protocol.Silent(p.Arm()) {
 		return Holdout
 	}
 	return p.Reason()

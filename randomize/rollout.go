@@ -41,7 +41,7 @@ func (r Rollout) Validate(tested *design.Protocol) error {
 			faults = append(faults, problem.Fieldf("winners", "the plan has no segment %q; name segments that were tested", name))
 		case arm == tested.Control:
 			faults = append(faults, problem.Fieldf("actions", "%s is what segment %q gets without a roll-out; leave it out", action, name))
-		case action != design.Holdout && (arm == design.NoArm || tested.Segments[segment].Arms[arm].Role != design.Variant):
+		case !action.IsSilence() && (arm == design.NoArm || tested.Segments[segment].Arms[arm].Role != design.Variant):
 			faults = append(faults, problem.Fieldf("actions", "segment %q has no variant %q; name one of its own, or holdout", name, action))
 		}
 	}

@@ -158,7 +158,7 @@ func (l *listing) readOutcomes(ctx context.Context, p *design.Protocol, wanted [
 		return nil, err
 	}
 	for row, send := range o.Sends {
-		if send != outcome.NotSent && p.Action(l.Placements[row].Arm()) == design.Holdout {
+		if send != outcome.NotSent && p.Silent(l.Placements[row].Arm()) {
 			o.Sends[row] = outcome.SentWrong
 		}
 	}

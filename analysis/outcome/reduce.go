@@ -10,7 +10,6 @@ import (
 	"seglift/analysis/event"
 	"seglift/base/bulk"
 	"seglift/base/parallel"
-	"seglift/design"
 )
 
 // Outcomes returns what each customer did, by the events added so far.
@@ -194,7 +193,7 @@ func (c *Collector) timeSends(firstSent []int64, log *Log) {
 	sends := noExtent
 	for row, micros := range firstSent {
 		placement := c.enrolment.Placements[row]
-		if micros == math.MaxInt64 || c.protocol.Action(placement.Arm()) == design.Holdout {
+		if micros == math.MaxInt64 || c.protocol.Silent(placement.Arm()) {
 			continue
 		}
 		sends.add(micros)

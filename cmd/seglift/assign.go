@@ -129,6 +129,6 @@ func writeSendLists(cmd *cobra.Command, audience sendlist.Audience, format sendl
 
 // armsSuffice reports whether segment and arm alone tell what to send to everyone.
 func armsSuffice(p *design.Protocol, assignments *randomize.Assignments) bool {
-	return p.Waves.Count == 1 && !p.Uses(p.ArmNamed(design.Mismatched)) &&
+	return p.Waves.Count == 1 && !slices.ContainsFunc(p.ActionsInUse(), design.Action.OnlyInforms) &&
 		!slices.ContainsFunc(assignments.Placements, func(p randomize.Placement) bool { return !p.Enrolled() })
 }

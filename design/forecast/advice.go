@@ -134,7 +134,7 @@ func (f *Forecast) adviseOnPlan(p *design.Protocol) {
 		f.warn("all_exploratory",
 			"Every segment is exploratory, so only the pooled lift gets a decision. Make confirmatory the segments that you want one for.")
 	}
-	if p.Actions[p.Control] == design.Holdout && slices.ContainsFunc(p.Guardrails, func(g design.Guardrail) bool { return g.Tolerance == 0 }) {
+	if p.Silent(p.Control) && slices.ContainsFunc(p.Guardrails, func(g design.Guardrail) bool { return g.Tolerance == 0 }) {
 		f.warn("guardrail_against_silence", "With no generic arm, guardrails compare each variant with customers who are sent nothing, "+
 			"and who hardly ever unsubscribe or complain. A tolerance of 0 then vetoes nearly any campaign. Set it to the rate that you accept.")
 	}

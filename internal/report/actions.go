@@ -95,7 +95,7 @@ func sent(action design.Action) string {
 }
 
 func actionTitle(action design.Action) string {
-	return human.If(action == design.Holdout, "Nothing", ArmTitle(action))
+	return human.If(action.IsSilence(), "Nothing", ArmTitle(action))
 }
 
 // Choice is what one segment is to be sent, on what footing, and what each action is expected to do there.

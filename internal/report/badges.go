@@ -23,7 +23,7 @@ func Verdict(verdict design.Verdict) web.Status { return verdicts[verdict] }
 // verdictUnder does not say "Keep generic" where a plan has no generic arm, or another variant could win.
 func verdictUnder(plan *design.Plan, verdict design.Verdict) web.Status {
 	badge := Verdict(verdict)
-	if verdict == design.KeepGeneric && (namesVariants(plan) || plan.Control() == design.Holdout) {
+	if verdict == design.KeepGeneric && (namesVariants(plan) || plan.Control().IsSilence()) {
 		badge.Text = "Does not pay"
 	}
 	return badge
@@ -60,7 +60,7 @@ func (r Readout) finalBadge(row Row) web.Status {
 	switch {
 	case row.Verdict != design.RollOut || row.Pooled || r.Remeasured || row.Action == row.Leader():
 		return r.badge(row.Verdict, row.Pooled)
-	case row.Action == design.Holdout:
+	case row.Action.IsSilence():
 		return web.Status{Tone: web.Warn, Text: "Loses to silence"}
 	}
 	return web.Status{Tone: web.Good, Text: "Pays, not chosen"}

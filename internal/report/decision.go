@@ -59,7 +59,7 @@ func (r Readout) stayingHeadline() Headline {
 
 // stay is the advice to keep the control.
 func (r Readout) stay() string {
-	return human.If(r.Plan.Control() == design.Holdout, "Send nothing", "Keep the generic campaign")
+	return human.If(r.Plan.Control().IsSilence(), "Send nothing", "Keep the generic campaign")
 }
 
 func (r Readout) anywhere() string { return human.If(len(r.Segments) > 1, " in any segment", "") }
@@ -121,7 +121,7 @@ func (r Readout) winningHeadline() Headline {
 	winners := r.segmentsWhere(func(s analysis.Segment) bool { return slices.Contains(r.Decision.Winners, s.Name) })
 	gets := func(s analysis.Segment) string {
 		action := r.proven(s)
-		return human.If(action == design.Tailored, "tailoring", human.If(action == design.Holdout, "sending nothing", action.String()))
+		return human.If(action == design.Tailored, "tailoring", human.If(action.IsSilence(), "sending nothing", action.String()))
 	}
 	return headline(design.RollOut, human.If(r.Remeasured, "Keep ", "Roll out ")+offers(winners, gets),
 		r.earnings(*r.Decision.Profit, r.Decision.Customers, r.takenRows()))
@@ -158,7 +158,7 @@ func (r Readout) earnings(profit analysis.Interval, customers int, rows []Row) s
 }
 
 func (r Readout) control() string {
-	return human.If(r.Plan.Control() == design.Holdout, "sending nothing", "the generic campaign")
+	return human.If(r.Plan.Control().IsSilence(), "sending nothing", "the generic campaign")
 }
 
 func (r Readout) margin(rows []Row) string {

@@ -79,7 +79,7 @@ func (r Readout) VariantTitle() string { return human.If(r.hasVariants(), "Varia
 
 // Against is what a profit is counted from.
 func (r Readout) Against() string {
-	return human.If(r.Plan.Control() == design.Holdout, "silence", "generic")
+	return human.If(r.Plan.Control().IsSilence(), "silence", "generic")
 }
 
 // Row is a variant against the control in one segment, or in all together.

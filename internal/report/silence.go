@@ -34,7 +34,7 @@ func (r Readout) silenceHeadline() Headline {
 // doubtingSilence qualifies the advice to send a variant where the customers who were sent nothing did better still.
 func (r Readout) doubtingSilence(h Headline) Headline {
 	doubted := r.segmentsWhere(func(s analysis.Segment) bool {
-		return r.taken(s) != nil && (r.isProven(s) || s.Proven == design.Holdout) && silenceLeads(s)
+		return r.taken(s) != nil && (r.isProven(s) || s.Proven.IsSilence()) && silenceLeads(s)
 	})
 	if len(doubted) > 0 {
 		h.Tone, h.Symbol = web.Warn, ""
@@ -50,6 +50,6 @@ func silenceLeads(s analysis.Segment) bool {
 	}
 	// The first method does not price silence.
 	return slices.ContainsFunc(s.Others, func(c analysis.Contrast) bool {
-		return c.Arm == design.Tailored && c.Against == design.Holdout && c.Lift != nil && *c.Lift < 0
+		return c.Arm == design.Tailored && c.Against.IsSilence() && c.Lift != nil && *c.Lift < 0
 	})
 }

@@ -70,7 +70,7 @@ func (r Readout) comparisons() []comparison {
 		if segment.Comparison == nil {
 			row := Row{Name: segment.Name, Arms: segment.Arms}
 			for _, arm := range r.arms() {
-				if hasArm(segment, arm) && arm != control && arm != design.Holdout && arm != design.Mismatched {
+				if hasArm(segment, arm) && arm.IsVariant() {
 					all = append(all, comparison{row: row, kind: deciding, measure: metric, arm: arm, against: control})
 				}
 			}

@@ -1,7 +1,6 @@
 package results
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -25,7 +24,7 @@ func (s *Service) StoreMeasurement(ctx context.Context, id string, request Remea
 	}
 	for _, segment := range readout.Segments {
 		if segment.Comparison != nil && (segment.Verdict == design.KeepGeneric || segment.Verdict == design.GuardrailBreached) {
-			summary.Losing[segment.Name] = cmp.Or(segment.Variant, design.Tailored)
+			summary.Losing[segment.Name] = segment.Leader()
 		}
 	}
 	return readout, s.experiments.Change(ctx, id, func(ctx context.Context, r *experiments.Record) error {

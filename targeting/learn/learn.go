@@ -83,7 +83,7 @@ func (f Finished) actions() (arms []int, warnings []problem.Warning) {
 	arms = []int{p.Control}
 	for _, arm := range p.ArmsInUse() {
 		name := p.Actions[arm]
-		if arm == p.Control || name == design.Mismatched {
+		if arm == p.Control || name.OnlyInforms() {
 			continue
 		}
 		if slices.ContainsFunc(p.Segments, func(s design.SegmentProtocol) bool { return !s.Uses(arm) }) {
