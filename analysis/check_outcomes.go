@@ -6,7 +6,9 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"seglift/analysis/estimate"
+	"seglift/analysis/outcome"
 	"seglift/analysis/reason"
+	"seglift/design"
 )
 
 // outcomes looks for missing orders, which look exactly like a campaign that does not pay.
@@ -22,9 +24,12 @@ func (r *reading) outcomes() Check {
 	})
 	converted := r.samples[slices.Max(r.lastLook)].Total.Converted
 	lost, belowBaseline := r.lost(converted), reason.With(reason.BelowBaseline, reason.Figures{Segments: low})
+	miscounts := Miscounts(r.protocol, r.Summary)
 	switch {
 	case r.LacksRates() && r.protocol.Metric().InMoney(): // nobody's word can stand in for a rate
 		return check.conclude(Fail, r.allNames(), r.foreignAmounts(reason.AmountsUnconverted))
+	case miscounts != nil: // nor does it say which of two files is right
+		return check.conclude(Fail, r.allNames(), miscounts...)
 	case days.Status == Fail && lost != nil && r.protocol.Method.ReadsLogClosely(): // orders that match nobody leave days empty too
 		return check.conclude(Fail, r.allNames(), slices.Concat(lost, days.Reasons)...)
 	case days.Status == Fail:
@@ -40,6 +45,21 @@ func (r *reading) outcomes() Check {
 	default:
 		return days
 	}
+}
+
+// Miscounts finds the orders that files without order ids leave in doubt. They do not matter if only who converted is read.
+func Miscounts(p *design.Protocol, s *estimate.Summary) (found []reason.Reason) {
+	if s.Log == nil || p.Metric() == design.Conversion && !s.HasRevenue {
+		return nil
+	}
+	add := func(code string, doubt *outcome.Doubt) {
+		if doubt != nil {
+			found = append(found, reason.With(code, reason.Figures{Count: doubt.Orders, From: &doubt.First, To: &doubt.Last}))
+		}
+	}
+	add(reason.OrdersDoubled, s.Log.Doubled)
+	add(reason.AmountsUncorrected, s.Log.Uncorrected)
+	return found
 }
 
 func (r *reading) foreignAmounts(code string) reason.Reason {
@@ -69,6 +89,8 @@ func (r *reading) lost(converted int) []reason.Reason {
 		return r.unmatched()
 	case r.protocol.Metric().InMoney() && estimate.Share(r.Log.Unvalued, converted) > few:
 		return []reason.Reason{reason.With(reason.ValuesMissing, reason.Figures{Count: r.Log.Unvalued})}
+	case r.protocol.Metric().InMoney() && estimate.Share(r.Log.Unpriced, converted) > few:
+		return []reason.Reason{reason.With(reason.RefundsUnpriced, reason.Figures{Count: r.Log.Unpriced})}
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"seglift/table"
+	"seglift/table/orders/refund"
 )
 
 // Batch holds events in columns. The zero value is empty and ready.
@@ -19,16 +20,18 @@ type Batch struct {
 
 // Label is the part of an event that says what kind of thing it is. A batch has few different ones.
 type Label struct {
-	Name       string   `json:"name,omitempty"`
-	Campaign   string   `json:"campaign,omitempty"`
-	Experiment string   `json:"experiment,omitempty"`
-	TimeKind   TimeKind `json:"time_kind,omitempty"`
-	Total      bool     `json:"total,omitempty"`
-	Cancelled  bool     `json:"cancelled,omitempty"`
-	Unpaid     bool     `json:"unpaid,omitempty"`
-	Currency   string   `json:"currency,omitempty"`
-	Route      Route    `json:"route,omitempty"`
-	Newest     int64    `json:"newest,omitempty"`
+	Name        string       `json:"name,omitempty"`
+	Campaign    string       `json:"campaign,omitempty"`
+	Experiment  string       `json:"experiment,omitempty"`
+	TimeKind    TimeKind     `json:"time_kind,omitempty"`
+	Total       bool         `json:"total,omitempty"`
+	Unpriced    bool         `json:"unpriced,omitempty"`
+	RefundBasis refund.Basis `json:"refund_basis,omitempty"`
+	Cancelled   bool         `json:"cancelled,omitempty"`
+	Unpaid      bool         `json:"unpaid,omitempty"`
+	Currency    string       `json:"currency,omitempty"`
+	Route       Route        `json:"route,omitempty"`
+	Newest      int64        `json:"newest,omitempty"`
 }
 
 // Append adds an event, with its ids in the form that [table.ID] gives.
@@ -49,7 +52,7 @@ func (b *Batch) AppendNormal(e *Event) {
 	b.refunded = append(b.refunded, e.Refunded)
 	b.codes = append(b.codes, b.code(Label{
 		Name: e.Name, Campaign: e.Campaign, Experiment: e.Experiment, TimeKind: e.Time.Kind, Total: e.Total, Cancelled: e.Cancelled,
-		Unpaid: e.Unpaid, Currency: e.Currency, Route: e.Route, Newest: e.Newest,
+		Unpaid: e.Unpaid, Unpriced: e.Unpriced, Currency: e.Currency, Route: e.Route, Newest: e.Newest, RefundBasis: e.RefundBasis,
 	}))
 }
 
@@ -92,7 +95,8 @@ func (b *Batch) At(i int) Event {
 		Customer: b.customers.At(i), Name: label.Name, Time: b.Time(i), Value: b.values[i],
 		EventID: b.eventIDs.At(i), OrderID: b.orderIDs.At(i), Campaign: label.Campaign, Experiment: label.Experiment,
 		Total: label.Total, Refunded: b.refunded[i], Cancelled: label.Cancelled, Load: b.loads[i],
-		Email: b.emails.At(i), Unpaid: label.Unpaid, Currency: label.Currency, Route: label.Route, Newest: label.Newest,
+		Email: b.emails.At(i), Unpaid: label.Unpaid, Unpriced: label.Unpriced, Currency: label.Currency, Route: label.Route, Newest: label.Newest,
+		RefundBasis: label.RefundBasis,
 	}
 }
 

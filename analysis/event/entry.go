@@ -29,6 +29,31 @@ type Entry struct {
 	foreign bool
 	// negativeLine marks a refund that came as a conversion with a negative value, such as an order's discount.
 	negativeLine bool
+	traits       traits
+}
+
+// traits are a set of facts about how an entry came. They share the last byte of its cache line.
+type traits uint8
+
+const (
+	filed traits = 1 << iota // a row of a file, with or without an order id
+	eventIDOnly
+	noIDs
+	dateOnly
+	unpriced // see [Event.Unpriced]
+	twin     // set by [Twins]
+)
+
+// basisShift leaves the two highest bits of the traits to a [refund.Basis].
+const basisShift = 6
+
+func (e *Entry) is(t traits) bool { return e.traits&t != 0 }
+
+func traitIf(holds bool, t traits) traits {
+	if holds {
+		return t
+	}
+	return 0
 }
 
 // EntryKind says what an entry does to its customer's outcome.
@@ -64,8 +89,13 @@ func (b *Batch) Entry(i int, customer int32, kind EntryKind, micros int64, rate 
 	case label.Cancelled:
 		e.standing = unpaid
 	}
-	if e.route == ViaFile && e.order == 0 {
-		e.route = ViaCall
+	e.traits = traitIf(e.route == ViaFile, filed) | traitIf(label.TimeKind == Date, dateOnly) | traitIf(label.Unpriced, unpriced)
+	e.traits |= traits(label.RefundBasis) << basisShift
+	if e.order == 0 {
+		e.traits |= traitIf(e.id != 0, eventIDOnly) | traitIf(e.id == 0, noIDs)
+		if e.route == ViaFile {
+			e.route = ViaCall
+		}
 	}
 	if !math.IsNaN(b.values[i]) {
 		e.Value, e.valued = b.values[i], true
@@ -87,6 +117,10 @@ func (e *Entry) Foreign() bool { return e.foreign }
 
 // Valued reports whether the event came with a value.
 func (e *Entry) Valued() bool { return e.valued }
+
+// Unpriced reports whether the entry is a refund of some of an order's products, whose amount no load gives.
+// Ask it of what [Settle] returns.
+func (e *Entry) Unpriced() bool { return e.is(unpriced) && e.Kind == Refunds && !e.valued }
 
 // hashOf is the same for an event id and an order id that are written alike.
 func hashOf(id string) uint64 {

@@ -12,6 +12,7 @@ import (
 
 	"seglift/design"
 	"seglift/table/notation"
+	"seglift/table/orders/refund"
 )
 
 // Event is one row of a log.
@@ -30,11 +31,14 @@ type Event struct {
 	EventID, OrderID string
 	// Total says that Value is the whole order's, so that rows which repeat it are not lines to be summed.
 	Total bool
+	// Unpriced says that there is no Value because some of the listed products have no price. Such a refund is not of the whole order.
+	Unpriced bool
 	// Campaign and Experiment say what a [Sent] event sent, and for which test.
 	Campaign, Experiment string
 	// Refunded is what an export says has been paid back of this order, at no date of its own.
-	Refunded  float64
-	Cancelled bool
+	Refunded    float64
+	RefundBasis refund.Basis
+	Cancelled   bool
 	// Unpaid says that the order is Cancelled only because its payment failed, which a newer export can correct.
 	Unpaid bool
 	// Load is the same for all events of one file or request, unique to it, and higher for

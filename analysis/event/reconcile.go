@@ -3,6 +3,8 @@ package event
 import (
 	"cmp"
 	"slices"
+
+	"seglift/table/orders/refund"
 )
 
 // reconcile makes one entry of all that the loads say of an order, or of one of its refunds.
@@ -26,6 +28,7 @@ func reconcile(run []Entry, dropped *Dropped) []Entry {
 			order.standing = cancelled
 		}
 	}
+	order.load = first.load
 	return append(run[:0], order)
 }
 
@@ -46,20 +49,21 @@ func sumLines(lines []Entry) []Entry {
 	first := &lines[0]
 	sum := Entry{
 		Micros: first.Micros, Customer: first.Customer, Kind: first.Kind, standing: first.standing,
-		order: first.order, load: first.load, newest: first.newest, route: first.route,
+		order: first.order, load: first.load, newest: first.newest, route: first.route, traits: first.traits,
 	}
 	for i := range lines {
 		line := &lines[i]
 		sum.Micros, sum.standing = min(sum.Micros, line.Micros), min(sum.standing, line.standing)
 	}
 	var total *Entry // the largest, which comes first
-	var mostRefunded float64
+	var refunded refund.Lines
 	for i := range lines {
 		line := &lines[i]
 		if line.standing != sum.standing {
 			continue
 		}
-		sum.Value, sum.refunded, mostRefunded = sum.Value+line.Value, sum.refunded+line.refunded, max(mostRefunded, line.refunded)
+		sum.Value += line.Value
+		refunded.Add(line.Value, line.refunded)
 		sum.valued, sum.total = sum.valued || line.valued, sum.total || line.total
 		sum.foreign, sum.negativeLine = sum.foreign || line.foreign, sum.negativeLine || line.negativeLine
 		if total == nil && line.total && line.valued {
@@ -69,8 +73,9 @@ func sumLines(lines []Entry) []Entry {
 	if total != nil {
 		sum.Value = total.Value
 	}
+	sum.refunded = refunded.Total(refund.Basis(first.traits >> basisShift))
 	if sum.total {
-		sum.refunded = mostRefunded
+		sum.refunded = refunded.Largest()
 	}
 	return append(lines[:0], sum)
 }
@@ -117,20 +122,25 @@ func net(run []Entry, dropped *Dropped) []Entry {
 	}
 	left := order.Value
 	for i := range refunds {
-		refund := &refunds[i]
-		if !refund.valued || -refund.Value > left {
-			refund.Value = -left
+		back := &refunds[i]
+		if !back.valued && !back.is(unpriced) || -back.Value > left {
+			back.Value = -left
 		}
-		left += refund.Value
+		left += back.Value
 	}
 	// What an export says was refunded may have come as events of its own too.
 	paidBack := order.Value - left
 	order.Value -= min(max(order.refunded-paidBack, 0), left)
+	if left == 0 || order.refunded > 0 { // an unpriced refund has nothing to take, or an export says what it took
+		for i := range refunds {
+			refunds[i].traits &^= unpriced
+		}
+	}
 	return run
 }
 
 // outweighedBy reports whether an order's own negative lines make it a return, as in an exchange for something cheaper.
-func (e *Entry) outweighedBy(refund Entry) bool {
+func (e *Entry) outweighedBy(line Entry) bool {
 	const noise = 1e-9
-	return refund.negativeLine && refund.Micros == e.Micros && -refund.Value > e.Value+noise
+	return line.negativeLine && line.Micros == e.Micros && -line.Value > e.Value+noise
 }

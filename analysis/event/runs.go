@@ -50,7 +50,7 @@ func inFull(a, b *Entry) int {
 	return cmp.Or(
 		cmp.Compare(a.Micros, b.Micros), cmp.Compare(b.standing, a.standing), cmp.Compare(b.refunded, a.refunded),
 		trueFirst(a.valued, b.valued), trueFirst(a.total, b.total), trueFirst(a.foreign, b.foreign),
-		trueFirst(a.negativeLine, b.negativeLine), cmp.Compare(a.id, b.id), cmp.Compare(a.route, b.route))
+		trueFirst(a.negativeLine, b.negativeLine), cmp.Compare(a.id, b.id), cmp.Compare(a.route, b.route), cmp.Compare(a.traits, b.traits))
 }
 
 func trueFirst(a, b bool) int {
@@ -79,17 +79,22 @@ func sortBy(entries []Entry, first key) {
 	}
 }
 
-// mergeRuns replaces each set of entries that belong together with what merge keeps of it. Each set comes sorted by [inFull].
-func mergeRuns(entries []Entry, same key, merge func(run []Entry) []Entry) []Entry {
+// eachRun sorts entries, and visits each set of those that belong together. Each set comes sorted by [inFull].
+func eachRun(entries []Entry, same key, visit func(run []Entry)) {
 	sortBy(entries, same)
-	kept := entries[:0]
 	for start := 0; start < len(entries); {
 		end := start + 1
 		for end < len(entries) && same(&entries[start], &entries[end]) == 0 {
 			end++
 		}
-		kept = append(kept, merge(entries[start:end])...)
+		visit(entries[start:end])
 		start = end
 	}
+}
+
+// mergeRuns replaces each of those sets with what merge keeps of it.
+func mergeRuns(entries []Entry, same key, merge func(run []Entry) []Entry) []Entry {
+	kept := entries[:0]
+	eachRun(entries, same, func(run []Entry) { kept = append(kept, merge(run)...) })
 	return kept
 }

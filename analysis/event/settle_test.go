@@ -16,10 +16,10 @@ import (
 
 // outcome is what one customer's events come to.
 type outcome struct {
-	Orders  int
-	Revenue float64
-	First   int64 // the time of the first order
-	Foreign bool
+	Orders            int
+	Revenue           float64
+	First             int64 // the time of the first order
+	Foreign, Unpriced bool
 }
 
 func settled(events []event.Event) []event.Entry {
@@ -36,6 +36,7 @@ func settled(events []event.Event) []event.Entry {
 func outcomeOf(events []event.Event) (o outcome) {
 	for _, e := range settled(events) {
 		o.Revenue, o.Foreign = o.Revenue+e.Value, o.Foreign || e.Foreign()
+		o.Unpriced = o.Unpriced || e.Unpriced()
 		if e.Kind == event.Converts {
 			o.Orders, o.First = o.Orders+1, min(cmp.Or(o.First, e.Micros), e.Micros)
 		}
@@ -62,6 +63,8 @@ func parse(text string) (events []event.Event) {
 					e.Name = word
 				case word == "total":
 					e.Total = true
+				case word == "unpriced":
+					e.Unpriced = true
 				case word == "cancelled" || word == "unpaid":
 					e.Cancelled, e.Unpaid = true, word == "unpaid"
 				case word == "JPY" || word == "EUR":
@@ -124,6 +127,12 @@ func TestSettle(t *testing.T) {
 		{"a refunded amount above the order", "file: o1 30 refunded=36", one(0)},
 		{"a refund of an order with no value", "call: o1 | call: refund o1 5 @2", one(0)},
 		{"a refund of an order that is not known", "call: refund o1 5", outcome{Revenue: -5}},
+		{"a refunded amount on every line", "file: o1 20 refunded=10; o1 30 refunded=10", one(40)},
+		{"each line's own refunded amount", "file: o1 20 refunded=10; o1 30 refunded=5; o1 5", one(40)},
+		{"each line refunded in full", "file: o1 20 refunded=20; o1 20 refunded=20", one(0)},
+		{"a refund of products without prices", "call: o1 30 | call: refund e2 o1 unpriced @2", outcome{1, 30, 1, false, true}},
+		{"sent again with its total", "call: o1 30 | call: refund e2 o1 unpriced @2 | call: refund e2 o1 10 @3", one(20)},
+		{"or told by an export", "call: o1 30 | call: refund e2 o1 unpriced @2 | file: o1 30 refunded=10", one(20)},
 		{"an exchange for less", "file: o1 10; o1 -30", outcome{Revenue: -20}},
 
 		{"version 1: the first load stands", "old: e1 o1 10 | old: e2 o1 99 | call: e3 o1 77 total", one(10)},

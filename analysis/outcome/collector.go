@@ -40,6 +40,11 @@ func (c *Collector) keep(h *harvest) {
 	c.parts = append(c.parts, h)
 }
 
+// windowOf returns the window of an enrolled row.
+func (c *Collector) windowOf(row int32) window {
+	return c.ownWindow(row, c.enrolment.Placements[row].Wave())
+}
+
 // Needs reports whether a stored batch with this span can concern the test. Ask it of every
 // batch, since one that is not needed still tells how far the log reaches.
 func (c *Collector) Needs(span event.Span) bool {

@@ -28,7 +28,7 @@ func (c *Collector) describe(parts []*harvest, log *Log, t tally) {
 		}
 		log.Matched, log.NearlyMatched = log.Matched+h.matched, log.NearlyMatched+c.nearMisses(h)
 	}
-	log.Unmatched, log.Unvalued = sum.unmatched, t.unvalued
+	log.Unmatched, log.Unvalued, log.Unpriced = sum.unmatched, t.unvalued, t.unpriced
 	log.Before, log.During, log.UnknownForms = sum.before, sum.during, c.unknownForms(sum.unmatchedForms)
 	log.Days, log.UnknownCampaigns = c.daysOf(t.buyersByDay), firstFew(sum.unknownCampaigns)
 	if t.foreign > 0 {

@@ -32,16 +32,13 @@ func (c *Collector) orderInputs() (numbers []int64) {
 	c.orders.Lock()
 	defer c.orders.Unlock()
 	var digests []uint32
-	s := new(sorter)
-	for _, shard := range c.orders.shards {
-		for entries := range s.byCustomer(shard) {
-			row := entries[0].Customer
-			own := c.ownWindow(row, c.enrolment.Placements[row].Wave())
-			counts := func(micros int64) bool { return own.contains(micros) || c.before.contains(micros) }
-			digests = event.Digests(digests[:0], entries, counts)
-			for _, digest := range digests {
-				numbers = append(numbers, inputOf(row, digest))
-			}
+	for entries := range c.orders.byCustomer() {
+		row := entries[0].Customer
+		own := c.windowOf(row)
+		counts := func(micros int64) bool { return own.contains(micros) || c.before.contains(micros) }
+		digests = event.Digests(digests[:0], entries, counts)
+		for _, digest := range digests {
+			numbers = append(numbers, inputOf(row, digest))
 		}
 	}
 	return numbers
@@ -53,7 +50,7 @@ func (c *Collector) appendMarkInputs(numbers []int64) []int64 {
 			numbers = append(numbers, inputOf(stray.row, digestOf(stray.micros, -1, int64(SentWrong))))
 		}
 		for _, m := range h.marks {
-			own := c.ownWindow(m.row, c.enrolment.Placements[m.row].Wave())
+			own := c.windowOf(m.row)
 			if own.contains(m.micros) || m.guardrail < 0 && m.micros < own.end {
 				numbers = append(numbers, inputOf(m.row, digestOf(m.micros, int64(m.guardrail), int64(m.send))))
 			}

@@ -21,6 +21,7 @@ type ledger struct {
 	pages  int
 	// valued says that some order has a value, and earlier that some lies in the window before the send.
 	valued, earlier bool
+	mix             event.Mix
 }
 
 // shard grows by pages, so that no entry is ever moved.
@@ -39,6 +40,7 @@ func (l *ledger) file(orders []event.Entry, before window) {
 	for i := range orders {
 		order := &orders[i]
 		l.valued, l.earlier = l.valued || order.Valued(), l.earlier || before.contains(order.Micros)
+		l.mix.Add(order)
 		s := &l.shards[order.Customer/shardRows]
 		if len(s.last) == cap(s.last) {
 			s.full, s.last = append(s.full, s.last), l.newPage()
@@ -56,6 +58,20 @@ func (l *ledger) newPage() []event.Entry {
 	page := l.spare[:0:pageEntries]
 	l.spare, l.pages = l.spare[pageEntries:], l.pages+1
 	return page
+}
+
+// byCustomer yields a copy of each customer's entries, one shard after another. The caller holds the lock.
+func (l *ledger) byCustomer() iter.Seq[[]event.Entry] {
+	return func(yield func([]event.Entry) bool) {
+		s := new(sorter)
+		for _, shard := range l.shards {
+			for entries := range s.byCustomer(shard) {
+				if !yield(entries) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // sorter is the memory in which one shard after another is sorted.

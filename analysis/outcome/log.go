@@ -27,6 +27,12 @@ type Log struct {
 
 	// Unvalued counts the customers who converted, and none of whose conversions has a value.
 	Unvalued int `json:"unvalued"`
+	// Unpriced counts the refunds in the windows that list products without prices, and so took nothing back.
+	Unpriced int `json:"unpriced,omitempty"`
+	// Doubled tells of orders that two loads seem to have, with no id in common, and that count twice. Uncorrected tells of those
+	// to which a file gives another amount in vain, under an event id that was known. Each is nil unless it is more than a few.
+	Doubled     *Doubt `json:"doubled,omitempty"`
+	Uncorrected *Doubt `json:"uncorrected,omitempty"`
 
 	// Matched and Unmatched count the events that concern the test, by whether their customer is in its enrolment.
 	Matched   int `json:"matched"`

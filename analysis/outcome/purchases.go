@@ -12,15 +12,12 @@ type Purchase struct {
 func (c *Collector) Purchases() (purchases []Purchase) {
 	c.orders.Lock()
 	defer c.orders.Unlock()
-	s := new(sorter)
-	for _, shard := range c.orders.shards {
-		for entries := range s.byCustomer(shard) {
-			row := entries[0].Customer
-			own := c.waves[c.enrolment.Placements[row].Wave()]
-			for _, e := range event.Settle(entries, new(event.Dropped)) {
-				if e.Kind == event.Converts && own.contains(e.Micros) {
-					purchases = append(purchases, Purchase{row, e.Micros})
-				}
+	for entries := range c.orders.byCustomer() {
+		row := entries[0].Customer
+		own := c.waves[c.enrolment.Placements[row].Wave()]
+		for _, e := range event.Settle(entries, new(event.Dropped)) {
+			if e.Kind == event.Converts && own.contains(e.Micros) {
+				purchases = append(purchases, Purchase{row, e.Micros})
 			}
 		}
 	}

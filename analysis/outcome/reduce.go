@@ -33,7 +33,7 @@ func (c *Collector) Outcomes(ctx context.Context) (*Outcomes, error) {
 // tally counts what became of the enrolled customers' events.
 type tally struct {
 	event.Dropped
-	outside, buyers, unvalued, foreign int
+	outside, buyers, unvalued, foreign, unpriced int
 	// buyersByDay follows the calendar's days. lastBuyer holds, plus one, the row last counted on each.
 	buyersByDay []int
 	lastBuyer   []int32
@@ -79,20 +79,21 @@ func (c *Collector) reduceOrders(ctx context.Context, o *Outcomes) (total tally,
 	})
 	total = c.newTally()
 	for _, t := range tallies {
-		total.foreign += t.foreign
+		total.foreign, total.unpriced = total.foreign+t.foreign, total.unpriced+t.unpriced
 		for day, buyers := range t.buyersByDay {
 			total.buyersByDay[day] += buyers
 		}
 		total.Repeats, total.Cancelled = total.Repeats+t.Repeats, total.Cancelled+t.Cancelled
 		total.outside, total.buyers, total.unvalued = total.outside+t.outside, total.buyers+t.buyers, total.unvalued+t.unvalued
 	}
+	o.Log.Doubled, o.Log.Uncorrected = c.findDoubts()
 	return total, err
 }
 
 // credit sets one customer's outcomes from their entries.
 func (c *Collector) credit(o *Outcomes, entries []event.Entry, t *tally) {
 	row := entries[0].Customer
-	own := c.ownWindow(row, c.enrolment.Placements[row].Wave())
+	own := c.windowOf(row)
 	var orders, revenue, preSpend float64
 	var valued bool
 	for _, e := range event.Settle(entries, &t.Dropped) {
@@ -117,6 +118,9 @@ func (c *Collector) credit(o *Outcomes, entries []event.Entry, t *tally) {
 			}
 			if e.Foreign() {
 				t.foreign++
+			}
+			if e.Unpriced() {
+				t.unpriced++
 			}
 		}
 	}

@@ -23,6 +23,9 @@ const (
 	EventsStopEarly      = "events_stop_early"      // From: the latest event, if any; To: the window's end
 	IDsMangled           = "ids_mangled"            // Count: events
 	ValuesMissing        = "values_missing"         // Count: customers
+	RefundsUnpriced      = "refunds_unpriced"       // Count: refunds
+	OrdersDoubled        = "orders_doubled"         // Count: orders; From, To: their first and last day
+	AmountsUncorrected   = "amounts_uncorrected"    // the same
 	DaysEven             = "days_even"              // Names: the weekdays taken to be closed
 	DaysMissing          = "days_missing"           // From, To: the first and last day; Count: their buyers; Value: those expected
 	DaysQuiet            = "days_quiet"             // the same, of a run as short as a holiday

@@ -41,6 +41,8 @@ type EventLoad struct {
 	ForTest   *table.Report `json:"for_test,omitempty" doc:"How many of the events count in the test, and why the others do not."`
 	MatchRate *float64      `json:"match_rate,omitempty" doc:"The share of the events around the test's window whose customer is in the test."`
 	Revision  int           `json:"revision,omitempty" doc:"The revision that these events made of a closed test's readout."`
+
+	lacksOrderIDs bool
 }
 
 // UploadEvents stores a log of events or of orders, whole or not at all. Loading it again changes no count.
@@ -56,6 +58,9 @@ func (a *App) loadEvents(ctx context.Context, upload EventUpload, sendLogOf stri
 		load, err = a.storeEvents(ctx, upload, file, sendLogOf, read)
 		return err
 	})
+	if err == nil && load.lacksOrderIDs {
+		a.warnOfMiscounts(ctx, load)
+	}
 	if err != nil || upload.ExperimentID == "" {
 		return load, err
 	}
@@ -131,12 +136,22 @@ func (a *App) storeEvents(ctx context.Context, upload EventUpload, file *tablefi
 	}
 	load.File = events.FileOf(*stored, sends.translator)
 	load.warnIfIdle(upload.ExperimentID)
-	// The file is stored by now, so a failure to look is no reason to report that it is not.
-	if twice, _ := a.Events.MayCountTwice(ctx, namer, stored); twice {
-		load.warnf("may_count_twice", "The file has no order ids, and other orders from its days are stored already. "+
-			"Any order that is in both counts twice. If this file corrects or repeats them, take one of the two back, or export the ids.")
-	}
+	load.lacksOrderIDs = namer.LacksOrderIDs()
 	return load, nil
+}
+
+// warnOfMiscounts says at once what would later withhold the verdict of a test in which a stored file counts.
+func (a *App) warnOfMiscounts(ctx context.Context, load *EventLoad) {
+	for _, test := range load.Tests {
+		if test.Events == 0 {
+			continue
+		}
+		// The file is stored by now, so a failure to look is no reason to report that it is not.
+		if warnings, _ := a.Results.Miscounts(ctx, experiments.TestID(test.ExperimentID)); warnings != nil {
+			load.Warnings = append(load.Warnings, warnings...)
+			return
+		}
+	}
 }
 
 func (l *EventLoad) warnf(code, format string, args ...any) {

@@ -1,13 +1,13 @@
 package app_test
 
 import (
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"seglift/analysis"
 	"seglift/analysis/event"
+	"seglift/analysis/reason"
 	"seglift/base/problem"
 	"seglift/design"
 	"seglift/internal/app"
@@ -148,19 +148,57 @@ func TestUnnamedEventsOfTheFirstReleaseCountOnlyForItsTests(t *testing.T) {
 	Same(t, "converted in the earlier test, and in the later", []int{convertedIn(s, earlier), convertedIn(s, later)}, []int{200, 0})
 }
 
-func TestOrdersWithoutIDsThatMayBeRepeatsAreWarnedOf(t *testing.T) {
+func TestALogOfOnesIsAskedAbout(t *testing.T) {
 	s := NewShop(t, 200)
-	for _, c := range []struct {
-		text   string
-		warned bool
-	}{
-		{"customer_id,timestamp,value\nc1,2026-03-05,500", false},
-		{"customer_id,timestamp,value\nc1,2026-03-05,500\nc2,2026-03-06,700", false}, // a longer export
-		{"customer_id,timestamp,value\nc1,2026-03-07,300", false},                    // the next one
-		{"customer_id,timestamp,value,order_id\nc3,2026-03-05,9,o1", false},
-		{"customer_id,timestamp,value\nc1,2026-03-05,5", true}, // no longer in cents
-	} {
-		warned := slices.ContainsFunc(s.AddEventFile("", c.text).Warnings, func(w problem.Warning) bool { return w.Code == "may_count_twice" })
-		Same(t, c.text, warned, c.warned)
+	id := s.Register().ID
+	const ones = "customer_id,timestamp,value\nc1,2026-03-05,1\nc2,2026-03-05,1"
+	_, err := s.UploadEvents(t.Context(), app.EventUpload{File: apptest.CSV(ones)})
+	WantRefusal(t, err, problem.Invalid, "could be sends")
+	_, err = s.UploadEvents(t.Context(), app.EventUpload{File: apptest.CSV(ones), Event: "sent", ExperimentID: id})
+	NoError(t, err)
+	s.Clock.Set(WindowEnd)
+	Same(t, "converted", convertedIn(s, id), 0)
+}
+
+func TestACorrectionWithoutOrderIDsIsToldOfUntilTheWrongFileIsTakenBack(t *testing.T) {
+	for header, code := range map[string]string{"note": reason.OrdersDoubled, "event_id": reason.AmountsUncorrected} {
+		t.Run(code, func(t *testing.T) {
+			s := NewShop(t, 200)
+			id := s.Register().ID
+			upload := func(amount string) *app.EventLoad {
+				return s.AddEventFile("", "customer_id,timestamp,"+header+",value\nc1,2026-03-05,e1,"+amount+"\nc2,2026-03-15,e2,"+amount)
+			}
+			inCents, corrected := upload("5000"), upload("50")
+			Same(t, "warnings of the first upload", len(inCents.Warnings), 0)
+			Same(t, "the second's warning", corrected.Warnings[0].Code, code)
+
+			s.Clock.Set(WindowEnd)
+			check := s.Readout(id, 0).Check(analysis.OutcomesCheck)
+			Same(t, "the check", []string{string(check.Status), check.Reasons[0].Code}, []string{string(analysis.Fail), code})
+
+			NoError(t, s.TakeBackEvents(t.Context(), inCents.ID))
+			readout := s.Readout(id, 0)
+			_, revenue := Totals(readout)
+			Same(t, "revenue", revenue, 100)
+			Same(t, "the check fails", readout.Check(analysis.OutcomesCheck).Status == analysis.Fail, false)
+		})
 	}
+}
+
+func TestRefundsWithoutPricesWithholdAVerdictOnProfit(t *testing.T) {
+	s := NewShop(t, 200)
+	id := s.Register(func(p *design.Plan) { p.Metric, p.MarginRate = design.Profit, 0.5 }).ID
+	s.Clock.Set(WindowEnd)
+	isWithheldAfter := func(message string) bool {
+		_, err := s.Events.AddSegmentCall(t.Context(), strings.NewReader(message), tracking.TrackCall)
+		NoError(t, err)
+		check := s.Readout(id, 0).Check(analysis.OutcomesCheck)
+		return check.Status == analysis.Fail && check.Reasons[0].Code == reason.RefundsUnpriced
+	}
+	const refund = `{"userId": "c1", "event": "Order Refunded", "messageId": "m2", "timestamp": "2026-03-15", "properties": {"order_id": 1, `
+	Same(t, "withheld", []bool{
+		isWithheldAfter(`{"userId": "c1", "event": "Order Completed", "timestamp": "2026-03-14", "properties": {"order_id": 1, "total": 50}}`),
+		isWithheldAfter(refund + `"products": [{"product_id": "p1"}]}}`),
+		isWithheldAfter(refund + `"total": 19}}`),
+	}, []bool{false, true, false})
 }

@@ -111,17 +111,3 @@ func (l *Log) Contents(ctx context.Context) (names map[string]int, latest time.T
 	}
 	return names, latest, err
 }
-
-// ContentsBesides describes each load but one, and each request that is still in the inbox.
-func (l *Log) ContentsBesides(ctx context.Context, loadID string) (contents []storage.EventContents, err error) {
-	loads, inbox, err := l.db.EventDescriptions(ctx)
-	for _, load := range loads {
-		if load.ID != loadID && !load.TakenBack {
-			contents = append(contents, ContentsOf(load))
-		}
-	}
-	for _, entry := range inbox {
-		contents = append(contents, entry.Contents)
-	}
-	return contents, err
-}

@@ -76,8 +76,8 @@ func appendRest(text []byte, e *event.Event) []byte {
 	text = binary.LittleEndian.AppendUint64(text, uint64(e.Time.Micros))
 	text = binary.LittleEndian.AppendUint64(text, math.Float64bits(e.Value))
 	text = binary.LittleEndian.AppendUint64(text, math.Float64bits(e.Refunded))
-	text = append(text, byte(e.Time.Kind), byte(e.Route))
-	for _, flag := range [...]bool{e.Total, e.Cancelled, e.Unpaid} {
+	text = append(text, byte(e.Time.Kind), byte(e.Route), byte(e.RefundBasis))
+	for _, flag := range [...]bool{e.Total, e.Cancelled, e.Unpaid, e.Unpriced} {
 		text = strconv.AppendBool(text, flag)
 	}
 	return text

@@ -1,15 +1,12 @@
 package events
 
 import (
-	"context"
 	"fmt"
-	"slices"
 	"sync/atomic"
 
 	"seglift/analysis/event"
 	"seglift/base/problem"
 	"seglift/internal/eventlog"
-	"seglift/storage"
 )
 
 // NameCalls settles what the events of one request are. One without a name is a purchase, unless it looks like a send.
@@ -32,8 +29,7 @@ type FileNamer struct {
 	Translator event.Translator
 	// Of the rows that had no name: whether there were any, and whether any had what only an order has.
 	unnamed, orders atomic.Bool
-	// identified says that some row has an order id or an event id, and valued that some row has an amount.
-	identified, valued atomic.Bool
+	unkeyed         atomic.Bool // see [FileNamer.LacksOrderIDs]
 }
 
 // Name returns a copy of a batch in which rows without a name are purchases. [FileNamer.Doubt] says whether they may stay so.
@@ -44,11 +40,11 @@ func (n *FileNamer) Name(batch *event.Batch) *event.Batch {
 		isSend[code] = n.Translator.Translate(label).Name == event.Sent
 	}
 	named := &event.Batch{}
-	var unnamed, orders, identified, valued bool
+	var unnamed, orders, unkeyed bool
 	for row, code := range codes {
 		e := batch.At(row)
 		isOrder := eventlog.IsOrder(e)
-		identified, valued = identified || e.OrderID != "" || e.EventID != "", valued || e.Value > 0
+		unkeyed = unkeyed || isOrder && e.OrderID == ""
 		if e.Name == "" {
 			e.Name, unnamed, orders = eventlog.Purchase, true, orders || isOrder
 		}
@@ -59,8 +55,7 @@ func (n *FileNamer) Name(batch *event.Batch) *event.Batch {
 	}
 	n.unnamed.CompareAndSwap(false, unnamed)
 	n.orders.CompareAndSwap(false, orders)
-	n.identified.CompareAndSwap(false, identified)
-	n.valued.CompareAndSwap(false, valued)
+	n.unkeyed.CompareAndSwap(false, unkeyed)
 	return named
 }
 
@@ -73,16 +68,5 @@ func (n *FileNamer) Doubt(file string) error {
 		"or sign-ups; name their event, such as purchase, sent or unsubscribe", file)
 }
 
-// MayCountTwice reports whether a stored file may list orders that the log had already, with nothing to know them by:
-// it has amounts and no ids, it covers a time that has other orders, and it has not one row in common with an earlier file.
-func (s *Service) MayCountTwice(ctx context.Context, n *FileNamer, load *storage.EventLoad) (bool, error) {
-	if n.identified.Load() || !n.valued.Load() || len(load.Shares) > 0 {
-		return false, nil
-	}
-	others, err := s.Log.ContentsBesides(ctx, load.ID)
-	span := eventlog.ContentsOf(*load).Span
-	return slices.ContainsFunc(others, func(other storage.EventContents) bool {
-		isPurchase := func(name Name) bool { return name.Means == eventlog.Purchase }
-		return other.Span.Overlaps(span) && slices.ContainsFunc(namesOf(other.Names, n.Translator, event.ViaFile), isPurchase)
-	}), err
-}
+// LacksOrderIDs reports whether the file, once it is read, has an amount without an order id.
+func (n *FileNamer) LacksOrderIDs() bool { return n.unkeyed.Load() }

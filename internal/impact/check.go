@@ -89,6 +89,9 @@ func (c *counts) checkAmounts(outcomes *outcome.Outcomes) bool {
 	case float64(log.Unvalued) > few*float64(buyers):
 		c.withhold("values_missing", "revenue is unknown, since the orders of %s have no amounts; load them with their values",
 			human.Quantity(log.Unvalued, "buyer"))
+	case float64(log.Unpriced) > few*float64(buyers):
+		c.withhold("values_missing", "revenue is unknown, for lack of prices in %s; send them again with their totals",
+			human.Quantity(log.Unpriced, "refund"))
 	default:
 		return true
 	}

@@ -7,6 +7,7 @@ import (
 	"seglift/analysis"
 	"seglift/analysis/estimate"
 	"seglift/analysis/outcome"
+	"seglift/base/problem"
 	"seglift/internal/eventlog"
 	"seglift/internal/experiments"
 	"seglift/internal/people"
@@ -54,6 +55,23 @@ func (s *Service) liveReadout(ctx context.Context, r *experiments.Record, condit
 		return nil, err
 	}
 	return worded(analysis.NewReadout(r.Protocol, counted.summary, conditions))
+}
+
+// Miscounts tells of the orders that files without order ids leave in doubt for a test, even while its window is open.
+func (s *Service) Miscounts(ctx context.Context, id string) (warnings []problem.Warning, err error) {
+	r, err := s.experiments.Record(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	counted, err := s.count(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	readout := &analysis.Readout{Plan: r.Protocol.Plan, Warnings: analysis.Miscounts(r.Protocol, counted.summary)}
+	for _, found := range wording.Word(readout).Warnings {
+		warnings = append(warnings, found.Warning)
+	}
+	return warnings, nil
 }
 
 func worded(readout *analysis.Readout, err error) (*analysis.Readout, error) {

@@ -114,7 +114,8 @@ func (p *products) UnmarshalJSON(data []byte) error {
 func (p Properties) orderID() Text { return Text(cmp.Or(p.OrderID, p.CamelOrderID)) }
 
 // amount returns an event's value, or nil if it has none. An order or a refund without one of its own is worth its products,
-// so that the refund of one product is not taken for that of the whole order. priced is false if some of those have no price.
+// so that the refund of one product is not taken for that of the whole order. If one has no price, there is no value
+// and priced is false.
 func (p Properties) amount() (value *float64, priced bool) {
 	for _, written := range []loose{p.Revenue, p.Total, p.Value, p.Subtotal} {
 		if amount, ok := written.number(); ok {
@@ -124,16 +125,19 @@ func (p Properties) amount() (value *float64, priced bool) {
 	if p.orderID() == "" || len(p.Products) == 0 {
 		return nil, true
 	}
-	sum, priced := 0.0, true
+	sum := 0.0
 	for _, product := range p.Products {
 		price, hasPrice := product.Price.number()
+		if !hasPrice {
+			return nil, false
+		}
 		quantity, hasQuantity := product.Quantity.number()
 		if !hasQuantity {
 			quantity = 1
 		}
-		sum, priced = sum+price*quantity, priced && hasPrice
+		sum += price * quantity
 	}
-	return &sum, priced
+	return &sum, true
 }
 
 // writtenTime returns a message's time by its sender's clock, or the time of arrival if it has none.

@@ -143,7 +143,7 @@ func (r *Received) addTrack(m Message, now time.Time) error {
 	if !priced {
 		r.warnOfUnpricedProducts()
 	}
-	converted.Total = true
+	converted.Total, converted.Unpriced = true, !priced
 	if correction := m.clockCorrection(now); correction != 0 && converted.Time.Kind == event.Instant {
 		if converted.EventID == "" && converted.OrderID == "" {
 			// Its time is all that tells a retry for a repeat, and each retry is corrected differently.
@@ -159,7 +159,7 @@ func (r *Received) warnOfUnpricedProducts() {
 	r.Faulty++
 	if len(r.Report.Warnings) == 0 {
 		r.Report.Warnings = append(r.Report.Warnings, problem.Warningf("unpriced_products",
-			"An order or a refund has no amount and lists products without a price, which count as 0. "+
+			"An order or a refund has no amount and lists products without a price, so its worth is not known. "+
 				"Send its total, or each product's price."))
 	}
 }

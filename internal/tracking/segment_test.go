@@ -103,14 +103,15 @@ func TestARefundWithoutAnAmountIsWorthItsProducts(t *testing.T) {
 	}{
 		`"products": [{"price": 19}, {"price": "3", "quantity": 2}]`: {25, false},
 		`"products": [{"price": 19}], "total": 21`:                   {21, false},
-		`"products": [{"product_id": "p1", "quantity": 1}]`:          {0, true},
+		`"products": [{"product_id": "p1", "quantity": 1}]`:          {event.NoValue(), true},
 		`"total": "$1,200.50"`:                                       {1200.5, false},
 		`"total": "12,50 €"`:                                         {12.5, false},
-		`"products": ["p1"]`:                                         {0, true},
+		`"products": ["p1"]`:                                         {event.NoValue(), true},
 		`"products": []`:                                             {event.NoValue(), false},
 	} {
 		got := receive(t, TrackCall, `{"userId": "c1", "event": "Order Refunded", "properties": {"order_id": 1, `+properties+`}}`, noon)
-		if !cmp.Equal(got.Events[0].Value, want.value, cmpopts.EquateNaNs()) || want.warned != (len(got.Report.Warnings) > 0) {
+		if !cmp.Equal(got.Events[0].Value, want.value, cmpopts.EquateNaNs()) || want.warned != (len(got.Report.Warnings) > 0) ||
+			want.warned != got.Events[0].Unpriced {
 			t.Errorf("%s: got %v with warnings %v, want %+v", properties, got.Events[0].Value, got.Report.Warnings, want)
 		}
 	}

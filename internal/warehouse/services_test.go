@@ -27,6 +27,7 @@ import (
 	"seglift/randomize"
 	"seglift/table"
 	"seglift/table/orders"
+	"seglift/table/orders/refund"
 	"seglift/table/tablefile"
 )
 
@@ -90,7 +91,7 @@ func messyLog(p *design.Protocol, customers int, layout string, seed uint64) (ro
 			rows = append(rows, []string{
 				id, moments[random.IntN(2)].Format(layout),
 				pick("", "purchase", "Order_Completed", "Customer's Order", "Payment", "Order Refunded", "Order Cancelled", "Unsubscribed", "page_view", "purchase", "sent", "Email Delivered"),
-				pick("10.25", "10.25", "30", "-4.5", "0", ""), pick("", "", "e1", "e2", "o1"), pick("", "", "o1", "#o1", "o2"), pick("0", "0", "0", "3"),
+				pick("10.25", "10.25", "30", "-4.5", "0", ""), pick("", "", "e1", "e2", "o1"), pick("", "", "o1", "#o1", "o2"), pick("0", "0", "3", "3", "30"),
 				strconv.FormatBool(random.IntN(15) == 0), pick("", "s1", "generic", "cmp_1", "weekly"), pick("", "exp_1", "exp_1", "exp_2"),
 				pick("", "", "USD", "usd", "eur", "JPY"), email, totals,
 			})
@@ -121,12 +122,12 @@ func fromFile(t *testing.T, test Test, enrolment *outcome.Enrolment, rows [][]st
 		lines = append(lines, strings.Join(cells, ","))
 	}
 	collector := outcome.NewCollector(test.Plan, enrolment, test.Rules)
-	source := eventfile.Source{Columns: orders.Columns{Amounts: orders.PerLine}}
+	source := eventfile.Source{Columns: orders.Columns{Amounts: orders.PerLine, Refunds: orders.PerLine}}
 	must(eventfile.Read(t.Context(), fileOf(t, strings.Join(lines, "\n")), source, func(read *event.Batch) error {
 		var batch event.Batch
 		for i := range read.Len() {
 			e := read.At(i)
-			e.Total = totals
+			e.Total, e.RefundBasis = totals, refund.Unstated // a query is asked nothing about its refunds
 			batch.Append(e)
 		}
 		collector.Add(&batch)

@@ -121,9 +121,13 @@ summed AS (
       MAX(CASE WHEN k.part = 'total' THEN k.amount END),
       SUM(CASE WHEN k.part = 'line' THEN k.amount END),
       MAX(CASE WHEN k.part = 'whole' THEN k.amount END)) AS amount,
+    -- Refunded amounts are the lines' own if they differ, or if each is that of its line. Otherwise they repeat the order's.
     GREATEST(
       MAX(CASE WHEN k.cancelled = 0 THEN k.refunded ELSE 0 END),
-      CASE WHEN COUNT(CASE WHEN k.part = 'total' THEN 1 END) = 0 THEN SUM(CASE WHEN k.part = 'line' THEN k.refunded ELSE 0 END) ELSE 0 END
+      CASE WHEN COUNT(CASE WHEN k.part = 'total' THEN 1 END) = 0 AND (
+        MIN(CASE WHEN k.part = 'line' THEN k.refunded END) < MAX(CASE WHEN k.part = 'line' THEN k.refunded END)
+        OR COUNT(CASE WHEN k.part = 'line' AND k.refunded <> COALESCE(k.amount, 0) THEN 1 END) = 0)
+      THEN COALESCE(SUM(CASE WHEN k.part = 'line' THEN k.refunded END), 0) ELSE 0 END
     ) AS refunded,
     MAX(CASE WHEN k.cancelled = 0 THEN k.negative_line ELSE 0 END) AS negative_line,
     MAX(CASE WHEN k.cancelled = 0 THEN k.unconverted END) AS unconverted,

@@ -1,6 +1,10 @@
 package orders
 
-import "seglift/base/problem"
+import (
+	"cmp"
+
+	"seglift/base/problem"
+)
 
 // Columns says how to read a log of orders or events. A column that is left empty is recognised by its header.
 // One that is called [None] is not read, though the file has such a header.
@@ -21,6 +25,8 @@ type Columns struct {
 
 	// Amounts is [PerLine] or [PerOrder]. If it is empty, the file must show which.
 	Amounts string `json:"amounts,omitempty"`
+	// Refunds says the same of a refunded amount that stands on all of an order's rows.
+	Refunds string `json:"refunds,omitempty"`
 	// Rates is for a table of customers, which has no plan to take them from: "JPY=0.0067,EUR=1.08".
 	Rates string `json:"rates,omitempty"`
 }
@@ -58,13 +64,14 @@ func (c *Columns) Inputs() []Input {
 		{"refunded_column", "column of what was paid back of each order", &c.Refunded},
 		{"cancelled_column", "column that marks cancelled orders, by a time or a yes", &c.Cancelled},
 		{"amounts", "what the amount on an order's rows is: line for each line's own, or order for the whole order's", &c.Amounts},
+		{"refunds", "what a refunded amount on all of an order's rows is: line for each line's own, or order for the order's", &c.Refunds},
 	}
 }
 
 // Within returns the columns without those that a file lacks, for settings that were given with another file.
 func (c Columns) Within(has func(column string) bool) Columns {
 	for _, input := range c.Inputs() {
-		if input.Value != &c.Amounts && *input.Value != None && !has(*input.Value) {
+		if input.Value != &c.Amounts && input.Value != &c.Refunds && *input.Value != None && !has(*input.Value) {
 			*input.Value = ""
 		}
 	}
@@ -72,12 +79,15 @@ func (c Columns) Within(has func(column string) bool) Columns {
 }
 
 func (c *Columns) validate() error {
-	switch {
-	case c.Amounts != "" && c.Amounts != PerLine && c.Amounts != PerOrder:
-		return problem.Invalid.Errorf("%.20q does not say what the %s are; choose %s or %s",
-			c.Amounts, problem.Setting("amounts"), PerLine, PerOrder)
-	case c.Value != "" && c.Value != None && c.Quantity+c.Price != "":
+	if c.Value != "" && c.Value != None && c.Quantity+c.Price != "" {
 		return problem.Invalid.Errorf("an order's amount is either a value, or a quantity times a price; name only one of the two")
+	}
+	return cmp.Or(validateBasis("amounts", c.Amounts), validateBasis("refunds", c.Refunds))
+}
+
+func validateBasis(setting problem.Setting, answer string) error {
+	if answer != "" && answer != PerLine && answer != PerOrder {
+		return problem.Invalid.Errorf("%.20q does not say what the %s are; choose %s or %s", answer, setting, PerLine, PerOrder)
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"seglift/base/problem"
 	"seglift/table"
+	"seglift/table/orders/refund"
 	"seglift/table/tablefile"
 	"seglift/table/vocabulary"
 )
@@ -18,6 +19,9 @@ type Layout struct {
 	ID, Email, Time        *tablefile.Field
 	Event, EventID, Order  *tablefile.Field
 	Value, Quantity, Price *tablefile.Field
+	// Vouched says that the user has settled what rows without an event are: by naming their event, or the column of their amounts.
+	Vouched     bool
+	RefundBasis refund.Basis
 
 	// activity may name events, or may only tell kinds of order apart.
 	activity                  *tablefile.Field
@@ -68,6 +72,8 @@ func Recognise(f *tablefile.File, c Columns) (*Layout, error) {
 	}
 	l.Time = f.JoinClock(l.Time)
 	l.findCurrency(c)
+	l.Vouched = c.Value != ""
+	l.RefundBasis = map[string]refund.Basis{PerLine: refund.PerLine, PerOrder: refund.PerOrder}[c.Refunds]
 	l.amountsAre, l.byLine = c.Amounts, c.Amounts == PerLine || l.Value == nil || table.Key(l.Value.Name) == "linetotal"
 	if l.Value != nil {
 		l.unitPrice = findMoney(f, priceNames)

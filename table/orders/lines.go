@@ -1,6 +1,11 @@
 package orders
 
-import "math"
+import (
+	"cmp"
+	"math"
+
+	"seglift/table/orders/refund"
+)
 
 // sumLines merges the later lines of each order into its first, and leaves them with no lines of their own.
 // With once, each line has the whole order's amount. Returns stay apart, since each has its own time.
@@ -17,6 +22,27 @@ func (l *Log) sumLines(later [][]line, once bool) {
 			if order, e := &l.Entries[line.first], &l.Entries[line.row]; e.isReturn() && !order.isReturn() {
 				paidBack[line.first] += order.account(e, paidBack[line.first])
 			}
+		}
+	}
+}
+
+// gatherRefunds leaves each order's refunded amount on one of its lines, so that the lines can be summed.
+func (l *Log) gatherRefunds(later []line, basis refund.Basis) {
+	type order struct {
+		refund.Lines
+		keeper *Entry
+	}
+	orders := map[int32]order{}
+	for _, line := range later {
+		for _, row := range [...]int32{line.first, line.row} {
+			e, o := &l.Entries[row], orders[line.first]
+			if e == o.keeper || e.Cancelled || e.isReturn() || e.Lines == 0 {
+				continue
+			}
+			o.Add(e.Value, e.Refunded)
+			o.keeper, e.Refunded = cmp.Or(o.keeper, e), 0
+			o.keeper.Refunded = o.Total(basis)
+			orders[line.first] = o
 		}
 	}
 }

@@ -85,6 +85,11 @@ func Read(ctx context.Context, f *tablefile.File, c Columns) (*Log, error) {
 		return nil, err
 	}
 	log.warn(r, slices.ContainsFunc(laterLines, func(lines []line) bool { return len(lines) > 0 }))
+	if r.refunded != nil && !r.totals {
+		for _, lines := range laterLines {
+			log.gatherRefunds(lines, r.RefundBasis)
+		}
+	}
 	log.sumLines(laterLines, r.totals)
 	log.dropGuests()
 	log.compact()

@@ -85,6 +85,9 @@ ch_4,2026-03-10,9,0,eur,,,,requires_confirmation,cus_1
 ch_5,2026-03-10,9,0,usd,9,0,usd,Blocked,cus_1
 `
 	twoCurrencies = "customer_id,date,amount,currency\na,2026-03-10,7500,JPY\na,2026-03-10,5,USD\n"
+	refundedLines = "order_id,customer_id,date,line_total,refunded_amount\n"
+	equalRefunds  = refundedLines + "1,a,2026-03-10,25,25\n1,a,2026-03-10,25,25\n"
+	ones          = "id,customer_id,date,value\n1,a,2026-03-10,1\n2,a,2026-03-10,1\n"
 	names         = "Order #,Date,Customer,Net Sales\n1,2026-03-10,John Smith,5\n"
 )
 
@@ -179,6 +182,17 @@ func TestFeatures(t *testing.T) {
 				"8,both@x.io,2026-03-10,8\n9,both@x.io,2026-03-10,16\n,both@x.io,2026-03-10,32\n",
 			want: "7,1,2,3,1.5,2\n8,1,1,8,8,1\n9,1,1,16,16,1",
 		},
+		"a refunded amount on every line": {
+			log:  refundedLines + "1,a,2026-03-10,20,10\n2,a,2026-03-10,8,0\n1,a,2026-03-10,30,10\n1,a,2026-03-10,5,10\n",
+			want: "a,1,2,53,26.5,1",
+		},
+		"each line's own refunded amount": {
+			log:  refundedLines + "1,a,2026-03-10,20,10\n1,a,2026-03-10,30,0\n2,a,2026-03-10,8,8\n2,a,2026-03-10,8,8\n",
+			want: "a,1,2,40,20,1",
+		},
+		"one of two equal lines refunded":   {log: equalRefunds, mapping: orders.Columns{Refunds: orders.PerOrder}, want: "a,1,1,25,25,1"},
+		"both of them refunded":             {log: equalRefunds, mapping: orders.Columns{Refunds: orders.PerLine}, want: "a,1,1,0,0,1"},
+		"amounts of 1 that are vouched for": {log: ones, mapping: orders.Columns{Value: "value"}, want: "a,1,2,2,1,1"},
 		"refunds above their order": {
 			log:  "order_id,customer_id,date,amount,refunded_amount\n1,a,2026-03-09,5,\n1,a,2026-03-10,-4,\n1,a,2026-03-10,-4,\n2,a,2026-03-09,8,9\n",
 			want: "a,2,2,0,0,2",
@@ -269,6 +283,11 @@ func TestRefusals(t *testing.T) {
 		{log: repeatedAmounts, want: `the same "amount" on all lines of an order; say what the amounts are`},
 		{log: repeatedAmounts, mapping: orders.Columns{Amounts: "both"}, want: "choose line or order"},
 		{log: "order_id,customer_id,date,order_total\n1,a,2026-03-10,1\n2,a,2026-03-10,2\n1,a,2026-03-10,3\n", want: "different values"},
+		{log: equalRefunds, want: "say what the refunds are"},
+		{log: refundedLines + "1,a,2026-03-10,9,2\n1,a,2026-03-10,8,2\n2,a,2026-03-10,9,3\n2,a,2026-03-10,8,1\n", want: "say what the refunds are"},
+		{log: equalRefunds, mapping: orders.Columns{Refunds: "both"}, want: "choose line or order"},
+		{log: ones, want: "could be sends"},
+		{log: "customer_id,sent_at,value\na,2026-03-10,5\nb,2026-03-10,5\n", want: "could be sends"},
 		{log: names, want: "people's names"},
 		{log: twoCurrencies, want: `"JPY" (1 row) and "USD" (1 row), which cannot be added up`},
 		{log: twoCurrencies, mapping: orders.Columns{Rates: "JPY=0"}, want: "write the rate as"},

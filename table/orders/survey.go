@@ -34,6 +34,7 @@ type survey struct {
 	// The rows of each status that is not known, and of each name for a purchase.
 	unknownStatuses, purchaseNames map[string]int
 	knownStatus                    bool
+	unnamed                        int // the rows that have an amount or an order id, and no event
 }
 
 // amounts describes the sizes of some rows' amounts.
@@ -54,7 +55,7 @@ type notes struct {
 
 func newSurvey(l *Layout) *survey {
 	s := &survey{Layout: l, unknownStatuses: map[string]int{}, purchaseNames: map[string]int{}}
-	if (l.Order != nil || l.byTime) && (!l.byLine || l.totals) {
+	if (l.Order != nil || l.byTime) && (!l.byLine || l.totals || l.refunded != nil) {
 		s.orders.start()
 	}
 	return s
@@ -114,6 +115,9 @@ func (s *survey) add(r *Rows) {
 		}
 	}
 	for _, w := range r.events.distinct {
+		if w.text == "" {
+			s.unnamed += w.rows
+		}
 		if w.rows > 0 && w.meaning == vocabulary.Purchase {
 			s.purchaseNames[vocabulary.PlainWords(w.text)] += w.rows
 		}
@@ -142,7 +146,13 @@ func (s *survey) conclude() (table.Report, error) {
 		return report, problem.Invalid.Errorf("%s, line %d: the amount %.0f is far beyond the log's others, and may be a barcode; "+
 			"correct it or remove the row", file, s.largestLine, s.largest)
 	}
+	if err := s.askIfSends(); err != nil {
+		return report, err
+	}
 	if err := s.judgeTotals(warn); err != nil {
+		return report, err
+	}
+	if err := s.judgeRefunds(); err != nil {
 		return report, err
 	}
 	if len(s.unknownStatuses) > 0 {
@@ -154,6 +164,28 @@ func (s *survey) conclude() (table.Report, error) {
 			"If they are steps of one order, keep the rows of one.", file, commonest(s.purchaseNames))
 	}
 	return report, nil
+}
+
+// askIfSends refuses a log in which only a column of values suggests that the rows are orders, if that may as well be
+// a send log's: a count of 1 for each message, its cost, or the worth of its offer.
+func (s *survey) askIfSends() error {
+	hasOrderIDs := s.Order != nil && s.Order != s.file.Find("id")
+	if s.Vouched || s.Value == nil || hasOrderIDs || s.unnamed < 2 || s.largest == 0 {
+		return nil
+	}
+	const fewRows = 100 // a header such as "total" speaks for orders, and only many rows outweigh it
+	var sign string
+	switch {
+	case s.largest <= 1 && (table.Key(s.Value.Name) == "value" || s.unnamed > fewRows):
+		sign = fmt.Sprintf("nothing above 1 in its column %q", s.Value.Name)
+	case s.Time == s.file.Find("sent_at"):
+		sign = fmt.Sprintf("its times in the column %q", s.Time.Name)
+	default:
+		return nil
+	}
+	return problem.Invalid.Errorf("%s has rows with no event name or order id, and %s, so they could be sends or clicks; "+
+		"if they are orders, choose %q as the %s, and if not, name their event, such as sent, in a column called event",
+		s.file.Name, sign, s.Value.Name, problem.Setting("value_column"))
 }
 
 // commonest lists a few words with their numbers of rows.

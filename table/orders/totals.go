@@ -12,6 +12,7 @@ import (
 
 	"seglift/base/problem"
 	"seglift/table"
+	"seglift/table/orders/refund"
 	"seglift/table/tablefile"
 )
 
@@ -25,8 +26,8 @@ type sample struct {
 const mostSampled = 1 << 12
 
 type sampledLine struct {
-	order, event uint64 // hashes
-	value        float64
+	order, event    uint64 // hashes
+	value, refunded float64
 	// isPrice says that the value equals the unit price beside it, and so is plainly the line's own.
 	isPrice bool
 }
@@ -35,6 +36,7 @@ type sampledOrder struct {
 	first          sampledLine
 	lines, repeats int // repeats have the first line's value
 	changes        bool
+	refunded       refund.Lines
 }
 
 func (s *sample) start() {
@@ -54,7 +56,7 @@ func (r *Rows) sampleLine(row int, line *Line) {
 	if order > r.notes.limit {
 		return
 	}
-	sampled := sampledLine{order: order, value: line.Value}
+	sampled := sampledLine{order: order, value: line.Value, refunded: line.Refunded}
 	if line.EventID != "" {
 		sampled.event = xxhash.Sum64String(line.EventID)
 	}
@@ -68,6 +70,10 @@ func (s *sample) add(lines []sampledLine) {
 			continue
 		}
 		order, seen := s.orders[line.order]
+		isCopy := seen && line.event != 0 && line == order.first
+		if !isCopy {
+			order.refunded.Add(line.value, line.refunded)
+		}
 		switch {
 		case !seen:
 			order.first = line
@@ -112,6 +118,9 @@ func (c LineCounts) RepeatTotals() bool {
 
 // judgeTotals asks whether an order's amount is repeated on its lines, if the log contradicts the way in which it was read.
 func (s *survey) judgeTotals(warn func(code, format string, args ...any)) error {
+	if s.byLine && !s.totals {
+		return nil
+	}
 	var c LineCounts
 	for _, order := range s.orders.orders {
 		c.Lines += order.lines
@@ -145,6 +154,35 @@ func (s *survey) judgeTotals(warn func(code, format string, args ...any)) error 
 			file, s.Value, amounts, PerOrder)
 	}
 	return nil
+}
+
+// judgeRefunds asks whose the refunded amounts are, if more than a few orders would be read otherwise than the log suggests:
+// as each line's own where nothing shows that its lines have their own, or as the order's where something does.
+func (s *survey) judgeRefunds() error {
+	const few = 0.01
+	if s.refunded == nil || s.totals || s.RefundBasis != refund.Unstated {
+		return nil
+	}
+	var differing, summed, takenOnce int
+	for _, order := range s.orders.orders {
+		switch lines := &order.refunded; {
+		case lines.Differ():
+			differing++
+		case lines.Total(refund.Unstated) > lines.Total(refund.PerOrder):
+			summed++
+		case lines.Total(refund.Unstated) < lines.Total(refund.PerLine):
+			takenOnce++
+		}
+	}
+	inDoubt := summed
+	if differing > 0 {
+		inDoubt = takenOnce
+	}
+	if float64(inDoubt) <= few*float64(len(s.orders.orders)) {
+		return nil
+	}
+	return problem.Invalid.Errorf("%s has the same %s on all lines of an order; say what the %s are: %s if it is the whole order's, "+
+		"or %s if it is each line's own", s.file.Name, s.refunded, problem.Setting("refunds"), PerOrder, PerLine)
 }
 
 // showsOrderTotals reports whether the value is the whole order's. A header that says so is believed, unless at the top

@@ -79,6 +79,7 @@ func newReader(ctx context.Context, f *tablefile.File, s Source) (*reader, error
 	if err != nil {
 		return nil, err
 	}
+	layout.Vouched = layout.Vouched || s.Name != ""
 	r := &reader{
 		Source: s, Layout: layout, zone: f.NamedZone(),
 		campaign: f.Find("campaign", "campaign_id", "campaign_name"), experiment: f.Find("experiment_id"),
@@ -151,7 +152,7 @@ func (r *reader) add(p *part, rows *orders.Rows, row int, when event.Time) error
 	p.batch.AppendNormal(&event.Event{
 		Customer: line.Customer, Email: line.Email, Name: cmp.Or(name, r.Name, line.Activity), Time: when,
 		EventID: line.EventID, OrderID: line.Order, Value: line.Value, Currency: line.Currency, Total: r.HasOrderTotals(),
-		Refunded: line.Refunded, Cancelled: line.Cancelled, Unpaid: line.Unpaid,
+		Refunded: line.Refunded, RefundBasis: r.RefundBasis, Cancelled: line.Cancelled, Unpaid: line.Unpaid,
 		Campaign: text(r.campaign), Experiment: cmp.Or(text(r.experiment), r.Experiment),
 		Load: r.Load, Route: event.ViaFile, Newest: r.newest,
 	})

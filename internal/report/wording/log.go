@@ -11,6 +11,8 @@ import (
 
 const loadOrConfirm = "Missing orders look like a campaign that does not pay. Load the rest, or confirm that the data is complete."
 
+const takeBack = "take the other back from the uploads under Events, or leave it out of the command."
+
 // log words what the outcomes check finds in the days, the ids and the currencies of a log.
 func (f facts) log(code string) string {
 	switch code {
@@ -44,6 +46,19 @@ func (f facts) log(code string) string {
 			"bought far less than it should have. The orders' ids probably changed. "+
 			"Load the orders with the customers' ids, or confirm that the data is complete.",
 			human.Percent(float64(f.Count)/float64(f.Of)), human.Percent(f.Value))
+	case reason.RefundsUnpriced:
+		return fmt.Sprintf("Revenue is too high for lack of prices in %s of some of an order's products. Send each again under its "+
+			"message id with its total, load an export with the orders' refunded amounts, or confirm that the data is complete.",
+			human.Quantity(f.Count, "refund"))
+	case reason.OrdersDoubled:
+		return fmt.Sprintf("%s about %s would count twice: a file has the same customers' orders as another file or the API, "+
+			"with no order id in common. If one file corrects or repeats the other, keep one: %s "+
+			"If they are different orders, export both with their order ids, or join them into one file.",
+			f.days(), human.Quantity(f.Count, "order"), takeBack)
+	case reason.AmountsUncorrected:
+		return fmt.Sprintf("%s a later file gives other amounts for %s, and that changed nothing, since a repeated event id never does. "+
+			"Keep the file that is right: %s Or load the right one with its event ids as the column of order ids.",
+			f.days(), human.Quantity(f.Count, "order"), takeBack)
 	case reason.AmountsUnconverted:
 		return f.foreignAmounts() + " Profit cannot be judged without them, even if the data is complete. " + f.giveRate()
 	case reason.AmountsLeftOut:
@@ -52,17 +67,21 @@ func (f facts) log(code string) string {
 	return ""
 }
 
-func (f facts) emptyDays() string {
+// days begins a sentence with the first and the last day.
+func (f facts) days() string {
 	day := func(t *time.Time) string { return t.In(f.readout.Plan.Location()).Format("Mon 2 Jan 2006") }
-	days := fmt.Sprintf("From %s to %s", day(f.From), day(f.To))
 	if f.From.Equal(*f.To) {
-		days = "On " + day(f.From)
+		return "On " + day(f.From)
 	}
+	return fmt.Sprintf("From %s to %s", day(f.From), day(f.To))
+}
+
+func (f facts) emptyDays() string {
 	found := "only " + human.Quantity(f.Count, "customer")
 	if f.Count == 0 {
 		found = "nobody"
 	}
-	return fmt.Sprintf("%s %s converted, where the other days predict at least %s.", days, found, human.Count(int(f.Value)))
+	return fmt.Sprintf("%s %s converted, where the other days predict at least %s.", f.days(), found, human.Count(int(f.Value)))
 }
 
 var formWords = map[outcome.IDForm]string{

@@ -1,0 +1,125 @@
+package event
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+)
+
+// This file finds what [Settle] may get wrong when a file has no order ids. It changes no count, since only the user knows the truth.
+
+// Mix tells whether some entries can be in doubt at all. The zero value has seen none.
+type Mix struct {
+	load                                int64
+	begun, severalLoads, filed, unkeyed bool
+}
+
+// Add takes in an entry as it arrived.
+func (m *Mix) Add(e *Entry) {
+	m.severalLoads = m.severalLoads || m.begun && e.load != m.load
+	m.load, m.begun, m.filed, m.unkeyed = e.load, true, m.filed || e.is(filed), m.unkeyed || e.order == 0
+}
+
+// Doubtful reports whether there are several loads, a file among them, and an entry without an order id.
+func (m *Mix) Doubtful() bool { return m.severalLoads && m.filed && m.unkeyed }
+
+// Disputes tells of each of a customer's events to which a later file gives another amount in vain, since a repeated event id
+// changes nothing. It takes the entries as they arrived, and reorders them.
+func Disputes(entries []Entry, each func(micros int64, difference float64)) {
+	var restated map[uint64]bool
+	eachRun(entries, byEvent, func(copies []Entry) {
+		first := slices.IndexFunc(copies, func(e Entry) bool { return e.valued && !e.foreign })
+		if first < 0 || copies[first].id == 0 {
+			return
+		}
+		stands, difference := &copies[first], 0.0
+		for i := first + 1; i < len(copies); i++ {
+			e := &copies[i] // of a load's copies, the first is the largest and stands for the others
+			if e.load != copies[i-1].load && e.is(filed) && e.valued && !e.foreign {
+				difference = max(difference, math.Abs(e.Value-stands.Value))
+			}
+		}
+		if difference == 0 {
+			return
+		}
+		if restated == nil {
+			restated = restatedOrders(entries)
+		}
+		if !slices.ContainsFunc(copies, func(e Entry) bool { return restated[e.name()] }) {
+			each(stands.Micros, difference)
+		}
+	})
+}
+
+// restatedOrders returns those whose amount a file gives under their order id.
+func restatedOrders(entries []Entry) map[uint64]bool {
+	orders := map[uint64]bool{}
+	for i := range entries {
+		if e := &entries[i]; e.route == ViaFile && e.valued {
+			orders[e.order] = true
+		}
+	}
+	return orders
+}
+
+// Source is a set of orders that [Settle] can tell apart: those with order ids, those with only event ids,
+// the calls with neither, or the rows with neither of one file. It cannot tell whether two sources have the same order.
+type Source struct {
+	ids  traits
+	file int64
+}
+
+// Source returns that of an entry.
+func (e *Entry) Source() Source {
+	if e.is(filed) && e.is(noIDs) {
+		return Source{filed | noIDs, e.load}
+	}
+	return Source{ids: e.traits & (noIDs | eventIDOnly)}
+}
+
+// Twins takes what [Settle] left of one customer's day, which it reorders, and returns the entries that
+// look like another source's: they have the same minute or the same amount, or one of them has no time of day.
+// One such pair may be two orders. Most of a source's day cannot be.
+func Twins(day []Entry) (twins []Entry) {
+	mark := func(alike []Entry) {
+		if clash(alike) {
+			for i := range alike {
+				alike[i].traits |= twin
+			}
+		}
+	}
+	eachRun(day, byKind, func(run []Entry) {
+		if slices.ContainsFunc(run, func(e Entry) bool { return e.is(dateOnly) || !e.valued }) {
+			mark(run)
+			return
+		}
+		eachRun(run, byMinute, mark)
+		eachRun(run, byAmount, mark)
+	})
+	for _, e := range day {
+		if e.is(twin) {
+			twins = append(twins, e)
+		}
+	}
+	return twins
+}
+
+// clash reports whether entries come from several sources and several loads, with a file among them.
+func clash(entries []Entry) bool {
+	var sources, loads, file bool
+	for i := range entries {
+		e := &entries[i]
+		sources, loads, file = sources || e.Source() != entries[0].Source(), loads || e.load != entries[0].load, file || e.is(filed)
+	}
+	return sources && loads && file
+}
+
+func byKind(a, b *Entry) int { return cmp.Compare(a.Kind, b.Kind) }
+
+func byAmount(a, b *Entry) int { return cmp.Compare(a.Value, b.Value) }
+
+func byMinute(a, b *Entry) int {
+	const minute = int64(time.Minute / time.Microsecond)
+	return cmp.Compare(a.Micros/minute, b.Micros/minute)
+}
