@@ -90,11 +90,12 @@ func (p *Plan) checkTimes(f *faults) {
 func (p *Plan) checkLevels(f *faults) {
 	f.fraction("alpha", p.Alpha)
 	f.require(p.Alpha >= 1e-6 && p.Alpha <= 0.5, "alpha",
-		"is the accepted chance of a false finding, above 0%% and at most 50%%; 0.05 is usual")
+		"is the accepted chance of a false finding, above 0%% and at most 50%%; %v is usual", problem.Fraction(0.05))
 	f.require(p.Rule == "" || p.Rule == Proven || p.Rule == BestBet, "rule", "%.40q is not a rule; use proven or best_bet", p.Rule)
 	f.require(len(p.BuildsOn) <= MaxBuildsOn, "builds_on", "may name at most %d tests; keep the latest", MaxBuildsOn)
 	f.fraction("power", p.Power)
-	f.require(p.Power >= 0.5 && p.Power <= 0.9999, "power", "is the wanted chance of finding a real lift, from 50%% to 99.99%%; 0.8 is usual")
+	f.require(p.Power >= 0.5 && p.Power <= 0.9999, "power",
+		"is the wanted chance of finding a real lift, from 50%% to 99.99%%; %v is usual", problem.Fraction(0.8))
 }
 
 func (p *Plan) checkMoney(f *faults) {
@@ -128,7 +129,8 @@ func (f *faults) margin(field string, value float64) {
 func (f *faults) marginRate(field string, value float64, metric Metric) {
 	f.require(metric.InMoney() || !metric.Traits().registrable, field,
 		"is used only by the profit metric; compare profit, or remove it")
-	f.require(value > 0, field, "must be given for the profit metric: the share of an order's value that is margin, such as 0.35")
+	f.require(value > 0, field, "must be given for the profit metric: the share of an order's value that is margin, such as %v",
+		problem.Fraction(0.35))
 	if value != 1 {
 		f.fraction(field, value)
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"seglift/base/human"
+	"seglift/base/problem"
 	"seglift/design/internal/syntax"
 	"seglift/table"
 )
@@ -140,7 +141,7 @@ func (p *Plan) checkOffers(f *faults, compiled *Protocol, i int) {
 				human.Money(arm.Costs.Offer, p.Currency), human.Money(s.Margin, p.Currency), s.Name)
 		}
 
-		hint := "a relative lift is a share of the baseline, so a fifth more is 0.2"
+		hint, example := "a relative lift is a share of the baseline, so a fifth more", problem.Fraction(0.2)
 		switch {
 		case v.ExpectedRelativeLift != nil:
 			liftField = path + "expected_relative_lift"
@@ -150,12 +151,12 @@ func (p *Plan) checkOffers(f *faults, compiled *Protocol, i int) {
 			if v.ExpectedLift != nil {
 				liftField = path + "expected_lift"
 			}
-			hint = "a lift is a difference of rates, so 2 pt is 0.02"
+			hint, example = "a lift is a difference of rates, so from 4% to 6%", 0.02
 			f.fraction(liftField, max(arm.ExpectedLift, 0))
 		}
 		if rate := s.Baseline + arm.ExpectedLift; s.Baseline >= 0 && s.Baseline < 1 {
-			f.require(rate >= 0 && rate <= 1, liftField, "would take the rate from %s to %s; %s",
-				human.Percent(s.Baseline), human.Percent(rate), hint)
+			f.require(rate >= 0 && rate <= 1, liftField, "would take the rate from %s to %s; %s is %v",
+				human.Percent(s.Baseline), human.Percent(rate), hint, example)
 		}
 	}
 }

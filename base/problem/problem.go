@@ -39,6 +39,8 @@ type Error struct {
 	Message string
 	// Mentions are the settings that the message advises.
 	Mentions []Mention
+	// Fractions are the rates that it advises. See [Error.MessageWith].
+	Fractions []Fraction
 }
 
 func (e *Error) Error() string {
@@ -50,12 +52,16 @@ func (e *Error) Error() string {
 
 // Errorf returns a refusal of this kind.
 func (k Kind) Errorf(format string, args ...any) error {
-	return &Error{Kind: k, Message: fmt.Sprintf(format, args...), Mentions: mentionsIn(args)}
+	return newError(k, "", format, args...)
+}
+
+func newError(kind Kind, field, format string, args ...any) *Error {
+	return &Error{Kind: kind, Field: field, Message: fmt.Sprintf(format, args...), Mentions: mentionsIn(args), Fractions: fractionsIn(args)}
 }
 
 // Fieldf returns an [Invalid] refusal of one field. Use [errors.Join] to report several at once.
 func Fieldf(field, format string, args ...any) error {
-	return &Error{Kind: Invalid, Field: field, Message: fmt.Sprintf(format, args...), Mentions: mentionsIn(args)}
+	return newError(Invalid, field, format, args...)
 }
 
 // KindOf returns the kind of the first [Error] in err, or [Internal] if there is none.

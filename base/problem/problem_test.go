@@ -40,3 +40,12 @@ func ExampleCode() {
 	fmt.Println(errors.Is(err, unconfirmed), errors.Is(problem.Conflict.Errorf("the test is closed"), unconfirmed))
 	// Output: true false
 }
+
+func ExampleError_MessageWith() {
+	refusal := problem.All(problem.Fieldf("alpha", "costs $0.05 too much; %v is usual", problem.Fraction(0.05)))[0]
+	fmt.Println(refusal.Message)
+	fmt.Println(refusal.MessageWith(func(fraction float64) string { return fmt.Sprint(100 * fraction) }))
+	// Output:
+	// costs $0.05 too much; 0.05 is usual
+	// costs $0.05 too much; 5 is usual
+}

@@ -70,8 +70,8 @@ func (f *Forecast) questionLifts(p *design.Protocol, segment int) {
 	for _, v := range p.Plan.VariantsOf(planned) {
 		lift := *cmp.Or(v.ExpectedLift, &planned.ExpectedLift)
 		if v.ExpectedRelativeLift == nil && lift > planned.Baseline && lift >= 0.05 {
-			f.warn("large_lift", "Segment %q expects its rate to go from %s to %s, which is %s more. If you mean %s more, state that as the %s: "+
-				"an expected lift is a difference of rates, so 0.5 pt is 0.005.",
+			f.warn("large_lift", "Segment %q expects its rate to go from %s to %s, which is %s more. "+
+				"If you mean %s more, state that as the %s.",
 				planned.Name, human.Percent(planned.Baseline), human.Percent(planned.Baseline+lift), wholePercent(lift/planned.Baseline),
 				human.Percent(lift), problem.Setting("expected_relative_lift"))
 			return

@@ -98,9 +98,9 @@ func TestProblemsStandBesideTheirFields(t *testing.T) {
 	submit("segments[1].expected_lift", "20%").shows(refused, beside("segments[1].expected_lift", "Type points"))
 	submit("name", "", "extra_cost", "").shows(refused, `data-field="name".*data-field="extra_cost"`)
 	submit("time_zone", "Mars").shows(refused, beside("time_zone", "not a time zone"))
-	submit("alpha", "70").shows(refused, `<details class="card" open>`, beside("alpha", `at most 50%\.`))
+	submit("alpha", "70").shows(refused, `<details class="card" open>`, beside("alpha", `at most 50%; 5 is usual\.`))
 	// With the first segment left out, the plan's first is the form's second.
-	submit("segments[0].use", "skip", "segments[1].expected_lift", "95").shows(refused, beside("segments[1].expected_lift", "103%"))
+	submit("segments[0].use", "skip", "segments[1].expected_lift", "95").shows(refused, beside("segments[1].expected_lift", `103%.* to 6% is 2\.`))
 }
 
 func TestLiveFiguresAreThoseOfDesign(t *testing.T) {

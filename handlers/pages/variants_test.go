@@ -119,7 +119,7 @@ func TestFaultsOfVariantsStandBesideTheirInputs(t *testing.T) {
 			t.Errorf("%s: %q", field, message)
 		}
 	}
-	v.post(test+"/forecast", form.inputs(), with("segments[0].expected_lift", "10")...).shows(ok, "from 5% to 15%.* Is that what you mean")
+	v.post(test+"/forecast", form.inputs(), with("segments[0].expected_lift", "10")...).shows(ok, "from 5% to 15%.*choose “% more”")
 	if page := v.post(test+"/forecast", form.inputs(), with("segments[0].per_arm", "90000")...); strings.Contains(page.text, "per_arm") {
 		t.Error("the forecast names a key of the plan")
 	}

@@ -26,10 +26,10 @@ func (m *marketer) planVariants() {
 	m.inspect("variants-new")
 	m.fill("Name", "Two offers", "Margin per conversion", "40", "Extra cost per customer", "0.30")
 	m.fill("Baseline of s1", "7.6", "Expected lift in s1", "10", "Baseline of s2", "10", "Expected lift in s2", "4")
-	m.sees("132% more. Is that what you mean?")
+	m.sees("132% more. If you mean", "choose “% more”")
 	m.pick("Unit of the lift in s1", "% more")
 	m.sees("7.6% → 8.36%")
-	m.lacks("Is that what you mean?")
+	m.lacks("If you mean")
 
 	m.click("Several offers")
 	m.fill("Variant 1", "Free shipping", "Its discount per order", "4", "Variant 2", "Gift")

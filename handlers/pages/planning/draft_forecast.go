@@ -2,7 +2,6 @@ package planning
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -69,7 +68,7 @@ func (v forecastView) Cautions() []problem.Warning {
 	var cautions []problem.Warning
 	for _, warning := range v.Warnings {
 		if warning.Code != "underpowered" && warning.Code != "large_lift" {
-			cautions = append(cautions, problem.Warning{Code: warning.Code, Message: inPercent(warning.Message)})
+			cautions = append(cautions, warning)
 		}
 	}
 	return cautions
@@ -77,17 +76,18 @@ func (v forecastView) Cautions() []problem.Warning {
 
 // LiftQuestions ask about each lift that was typed in points, and was probably meant as a share of the baseline.
 func (v forecastView) LiftQuestions() (questions []string) {
+	howToChoose := func(problem.Setting) string { return "choose “% more” beside the lift" }
 	for _, warning := range v.Warnings {
 		if warning.Code == "large_lift" {
-			finding, _, _ := strings.Cut(warning.Message, " If you mean ")
-			questions = append(questions, finding+" Is that what you mean? If not, choose “% more” beside the lift.")
+			questions = append(questions, problem.Annotate(warning.Message, warning.Mentions, howToChoose))
 		}
 	}
 	return questions
 }
 
 func blankName(field string) string {
-	name := strings.NewReplacer("send_at", "send time", "offer_cost", "discount", "until", "end of the entries", "_", " ").Replace(field[strings.LastIndex(field, ".")+1:])
+	words := strings.NewReplacer("send_at", "send time", "offer_cost", "discount", "until", "end of the entries", "_", " ")
+	name := words.Replace(field[strings.LastIndex(field, ".")+1:])
 	if strings.HasPrefix(field, "variants") {
 		return "each variant’s " + name
 	}
@@ -96,8 +96,3 @@ func blankName(field string) string {
 	}
 	return "the " + name
 }
-
-var fractionAdvice = regexp.MustCompile(`[;:,]( [^;:]*)? 0\.\d+( is usual)?\.?$`)
-
-// inPercent drops a message's closing advice on writing a rate as a fraction, which holds for files and not for forms.
-func inPercent(message string) string { return fractionAdvice.ReplaceAllString(message, "") }

@@ -227,6 +227,6 @@ func (f *planForm) place(form *web.Form) {
 		if at := slices.IndexFunc(f.Variants, func(v planVariant) bool { return fault.Field == "arms."+v.Name.String() }); at >= 0 {
 			field = f.Variants[at].Field + "share"
 		}
-		form.Problems[i] = &problem.Error{Kind: fault.Kind, Field: field, Message: inPercent(fault.Message)}
+		form.Problems[i] = &problem.Error{Kind: fault.Kind, Field: field, Message: fault.MessageWith(input.Percent.Format)}
 	}
 }
