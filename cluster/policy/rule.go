@@ -72,8 +72,8 @@ func (r *Rule) path(part int32, so []condition) (conditions []condition, found b
 	return r.No.path(part, narrowed(^r.Bins))
 }
 
-// Words says who is in a part of a policy with rules: "recency_days over 70 and spend over 130".
-func (p *Policy) Words(part int32, features []feature.Feature) string {
+// Words says who is in a part of a policy with rules: "days since order over 70 and spend over 130". Columns are as called words them.
+func (p *Policy) Words(part int32, features []feature.Feature, called func(column string) string) string {
 	conditions, _ := p.Rules.path(part, nil)
 	if len(conditions) == 0 {
 		return "all customers"
@@ -81,7 +81,7 @@ func (p *Policy) Words(part int32, features []feature.Feature) string {
 	var words []string
 	for _, c := range conditions {
 		f, axis := &features[c.axis], &p.Axes[c.axis]
-		words = append(words, f.Column+" "+axis.words(c.bins&(1<<axis.Bins()-1), f))
+		words = append(words, called(f.Column)+" "+axis.words(c.bins&(1<<axis.Bins()-1), f))
 	}
 	return strings.Join(words, " and ")
 }

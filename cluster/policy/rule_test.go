@@ -2,6 +2,7 @@ package policy_test
 
 import (
 	"math"
+	"strings"
 	"testing"
 
 	"seglift/cluster/feature"
@@ -27,8 +28,8 @@ func TestRulesInWords(t *testing.T) {
 		c.feature.Column = "x"
 		p := policy.Policy{Axes: []policy.Axis{c.axis}, Rules: &policy.Rule{Bins: c.bins, Yes: &policy.Rule{Part: 0}, No: &policy.Rule{Part: 1}}}
 		for part, want := range []string{c.yes, c.no} {
-			if got := p.Words(int32(part), []feature.Feature{c.feature}); got != "x "+want {
-				t.Errorf("got %q, want %q", got, "x "+want)
+			if got := p.Words(int32(part), []feature.Feature{c.feature}, strings.ToUpper); got != "X "+want {
+				t.Errorf("got %q, want %q", got, "X "+want)
 			}
 		}
 	}

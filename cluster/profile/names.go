@@ -23,9 +23,15 @@ var everyday = strings.Fields(`
 	charge child children city click complaint contract cost count country coupon credit customer date day deal delivery dependent device
 	discount education email engagement family frequency gender household income internet item language level limit login loyalty margin
 	marital member membership method mobile month newsletter number open order page partner payment phone plan point price product
-	profit purchase quantity rate rating refund region return revenue review salary sale satisfaction score security service session share
+	profit purchase quantity rate rating recency refund region return revenue review salary sale satisfaction score security service session share
 	signup size source spend spending spent state status store subscriber subscription support tenure ticket tier time transaction type
 	usage value view visit web week year`)
+
+// Called words a column for a sentence that gives its figures. A header with a unit is therefore quoted whole.
+func Called(header string) string {
+	text, _ := phrase(feature.Words(header), header)
+	return text
+}
 
 // phrase returns words, which were made of header, if they are all everyday ones, and otherwise the header in quotes.
 func phrase(words, header string) (text string, plain bool) {

@@ -1,6 +1,10 @@
 package segmentation
 
-import "strings"
+import (
+	"strings"
+
+	"seglift/cluster/profile"
+)
 
 // describeActions adds what was learnt from a test. Where short rules make a segment, they are its description.
 // A band has no rule, and is described by its profile.
@@ -16,7 +20,7 @@ func (s *study) describeActions() {
 		for _, number := range g.Parts {
 			changed = changed || p.Parts[number].Action != part.Action
 			if p.Rules != nil {
-				rules = append(rules, p.Words(number, s.Encoder.Features))
+				rules = append(rules, p.Words(number, s.Encoder.Features, profile.Called))
 			}
 		}
 		if len(rules) > 0 {
