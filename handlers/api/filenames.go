@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/gin-gonic/gin"
+
 	"seglift/analysis"
 	"seglift/internal/experiments"
 	"seglift/internal/sendlist"
@@ -36,4 +38,18 @@ func revisionSuffix(revision int, superseded bool) string {
 	default:
 		return fmt.Sprintf("-revision-%d", revision)
 	}
+}
+
+// attachOfSegmentation names a download after the segmentation in the path, and its version of the list: "habits-version-2-segments.csv".
+func (s *server) attachOfSegmentation(c *gin.Context, mediaType, file string) error {
+	segmentation, err := s.app.Segments.Get(c.Request.Context(), c.Param("id"))
+	if err != nil {
+		return err
+	}
+	name := sendlist.FileStem(segmentation.Name)
+	if segmentation.Version > 1 {
+		name += fmt.Sprintf("-version-%d", segmentation.Version)
+	}
+	attach(c, mediaType, name+"-"+file)
+	return nil
 }

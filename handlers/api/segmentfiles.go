@@ -34,7 +34,9 @@ func (s *server) segmentDownloads() {
 		op := segmentationOperation(id, http.MethodGet, "/{id}/"+file, summary)
 		op.Responses, op.Parameters = fileResponse(mediaType), queryParameters(query...)
 		s.handleRaw(auth.Read, op, func(c *gin.Context) error {
-			attach(c, mediaType, file)
+			if err := s.attachOfSegmentation(c, mediaType, file); err != nil {
+				return err
+			}
 			return write(c)
 		})
 	}
@@ -117,7 +119,9 @@ func (s *server) scoreFile(c *gin.Context, form *upload.Form) error {
 	if err != nil {
 		return err
 	}
-	attach(c, csvMediaType, "scores.csv")
+	if err := s.attachOfSegmentation(c, csvMediaType, "scores.csv"); err != nil {
+		return err
+	}
 	warnInHeaders(c, scored.Warnings)
 	return scored.WriteCSV(c.Writer)
 }

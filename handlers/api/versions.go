@@ -100,6 +100,8 @@ func (s *server) writeMoves(c *gin.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	attach(c, csvMediaType, "moves.csv")
+	if err := s.attachOfSegmentation(c, csvMediaType, "moves.csv"); err != nil {
+		return err
+	}
 	return paths.WriteCSV(c.Writer)
 }
