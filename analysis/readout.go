@@ -49,6 +49,8 @@ type Readout struct {
 	EveryOrder bool `json:"every_order,omitempty"`
 	// RolloutChanges are what people decided about the test's roll-out, against the rule or later. They change no figure.
 	RolloutChanges []randomize.Change `json:"rollout_changes,omitempty"`
+	// Source says how an imported test's file was read. It is never stored with the readout.
+	Source *Source `json:"source,omitempty"`
 	// Sends is how many sends the costs are those of. A test with one leaves it out.
 	Sends int `json:"sends,omitempty"`
 	Conditions

@@ -4,13 +4,13 @@ import (
 	"context"
 	"time"
 
-	"seglift/analysis/datafile"
+	"seglift/analysis"
 )
 
 // Import says how an imported test's file was read.
 type Import struct {
 	ExperimentID string          `gorm:"primaryKey"`
-	Source       datafile.Source `gorm:"serializer:json"`
+	Source       analysis.Source `gorm:"serializer:json"`
 	// DatasetID holds the file's other columns, and may since have been deleted. It is empty if there were none.
 	DatasetID string
 }

@@ -124,6 +124,8 @@ func TestAMistakenImportIsPreviewedCorrectedAndArchived(t *testing.T) {
 	}
 	corrected := path.Dir(v.importMailing("replaces", id, "segment_column", "").shows(ok, "imported and read out").path)
 	v.importMailing("replaces", id).shows(http.StatusConflict, "corrected already")
+	v.get("/api/v1"+corrected+"/readout.csv").shows(ok, "headline,arm_column,arm_group,against_group,outcome_column\n")
+	v.get("/api/v1"+corrected+"/readout.html").shows(ok, "What was imported", "Outcome column", "Column of groups")
 	v.get(mistake+"/readout").shows(ok, "This import is archived", corrected)
 	v.post(mistake+"/rollout", nil, "comparison_share", "10").shows(http.StatusConflict, "archived as a mistaken import")
 	v.get(mistake+"/learn").shows(http.StatusConflict, "archived as a mistaken import")

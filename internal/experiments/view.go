@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"seglift/analysis"
-	"seglift/analysis/datafile"
 	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/design"
@@ -64,7 +63,7 @@ type Experiment struct {
 	Method        design.Method          `json:"method,omitempty" doc:"The version of the rules that read the test out. Closing fixes it."`
 	Seed          string                 `json:"seed,omitempty"`
 	Imported      bool                   `json:"imported,omitempty"`
-	Source        *datafile.Source       `json:"source,omitempty" doc:"The columns and groups of an import's file."`
+	Source        *analysis.Source       `json:"source,omitempty" doc:"The columns and groups of an import's file."`
 	Archival      *Archival              `json:"archival,omitempty"`
 	Retrospective string                 `json:"retrospective,omitempty" doc:"Why the test carries that label."`
 	Segments      []randomize.Tally      `json:"segments,omitempty"`

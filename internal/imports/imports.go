@@ -65,7 +65,7 @@ type importedTest struct {
 	enrolment  *outcome.Enrolment
 	outcomes   *outcome.Outcomes // nil if the file has none
 	covariates []covariate.Column
-	source     datafile.Source
+	source     analysis.Source
 	others     *table.Table        // the file's other columns, or nil
 	replaces   *experiments.Record // or nil
 	// trial is the readout that the file would give by itself.

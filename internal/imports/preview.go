@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"seglift/analysis"
-	"seglift/analysis/datafile"
 	"seglift/internal/report/wording"
 	"seglift/table"
 	"seglift/table/tablefile"
@@ -12,7 +11,7 @@ import (
 
 // Preview is what an import would store.
 type Preview struct {
-	Source datafile.Source `json:"source"`
+	Source analysis.Source `json:"source"`
 	Arms   []ImportedArm   `json:"arms"`
 	Rows   table.Report    `json:"rows"`
 	// Failures would make the test invalid, or keep it from closing.
@@ -21,7 +20,7 @@ type Preview struct {
 
 // ImportedArm counts one arm of a file.
 type ImportedArm struct {
-	datafile.Group
+	analysis.Group
 	Customers   int `json:"customers"`
 	Conversions int `json:"conversions" doc:"0 if the file has no outcomes."`
 }

@@ -62,6 +62,9 @@ func (r Readout) decisionSheet() sheet {
 	add(human.If(r.Remeasured, "Period of the roll-out", "Window"), r.Subtitle())
 	add("Sends", human.If(r.Sends > 0, human.Count(r.Sends), ""))
 	add("Standing", r.Standing())
+	for _, fact := range r.SourceFacts() {
+		add("Imported: "+fact.Name, fact.Value)
+	}
 	return s
 }
 

@@ -115,6 +115,9 @@ func (r Readout) tidy() sheet {
 	}}
 	figures := len(tidy.header)
 	tidy.header = append(tidy.header, "action", "proven", "best_bet", "expected_profit_per_customer", "chance_best", "headline")
+	if r.Source != nil {
+		tidy.header = append(tidy.header, sourceHeader...)
+	}
 	segments, headline := map[string]analysis.Segment{}, text(r.Headline().String())
 	for _, segment := range r.Segments {
 		segments[segment.Name] = segment
@@ -128,7 +131,11 @@ func (r Readout) tidy() sheet {
 		cells = append(cells, c.counts(c.against)...)
 		cells = append(cells, c.statistics()...)
 		cells = append(cells, c.economics(r.Plan.Currency)...)
-		tidy.rows = append(tidy.rows, slices.Concat(cells, make([]cell, figures-len(cells)), c.actions(segments), []cell{headline}))
+		cells = slices.Concat(cells, make([]cell, figures-len(cells)), c.actions(segments), []cell{headline})
+		if r.Source != nil {
+			cells = append(cells, c.sourceCells(r.Source)...)
+		}
+		tidy.rows = append(tidy.rows, cells)
 		headline = cell{} // the first row has it
 	}
 	return tidy

@@ -23,6 +23,14 @@ func (s *Service) Readout(ctx context.Context, id string, revision int) (*analys
 	if err != nil {
 		return nil, err
 	}
+	readout, err := s.readoutOf(ctx, r, revision)
+	if err == nil && r.Import != nil {
+		readout.Source = &r.Import.Source
+	}
+	return readout, err
+}
+
+func (s *Service) readoutOf(ctx context.Context, r *experiments.Record, revision int) (*analysis.Readout, error) {
 	if r.State() == experiments.Registered && revision == 0 {
 		return s.liveReadout(ctx, r, s.experiments.Conditions(r))
 	}
