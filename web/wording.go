@@ -4,8 +4,11 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"seglift/base/human"
 )
 
 // Sentence makes a message of the layers below, which is worded to follow a file's or a field's name, stand alone.
@@ -40,4 +43,17 @@ func fieldName(path string) string {
 		return " " + strconv.Itoa(index+1)
 	})
 	return capitalized(strings.NewReplacer(".", ", ", "_", " ").Replace(path))
+}
+
+// AsOf words an as-of time. One that stands for a whole day is that day in every reader's zone.
+func AsOf(t time.Time) string {
+	if isWholeDay(t) {
+		return t.UTC().Format("2 Jan 2006")
+	}
+	return human.Time(t)
+}
+
+func isWholeDay(t time.Time) bool {
+	clock := t.UTC().Format(time.TimeOnly)
+	return clock == "00:00:00" || clock == "23:59:59"
 }

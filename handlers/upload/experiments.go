@@ -12,7 +12,9 @@ import (
 
 // Events returns the form as a file of events, for the given test or, if that is empty, for none in particular.
 func (f *Form) Events(experimentID string) (upload app.EventUpload, err error) {
-	upload = app.EventUpload{ExperimentID: experimentID, Event: f.Value("event"), SentAt: f.Value("sent_at"), Options: f.Options(), Columns: f.Mapping()}
+	upload = app.EventUpload{
+		ExperimentID: experimentID, Event: f.Value("event"), SentAt: f.Value("sent_at"), Options: f.Options(), Columns: f.Mapping(),
+	}
 	upload.File, err = f.File("file")
 	return upload, err
 }

@@ -170,7 +170,9 @@ func (f *Form) Mapping() orders.Columns {
 
 // Dataset returns the form as the upload of a dataset.
 func (f *Form) Dataset() (upload customers.DatasetUpload, err error) {
-	upload = customers.DatasetUpload{Name: f.Value("name"), Kind: customers.DatasetKind(f.Value("kind")), Options: f.Options(), Mapping: f.Mapping()}
+	upload = customers.DatasetUpload{
+		Name: f.Value("name"), Kind: customers.DatasetKind(f.Value("kind")), Options: f.Options(), Mapping: f.Mapping(),
+	}
 	if upload.File, err = f.File("file"); err != nil {
 		return upload, err
 	}

@@ -24,6 +24,11 @@ const seriousFindings = `axe.run().then(({ violations }) => violations
 	.filter(({ impact }) => impact === "serious" || impact === "critical")
 	.flatMap(({ id, nodes }) => nodes.map((node) => id + " at " + node.target + ": " + node.failureSummary)))`
 
+// A wide table of figures may scroll, but nobody looks there for a button or a result.
+const hiddenInTables = `[...document.querySelectorAll(".table :is(button, .button), .results td")]
+	.filter((e) => e.checkVisibility() && e.getBoundingClientRect().right > e.closest(".table").getBoundingClientRect().right + 1)
+	.map((e) => e.textContent)`
+
 // inspect checks the page as it stands, on a light desktop and on a dark phone: its charts are drawn,
 // it fits the screen, it asked no other host for anything, and axe-core has no serious finding.
 func (b *browser) inspect(name string) {
@@ -53,6 +58,10 @@ func (b *browser) inspectAt(name string, width int64, scheme string) {
 
 	if overflow := await[[1]int](b, "its width", "return [document.documentElement.scrollWidth - innerWidth]"); overflow[0] > 0 {
 		b.t.Errorf("%s is %d pixels too wide", name, overflow[0])
+	}
+	hidden, err := evaluate[[]string](b, hiddenInTables)
+	if b.must(err); len(hidden) > 0 {
+		b.t.Errorf("%s shows %q only after scrolling sideways", name, hidden)
 	}
 	findings, err := evaluate[[]string](b, seriousFindings)
 	b.must(err)

@@ -65,6 +65,9 @@ func TestVersionsOfAList(t *testing.T) {
 	b.inspect("versions")
 	b.click("Customers")
 	b.sees("Scheduled load failed")
+	b.click("Home")
+	b.sees("The scheduled load of", "SEGLIFT_WAREHOUSE_UNSET")
+	b.inspect("home-stale")
 }
 
 // A marketer merges two branches of a tree, and scores a file that is not stored.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -89,7 +90,9 @@ func columnRows(dataset *customers.DatasetDetail) []columnRow {
 }
 
 var contactRoleTitles = map[feature.Role]string{
-	customers.AddressRole: "E-mail address", customers.ConsentRole: "Consent: yes means send", customers.OptOutRole: "Opt-out: yes means do not send",
+	customers.AddressRole: "E-mail address",
+	customers.ConsentRole: "Consent: yes means send",
+	customers.OptOutRole:  "Opt-out: yes means do not send",
 }
 
 func roleTitle(role feature.Role) string {
@@ -99,10 +102,13 @@ func roleTitle(role feature.Role) string {
 // levelSeparator is spaced, and is no comma, so that levels such as "<1,000" survive.
 const levelSeparator = " < "
 
+// unspacedSeparator follows a level, unlike the sign that begins one.
+var unspacedSeparator = regexp.MustCompile(`([^<\s])\s*<`)
+
 // splitLevels also reads an order that was typed without the spaces, as in Basic<Plus<Pro.
 func splitLevels(typed string) []string {
 	if !strings.Contains(typed, levelSeparator) {
-		typed = strings.ReplaceAll(typed, "<", levelSeparator)
+		typed = unspacedSeparator.ReplaceAllString(typed, "$1"+levelSeparator)
 	}
 	levels := strings.Split(typed, levelSeparator)
 	for i, level := range levels {

@@ -69,8 +69,9 @@ func endOfDay(start time.Time, zoneName string, now time.Time) time.Time {
 }
 
 func showLoaded(c *gin.Context, dataset *customers.DatasetDetail) error {
+	flash := "Loaded " + human.Quantity(dataset.Customers, "customer") + ". Check the columns, then find segments."
 	if dataset.Version > 1 {
-		return site.Redirect(c, "/customers/"+dataset.ID, versionLoaded(dataset))
+		flash = versionLoaded(dataset)
 	}
-	return site.Redirect(c, "/customers/"+dataset.ID, "Loaded "+human.Quantity(dataset.Customers, "customer")+". Check the columns, then find segments.")
+	return site.Redirect(c, "/customers/"+dataset.ID, flash)
 }

@@ -35,7 +35,9 @@ func versionsPath(dataset *customers.DatasetDetail) string {
 
 func timetableBindings(t *customers.Timetable) input.Bindings {
 	return input.Bindings{
-		input.Bind("source_id", &t.SourceID, input.String), input.Bind("every", &t.Every, input.Text[customers.Period]()), input.Bind("time_zone", &t.TimeZone, input.String),
+		input.Bind("source_id", &t.SourceID, input.String),
+		input.Bind("every", &t.Every, input.Text[customers.Period]()),
+		input.Bind("time_zone", &t.TimeZone, input.String),
 		input.Bind("first_at", &t.FirstAt, input.Time(func() *time.Location { return t.Location() })),
 	}
 }

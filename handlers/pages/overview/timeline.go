@@ -1,6 +1,7 @@
 package overview
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -13,8 +14,7 @@ import (
 const (
 	// timelineReach is how far a timeline looks back, and how far ahead.
 	timelineReach = 6 * 7 * 24 * time.Hour
-	mostLanes     = 5
-	laneHeight    = 28 // pixels
+	mostBars      = 4 // of one slot
 )
 
 // timeline draws slots over the weeks around now, which is in its middle.
@@ -26,15 +26,13 @@ type timeline struct {
 type timelineRow struct {
 	Slot string
 	Bars []timelineBar
-	// Hidden counts the entries for which there was no lane.
+	// Hidden counts the entries for which there was no room.
 	Hidden int
-	Height int
 }
 
 type timelineBar struct {
 	slotEntry
 	X, Width string // in per cent of the row
-	Y        int
 }
 
 // slotEntry is a test or a roll-out in its slot.
@@ -64,35 +62,26 @@ func newTimeline(slots []delivery.Slot, now time.Time) timeline {
 	return t
 }
 
-// row puts each entry in the first lane that is free, the latest first, so that those which matter now are never the hidden ones.
+// row has a bar for each entry within reach, the latest first. Those that have ended are the first to be hidden.
 func (t timeline) row(slot delivery.Slot) timelineRow {
-	row := timelineRow{Slot: slot.Name}
-	var freeUntil []time.Time // by lane
+	var open, ended []timelineBar
 	for _, entry := range slices.Backward(slot.Entries) {
-		lasts := design.Period{Start: entry.From, End: t.End}
-		if entry.To != nil {
-			lasts.End = *entry.To
-		}
+		lasts := design.Period{Start: entry.From, End: *cmp.Or(entry.To, &t.End)}
 		if !lasts.Overlaps(t.Period) {
-			continue
-		}
-		lane := slices.IndexFunc(freeUntil, func(until time.Time) bool { return !lasts.End.After(until) })
-		switch {
-		case lane >= 0:
-			freeUntil[lane] = lasts.Start
-		case len(freeUntil) < mostLanes:
-			lane, freeUntil = len(freeUntil), append(freeUntil, lasts.Start)
-		default:
-			row.Hidden++
 			continue
 		}
 		const narrowest = 0.8 // so that a test of an hour can be seen
 		from, to := t.percent(lasts.Start), t.percent(lasts.End)
-		x, width := fmt.Sprintf("%.2f%%", from), fmt.Sprintf("%.2f%%", max(to-from, narrowest))
-		row.Bars = append(row.Bars, timelineBar{slotEntry{entry}, x, width, lane * laneHeight})
+		bar := timelineBar{slotEntry{entry}, fmt.Sprintf("%.2f%%", from), fmt.Sprintf("%.2f%%", max(to-from, narrowest))}
+		if entry.Status == delivery.Ended {
+			ended = append(ended, bar)
+		} else {
+			open = append(open, bar)
+		}
 	}
-	row.Height = max(len(freeUntil), 1) * laneHeight
-	return row
+	bars := slices.Concat(open, ended)
+	shown := min(len(bars), mostBars)
+	return timelineRow{Slot: slot.Name, Bars: bars[:shown], Hidden: len(bars) - shown}
 }
 
 func (t timeline) percent(at time.Time) float64 {

@@ -41,13 +41,17 @@ func (p Pages) WithDraft(do func(Request) error) site.Action {
 }
 
 func (r Request) stored() drafts.Draft {
-	return drafts.Draft{SegmentationID: r.experiment.SegmentationID, Plan: r.experiment.Plan.Clone(), ExcludeRollouts: r.experiment.ExcludeRollouts}
+	return drafts.Draft{
+		SegmentationID: r.experiment.SegmentationID, Plan: r.experiment.Plan.Clone(), ExcludeRollouts: r.experiment.ExcludeRollouts,
+	}
 }
 
 func (r Request) planForm(guardrailRows, variantRows int) *planForm {
 	var rows []planSegment
 	for _, card := range segmentreport.New(r.segmentation.Result, "").Cards() {
-		rows = append(rows, planSegment{Segment: design.Segment{Name: card.Name}, Customers: card.Size, Description: card.Description, Series: card.Series})
+		rows = append(rows, planSegment{
+			Segment: design.Segment{Name: card.Name}, Customers: card.Size, Description: card.Description, Series: card.Series,
+		})
 	}
 	return newPlanForm(r.stored(), rows, guardrailRows, variantRows)
 }

@@ -9,11 +9,13 @@ import (
 	"seglift/design"
 	"seglift/handlers/pages/segmenting"
 	"seglift/handlers/pages/site"
+	"seglift/internal/segments"
 )
 
 type choiceView struct {
 	site.Frame
-	Segmentations []segmenting.Row
+	Segmentations []segments.Segmentation
+	Paging        site.Paging
 }
 
 func (p Pages) ChooseSegmentation(c *gin.Context) error {
@@ -21,7 +23,8 @@ func (p Pages) ChooseSegmentation(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
-	return p.Render(c, http.StatusOK, "draft-new", choiceView{site.NewFrame(c, site.Home, "New test"), segmenting.Rows(frozen)})
+	shown, paging := site.PageOf(c, frozen, segmenting.SearchText)
+	return p.Render(c, http.StatusOK, "draft-new", choiceView{site.NewFrame(c, site.Home, "New test"), shown, paging})
 }
 
 // CreateDraft starts from a send next week, in the marketer's own zone.

@@ -40,13 +40,15 @@ func (p Pages) fillIn(r Request, draft drafts.Draft, covariatesOnly bool) (strin
 		gain := slices.DeleteFunc(found.Suggestions, func(s history.Suggestion) bool { return s.Field != "adjust_gain" })
 		return strings.TrimSpace("The test now adjusts for " + human.List(plan.Covariates, "and") + ". " + apply(gain)), nil
 	case len(found.Suggestions) == 0:
-		return "", problem.Invalid.Errorf("the order history is too short for this window, and no earlier test had these campaigns; type your own figures")
+		return "", problem.Invalid.Errorf(
+			"the order history is too short for this window, and no earlier test had these campaigns; type your own figures")
 	}
 	return apply(found.Suggestions), nil
 }
 
 var suggestedWords = map[string]string{
-	"baseline": "the baselines", "margin": "the margins", "spend_spread": "the spread of spend", "adjust_gain": "the noise that adjusting removes",
+	"baseline": "the baselines", "margin": "the margins", "spend_spread": "the spread of spend",
+	"adjust_gain": "the noise that adjusting removes",
 }
 
 // apply takes the suggestions, and says where they came from.

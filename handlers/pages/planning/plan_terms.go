@@ -56,7 +56,8 @@ func TermBindings(plan *design.Plan) input.Bindings {
 // TermsForm leaves a cost of zero blank until the plan is nearly finished, so that nobody accepts it unawares.
 func TermsForm(plan *design.Plan, all input.Bindings) web.Form {
 	form := all.Form()
-	if plan.ExtraCost == 0 && !slices.ContainsFunc(plan.Segments, func(s design.Segment) bool { return s.ExpectedLift != 0 || s.ExpectedRelativeLift != 0 }) {
+	hasLift := func(s design.Segment) bool { return s.ExpectedLift != 0 || s.ExpectedRelativeLift != 0 }
+	if plan.ExtraCost == 0 && !slices.ContainsFunc(plan.Segments, hasLift) {
 		form.Values.Set("extra_cost", "")
 	}
 	if plan.OfferCost > 0 || slices.ContainsFunc(plan.Segments, func(s design.Segment) bool { return s.OfferCost != nil }) {

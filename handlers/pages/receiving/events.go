@@ -93,7 +93,8 @@ func (p Pages) DeleteEventFile(c *gin.Context) error {
 
 // EventSnippet shows how a shop reports an event.
 func EventSnippet(origin, event string) web.Snippet {
-	return web.Snippet{Label: "Send events", Text: fmt.Sprintf(`curl -H "Authorization: Bearer $SEGLIFT_KEY" -H 'Content-Type: application/json' \
+	return web.Snippet{Label: "Send events", Text: fmt.Sprintf(
+		`curl -H "Authorization: Bearer $SEGLIFT_KEY" -H 'Content-Type: application/json' \
   '%s/events' \
   -d '{"events": [{"event_id": "order-1001", "customer_id": "123", "event": %s,
        "timestamp": "2026-03-02T10:15:00Z", "value": 59.90}]}'`, origin+api.Prefix, shellSafeJSON(event))}

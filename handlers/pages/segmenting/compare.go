@@ -24,10 +24,13 @@ func (p Pages) CompareSegmentations(c *gin.Context, segmentation *segments.Segme
 	if err != nil {
 		return err
 	}
-	others = slices.DeleteFunc(others, func(s segments.Segmentation) bool { return s.ID == segmentation.ID || s.Status != segments.StatusReady })
+	others = slices.DeleteFunc(others, func(s segments.Segmentation) bool {
+		return s.ID == segmentation.ID || s.Status != segments.StatusReady
+	})
 	form := web.Form{Values: c.Request.URL.Query()}
-	if i := slices.IndexFunc(others, func(s segments.Segmentation) bool { return s.DatasetID == segmentation.DatasetID }); i >= 0 && form.Get("with") == "" {
-		form.Values.Set("with", others[i].ID)
+	sibling := slices.IndexFunc(others, func(s segments.Segmentation) bool { return s.DatasetID == segmentation.DatasetID })
+	if sibling >= 0 && form.Get("with") == "" {
+		form.Values.Set("with", others[sibling].ID)
 	}
 	return p.Render(c, http.StatusOK, "segmentation-compare", compareView{
 		site.NewFrame(c, site.Segments, "Compare segmentations").With(form), segmentation, site.Options(others, site.SegmentationOption),

@@ -1,7 +1,6 @@
 package segmenting
 
 import (
-	"context"
 	"path"
 	"time"
 
@@ -14,71 +13,88 @@ import (
 	"seglift/web"
 )
 
-// A Edit returns the segmentation to show next, and what to say about it.
-type Edit func(context.Context, *segments.Segmentation, web.Form) (*segments.Segmentation, string, error)
+// Edit is a form that changes a segmentation which has its segments.
+type Edit struct {
+	*gin.Context
+	segmentation *segments.Segmentation
+	form         web.Form
+}
 
-func (p Pages) EditSegmentation(edit Edit) site.Action {
+// WithEdit shows a refused edit's dialog again.
+func (p Pages) WithEdit(do func(Edit) error) site.Action {
 	return site.With(p.App.Segments.Get, func(c *gin.Context, segmentation *segments.Segmentation) error {
-		form := site.Posted(c)
 		if segmentation.Result == nil {
 			return problem.Conflict.Errorf("this segmentation has no segments to change")
 		}
-		next, flash, err := edit(c.Request.Context(), segmentation, form)
-		if err != nil {
-			return p.renderSegmentation(c, site.Refuse(c, &form, err), segmentation, form, path.Base(c.FullPath()))
+		form := site.Posted(c)
+		if err := do(Edit{c, segmentation, form}); err != nil {
+			status := site.Refuse(c, &form, err)
+			return p.renderSegmentation(c, status, segmentation, form, path.Base(c.FullPath()))
 		}
-		return site.Redirect(c, "/segments/"+next.ID, flash)
+		return nil
 	})
 }
 
-func (p Pages) RenameSegments(ctx context.Context, segmentation *segments.Segmentation, form web.Form) (*segments.Segmentation, string, error) {
+// goTo shows the segmentation that an edit gave, unless it was refused.
+func (e Edit) goTo(edited *segments.Segmentation, err error, flash string) error {
+	if err != nil {
+		return err
+	}
+	return site.Redirect(e.Context, "/segments/"+edited.ID, flash)
+}
+
+func (p Pages) RenameSegments(e Edit) error {
+	return e.goTo(e.segmentation, p.saveNames(e), "The new names are saved.")
+}
+
+func (p Pages) saveNames(e Edit) error {
 	names := map[string]string{}
-	for i, segment := range segmentation.Result.Segments {
-		if was := form.Get("was_" + nameField(i)); was != "" && was != segment.Name {
-			clear(form.Values) // the dialog then shows the names as they are now
-			return nil, "", problem.Conflict.Errorf("the segments were renamed elsewhere after you opened this page; check their new names below")
+	for i, segment := range e.segmentation.Result.Segments {
+		if was := e.form.Get("was_" + nameField(i)); was != "" && was != segment.Name {
+			clear(e.form.Values) // the dialog then shows the names as they are now
+			return problem.Conflict.Errorf("the segments were renamed elsewhere after you opened this page; check their new names below")
 		}
-		if name := form.Get(nameField(i)); name != "" && name != segment.Name {
+		if name := e.form.Get(nameField(i)); name != "" && name != segment.Name {
 			names[segment.Name] = name
 		}
 	}
 	if len(names) == 0 {
-		return segmentation, "", nil
+		return nil
 	}
-	renamed, err := p.App.Segments.Rename(ctx, segmentation.ID, names)
-	return renamed, "The new names are saved.", err
+	_, err := p.App.Segments.Rename(e.Request.Context(), e.segmentation.ID, names)
+	return err
 }
 
-func (p Pages) RetitleSegmentation(ctx context.Context, segmentation *segments.Segmentation, form web.Form) (*segments.Segmentation, string, error) {
-	renamed, err := p.App.Segments.Retitle(ctx, segmentation.ID, form.Get("name"))
-	return renamed, "The new name is saved.", err
+func (p Pages) RetitleSegmentation(e Edit) error {
+	renamed, err := p.App.Segments.Retitle(e.Request.Context(), e.segmentation.ID, e.form.Get("name"))
+	return e.goTo(renamed, err, "The new name is saved.")
 }
 
-func (p Pages) MergeSegments(ctx context.Context, segmentation *segments.Segmentation, form web.Form) (*segments.Segmentation, string, error) {
-	merged, err := p.App.Segments.Merge(ctx, segmentation.ID, form.Values["segments"], form.Get("into"))
-	return merged, "", err
+func (p Pages) MergeSegments(e Edit) error {
+	merged, err := p.App.Segments.Merge(e.Request.Context(), e.segmentation.ID, e.form.Values["segments"], e.form.Get("into"))
+	return e.goTo(merged, err, "")
 }
 
-func (p Pages) CutTree(ctx context.Context, segmentation *segments.Segmentation, form web.Form) (*segments.Segmentation, string, error) {
+func (p Pages) CutTree(e Edit) error {
 	var k int
-	if err := input.Bind("k", &k, input.Whole[int]()).Read(form); err != nil {
-		return nil, "", err
+	if err := input.Bind("k", &k, input.Whole[int]()).Read(e.form); err != nil {
+		return err
 	}
-	cut, err := p.App.Segments.CutTree(ctx, segmentation.ID, k, 0)
-	return cut, "", err
+	cut, err := p.App.Segments.CutTree(e.Request.Context(), e.segmentation.ID, k, 0)
+	return e.goTo(cut, err, "")
 }
 
 // FreezeSegments takes the names too, since this is the last chance to give them.
-func (p Pages) FreezeSegments(ctx context.Context, segmentation *segments.Segmentation, form web.Form) (*segments.Segmentation, string, error) {
+func (p Pages) FreezeSegments(e Edit) error {
 	var asOf time.Time
-	if err := input.Bind("as_of", &asOf, input.Time(func() *time.Location { return time.UTC })).Read(form); err != nil {
-		return nil, "", err
+	if err := input.Bind("as_of", &asOf, input.Time(func() *time.Location { return time.UTC })).Read(e.form); err != nil {
+		return err
 	}
-	if _, _, err := p.RenameSegments(ctx, segmentation, form); err != nil {
-		return nil, "", err
+	if err := p.saveNames(e); err != nil {
+		return err
 	}
-	frozen, err := p.App.Segments.Freeze(ctx, segmentation.ID, asOf)
-	return frozen, "The segments are frozen, and ready to be tested.", err
+	frozen, err := p.App.Segments.Freeze(e.Request.Context(), e.segmentation.ID, asOf)
+	return e.goTo(frozen, err, "The segments are frozen, and ready to be tested.")
 }
 
 func (p Pages) CancelSegmentation(c *gin.Context) error {

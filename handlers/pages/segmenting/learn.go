@@ -1,22 +1,17 @@
 package segmenting
 
 import (
-	"context"
 	"errors"
 	"net/http"
 	"slices"
 
-	"github.com/gin-gonic/gin"
-
 	"seglift/base/human"
-	"seglift/base/problem"
 	"seglift/cluster"
 	"seglift/handlers/pages/input"
 	"seglift/handlers/pages/site"
 	"seglift/handlers/pages/tracking"
 	"seglift/internal/app"
 	"seglift/internal/customers"
-	"seglift/internal/experiments"
 	"seglift/internal/segments"
 	"seglift/web"
 )
@@ -68,20 +63,10 @@ func limit[T int | float64](as input.Notation[T]) input.Notation[T] {
 }
 
 func (f *learnForm) read(form web.Form) (app.SegmentationRequest, error) {
-	err := f.bindings().Read(form)
-	request := f.request
-	for _, row := range f.features {
-		if row.use {
-			request.Features = append(request.Features, row.Column)
-		}
-	}
-	switch len(request.Features) {
-	case len(f.features):
-		request.Features = nil // the dataset's roles decide
-	case 0:
-		err = errors.Join(err, problem.Invalid.Errorf("tick at least one column to learn from"))
-	}
-	return request, err
+	unread := f.bindings().Read(form)
+	features, err := tickedFeatures(f.features, "learn from")
+	f.request.Features = features
+	return f.request, errors.Join(unread, err)
 }
 
 // learningDataset returns the customers that a test would be learnt on: its own, or those that ?dataset_id= names.
@@ -153,28 +138,21 @@ func (p Pages) refuseLearning(r tracking.Request, cause error) error {
 		if err != nil {
 			return err
 		}
-		view.Lists = site.DatasetOptions(slices.DeleteFunc(lists, func(d customers.Dataset) bool { return d.AsOf.After(*r.Experiment.WindowStart) }))
+		isTooLate := func(d customers.Dataset) bool { return d.AsOf.After(*r.Experiment.WindowStart) }
+		view.Lists = site.DatasetOptions(slices.DeleteFunc(lists, isTooLate))
 	}
 	return p.Render(r.Context, status, "segmentation-learn", view)
 }
 
 // ConfirmSegments takes the names too, since it freezes segments that are not yet frozen.
-func (p Pages) ConfirmSegments(c *gin.Context, segmentation *segments.Segmentation) error {
-	if segmentation.Result == nil {
-		return problem.Conflict.Errorf("this segmentation has no segments to confirm")
+func (p Pages) ConfirmSegments(e Edit) error {
+	if err := p.saveNames(e); err != nil {
+		return err
 	}
-	form := site.Posted(c)
-	draft, err := p.draftConfirmation(c.Request.Context(), segmentation, form)
+	draft, err := p.App.ConfirmSegments(e.Request.Context(), e.segmentation.ID)
 	if err != nil {
-		return p.renderSegmentation(c, site.Refuse(c, &form, err), segmentation, form, "freeze")
+		return err
 	}
-	return site.Redirect(c, site.ExperimentPath(draft, "edit"),
+	return site.Redirect(e.Context, site.ExperimentPath(draft, "edit"),
 		"The baselines and offers are the learnt ones, and the lifts are cautious. Check the send time and the costs.")
-}
-
-func (p Pages) draftConfirmation(ctx context.Context, learnt *segments.Segmentation, form web.Form) (*experiments.Experiment, error) {
-	if _, _, err := p.RenameSegments(ctx, learnt, form); err != nil {
-		return nil, err
-	}
-	return p.App.ConfirmSegments(ctx, learnt.ID)
 }

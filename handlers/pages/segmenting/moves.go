@@ -35,7 +35,7 @@ func (p Pages) ShowMoves(c *gin.Context, segmentation *segments.Segmentation) er
 		return p.Render(c, http.StatusOK, "segmentation-moves", view)
 	}
 	var from, to int
-	err = input.Bindings{input.Bind("from", &from, input.BlankIfZero(input.Whole[int]())), input.Bind("to", &to, input.BlankIfZero(input.Whole[int]()))}.Read(form)
+	err = input.Bindings{input.Bind("from", &from, input.Whole[int]()), input.Bind("to", &to, input.Whole[int]())}.Read(form)
 	if err == nil {
 		view.Moves, err = p.App.Segments.Moves(ctx, segmentation.ID, from, to)
 	}
@@ -51,7 +51,7 @@ func (p Pages) ShowMoves(c *gin.Context, segmentation *segments.Segmentation) er
 }
 
 func versionOption(r segments.Refresh) web.Option {
-	label := fmt.Sprintf("Version %d, as of %s", r.Version, r.AsOf.Format("2 Jan 2006"))
+	label := fmt.Sprintf("Version %d, as of %s", r.Version, web.AsOf(r.AsOf))
 	if r.TakenBackAt != nil {
 		label += " (taken back)"
 	}

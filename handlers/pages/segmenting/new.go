@@ -93,20 +93,29 @@ func (f *segmentationForm) read(form web.Form) (segments.Request, error) {
 	}
 	request.SegmentColumn = ""
 	for _, row := range f.Features {
-		if row.use {
-			request.Features = append(request.Features, row.Column)
-		}
 		if row.use && (row.Weight != nil || row.Log != nil) {
 			request.Columns = append(request.Columns, feature.Choice{Column: row.Column, Weight: row.Weight, Log: row.Log})
 		}
 	}
-	switch len(request.Features) {
-	case len(f.Features):
-		request.Features = nil // the dataset's roles decide, as they do on the command line
-	case 0:
-		return request, problem.Invalid.Errorf("tick at least one column to tell customers apart by")
+	features, err := tickedFeatures(f.Features, "tell customers apart by")
+	request.Features = features
+	return request, err
+}
+
+// tickedFeatures returns nil if all are ticked. The dataset's roles then decide, as they do on the command line.
+func tickedFeatures(rows []featureRow, purpose string) (columns []string, err error) {
+	for _, row := range rows {
+		if row.use {
+			columns = append(columns, row.Column)
+		}
 	}
-	return request, nil
+	switch len(columns) {
+	case len(rows):
+		return nil, nil
+	case 0:
+		return nil, problem.Invalid.Errorf("tick at least one column to %s", purpose)
+	}
+	return columns, nil
 }
 
 type newSegmentationView struct {
@@ -150,6 +159,8 @@ func (p Pages) renderNewSegmentation(c *gin.Context, status int, dataset *custom
 	return p.Render(c, status, "segmentation-new", newSegmentationView{
 		Frame:   site.NewFrame(c, site.Segments, "Find segments").With(form),
 		Dataset: dataset, Features: newSegmentationForm(dataset, cluster.Config{}).Features, Columns: site.ColumnOptions(dataset),
-		Methods: site.Options(cluster.Methods(), func(m cluster.MethodInfo) web.Option { return web.Option{Value: m.Name, Label: m.Title, Hint: m.Use} }),
+		Methods: site.Options(cluster.Methods(), func(m cluster.MethodInfo) web.Option {
+			return web.Option{Value: m.Name, Label: m.Title, Hint: m.Use}
+		}),
 	})
 }

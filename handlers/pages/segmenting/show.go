@@ -50,6 +50,9 @@ func (s Row) Badge() web.Status {
 	return web.Status{Tone: web.Bad, Text: "Failed"}
 }
 
+// SearchText is what a search of segmentations looks in.
+func SearchText(s segments.Segmentation) string { return s.Name + " " + s.DatasetName }
+
 type segmentationsView struct {
 	site.Frame
 	Segmentations []Row
@@ -66,7 +69,7 @@ func (p Pages) ListSegmentations(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
-	shown, paging := site.PageOf(c, segmentations, func(s segments.Segmentation) string { return s.Name + " " + s.DatasetName })
+	shown, paging := site.PageOf(c, segmentations, SearchText)
 	view := segmentationsView{site.NewFrame(c, site.Segments, "Segments"), Rows(shown), datasets, paging}
 	return p.Render(c, http.StatusOK, "segmentations", view)
 }

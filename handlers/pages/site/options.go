@@ -21,7 +21,7 @@ func Named(name string) web.Option { return web.Option{Value: name, Label: name}
 // DatasetOptions tells versions of one list apart by their dates.
 func DatasetOptions(datasets []customers.Dataset) []web.Option {
 	return Options(datasets, func(d customers.Dataset) web.Option {
-		return web.Option{Value: d.ID, Label: d.Name + ", as of " + d.AsOf.Format("2 Jan 2006")}
+		return web.Option{Value: d.ID, Label: d.Name + ", as of " + web.AsOf(d.AsOf)}
 	})
 }
 

@@ -63,7 +63,8 @@ func (d Delivery) Snippets() []web.Snippet {
 	return []web.Snippet{
 		{Label: "One customer", Text: fmt.Sprintf("curl -H \"Authorization: Bearer $SEGLIFT_KEY\" \\\n  '%s?customer_id=123'", lookup)},
 		{Label: "Everyone", Text: fmt.Sprintf("curl -H \"Authorization: Bearer $SEGLIFT_KEY\" \\\n  '%s/assignments.csv'", d.Origin+d.API)},
-		{Label: "Braze Connected Content", Text: fmt.Sprintf(`{%% connected_content %s?customer_id={{${user_id} | url_param_escape}} :basic_auth seglift :no_cache :retry :save test %%}
+		{Label: "Braze Connected Content", Text: fmt.Sprintf(
+			`{%% connected_content %s?customer_id={{${user_id} | url_param_escape}} :basic_auth seglift :no_cache :retry :save test %%}
 {%% unless test.send == true %%}{%% abort_message('seglift: do not send') %%}{%% endunless %%}`, lookup)},
 	}
 }

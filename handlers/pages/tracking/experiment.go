@@ -139,8 +139,10 @@ func (p Pages) WithRegistered(do func(Request) error) site.Action {
 	})
 }
 
+func (r Request) path(page string) string { return site.ExperimentPath(r.Experiment.Experiment, page) }
+
 func (r Request) goTo(page, flash string) error {
-	return site.Redirect(r.Context, site.ExperimentPath(r.Experiment.Experiment, page), flash)
+	return site.Redirect(r.Context, r.path(page), flash)
 }
 
 // View is what every tab of a registered experiment shows.

@@ -28,7 +28,10 @@ func (p Pages) ShowPlan(r Request) error {
 
 func (p Pages) renderPlan(r Request, status int, form web.Form, refused string) error {
 	e := r.Experiment
-	plan := report.Plan{Plan: e.Plan, Fingerprint: e.Fingerprint, Retrospective: e.Retrospective != "", Amendments: e.Amendments, Predecessors: e.Predecessors}
+	plan := report.Plan{
+		Plan: e.Plan, Fingerprint: e.Fingerprint, Retrospective: e.Retrospective != "",
+		Amendments: e.Amendments, Predecessors: e.Predecessors,
+	}
 	var err error
 	if plan.BuildsOn, err = TestNames(r.Request.Context(), p.App, e.Plan.BuildsOn); err != nil {
 		return err

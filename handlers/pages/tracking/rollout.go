@@ -62,7 +62,7 @@ func (p Pages) renderRollout(r Request, status int, form web.Form, view rolloutV
 		return err
 	}
 	view.Datasets, view.Period = site.DatasetOptions(datasets), latestWindow(experiment)
-	view.Upload.Path, view.Upload.Zone = site.ExperimentPath(experiment.Experiment, "rollout/events"), experiment.Plan.TimeZone
+	view.Upload.Path, view.Upload.Zone = r.path("rollout/events"), experiment.Plan.TimeZone
 	if view.Upload.EventNames, err = receiving.EventNames(ctx, p.App); err != nil {
 		return err
 	}

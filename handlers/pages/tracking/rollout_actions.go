@@ -54,7 +54,9 @@ func actionChoices(e *experiments.Experiment) []actionChoice {
 }
 
 func actionTitle(action design.Action) string {
-	usual := map[design.Action]string{design.Tailored: "Its tailored campaign", design.Generic: "The generic campaign", design.Holdout: "Nothing"}
+	usual := map[design.Action]string{
+		design.Tailored: "Its tailored campaign", design.Generic: "The generic campaign", design.Holdout: "Nothing",
+	}
 	return cmp.Or(usual[action], string(action))
 }
 

@@ -39,8 +39,13 @@ func (p Pages) Remeasure(r Request) error {
 	}
 	form := view.Form
 	sends, _ := strconv.Atoi(form.Get("sends"))
-	request := results.Remeasurement{From: form.Get("from"), To: form.Get("to"), Sends: sends, ConfirmComplete: form.Checked("confirm_complete")}
-	query := url.Values{"from": {request.From}, "to": {request.To}, "sends": {form.Get("sends")}, "confirm_complete": {strconv.FormatBool(request.ConfirmComplete)}}
+	request := results.Remeasurement{
+		From: form.Get("from"), To: form.Get("to"), Sends: sends, ConfirmComplete: form.Checked("confirm_complete"),
+	}
+	query := url.Values{
+		"from": {request.From}, "to": {request.To}, "sends": {form.Get("sends")},
+		"confirm_complete": {strconv.FormatBool(request.ConfirmComplete)},
+	}
 
 	var readout *analysis.Readout
 	number, err := strconv.Atoi(form.Get("measurement"))
@@ -54,7 +59,7 @@ func (p Pages) Remeasure(r Request) error {
 		site.Refuse(r.Context, &view.Form, err)
 	} else {
 		view.Readout = new(report.NewReadout(readout))
-		view.Downloads = site.Downloads{Path: api.Prefix + site.ExperimentPath(r.Experiment.Experiment, "rollout/readout"), Query: "?" + query.Encode()}
+		view.Downloads = site.Downloads{Path: api.Prefix + r.path("rollout/readout"), Query: "?" + query.Encode()}
 	}
 	return p.RenderPart(r.Context, "experiment-rollout", "remeasured", view)
 }

@@ -59,7 +59,7 @@ func (p Pages) UploadOutcomes(r Request) error {
 
 func (p Pages) renderRun(r Request, status int, events eventUpload) (err error) {
 	experiment := r.Experiment
-	events.Path, events.Campaigns = site.ExperimentPath(experiment.Experiment, "events"), site.Options(experiment.Campaigns(), site.Named)
+	events.Path, events.Campaigns = r.path("events"), site.Options(experiment.Campaigns(), site.Named)
 	if events.EventNames, err = receiving.EventNames(r.Request.Context(), p.App); err != nil {
 		return err
 	}

@@ -76,6 +76,7 @@
     form.elements.name.dispatchEvent(new Event("input", { bubbles: true }));
   }
 
+  history.replaceState(null, ""); // so that reloading a refused form fetches the draft, and does not post the form again
   form.addEventListener("input", noteEdit);
   form.addEventListener("submit", (event) => {
     clearTimeout(timer);

@@ -138,6 +138,11 @@ htmx.onLoad((root) => {
     else input.setAttribute("list", zoneList().id);
   }
 });
+// A day that is picked is the reader's own, unless the form names another zone.
+document.addEventListener("input", ({ target }) => {
+  const zone = target.type === "date" && target.form?.elements.time_zone;
+  if (zone) zone.value ||= localTime.resolvedOptions().timeZone;
+});
 function zoneList() {
   const list = document.getElementById("zones") ?? document.body.appendChild(Object.assign(document.createElement("datalist"), { id: "zones" }));
   list.replaceChildren(...["UTC", ...Intl.supportedValuesOf("timeZone")].map((zone) => new Option(zone)));
