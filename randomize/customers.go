@@ -28,6 +28,8 @@ type Customers struct {
 	GlobalHoldout []bool
 	// SharedAddress marks those whose mail would reach someone who is held out. It plays no part in the split, and may be nil.
 	SharedAddress []bool
+	// Draws, unless nil, is where [Hash] keeps each row's draw for a later call with the same seed. It starts as zeros.
+	Draws []float64
 }
 
 // SegmentsIn returns each label's index in the protocol's segments, or -1.

@@ -26,7 +26,7 @@ func Hash(ctx context.Context, p *design.Protocol, c Customers, seed string) (*A
 		for row := lo; row < hi; row++ {
 			placements[row] = c.standing(row)
 			if own := cuts[c.Labels[row]]; own != nil && placements[row] == notSampled {
-				placements[row] = placeAt(own, h.fraction(c.unit(row)))
+				placements[row] = placeAt(own, c.draw(h, row))
 			}
 		}
 	})
@@ -34,6 +34,16 @@ func Hash(ctx context.Context, p *design.Protocol, c Customers, seed string) (*A
 		return nil, err
 	}
 	return &Assignments{Placements: placements, Households: c.Leads(func(row int) bool { return placements[row].Enrolled() })}, nil
+}
+
+func (c *Customers) draw(h hasher, row int) float64 {
+	if c.Draws == nil {
+		return h.fraction(c.unit(row))
+	}
+	if c.Draws[row] == 0 {
+		c.Draws[row] = h.fraction(c.unit(row))
+	}
+	return c.Draws[row]
 }
 
 // cut is the fraction at which an arm's stretch begins.

@@ -12,33 +12,31 @@ const groupSize = 64
 func (x *Index) Rows(ids *Strings) []int32 {
 	const task = 128 * groupSize
 	rows := bulk.Make[int32](ids.Len())
-	parallel.Do(parallel.BlockCount(len(rows), task), func(t int) {
-		for lo, end, size := t*task, min((t+1)*task, len(rows)), 1; lo < end; {
-			found := min(lo+size, end)
-			x.findGroup(ids, lo, rows[lo:found])
-			lo = x.followRun(ids, found, rows[:end])
-			size = min(2*size, groupSize)
-			if lo > found {
-				size = 1 // the next run may begin at once
-			}
-		}
-	})
+	parallel.Do(parallel.BlockCount(len(rows), task), func(t int) { x.join(ids, t*task, rows[:min((t+1)*task, len(rows))]) })
 	return rows
 }
 
-// followRun fills in rows, from lo on, for as long as each id comes right after the one before it in x too, and returns
-// where it stopped. Two exports of one list mostly agree in their order, and comparing is far quicker than searching.
-func (x *Index) followRun(ids *Strings, lo int, rows []int32) int {
-	if rows[lo-1] < 0 || len(x.repeats) > 0 {
-		return lo
-	}
-	for next := int(rows[lo-1]) + 1; lo < len(rows) && next < x.ids.Len(); lo, next = lo+1, next+1 {
-		if id := ids.At(lo); id == "" || id != x.ids.At(next) {
-			break
+// join fills in rows from lo on. Two exports of one list mostly agree in their order, so it first tries the row after the last
+// one found, which is far quicker than a search. Once that has failed a few times running, it searches in groups.
+func (x *Index) join(ids *Strings, lo int, rows []int32) {
+	const patience = 4
+	for next, failures := 0, 0; lo < len(rows); {
+		id, taken := ids.At(lo), 1
+		switch {
+		case next < x.ids.Len() && id == x.ids.At(next) && id != "" && len(x.repeats) == 0:
+			rows[lo], failures = int32(next), 0
+		case failures < patience:
+			row, _ := x.Find(id)
+			rows[lo], failures = int32(row), failures+1
+		default:
+			taken = min(groupSize, len(rows)-lo)
+			x.findGroup(ids, lo, rows[lo:lo+taken])
 		}
-		rows[lo] = int32(next)
+		lo += taken
+		if rows[lo-1] >= 0 {
+			next = int(rows[lo-1]) + 1
+		}
 	}
-	return lo
 }
 
 // findGroup finds a few ids at once. A search waits for memory three times: for its slot, for where

@@ -132,15 +132,22 @@ func (s *Strings) Slice(lo, hi int) *Strings {
 
 // Take returns the given rows, in the given order. A row of -1 gives "".
 func (s *Strings) Take(rows []int32) *Strings {
-	taken := new(Strings)
-	taken.Grow(len(rows), len(rows)*len(s.text)/max(s.Len(), 1))
-	for _, row := range rows {
-		if row < 0 {
-			taken.Append("")
-		} else {
-			taken.Append(s.At(int(row)))
+	ends, size := bulk.Make[uint32](len(rows)), 0
+	for i, row := range rows {
+		if row >= 0 {
+			size += len(s.Bytes(int(row)))
 		}
+		ends[i] = arenaOffset(size)
 	}
+	taken := &Strings{text: bulk.Make[byte](size), ends: ends}
+	const blockRows = 1 << 15
+	parallel.Do(parallel.BlockCount(len(rows), blockRows), func(block int) {
+		for i := block * blockRows; i < min((block+1)*blockRows, len(rows)); i++ {
+			if rows[i] >= 0 {
+				copy(taken.Bytes(i), s.Bytes(int(rows[i])))
+			}
+		}
+	})
 	return taken
 }
 

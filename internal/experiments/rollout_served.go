@@ -21,18 +21,37 @@ func (s *Service) Served(ctx context.Context, run *Run) (Enrolment, error) {
 		return enrolment, err
 	}
 	return servedMemo.Get(ctx, s.store, run.ID, run.String(), func(ctx context.Context) (Enrolment, error) {
-		gone, err := s.moveToRefresh(ctx, run, &enrolment)
-		if err == nil {
-			err = s.regroup(ctx, run, &enrolment)
-		}
-		if err != nil {
-			return enrolment, err
-		}
-		for _, row := range gone {
-			enrolment.Placements[row] = randomize.Absent
-		}
-		return enrolment, nil
+		return s.serve(ctx, run, enrolment)
 	})
+}
+
+// Replay returns a function that is [Service.Served] for what [Record.RolloutAt] gives. It reads the roll-out's
+// customers and makes their draws only once, and leaves the present answers in the cache. It is for one goroutine.
+func (s *Service) Replay(ctx context.Context, r *Record) (func(then *Run) (Enrolment, error), error) {
+	all, err := s.Enrolment(ctx, r.RolloutRun())
+	draws := make([]float64, len(all.Placements))
+	return func(then *Run) (Enrolment, error) {
+		rows := 0
+		for _, cohort := range then.Test.Cohorts {
+			rows += cohort.Customers
+		}
+		customers := randomize.Customers{IDs: all.IDs.Slice(0, rows), Labels: all.Labels[:rows], Names: all.Names, Draws: draws}
+		return s.serve(ctx, then, Enrolment{Customers: customers, Placements: all.Placements[:rows]})
+	}, err
+}
+
+func (s *Service) serve(ctx context.Context, run *Run, enrolment Enrolment) (Enrolment, error) {
+	gone, err := s.moveToRefresh(ctx, run, &enrolment)
+	if err == nil {
+		err = s.regroup(ctx, run, &enrolment)
+	}
+	if err != nil {
+		return enrolment, err
+	}
+	for _, row := range gone {
+		enrolment.Placements[row] = randomize.Absent
+	}
+	return enrolment, nil
 }
 
 // Measured returns a roll-out's customers as a period is measured: those placed by its start, each in the segment in

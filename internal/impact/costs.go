@@ -92,12 +92,15 @@ func genericCost(plan *design.Plan) float64 {
 	return 0
 }
 
-// costs returns what an enrolled customer's arm costs over silence.
-func (p *placed) costs(row int) design.Costs {
-	protocol := p.run.Protocol
-	costs := protocol.Segments[p.Segments[row]].Arms[p.Placements[row].Arm()].Costs
+// costsOf returns what an arm costs over silence.
+func costsOf(protocol *design.Protocol, segment, arm int) design.Costs {
+	costs := protocol.Segments[segment].Arms[arm].Costs
 	costs.Extra += genericCost(protocol.Plan)
 	return costs
+}
+
+func (p *placed) costs(row int) design.Costs {
+	return costsOf(p.run.Protocol, int(p.Segments[row]), p.Placements[row].Arm())
 }
 
 // isSent reports whether a row is in an arm, and in a wave that its segment gets.

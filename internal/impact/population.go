@@ -108,11 +108,21 @@ func (c counting) placed(ctx context.Context, p *population, run *experiments.Ru
 	if err != nil {
 		return nil, err
 	}
+	persons, err := c.personsOf(ctx, p, run)
+	return &placed{served.For(run.Protocol), run, persons}, err
+}
+
+// personsOf returns the row in the population of each of a run's customers, or -1.
+func (c counting) personsOf(ctx context.Context, p *population, run *experiments.Run) ([]int32, error) {
+	enrolment, err := c.from.Experiments.Enrolment(ctx, run)
+	if err != nil {
+		return nil, err
+	}
 	group, err := c.from.Experiments.Group(ctx, run)
 	if err != nil {
 		return nil, err
 	}
-	return &placed{served.For(run.Protocol), run, p.find(served.IDs, group)}, nil
+	return p.find(enrolment.IDs, group), nil
 }
 
 // find returns the row of each of a group's customers, or -1. Row numbers name nobody, so addresses stand in for those.

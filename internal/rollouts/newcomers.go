@@ -83,9 +83,7 @@ func (s *Service) placeNewcomers(ctx context.Context, r *experiments.Record, dat
 			c.Households = households.Take(rows)
 		}
 	}
-	if emails := group.Addresses(); emails != nil {
-		c.Emails = emails.Take(rows)
-	}
+	c.Emails = group.AddressesAt(rows)
 	return len(rows), s.addCohort(ctx, r, earlier, c, refreshID)
 }
 

@@ -26,8 +26,9 @@ func (k Keys) Of(id string) string {
 
 // OfRows returns the key of each row of some files, one file after another. An erased customer's is blank.
 func (k Keys) OfRows(fileIDs ...string) *table.Strings {
-	keys := new(table.Strings)
-	for _, p := range k.d.Span(fileIDs).All() {
+	keys, rows := new(table.Strings), k.d.Span(fileIDs)
+	keys.Grow(rows.Len(), rows.Len()*k.d.keys.TextBytes()/max(k.d.Len(), 1))
+	for _, p := range rows.All() {
 		switch n := p.File.Nodes[p.Row]; {
 		case n != None:
 			keys.Append(k.d.Key(k.d.PersonOf[n]))

@@ -66,6 +66,19 @@ func (s Span) Addresses() *table.Strings {
 	return nil
 }
 
+// AddressesAt is [Span.Addresses] for some of the rows.
+func (s Span) AddressesAt(rows []int32) *table.Strings {
+	nodes := s.addressNodes()
+	if nodes == nil {
+		return nil
+	}
+	taken := make([]int32, len(rows))
+	for i, row := range rows {
+		taken[i] = nodes[row]
+	}
+	return s.d.keys.Take(taken)
+}
+
 func (s Span) addressNodes() []int32 {
 	if !slices.ContainsFunc(s.members, func(f *Filed) bool { return f.hasAddresses }) {
 		return nil
