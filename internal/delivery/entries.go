@@ -77,7 +77,7 @@ func (s *Service) openDoors(ctx context.Context, l *lineup, slot *serving.Slot) 
 			return err
 		}
 	}
-	if !l.usual.IsTriggered() || !l.usual.TakesNewcomers() && !l.usual.LeavesOut(design.Newcomers) {
+	if !l.usual.IsTriggered() || !namesNewcomers(l.usual) {
 		return nil
 	}
 	door := &serving.Door{Place: func(string) randomize.Placement { return randomize.LeftOut(randomize.NotSampled) }}
@@ -87,6 +87,11 @@ func (s *Service) openDoors(ctx context.Context, l *lineup, slot *serving.Slot) 
 	slot.Newcomers = &serving.Sheet{Protocol: l.usual, Door: door}
 	slot.Newcomers.People, err = s.people.Group(ctx)
 	return err
+}
+
+// namesNewcomers reports whether a flow has an answer for anyone at all, be it an arm or the generic campaign.
+func namesNewcomers(p *design.Protocol) bool {
+	return p.TakesNewcomers() || p.LeavesOut(design.Newcomers)
 }
 
 // requireNoFlow refuses a list of all of a slot's customers while only those who enter a flow are to be sent anything.

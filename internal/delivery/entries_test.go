@@ -9,7 +9,9 @@ import (
 
 	"seglift/base/problem"
 	"seglift/design"
+	"seglift/internal/app/apptest"
 	. "seglift/internal/app/shoptest"
+	"seglift/internal/customers"
 	"seglift/internal/delivery"
 	"seglift/internal/sendlist"
 	"seglift/randomize"
@@ -98,4 +100,28 @@ func TestASlotServesAFlow(t *testing.T) {
 	for _, customer := range Subscribers(100) {
 		Same(t, "sent the generic campaign afterwards", InSlot(customer).Campaign == "generic", !slices.Contains(members, customer))
 	}
+}
+
+func TestAFlowWithoutNewcomersAnswersForALaterVersionAsItsSlotDoes(t *testing.T) {
+	s := NewShop(t, 100)
+	s.HoldOut(0.2)
+	id := s.Register(Welcome, func(p *design.Plan) { p.Segments = p.Segments[:2] }).ID
+	s.Clock.Set(SendAt.Add(time.Hour))
+	Same(t, "before the version", enter(s, id, "c100").Reason, randomize.Unknown)
+	_, err := s.Customers.Upload(t.Context(), customers.DatasetUpload{File: apptest.CSV(ShopCSV(0, 200)), Replaces: s.Segmentation.DatasetID})
+	NoError(t, err)
+	s.Suppress("c101")
+
+	reasons := map[randomize.Reason]bool{}
+	for i := 100; i <= 200; i++ {
+		customer := fmt.Sprint("c", i)
+		inSlot := s.LookUpInSlot(delivery.Send{Slot: "welcome"}, customer).Assignment
+		Same(t, "entering", enter(s, id, customer), delivery.Admission{Assignment: inSlot})
+		Same(t, "the test's lookup", s.LookUp(id, customer), inSlot)
+		reasons[inSlot.Reason] = inSlot.Send
+	}
+	Same(t, "who is sent to", reasons, map[randomize.Reason]bool{
+		randomize.NotSampled: true, randomize.Suppressed: false, randomize.GlobalHoldout: false, randomize.Unknown: false,
+	})
+	Same(t, "counted", Entered(s.Readout(id, 0)), 0)
 }

@@ -57,7 +57,15 @@ func (s *Service) buildSheet(ctx context.Context, p phase) (*serving.Sheet, erro
 	if err != nil {
 		return nil, err
 	}
-	return s.sheet(ctx, r)
+	sheet, err := s.sheet(ctx, r)
+	if err != nil || sheet.Door == nil || namesNewcomers(r.Protocol) {
+		return sheet, err
+	}
+	sheet.Door.Slot, err = s.recentSlot(ctx, Send{Slot: r.Test.Plan.SlotName()})
+	if problem.KindOf(err) == problem.NotFound { // this replica has yet to notice the registration, and builds again when it does
+		return sheet, nil
+	}
+	return sheet, err
 }
 
 func (s *Service) sheet(ctx context.Context, r *release) (*serving.Sheet, error) {

@@ -18,6 +18,8 @@ type Door struct {
 	Place   func(id string) randomize.Placement
 	// IsWithheld tells the present members of the global holdout.
 	IsWithheld func(id string) bool
+	// Slot may answer for those whom Place leaves absent, such as the customers of a later version of the list.
+	Slot *Slot
 }
 
 // atDoor answers for an id that the sheet's index lacks, and reports whether that person has an arm.
@@ -32,6 +34,20 @@ func (s *Sheet) atDoor(id string) (answer Assignment, held bool) {
 		placement = s.Door.Place(id)
 	}
 	return s.newcomer(outcome.Entrant{ID: id, Placement: placement}), placement.Enrolled()
+}
+
+// outsider answers for someone who is no part of the test, but whom its slot may know. Unless another run has them, they get the control.
+func (s *Sheet) outsider(id string) Assignment {
+	inSlot := s.Door.Slot.LookUp(id)
+	if inSlot.Reason == randomize.Unknown {
+		return inSlot.Assignment
+	}
+	stage := randomize.Stage{
+		Cancelled: s.Cancelled, Suppressed: inSlot.Reason == randomize.Suppressed, OtherTest: inSlot.ExperimentID != "",
+		GlobalHoldout: inSlot.Reason == randomize.GlobalHoldout, SharedAddress: inSlot.Reason == randomize.SharedAddress,
+	}
+	told := randomize.Instruct(s.Protocol, -1, randomize.LeftOut(randomize.NotSampled), stage)
+	return Assignment{CustomerID: id, Segment: inSlot.Segment, Instruction: told}
 }
 
 func (s *Sheet) newcomer(e outcome.Entrant) Assignment {

@@ -62,11 +62,14 @@ func (s *Sheet) LookUp(customerID string) Assignment {
 	if row, found := s.Index.Find(id); found {
 		return s.at(row)
 	}
-	if s.Door != nil {
-		answer, _ := s.atDoor(id)
-		return answer
+	if s.Door == nil {
+		return Assignment{CustomerID: id, Instruction: randomize.Instruct(s.Protocol, -1, randomize.Absent, randomize.Stage{})}
 	}
-	return Assignment{CustomerID: id, Instruction: randomize.Instruct(s.Protocol, -1, randomize.Absent, randomize.Stage{})}
+	answer, _ := s.atDoor(id)
+	if answer.Reason == randomize.Unknown && s.Door.Slot != nil {
+		return s.outsider(id)
+	}
+	return answer
 }
 
 // Holds reports whether a row's customer is in an arm that nothing else in the slot may send against.
@@ -75,8 +78,8 @@ func (s *Sheet) Holds(row int) bool {
 	return placement.Enrolled() && placement.Wave() < s.HeldWaves[s.Segments[s.Customers.Labels[row]]]
 }
 
-// Claim is how a slot asks a running test about an id in the form of [table.ID]. It answers only for a customer whom the test holds.
-func (s *Sheet) Claim(id string) (answer Assignment, held bool) {
+// claim is how a slot asks a running test about an id in the form of [table.ID]. It answers only for a customer whom the test holds.
+func (s *Sheet) claim(id string) (answer Assignment, held bool) {
 	switch row, found := s.Index.Find(id); {
 	case found && s.Holds(row):
 		return s.at(row), true

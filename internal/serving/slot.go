@@ -31,7 +31,7 @@ type SlotAssignment struct {
 func (s *Slot) LookUp(customerID string) SlotAssignment {
 	id := table.ID(customerID)
 	for _, test := range s.Running {
-		if answer, held := test.Claim(id); held {
+		if answer, held := test.claim(id); held {
 			return SlotAssignment{answer, test.RunID}
 		}
 	}
