@@ -95,18 +95,18 @@ func (s *Service) findEntrants(ctx context.Context, r *Record, more []*event.Bat
 	}
 	// Whoever had said no before their trigger was sent nothing in any arm. A later refusal may be the campaign's doing, and stays in.
 	entrants = slices.DeleteFunc(entrants, func(e outcome.Entrant) bool {
-		return group.RefusedBefore(frozen.IDOf(e), e.At) || group.RefusedBefore(e.Address, e.At)
+		return group.RefusedBefore(frozen.idOf(e), e.At) || group.RefusedBefore(e.Address, e.At)
 	})
 	for _, e := range stored {
-		if frozen.IDOf(e) == "" && r.Protocol.Entries().Contains(time.UnixMicro(e.At)) {
+		if frozen.idOf(e) == "" && r.Protocol.Entries().Contains(time.UnixMicro(e.At)) {
 			entrants = append(entrants, e)
 		}
 	}
 	return entrants, nil
 }
 
-// IDOf returns the id of an entrant of the test whose frozen customers these are. It is blank if they were erased.
-func (e Enrolment) IDOf(entrant outcome.Entrant) string {
+// idOf returns the id of an entrant of the test whose frozen customers these are. It is blank if they were erased.
+func (e Enrolment) idOf(entrant outcome.Entrant) string {
 	if entrant.Row == outcome.NoRow {
 		return entrant.ID
 	}

@@ -67,7 +67,7 @@ func (s *Service) LeaveOutUnserved(ctx context.Context, rollout *Run, period des
 		return err
 	}
 	rivals := rollout.Test.aheadOfRollout(records, period)
-	held, err := s.HeldBy(ctx, rivals, rollout)
+	held, err := s.heldBy(ctx, rivals, rollout)
 	if err != nil {
 		return err
 	}

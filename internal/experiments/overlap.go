@@ -27,7 +27,7 @@ func (s *Service) CheckMove(ctx context.Context, r *Record, period design.Period
 		return err
 	}
 	for _, other := range rivals {
-		held, err := s.HeldBy(ctx, []*Run{other}, r.Run())
+		held, err := s.heldBy(ctx, []*Run{other}, r.Run())
 		if err != nil {
 			return err
 		}

@@ -3,6 +3,7 @@ package experiments
 import (
 	"cmp"
 	"context"
+	"iter"
 	"time"
 
 	"seglift/analysis/outcome"
@@ -14,21 +15,31 @@ import (
 	"seglift/table/vocabulary"
 )
 
+// ownCohorts yields the cohorts that brought their own customers, each with its test.
+func ownCohorts(records []*Record) iter.Seq2[*Record, Cohort] {
+	return func(yield func(*Record, Cohort) bool) {
+		for _, r := range records {
+			for _, run := range r.runs() {
+				for _, cohort := range run.Cohorts {
+					if cohort.customers.blob == cohort.assignments && !yield(r, cohort) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
 // PeopleFiles lists the cohorts that brought their own customers. Each goes by its blob.
 // They are undated, so that any dataset's address comes before theirs.
 func (s *Service) PeopleFiles(ctx context.Context) (files []directory.File, err error) {
 	records, err := s.Records(ctx)
-	for _, r := range records {
-		for _, run := range r.runs() {
-			for _, cohort := range run.Cohorts {
-				if blob := cohort.customers.blob; blob == cohort.assignments {
-					read := func(ctx context.Context) (directory.Rows, error) {
-						return s.readPeople(ctx, blob, r.mayHideRowNumbers())
-					}
-					files = append(files, directory.File{ID: string(blob), Name: r.Plan.Name, Stored: cohort.At, Read: read})
-				}
-			}
+	for r, cohort := range ownCohorts(records) {
+		blob := cohort.customers.blob
+		read := func(ctx context.Context) (directory.Rows, error) {
+			return s.readPeople(ctx, blob, r.mayHideRowNumbers())
 		}
+		files = append(files, directory.File{ID: string(blob), Name: r.Plan.Name, Stored: cohort.At, Read: read})
 	}
 	return files, err
 }
@@ -85,8 +96,8 @@ func (s *Service) AddressColumn(ctx context.Context, run *Run) (string, error) {
 	return cmp.Or(dataset.AddressColumn, dataset.IDColumn), nil
 }
 
-// HeldBy marks which of a run's customers are enrolled with any of the rivals.
-func (s *Service) HeldBy(ctx context.Context, rivals []*Run, run *Run) ([]bool, error) {
+// heldBy marks which of a run's customers are enrolled with any of the rivals.
+func (s *Service) heldBy(ctx context.Context, rivals []*Run, run *Run) ([]bool, error) {
 	files, err := s.Files(ctx, run)
 	if err != nil {
 		return nil, err
@@ -98,7 +109,7 @@ func (s *Service) HeldBy(ctx context.Context, rivals []*Run, run *Run) ([]bool, 
 	return s.HeldIn(ctx, rivals, files, enrolment.IDs.Len())
 }
 
-// HeldIn is [Service.HeldBy] for the rows of some files. A person is held under whichever id the rival has for them.
+// HeldIn is [Service.heldBy] for the rows of some files. A person is held under whichever id the rival has for them.
 func (s *Service) HeldIn(ctx context.Context, rivals []*Run, files []string, rows int) ([]bool, error) {
 	held := make([]bool, rows)
 	for _, rival := range rivals {

@@ -119,13 +119,12 @@ func (s *Service) keepPlaces(ctx context.Context, r *Record, who *people.Match) 
 	if !slices.ContainsFunc(entrants, leaves) {
 		return nil
 	}
-	kept := slices.DeleteFunc(slices.Clone(entrants), func(e outcome.Entrant) bool { return frozen.IDOf(e) != "" && !leaves(e) })
+	kept := slices.DeleteFunc(slices.Clone(entrants), func(e outcome.Entrant) bool { return frozen.idOf(e) != "" && !leaves(e) })
 	return s.CommitWithEntrants(ctx, r, kept, "experiment.keep_places", r.Plan.Name, func(context.Context) error { return nil })
 }
 
 // eraseEntrants blanks the newcomers among some people in every roster, and returns how many a whole one had.
-func (s *Service) eraseEntrants(ctx context.Context, who *people.Match) (erased int, err error) {
-	records, err := s.Records(ctx)
+func (s *Service) eraseEntrants(ctx context.Context, records []*Record, who *people.Match) (erased int, _ error) {
 	for _, r := range records {
 		entrants, err := s.readRoster(ctx, r)
 		if err != nil {
@@ -147,5 +146,5 @@ func (s *Service) eraseEntrants(ctx context.Context, who *people.Match) (erased 
 			erased += len(rows)
 		}
 	}
-	return erased, err
+	return erased, nil
 }

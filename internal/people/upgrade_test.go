@@ -10,6 +10,7 @@ import (
 	"seglift/internal/experiments"
 	"seglift/internal/imports"
 	"seglift/internal/rollouts"
+	"seglift/randomize"
 	"seglift/storage/storagetest"
 )
 
@@ -54,7 +55,6 @@ func TestAnUpgradeAppliesOldImportsUnsubscribesButNotByRowNumbers(t *testing.T) 
 
 	s.suppress("5")
 	s.wantSuppressed(numbered)
-	same(t, "erased by a row number", s.forget("2").Records, 0)
 	same(t, "erased by an id", s.forget("c2").Records, 1)
 	_, err := s.Rollouts.RollOut(t.Context(), numbered, rollouts.Request{})
 	wantRefusal(t, err, "import the file again")
@@ -62,6 +62,27 @@ func TestAnUpgradeAppliesOldImportsUnsubscribesButNotByRowNumbers(t *testing.T) 
 	s.remove("c4")
 	s.Service = s.Replica(t)
 	same(t, "removed by hand, after a restart", s.lookUp(named, "c4").Send, true)
+}
+
+func TestErasureReachesTheNumbersOfAnOldImportThatMayBeIDs(t *testing.T) {
+	s := newShop(t)
+	test := s.importOfOld("")
+	s.upgrade()
+	s.upload("customer_id,email,tier\n7,ann@example.com,all\n8,bob@example.com,all")
+	before, err := s.Results.Readout(t.Context(), test, 0)
+	noError(t, err)
+
+	same(t, "records of someone in no other file", s.forget("2").Records, 1)
+	same(t, "records of someone named by address", s.forget("ann@example.com").Records, 2)
+	s.Service = s.Replica(t)
+	for customer, erased := range map[string]bool{"2": true, "7": true, "3": false, "8": false} {
+		same(t, "customer "+customer+" is gone", s.lookUp(test, customer).Reason == randomize.Unknown, erased)
+	}
+	after, err := s.Results.Readout(t.Context(), test, 0)
+	noError(t, err)
+	same(t, "the readout", after.Segments, before.Segments)
+	_, err = s.Rollouts.RollOut(t.Context(), test, rollouts.Request{})
+	wantRefusal(t, err, "import the file again")
 }
 
 func TestAnOldImportThatWasRolledOutKeepsItsIDs(t *testing.T) {
