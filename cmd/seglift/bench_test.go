@@ -30,6 +30,8 @@ func BenchmarkCommands(b *testing.B) {
 			{"design", "design plan.json", "design.txt"},
 			{"assign", "assign plan.json segments/segments.csv --seed spring", "assignments.csv"},
 			{"analyze", "analyze plan.json --assignments assignments.csv --events orders.csv --confirm-complete", "readout.txt"},
+			{"analyze-adjusted", "analyze adjusted.json --assignments assignments.csv --events orders.csv --confirm-complete --customers customers.csv", "readout.txt"},
+			{"analyze-flow", "analyze flow.json --assignments assignments.csv --events orders.csv --events sign-ups.csv --confirm-complete", "readout.txt"},
 			{"learn", "learn plan.json --assignments assignments.csv --events orders.csv --confirm-complete --customers customers.csv --out learnt", "learnt.txt"},
 		} {
 			if c.name == "learn" && customers < 100_000 { // too few of them convert to learn from
@@ -63,7 +65,7 @@ const benchmarkPlan = `{"name": "benchmark", "send_at": "2026-03-02T09:00:00Z", 
 	{"name": "s1", "baseline": 0.05, "expected_lift": 0.02}, {"name": "s2", "baseline": 0.05, "expected_lift": 0.02},
 	{"name": "s3", "baseline": 0.05, "expected_lift": 0.02}, {"name": "s4", "baseline": 0.05, "expected_lift": 0.02}]}`
 
-// atEachSize runs a benchmark in folders that hold plan.json, customers.csv with eight numbers and three
+// atEachSize runs a benchmark in folders that hold plans, triggers, customers.csv with eight numbers and three
 // categories, and orders.csv with as many orders as customers, over half a year.
 func atEachSize(b *testing.B, benchmark func(b *testing.B, customers int)) {
 	for size := range strings.SplitSeq(*sizes, ",") {
@@ -75,6 +77,11 @@ func atEachSize(b *testing.B, benchmark func(b *testing.B, customers int)) {
 			b.Chdir(b.TempDir())
 			random := rand.New(rand.NewPCG(7, uint64(customers)))
 			writeRows(b, "plan.json", benchmarkPlan, 0, nil)
+			writeRows(b, "adjusted.json", `{"covariates": ["spend", "orders", "recency_days"], "rule": "best_bet", `+benchmarkPlan[1:], 0, nil)
+			writeRows(b, "flow.json", `{"trigger": {"event": "signup", "until": "2026-03-10T00:00:00Z"}, `+benchmarkPlan[1:], 0, nil)
+			writeRows(b, "sign-ups.csv", "customer_id,timestamp,event", customers/5, func(i int) string {
+				return fmt.Sprintf("c%09d,2026-03-0%dT12:00:00Z,signup", 5*i, 2+i%8)
+			})
 			writeRows(b, "customers.csv", "customer_id,spend,orders,recency_days,tenure_years,age,visits,discount_share,open_rate,plan,device,region",
 				customers, func(i int) string { return customerRow(random, i) })
 			start := time.Date(2025, 10, 1, 0, 0, 0, 0, time.UTC)

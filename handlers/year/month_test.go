@@ -10,7 +10,6 @@ import (
 	"net/url"
 	"path"
 	"strconv"
-	"strings"
 	"time"
 
 	"seglift/internal/experiments"
@@ -88,17 +87,27 @@ func (m *month) updateCustomers() {
 	m.look("moves",
 		func() { m.download("/segmentations/" + m.refresh + "/moves") },
 		func() { m.open("/segments/" + m.refresh + "/moves") })
+	var found string
 	m.look("segment",
-		func() { m.await(m.api("POST", "/segmentations", fmt.Sprintf(`{"dataset_id": %q}`, m.version)).ID) },
+		func() {
+			found = m.await(m.api("POST", "/segmentations", fmt.Sprintf(`{"dataset_id": %q}`, m.version)).ID)
+		},
 		func() {
 			form := "/customers/" + m.version + "/segment"
-			m.awaitPage(m.open(form).submit(form, nil, ""))
+			found = m.awaitPage(m.open(form).submit(form, nil, ""))
 		})
+	m.look("freeze",
+		func() { m.api("POST", "/segmentations/"+found+"/freeze", "{}") },
+		func() { m.open("/segments/"+found).submit("/segments/"+found+"/freeze", nil, "") })
+	if found != "" { // or the last month's version would have more to score
+		m.api("PUT", "/segmentations/"+found+"/following", `{"follow": false}`)
+	}
 }
 
-func (m *month) awaitPage(pending page) {
-	m.await(strings.TrimPrefix(pending.path, "/segments/"))
+func (m *month) awaitPage(pending page) (id string) {
+	id = m.await(path.Base(pending.path))
 	m.open(pending.path)
+	return id
 }
 
 // draft is the body of a draft with the month's segments, and with some more fields of a plan.
@@ -165,6 +174,16 @@ func (m *month) count(offered []bool) {
 	m.step("orders",
 		func() { m.upload("/events/files", nil, file) },
 		func() { m.open("/events").submit("/events", nil, file) })
+	m.look("event", func() {
+		m.api("POST", "/events", fmt.Sprintf(`{"events": [{"customer_id": %q, "timestamp": %q, "order_id": "new", "value": 30}]}`,
+			m.someone(4), m.end.Format(time.RFC3339)))
+	}, nil)
+	if m.month > history {
+		again := "/events/files/" + m.upload("/events/files", nil, file).ID
+		m.look("take-back",
+			func() { m.api("DELETE", again, "") },
+			func() { m.open("/events").submit(again+"/delete", nil, "") })
+	}
 	file = m.shop.unsubscribes()
 	m.step("unsubscribes",
 		func() { m.upload("/suppressions/upload", nil, file) },
@@ -196,37 +215,9 @@ func (m *month) decide() {
 		func() {
 			m.api("POST", m.test+"/rollout", `{"actions": {"s1": "gift", "s2": "gift"}, "reason": "The best bets."}`)
 		},
-		func() { m.open(m.test+"/rollout").submit(m.test+"/rollout", nil, "") })
-	m.lookUp("roll-out")
-}
-
-// review looks back on the programme, erases a customer, and restarts the server.
-func (m *month) review() {
-	lastTest := m.rolledOut[len(m.rolledOut)-1]
-	period := url.Values{"from": {m.start.Add(day).Format(time.DateOnly)}, "to": {m.start.Add(15 * day).Format(time.DateOnly)}}
-	m.look("measure-again",
-		func() { m.download(lastTest + "/rollout/readout?" + period.Encode()) },
-		func() { m.open(lastTest+"/rollout").submit(lastTest+"/remeasure", period, "") })
-	m.look("impact",
-		func() { m.download("/impact?sends=newsletter:52,push:52,letter:12,welcome:1000") },
-		func() { m.open("/impact") })
-	m.look("tests",
-		func() { m.download("/experiments") },
-		func() { m.open("/") })
-	for name, path := range map[string]string{
-		"lists": "/customers", "versions": "/customers/" + m.version + "/versions", "segmentations": "/segments", "slots": "/slots",
-		"events": "/events", "suppressions": "/suppressions", "track": m.test + "/run", "rolled-out": lastTest + "/rollout",
-	} {
-		m.look(name, nil, func() { m.open(path) })
-	}
-	m.look("erase",
-		func() { m.api("POST", "/erasures", fmt.Sprintf(`{"customer_ids": [%q]}`, m.someone(2))) },
 		func() {
-			m.open("/settings/erasure").submit("/settings/erasure", url.Values{"customer_ids": {m.someone(3)}}, "")
+			overruled := url.Values{"actions[0]": {"gift"}, "actions[1]": {"gift"}, "reason": {"The best bets."}}
+			m.open(m.test+"/rollout").submit(m.test+"/rollout", overruled, "")
 		})
-	m.lookUp("erasure")
-	m.stop()
-	m.installation.start()
-	m.look("restarted", nil, func() { m.open("/") })
-	m.lookUp("restart")
+	m.lookUp("roll-out")
 }

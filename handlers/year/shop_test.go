@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
+	"strconv"
 	"testing"
 	"time"
 )
@@ -109,4 +110,11 @@ func (s *shop) write(name, header string, rows int, row func(row int) string) st
 		s.b.Fatal(err)
 	}
 	return name
+}
+
+// results writes those of a test that another tool ran.
+func (s *shop) results() string {
+	return s.write("results.csv", "customer_id,arm,converted", len(s.listed), func(row int) string {
+		return customerID(s.listed[row]) + []string{",generic,", ",tailored,"}[s.random.IntN(2)] + strconv.FormatBool(s.random.IntN(20) == 0)
+	})
 }
