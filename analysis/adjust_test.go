@@ -22,7 +22,9 @@ import (
 func analyzeVariants(t *testing.T, name string) *analysis.Readout {
 	lines := []string{"{name: test, send_at: 2026-03-02T09:00:00Z, window: 14d, margin: 40, extra_cost: 0.3",
 		"variants: [{name: shipping}, {name: gift}], arms: {shipping: 1, gift: 1, generic: 1}, segments: [{name: s1}, {name: s2}]"}
-	for word, line := range map[string]string{"adjusted": "covariates: [history, history_in_cents, age, tier]", "capped": "spend_cap: 100"} {
+	for word, line := range map[string]string{
+		"adjusted": "covariates: [history, history_in_cents, age, tier]", "capped": "spend_cap: 100",
+	} {
 		if strings.Contains(name, word) {
 			lines = append(lines, line)
 		}

@@ -42,7 +42,8 @@ func campaignFiles(b *testing.B, n int) (assignments, orders *tablefile.File) {
 	}
 	ids := random.Perm(n)
 	assignments = write("customer_id,segment,arm", func(w *bufio.Writer, i int) {
-		fmt.Fprintf(w, "c%09d,s%d,%s\n", ids[i], 1+random.IntN(4), []design.Action{design.Tailored, design.Generic, design.Holdout}[random.IntN(100)/45])
+		fmt.Fprintf(w, "c%09d,s%d,%s\n", ids[i], 1+random.IntN(4),
+			[]design.Action{design.Tailored, design.Generic, design.Holdout}[random.IntN(100)/45])
 	})
 	orders = write("event_id,customer_id,timestamp,value", func(w *bufio.Writer, i int) {
 		when := send.AddDate(0, 0, -150).Add(180 * 24 * time.Hour / time.Duration(n) * time.Duration(i))

@@ -27,7 +27,8 @@ func TestOneSegmentsBetIsItsOwnEstimate(t *testing.T) {
 	money := analyzeFixture(t, "profit")
 	for _, s := range money.Segments {
 		if gap := math.Abs(s.Bets[0].Profit - money.Pooled.Profit.Estimate); gap > math.Abs(s.Profit.Estimate-money.Pooled.Profit.Estimate)+0.1 {
-			t.Errorf("%s earns %g and all earn %g, but the bet expects %g", s.Name, s.Profit.Estimate, money.Pooled.Profit.Estimate, s.Bets[0].Profit)
+			t.Errorf("%s earns %g and all earn %g, but the bet expects %g", s.Name, s.Profit.Estimate,
+				money.Pooled.Profit.Estimate, s.Bets[0].Profit)
 		}
 	}
 }
@@ -129,7 +130,8 @@ func TestAnEarlierTestSharpensTheBetAndNotTheVerdict(t *testing.T) {
 	if after.Bets[0].ChanceBest < before.Bets[0].ChanceBest+0.05 || *after.Low != *before.Low || after.Verdict != before.Verdict {
 		t.Errorf("%+v became %+v", before.Bets, after.Bets)
 	}
-	if again := must(analysis.NewReadout(p.Protocol(), summary, stored(together).Conditions)); !reflect.DeepEqual(again.Segments, together.Segments) {
+	if again := must(analysis.NewReadout(p.Protocol(), summary, stored(together).Conditions)); !reflect.DeepEqual(again.Segments,
+		together.Segments) {
 		t.Error("a stored readout's conditions do not give its bets again")
 	}
 }

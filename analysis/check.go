@@ -9,6 +9,50 @@ import (
 	"seglift/design"
 )
 
+// CheckStatus is the outcome of a health check or a guardrail.
+type CheckStatus string
+
+const (
+	Pass       CheckStatus = "pass"
+	Warn       CheckStatus = "warn"
+	Fail       CheckStatus = "fail"
+	NotChecked CheckStatus = "not_checked"
+)
+
+// The names of the health checks, in the order in which a readout lists them.
+const (
+	SampleRatioCheck   = "sample_ratio"
+	OutcomesCheck      = "outcomes"
+	DeliveryCheck      = "delivery"
+	ContaminationCheck = "contamination"
+	BalanceCheck       = "balance"
+)
+
+// Check is one health check.
+type Check struct {
+	Name   string      `json:"name"`
+	Status CheckStatus `json:"status"`
+	// P and Statistic are those of the test over all segments, or of the one that failed.
+	// The statistic is a chi-square, or for balance a standardized difference.
+	P         *float64 `json:"p"`
+	Statistic *float64 `json:"statistic"`
+	// Reasons are what was found. Message words them and, if that is bad, says what probably broke.
+	Reasons []reason.Reason `json:"reasons,omitempty"`
+	Message string          `json:"message"`
+	// Segments are those that a failure or a warning touches.
+	Segments []string `json:"segments"`
+}
+
+// Check returns the health check of that name.
+func (r *Readout) Check(name string) Check {
+	for _, check := range r.Checks {
+		if check.Name == name {
+			return check
+		}
+	}
+	return Check{Name: name, Status: NotChecked}
+}
+
 // checkLevel is the chance at which a health check's test raises a false alarm.
 const checkLevel = 0.001
 

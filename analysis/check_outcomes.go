@@ -26,7 +26,7 @@ func (r *reading) outcomes() Check {
 	lost, belowBaseline := r.lost(converted), reason.With(reason.BelowBaseline, reason.Figures{Segments: low})
 	miscounts := Miscounts(r.protocol, r.Summary)
 	switch {
-	case r.LacksRates() && r.protocol.Metric().InMoney(): // nobody's word can stand in for a rate
+	case r.LacksRates() && r.protocol.Metric().InMoney(): // confirming that the data is complete supplies no exchange rate
 		return check.conclude(Fail, r.allNames(), r.foreignAmounts(reason.AmountsUnconverted))
 	case miscounts != nil: // nor does it say which of two files is right
 		return check.conclude(Fail, r.allNames(), miscounts...)
@@ -95,7 +95,7 @@ func (r *reading) lost(converted int) []reason.Reason {
 	return nil
 }
 
-// unmatched finds conversions that are the customers' own and did not find them. Strangers' orders are no fault.
+// unmatched finds conversions that are the customers' own and did not find them. Orders of people outside the test are no fault.
 func (r *reading) unmatched() []reason.Reason {
 	const tolerated = 0.05
 	during, unknown := r.Log.During, 0
@@ -117,18 +117,18 @@ func (r *reading) unmatched() []reason.Reason {
 // farBelow is the share of what is expected under which a rate has fallen far.
 const farBelow = 0.75
 
-// controlFellShort reports whether the generic arm converted far less than it did before the send, and than the plan expects.
-// More strangers lower the match rate and leave this arm as it was. So does a list that was drawn from the pre-period's
-// buyers: all those orders match, and the plan's baseline says how few of the buyers will return.
+// controlFellShort reports whether the control converted far less than it did before the send, and than the plan expects.
+// A fall in the match rate means lost orders only if so. The rate also falls, harmlessly, when more people outside the test buy,
+// or when the test's customers were chosen because they bought before the send.
 func (r *reading) controlFellShort() bool {
 	var converted, expected float64
 	for segment, planned := range r.protocol.Segments {
-		generic := r.standing(segment)[r.protocol.Control]
-		usual := float64(generic.PreConverted)
+		control := r.standing(segment)[r.protocol.Control]
+		usual := float64(control.PreConverted)
 		if planned.Baseline > 0 {
-			usual = min(usual, planned.Baseline*float64(generic.Assigned))
+			usual = min(usual, planned.Baseline*float64(control.Assigned))
 		}
-		converted, expected = converted+float64(generic.Converted), expected+usual
+		converted, expected = converted+float64(control.Converted), expected+usual
 	}
 	return !r.protocol.IsRollout() && converted < farBelow*expected && distuv.Poisson{Lambda: expected}.CDF(converted) < checkLevel
 }

@@ -20,7 +20,9 @@ func (tr *trial) steadyOrders(firstDay, perDay int, change func(e *event.Event, 
 	for i := range 14 * perDay {
 		for _, arm := range []string{"tailored", "generic"} {
 			day := i / perDay
-			e := event.Event{Customer: fmt.Sprint("s1 ", arm, " ", i), Time: event.At(send.AddDate(0, 0, firstDay+day).Add(time.Hour)), Value: 50}
+			e := event.Event{
+				Customer: fmt.Sprint("s1 ", arm, " ", i), Time: event.At(send.AddDate(0, 0, firstDay+day).Add(time.Hour)), Value: 50,
+			}
 			if change(&e, day, i); e.Customer != "" {
 				tr.events.Append(e)
 			}
@@ -74,7 +76,8 @@ func TestOrdersByAddress(t *testing.T) {
 			e.Customer = address(e.Customer)
 		}
 	})
-	wantCheck(t, byAddress.read(t, unconfirmed), analysis.OutcomesCheck, analysis.Fail, "560 of the window's 1,400 conversions name their customer by an e-mail")
+	wantCheck(t, byAddress.read(t, unconfirmed), analysis.OutcomesCheck, analysis.Fail,
+		"560 of the window's 1,400 conversions name their customer by an e-mail")
 	byShopID := newTrial(t, planOf(t, 1)).steadyOrders(0, 50, func(e *event.Event, _, buyer int) {
 		e.Customer, e.Email = fmt.Sprint(buyer), address(e.Customer)
 	})
@@ -112,7 +115,8 @@ func TestChangedIDsFailTheCheck(t *testing.T) {
 		}).read(t, unconfirmed)
 	}
 	prefixed, capital := func(id string) string { return "shop-" + id }, strings.ToUpper
-	wantCheck(t, changed(prefixed, 2), analysis.OutcomesCheck, analysis.Fail, "Only 50% of the window's conversions match a customer, against 100%")
+	wantCheck(t, changed(prefixed, 2), analysis.OutcomesCheck, analysis.Fail,
+		"Only 50% of the window's conversions match a customer, against 100%")
 	wantCheck(t, changed(capital, 200), analysis.OutcomesCheck, analysis.Pass, "")
 	wantCheck(t, changed(capital, 10), analysis.OutcomesCheck, analysis.Fail, "leading zeros or letter case")
 }

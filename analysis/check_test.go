@@ -19,7 +19,8 @@ func sentOn(t time.Time) event.Event { return event.Event{Name: event.Sent, Time
 // winAndLoss has 9,000 customers in each contacted arm. Tailoring clearly pays in s1, and clearly does not in s2.
 func winAndLoss(t *testing.T) *trial {
 	return newTrial(t, planOf(t, 2, withHoldout)).
-		log(purchase, "s1 tailored", 900).log(purchase, "s1 generic", 450).log(purchase, "s2 tailored", 400).log(purchase, "s2 generic", 450)
+		log(purchase, "s1 tailored", 900).log(purchase, "s1 generic", 450).log(purchase,
+		"s2 tailored", 400).log(purchase, "s2 generic", 450)
 }
 
 // sendTo logs a send to so many of s1's tailored and generic customers, and of s2's.
@@ -56,7 +57,8 @@ func TestSampleRatio(t *testing.T) {
 
 	p := planOf(t, 1, withHoldout)
 	s := summaryOf(p, split{90, 450, 40, 450})
-	near(t, "chi-square without the holdout", must(analysis.NewReadout(p.Protocol(), s, longPast)).Check(analysis.SampleRatioCheck).Statistic, 100, 1e-9)
+	near(t, "chi-square without the holdout",
+		must(analysis.NewReadout(p.Protocol(), s, longPast)).Check(analysis.SampleRatioCheck).Statistic, 100, 1e-9)
 	s.Cell(0, 0, holdoutArm).Assigned = 100
 	near(t, "p with it", must(analysis.NewReadout(p.Protocol(), s, longPast)).Check(analysis.SampleRatioCheck).P, 1, 0)
 }
@@ -85,7 +87,8 @@ func TestTheFirstMethodsOutcomesCheck(t *testing.T) {
 
 	p := planOf(t, 1)
 	wantCheck(t, readoutOf(p, split{300, 10000, 249, 10000}), analysis.OutcomesCheck, analysis.Warn, "under half")
-	wantCheck(t, must(analysis.NewReadout(p.Protocol(), summaryOf(p, workedTrial[3]), unconfirmed)), analysis.OutcomesCheck, analysis.NotChecked, "no times")
+	wantCheck(t, must(analysis.NewReadout(p.Protocol(), summaryOf(p, workedTrial[3]), unconfirmed)),
+		analysis.OutcomesCheck, analysis.NotChecked, "no times")
 }
 
 func TestMissingOrderValuesInvalidateATestOfProfit(t *testing.T) {
@@ -108,7 +111,8 @@ func TestALossOverSeveralSendsIsInconclusive(t *testing.T) {
 
 func TestAnEarlierCampaignsSendsAreNotThisTests(t *testing.T) {
 	lastWeek := sentOn(send.AddDate(0, 0, -7))
-	r := winAndLoss(t).sendTo(lastWeek, 9000, 9000, 9000, 9000).log(lastWeek, "s1 holdout", 2000).sendTo(sent, 9000, 9000, 9000, 0).read(t, longPast)
+	r := winAndLoss(t).sendTo(lastWeek, 9000, 9000, 9000, 9000).log(lastWeek, "s1 holdout",
+		2000).sendTo(sent, 9000, 9000, 9000, 0).read(t, longPast)
 	wantCheck(t, r, analysis.ContaminationCheck, analysis.Pass, "")
 	wantCheck(t, r, analysis.DeliveryCheck, analysis.Fail, "0% of the generic")
 
@@ -126,13 +130,15 @@ func TestDelivery(t *testing.T) {
 	}{
 		{"no log", sent, []int{0, 0, 0, 0}, analysis.NotChecked, "no send log", sound},
 		{"a few bounces", sent, []int{8920, 9000, 8950, 8940}, analysis.Pass, "alike", sound},
-		{"one arm short", sent, []int{9000, 9000, 9000, 8730}, analysis.Fail, "in s2 the log shows a send to 100% of the tailored arm and 97%", "roll_out invalid invalid"},
+		{"one arm short", sent, []int{9000, 9000, 9000, 8730}, analysis.Fail,
+			"in s2 the log shows a send to 100% of the tailored arm and 97%", "roll_out invalid invalid"},
 		{"one arm unsent", sent, []int{0, 9000, 0, 9000}, analysis.Fail, "0% of the tailored", "invalid invalid invalid"},
 		{"a segment unsent", sent, []int{9000, 9000, 0, 0}, analysis.Fail, "Nothing was sent in time to s2", "roll_out invalid invalid"},
 		{"diluted", sent, []int{8000, 8000, 8000, 8000}, analysis.Warn, "under 95%", "roll_out inconclusive roll_out"},
 		{"early", sentOn(send.Add(-5 * time.Hour)), []int{9000, 9000, 9000, 9000}, analysis.Warn, "before their planned time", sound},
 		{"late", sentOn(send.AddDate(0, 0, 6)), []int{9000, 9000, 9000, 9000}, analysis.Warn, "after a quarter", sound},
-		{"after the window", sentOn(send.AddDate(0, 0, 15)), []int{9000, 9000, 9000, 9000}, analysis.Fail, "starts on 17 Mar", "invalid invalid invalid"},
+		{"after the window", sentOn(send.AddDate(0, 0, 15)), []int{9000, 9000, 9000, 9000},
+			analysis.Fail, "starts on 17 Mar", "invalid invalid invalid"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			r := winAndLoss(t).sendTo(tc.send, tc.counts...).read(t, longPast)
@@ -172,11 +178,13 @@ func TestContamination(t *testing.T) {
 func TestBalance(t *testing.T) {
 	before := func(tailored int, value float64) *trial {
 		at := event.At(send.AddDate(0, 0, -3))
-		return newTrial(t, planOf(t, 1)).log(event.Event{Time: at, Value: value}, "s1 tailored", tailored).log(event.Event{Time: at, Value: 25}, "s1 generic", 500)
+		return newTrial(t, planOf(t, 1)).log(event.Event{Time: at, Value: value}, "s1 tailored",
+			tailored).log(event.Event{Time: at, Value: 25}, "s1 generic", 500)
 	}
 	wantCheck(t, winAndLoss(t).read(t, longPast), analysis.BalanceCheck, analysis.NotChecked, "Nothing is known")
 	wantCheck(t, before(520, 25).read(t, longPast), analysis.BalanceCheck, analysis.Pass, "alike")
-	wantCheck(t, before(500, 50).read(t, longPast), analysis.BalanceCheck, analysis.Warn, "the tailored arm spent $2.50 a customer, against $1.25")
+	wantCheck(t, before(500, 50).read(t, longPast), analysis.BalanceCheck, analysis.Warn,
+		"the tailored arm spent $2.50 a customer, against $1.25")
 	r := before(700, 20).read(t, longPast)
 	wantCheck(t, r, analysis.BalanceCheck, analysis.Warn, "7% of the tailored arm converted, against 5%")
 	near(t, "standardized difference", r.Check(analysis.BalanceCheck).Statistic, 0.0843, 1e-4)

@@ -114,7 +114,8 @@ func (r *reading) informing(a *assessment, wanted func(design.Contrast) bool) []
 	return contrasts
 }
 
-// perArmToSettle returns nil where no sample would help: the profit is zero, or what is missing is not customers.
+// perArmToSettle returns the size of a test that would settle the result. It is nil where no size would:
+// the profit is zero, or orders or sends are missing.
 func (r *reading) perArmToSettle(a *assessment) *int {
 	profit := a.profit.Lift()
 	if a.profit.Empty || a.at.Total.Converted == 0 || a.evidence.Diluted && profit < 0 {

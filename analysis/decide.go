@@ -104,7 +104,7 @@ func (r *Readout) awaitLook(at time.Time) {
 	}
 }
 
-// choosesActions reports whether the readout says what to send. A roll-out has been told already.
+// choosesActions reports whether the readout says what to send. That of a roll-out does not: its actions are settled.
 func (r *reading) choosesActions() bool {
 	return r.protocol.Method.ChoosesActions() && !r.protocol.IsRollout()
 }
@@ -113,7 +113,8 @@ func (r *reading) choosesActions() bool {
 func mostProfitable(results []Result, eligible func(*Result) bool) (best *Result) {
 	for i := range results {
 		result := &results[i]
-		if eligible(result) && (best == nil || result.Profit != nil && (best.Profit == nil || result.Profit.Estimate > best.Profit.Estimate)) {
+		earnsMore := best == nil || result.Profit != nil && (best.Profit == nil || result.Profit.Estimate > best.Profit.Estimate)
+		if earnsMore && eligible(result) {
 			best = result
 		}
 	}
@@ -153,7 +154,7 @@ func (r *reading) priceSilence(segment int, s *Segment) {
 	}
 	sending := intervalOf(a.profit, a.bound)
 	s.Silence = &Interval{-sending.Estimate, -sending.High, -sending.Low}
-	if design.Decide(a.evidence) == design.KeepGeneric { // sending loses to the arm that it is set against
+	if design.Decide(a.evidence) == design.KeepGeneric { // here, that sending earns less than silence
 		s.Notes = append(s.Notes, reason.With(reason.SilenceWins, reason.Figures{Names: []string{string(s.Proven)}}))
 		s.Proven = r.protocol.Actions[holdout]
 	}

@@ -79,14 +79,16 @@ func checkEarlier(p *design.Protocol, earlier *Readout) error {
 	case earlier.Remeasured:
 		return refuse("is measured here as a roll-out, whose periods share their customers; give the readout of the test")
 	case !earlier.WindowStart.Before(p.SendAt):
-		return refuse("was sent on %s, which is not before this test; give an earlier one", human.Time(earlier.WindowStart.In(p.Location())))
+		return refuse("was sent on %s, which is not before this test; give an earlier one",
+			human.Time(earlier.WindowStart.In(p.Location())))
 	case plan.Metric != p.Metric() || plan.Event != p.Event:
 		return refuse("measured %s from %q events, and this test measures %s from %q events; leave it out",
 			plan.Metric, plan.Event, p.Metric(), p.Event)
 	case p.Metric().InMoney() && plan.Currency != p.Currency:
 		return refuse("counts in %s, and this test in %s; leave it out", plan.Currency, p.Currency)
 	case plan.Control() != p.Actions[p.Control]:
-		return refuse("compared with its %s arm, and this test compares with its %s arm; leave it out", plan.Control(), p.Actions[p.Control])
+		return refuse("compared with its %s arm, and this test compares with its %s arm; leave it out",
+			plan.Control(), p.Actions[p.Control])
 	}
 	return nil
 }

@@ -23,7 +23,8 @@ lapsed,generic,10000,322`), "counts.csv", tablefile.Options{})
 	defer counts.Close()
 
 	counted, _ := datafile.ReadCounts(context.Background(), counts, plan.Protocol(), datafile.Columns{})
-	readout, _ := analysis.NewReadout(plan.Protocol(), counted.Summary, analysis.Conditions{Now: time.Date(2026, 4, 1, 0, 0, 0, 0, time.UTC)})
+	readout, _ := analysis.NewReadout(plan.Protocol(), counted.Summary,
+		analysis.Conditions{Now: time.Date(2026, 4, 1, 0, 0, 0, 0, time.UTC)})
 	for _, s := range readout.Segments {
 		fmt.Printf("%s: lift %.4f, profit %.2f to %.2f a customer, %s\n", s.Name, *s.Lift, s.Profit.Low, s.Profit.High, s.Verdict)
 	}

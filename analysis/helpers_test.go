@@ -118,7 +118,9 @@ func newTrial(t *testing.T, p *design.Plan) *trial {
 			}
 		}
 	}
-	return &trial{plan: p, enrolment: must(datafile.ReadAssignments(t.Context(), fileOf(t, text.String()), p.Protocol(), datafile.Columns{}))}
+	return &trial{
+		plan: p, enrolment: must(datafile.ReadAssignments(t.Context(), fileOf(t, text.String()), p.Protocol(), datafile.Columns{})),
+	}
 }
 
 // log gives an event, an hour after the send unless it has a time, to the first n customers of a group such as "s1 generic".

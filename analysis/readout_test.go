@@ -111,7 +111,8 @@ func TestSettlingSampleSettles(t *testing.T) {
 
 func TestOverstatedWins(t *testing.T) {
 	for counts, want := range map[split]bool{{85, 1000, 50, 1000}: true, {300, 1000, 50, 1000}: false, {1440, 20000, 1000, 20000}: false} {
-		if s := readoutOf(planOf(t, 1), counts).Segments[0]; s.Verdict != design.RollOut || s.Overstated != want || has(s.Notes, "overstated") != want {
+		if s := readoutOf(planOf(t, 1), counts).Segments[0]; s.Verdict != design.RollOut ||
+			s.Overstated != want || has(s.Notes, "overstated") != want {
 			t.Errorf("%v: %s, overstated %v", counts, s.Verdict, s.Overstated)
 		}
 	}
@@ -209,7 +210,8 @@ func TestFewHouseholdsAreASmallCount(t *testing.T) {
 	home := func(arm string, buying int) func(int) string {
 		return func(i int) string { return fmt.Sprintf("%s%d,%v", arm, i/20, i/20 < buying) }
 	}
-	r := analyzeResults(t, planOf(t, 1), "segment,arm,household,converted\n"+results("tailored", 1000, home("t", 5))+results("generic", 1000, home("g", 2)))
+	r := analyzeResults(t, planOf(t, 1),
+		"segment,arm,household,converted\n"+results("tailored", 1000, home("t", 5))+results("generic", 1000, home("g", 2)))
 	alone := readoutOf(planOf(t, 1), split{5, 50, 2, 50}).Segments[0]
 	near(t, "se", r.Segments[0].SE, *alone.SE, 0.001)
 	if s := r.Segments[0]; !s.SmallCount || s.Arms[design.Generic].Households != 50 {
@@ -254,13 +256,15 @@ func TestWaves(t *testing.T) {
 	wantVerdicts(t, r, "inconclusive inconclusive inconclusive")
 	near(t, "first bound", &r.Segments[0].Bound, design.Bounds(0.025, 4)[0], 0)
 	near(t, "first pooled bound", &r.Pooled.Bound, 4.3326, 1e-3)
-	if r.Status != analysis.Interim || !r.Segments[0].Continues || r.Segments[0].Arms[design.Generic].Assigned != 5000 || !r.NextLook.Equal(send.AddDate(0, 0, 28)) {
+	if r.Status != analysis.Interim || !r.Segments[0].Continues || r.Segments[0].Arms[design.Generic].Assigned != 5000 ||
+		!r.NextLook.Equal(send.AddDate(0, 0, 28)) {
 		t.Errorf("after the first look: %s, %+v", r.Status, r.Segments[0])
 	}
 
 	r = after(60, nil)
 	wantVerdicts(t, r, "roll_out inconclusive roll_out")
-	if looks := []int{len(r.Segments[0].Looks), len(r.Segments[1].Looks), len(r.Pooled.Looks)}; !cmp.Equal(looks, []int{2, 4, 2}) || r.Status != analysis.Final {
+	if looks := []int{len(r.Segments[0].Looks), len(r.Segments[1].Looks), len(r.Pooled.Looks)}; !cmp.Equal(looks, []int{2, 4, 2}) ||
+		r.Status != analysis.Final {
 		t.Errorf("at the end: %s, with looks %v", r.Status, looks)
 	}
 
@@ -316,21 +320,24 @@ func TestReadoutsHoldTogether(t *testing.T) {
 		r := readoutOf(p, splits...)
 
 		var again analysis.Readout
-		if err := json.Unmarshal(must(json.Marshal(r)), &again); err != nil || string(must(json.Marshal(again))) != string(must(json.Marshal(r))) {
+		if err := json.Unmarshal(must(json.Marshal(r)), &again); err != nil ||
+			string(must(json.Marshal(again))) != string(must(json.Marshal(r))) {
 			rt.Fatalf("the readout does not survive JSON: %v", err)
 		}
 		for i, s := range r.Segments {
 			if s.Lift == nil || r.Check(analysis.OutcomesCheck).Status == analysis.Warn && r.Pooled.Verdict == design.Inconclusive {
 				continue
 			}
-			tailored, generic, _ := design.Rates(design.Count{Assigned: splits[i][1], Converted: splits[i][0]}, design.Count{Assigned: splits[i][3], Converted: splits[i][2]})
+			tailored, generic, _ := design.Rates(design.Count{Assigned: splits[i][1], Converted: splits[i][0]},
+				design.Count{Assigned: splits[i][3], Converted: splits[i][2]})
 			e := p.Protocol().Economics(i, tailoredArm, 0)
 			profit := e.Profit(tailored, generic)
 			reach := s.Bound
 			if margin, _ := r.Method.Tolerances().SkewMargins(s.Bound, e.ThirdMoment(tailored, generic), profit.Variance); offer > 0 {
 				reach += margin
 			}
-			if low := profit.Value - reach*math.Sqrt(profit.Variance); math.Abs(s.Profit.Low-low) > 1e-9 || (low > 0) != (s.Verdict == design.RollOut) {
+			if low := profit.Value - reach*math.Sqrt(profit.Variance); math.Abs(s.Profit.Low-low) > 1e-9 ||
+				(low > 0) != (s.Verdict == design.RollOut) {
 				rt.Fatalf("%s from %v, where the plan's own rule gives %v", s.Verdict, s.Profit.Low, low)
 			}
 			if excludesZero := *s.Low > 0 || *s.High < 0; excludesZero != (*s.PAdjusted < p.Alpha) {

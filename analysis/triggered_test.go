@@ -105,8 +105,10 @@ func TestTheChecksOfATriggeredTest(t *testing.T) {
 		keeps func(event.Event, design.Action) bool
 		fails string
 	}{
-		"the holdout does not trigger": {func(_ event.Event, arm design.Action) bool { return arm != design.Holdout }, analysis.SampleRatioCheck},
-		"no triggers":                  {func(e event.Event, _ design.Action) bool { return e.Name != "cart" }, analysis.SampleRatioCheck},
+		"the holdout does not trigger": {func(_ event.Event, arm design.Action) bool {
+			return arm != design.Holdout
+		}, analysis.SampleRatioCheck},
+		"no triggers": {func(e event.Event, _ design.Action) bool { return e.Name != "cart" }, analysis.SampleRatioCheck},
 		"orders stop halfway": {
 			func(e event.Event, _ design.Action) bool { return e.Name == "cart" || e.Time.Micros < middle }, analysis.OutcomesCheck,
 		},

@@ -142,13 +142,15 @@ func TestWavesGoOnWhileAVariantIsOpenAndNoneDoesHarm(t *testing.T) {
 func TestChecksSeeEachVariant(t *testing.T) {
 	sent := func(campaign string) event.Event { return event.Event{Name: event.Sent, Campaign: campaign} }
 	trial := func() *trial {
-		return newTrial(t, planOf(t, 1, withOffers(design.Holdout))).log(event.Event{}, "s1 gift", 300).log(sent("shipping"), "s1 shipping", 6667)
+		return newTrial(t, planOf(t, 1, withOffers(design.Holdout))).log(event.Event{}, "s1 gift",
+			300).log(sent("shipping"), "s1 shipping", 6667)
 	}
 	r := trial().log(sent("gift"), "s1 gift", 6667).read(t, longPast)
 	wantCheck(t, r, analysis.DeliveryCheck, analysis.Pass, "reached alike")
 	wantCheck(t, r, analysis.ContaminationCheck, analysis.Pass, "Nobody")
 	wantCheck(t, trial().log(sent("gift"), "s1 gift", 5000).read(t, longPast), analysis.DeliveryCheck, analysis.Fail, "of the gift arm")
-	wantCheck(t, trial().log(sent("shipping"), "s1 gift", 6667).read(t, longPast), analysis.ContaminationCheck, analysis.Fail, "the gift arm")
+	wantCheck(t, trial().log(sent("shipping"), "s1 gift", 6667).read(t, longPast),
+		analysis.ContaminationCheck, analysis.Fail, "the gift arm")
 }
 
 func TestWithNoExpectedLiftNoNoteSpeaksOfOne(t *testing.T) {

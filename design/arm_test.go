@@ -53,7 +53,8 @@ func TestRunLengths(t *testing.T) {
 		{1, 0, 0, nil, `"sampled" has 0 eligible customers`},
 	} {
 		got, err := p.Protocol().RunLengths(c.segment, c.units, c.customers)
-		if c.refusal == "" && (err != nil || !slices.Equal(got, c.want)) || c.refusal != "" && (err == nil || !strings.Contains(err.Error(), c.refusal)) {
+		if c.refusal == "" && (err != nil || !slices.Equal(got, c.want)) || c.refusal != "" &&
+			(err == nil || !strings.Contains(err.Error(), c.refusal)) {
 			t.Errorf("%+v: %v, %v", c, got, err)
 		}
 	}

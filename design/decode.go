@@ -44,7 +44,8 @@ func decode(data []byte) (*decoder, error) {
 		return nil, problem.Fieldf("version", "this plan was written by a newer seglift; upgrade to read it")
 	}
 	for _, typed := range d.times {
-		if *typed.target, err = ParseTime(typed.text, d.plan.Location()); err != nil {
+		*typed.target, err = ParseTime(typed.text, d.plan.Location())
+		if err != nil {
 			d.refuse(typed.field, "%v", err)
 		}
 	}

@@ -194,7 +194,9 @@ func TestLoadPlacesEveryFault(t *testing.T) {
 		t.Fatal(err)
 	}
 	_, err := Load(path)
-	for _, want := range []string{"plan.yaml, line 7: segments[0].baseline", "plan.yaml, line 8: segments[1].name", "plan.yaml, line 9: powr"} {
+	for _, want := range []string{
+		"plan.yaml, line 7: segments[0].baseline", "plan.yaml, line 8: segments[1].name", "plan.yaml, line 9: powr",
+	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}

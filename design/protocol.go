@@ -52,7 +52,7 @@ type SegmentProtocol struct {
 	Arms []Arm
 }
 
-// Assigner is the way in which customers come by their arms.
+// Assigner is how customers get their arms.
 type Assigner uint8
 
 const (

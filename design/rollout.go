@@ -7,7 +7,8 @@ import "time"
 func (p *Protocol) RollOut(actions map[string]Action, comparisonShare float64) *Protocol {
 	r := p.Clone()
 	r.Parent, r.Method, r.Assigner, r.Waves = p, LatestMethod, Hashed, Waves{Count: 1}
-	r.Adjust, r.Covariates = false, nil // the groups have been treated differently since the roll-out began, so their past is no covariate
+	// The groups have been treated differently since the roll-out began, so adjusting for their past would remove part of the lift.
+	r.Adjust, r.Covariates = false, nil
 	tested := r.Segments
 	r.Segments = nil
 	for _, s := range tested {

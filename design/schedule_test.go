@@ -32,7 +32,8 @@ func TestWindowsAreCalendarDaysOfThePlansZone(t *testing.T) {
 		}
 	}
 	first := p.Schedule().WindowOf(0)
-	if !first.Contains(first.Start) || first.Contains(first.End) || first.Overlaps(Period{first.End, p.Period().End}) || !first.Overlaps(p.Period()) {
+	if !first.Contains(first.Start) || first.Contains(first.End) || first.Overlaps(Period{first.End, p.Period().End}) ||
+		!first.Overlaps(p.Period()) {
 		t.Error("a window includes its start and excludes its end")
 	}
 	for now, want := range map[time.Time][2]int{

@@ -13,7 +13,9 @@ func TestAPlanPastedWithNonBreakingSpaces(t *testing.T) {
 	if err != nil || want.Name != "A\u00a0B" || want.Segments[0].Name != "x:\u00a0y" {
 		t.Fatalf("got %+v, %v", want, err)
 	}
-	for _, change := range [][2]string{{": ", ":\u00a0"}, {": ", "\u202f: "}, {"\n", "\u00a0\r\n"}, {"  ", "\u00a0\u00a0"}, {"- ", "-\u00a0"}, {" #", "\u00a0#"}} {
+	for _, change := range [][2]string{
+		{": ", ":\u00a0"}, {": ", "\u202f: "}, {"\n", "\u00a0\r\n"}, {"  ", "\u00a0\u00a0"}, {"- ", "-\u00a0"}, {" #", "\u00a0#"},
+	} {
 		got, err := Parse([]byte(strings.ReplaceAll(plan, change[0], change[1])))
 		if err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%q: got %+v, %v", change[1], got, err)

@@ -54,7 +54,8 @@ func (p *Plan) sizeOf(s *Segment) int {
 func (p *Plan) checkTrigger(f *faults) {
 	for i, s := range p.Segments {
 		field := segmentField(i, "entries_per_day")
-		f.require(s.EntriesPerDay >= 0 && s.EntriesPerDay <= MaxCount, field, "is how many customers enter on an average day, and cannot be negative")
+		f.require(s.EntriesPerDay >= 0 && s.EntriesPerDay <= MaxCount, field,
+			"is how many customers enter on an average day, and cannot be negative")
 		f.require(s.EntriesPerDay == 0 || p.Trigger != nil, field, "is used only by a triggered test; give a trigger, or remove it")
 		f.require(s.PerArm == 0 || p.Trigger == nil, segmentField(i, "per_arm"),
 			"cannot be set in a triggered test, which takes everyone who enters; end the entries sooner for a smaller test")

@@ -39,7 +39,8 @@ func TestATriggeredTestEndsWithItsLastWindow(t *testing.T) {
 		t.Errorf("the test runs for %v, want it to end at %v", p.Period(), end)
 	}
 	again, err := design.Parse(plan.Canonical())
-	if err != nil || !bytes.Equal(again.Canonical(), plan.Canonical()) || !bytes.Contains(plan.Canonical(), []byte("2026-03-28T08:00:00Z")) {
+	if err != nil || !bytes.Equal(again.Canonical(), plan.Canonical()) ||
+		!bytes.Contains(plan.Canonical(), []byte("2026-03-28T08:00:00Z")) {
 		t.Errorf("%s does not read back: %v", plan.Canonical(), err)
 	}
 	if _, err := plan.Amend(plan.Trigger.Until, "late", plan.SendAt, time.Time{}); err == nil {

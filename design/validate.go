@@ -239,7 +239,8 @@ func (p *Protocol) CheckSizable(counted bool) error {
 			"is needed to size the test: the share of segment %q that converts under the generic campaign, above 0", s.Name)
 		hasFixedCost := slices.ContainsFunc(s.Arms, func(arm Arm) bool { return arm.Costs.Fixed > 0 })
 		if p.IsTriggered() {
-			f.require(!hasFixedCost || s.Size > 0, segmentField(i, "entries_per_day"), "is needed to spread the fixed cost over those who enter")
+			f.require(!hasFixedCost || s.Size > 0, segmentField(i, "entries_per_day"),
+				"is needed to spread the fixed cost over those who enter")
 			continue
 		}
 		f.require(!hasFixedCost || s.Size > 0 || counted, segmentField(i, "size"),

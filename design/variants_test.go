@@ -71,7 +71,8 @@ func TestWithNoGenericArmTheHoldoutIsTheControl(t *testing.T) {
 
 func TestAPlanWithVariantsIsStoredAndReadBack(t *testing.T) {
 	p := mustParse(t, ownVariants)
-	if again := mustParse(t, string(p.Canonical())); !bytes.Equal(again.Canonical(), p.Canonical()) || !cmp.Equal(again.Segments, p.Segments) {
+	if again := mustParse(t, string(p.Canonical())); !bytes.Equal(again.Canonical(), p.Canonical()) ||
+		!cmp.Equal(again.Segments, p.Segments) {
 		t.Errorf("%s became %s", p.Canonical(), again.Canonical())
 	}
 	if !bytes.Equal(mustParse(t, head+oneSegment+"rule: Proven\nsends: 1").Canonical(), mustParse(t, head+oneSegment).Canonical()) {

@@ -204,7 +204,8 @@ func (pl *pool) countDrawnElsewhere(headcounts []design.Headcount) {
 			counted.DrawnIn = map[int]int{own: counted.Customers}
 		}
 		counted.DrawnIn[drawnIn]++
-		if counted.DrawnIn[own]--; counted.DrawnIn[own] == 0 {
+		counted.DrawnIn[own]--
+		if counted.DrawnIn[own] == 0 {
 			delete(counted.DrawnIn, own)
 		}
 	}

@@ -33,7 +33,8 @@ func runsOf(lengths []int, waves int) []run {
 func runAt(runs []run, rank int) (Placement, int) {
 	end := 0
 	for _, r := range runs {
-		if end += r.length; rank < end {
+		end += r.length
+		if rank < end {
 			return r.placement, end
 		}
 	}

@@ -42,7 +42,8 @@ func (r Rollout) Validate(tested *design.Protocol) error {
 		case arm == tested.Control:
 			faults = append(faults, problem.Fieldf("actions", "%s is what segment %q gets without a roll-out; leave it out", action, name))
 		case !action.IsSilence() && (arm == design.NoArm || tested.Segments[segment].Arms[arm].Role != design.Variant):
-			faults = append(faults, problem.Fieldf("actions", "segment %q has no variant %q; name one of its own, or holdout", name, action))
+			faults = append(faults,
+				problem.Fieldf("actions", "segment %q has no variant %q; name one of its own, or holdout", name, action))
 		}
 	}
 	if !(r.ComparisonShare >= 0.01 && r.ComparisonShare <= 0.5) {

@@ -27,7 +27,9 @@ func TestRolloutKeepsAComparisonGroup(t *testing.T) {
 			continue
 		}
 		generic++
-		newcomer := Customers{IDs: table.StringsOf("new"), Labels: []int32{0}, Names: c.Names, Households: table.StringsOf(c.Households.At(row))}
+		newcomer := Customers{
+			IDs: table.StringsOf("new"), Labels: []int32{0}, Names: c.Names, Households: table.StringsOf(c.Households.At(row)),
+		}
 		if late, err := Hash(t.Context(), p, newcomer, "fresh"); err != nil || late.Placements[0] != placement {
 			t.Fatal("a newcomer did not join their household's group: ", err)
 		}
@@ -77,7 +79,8 @@ func TestARolloutIsMeasuredOverAnyPeriod(t *testing.T) {
 		if err := p.CheckSegments([]string{"loyal", "lapsed", "staff"}); err != nil || !p.Period().End.Equal(period.End) {
 			t.Error(p.Period(), err)
 		}
-		if got, once := p.Economics(0, 0, 100).ExtraCost, p.Parent.Economics(0, 0, 100).ExtraCost; math.Abs(got-3*once) > 1e-12 || once == 0 {
+		if got, once := p.Economics(0, 0, 100).ExtraCost, p.Parent.Economics(0, 0, 100).ExtraCost; math.Abs(got-3*once) > 1e-12 ||
+			once == 0 {
 			t.Errorf("three sends cost %g, and one %g", got, once)
 		}
 	}

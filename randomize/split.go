@@ -38,7 +38,7 @@ type Tally struct {
 	GlobalHoldout int `json:"global_holdout,omitempty"`
 	// NotSampled are eligible, but were left over by per_arm.
 	NotSampled int `json:"not_sampled"`
-	// Planned holds the run lengths, which count households if there are any.
+	// Arms counts the customers of each arm, and Planned what the split drew for it: households, if there are any.
 	Arms    ArmCounts `json:"arms"`
 	Planned ArmCounts `json:"planned"`
 }

@@ -29,7 +29,8 @@ func newPeople(w *world, hasHouseholds bool) *people {
 			for wave := range w.protocol.Waves.Count {
 				var sizes [2][]int
 				for side := range min(2, len(w.segments)-first) {
-					sizes[side] = householdSizes(random, w.segments[first+side].arms[arm].sizes[wave], w.forecast.Segments[first+side].HouseholdSize)
+					sizes[side] = householdSizes(random, w.segments[first+side].arms[arm].sizes[wave],
+						w.forecast.Segments[first+side].HouseholdSize)
 				}
 				p.enrol(first, randomize.Place(arm, wave), sizes)
 			}

@@ -75,7 +75,8 @@ func Run(ctx context.Context, p *design.Plan, headcounts []design.Headcount, c C
 			if err != nil {
 				return err
 			}
-			readout, err := analysis.NewReadout(w.protocol, summary, analysis.Conditions{Now: w.protocol.Period().End, ConfirmComplete: true})
+			readout, err := analysis.NewReadout(w.protocol, summary,
+				analysis.Conditions{Now: w.protocol.Period().End, ConfirmComplete: true})
 			if err != nil {
 				return err
 			}

@@ -142,7 +142,9 @@ segments:
 		all = append(all, scenario{strings.Join(names, ", "), p})
 	}
 	for _, hard := range hardPlans {
-		all = append(all, scenario{hard.name, planOf(t, "arms: {tailored: 1, generic: 1}\n"+hard.fields+"\nsegments:\n"+copies(hard.segments, hard.segment))})
+		all = append(all, scenario{
+			hard.name, planOf(t, "arms: {tailored: 1, generic: 1}\n"+hard.fields+"\nsegments:\n"+copies(hard.segments, hard.segment)),
+		})
 	}
 	return all
 }
@@ -154,8 +156,10 @@ var hardPlans = []struct {
 	segment      string
 }{
 	{"large coupon", "offer_cost: 30", 4, "baseline: 0.03, expected_lift: 0.17, per_arm: 1500"},
-	{"large coupon, one price", "offer_cost: 30\nmetric: profit\nmargin_rate: 0.4\nspend_spread: 0", 4, "baseline: 0.03, expected_lift: 0.17, per_arm: 2500"},
-	{"large coupon, uneven spend", "offer_cost: 15\nmetric: profit\nmargin_rate: 0.4\nspend_spread: 3", 1, "baseline: 0.03, expected_lift: 0.08, per_arm: 1500"},
+	{"large coupon, one price", "offer_cost: 30\nmetric: profit\nmargin_rate: 0.4\nspend_spread: 0",
+		4, "baseline: 0.03, expected_lift: 0.17, per_arm: 2500"},
+	{"large coupon, uneven spend", "offer_cost: 15\nmetric: profit\nmargin_rate: 0.4\nspend_spread: 3",
+		1, "baseline: 0.03, expected_lift: 0.08, per_arm: 1500"},
 	{"large coupon, strong adjustment", "offer_cost: 15\nadjust: true\nadjust_gain: 0.6", 1, "baseline: 0.2, expected_lift: 0.2"},
 	{"uneven spend", "metric: profit\nmargin_rate: 0.4\nspend_spread: 3", 1, "baseline: 0.05, expected_lift: 0.04, per_arm: 5000"},
 	{"tiny arms", "", 2, "baseline: 0.3, expected_lift: 0.2, per_arm: 20"},
@@ -211,7 +215,8 @@ func budget(p *design.Plan) (n int, allowance func(chance float64) float64) {
 	if *trials > 0 {
 		return *trials, func(float64) float64 { return 0 }
 	}
-	if n = 300; p.Household != "" || p.Adjust { // these draw every customer
+	n = 300
+	if p.Household != "" || p.Adjust { // these draw every customer
 		n = 30
 	}
 	return n, func(chance float64) float64 { return 1.5 * noise(chance, n) }
@@ -235,7 +240,8 @@ func checkErrorRates(t *testing.T, s scenario) {
 		}
 		for _, segment := range comparisons {
 			segmentGap = min(segmentGap, coverageGap(segment.Frequencies))
-			if promised := segment.ForecastRollOut; promised != nil && math.Abs(segment.Verdicts[design.RollOut]-*promised) > math.Abs(powerGap) {
+			if promised := segment.ForecastRollOut; promised != nil &&
+				math.Abs(segment.Verdicts[design.RollOut]-*promised) > math.Abs(powerGap) {
 				powerGap = segment.Verdicts[design.RollOut] - *promised
 			}
 		}
@@ -266,7 +272,8 @@ func report(format string, args ...any) {
 
 func TestHarmlessCampaignsAreRarelyVetoed(t *testing.T) {
 	for _, s := range scenarios(t) {
-		if !slices.Contains([]string{"plain", "waves", "households", "small counts", "generic arm 3×", "generic arm ⅓", "3 variants"}, s.name) {
+		if !slices.Contains([]string{"plain", "waves", "households", "small counts", "generic arm 3×", "generic arm ⅓", "3 variants"},
+			s.name) {
 			continue
 		}
 		n, allowance := budget(s.plan)

@@ -75,7 +75,8 @@ func newWorld(plan *design.Plan, headcounts []design.Headcount, c Config) (*worl
 		w.segments = append(w.segments, newSegment(p, i, *s.Enrolled))
 		enrolled += *s.Enrolled
 	}
-	if w.forecast, err = forecast.Of(p, headcounts); err != nil {
+	w.forecast, err = forecast.Of(p, headcounts)
+	if err != nil {
 		return nil, err
 	}
 	for arm := range p.Actions {
@@ -119,7 +120,8 @@ func (w *world) settle(i int, sized forecast.Segment) error {
 			*lift = 0
 		}
 		if s.Baseline+*lift > 1 {
-			return problem.Fieldf(fmt.Sprintf("segments[%d]", i), "cannot break even, even if everyone converts; lower the costs of %q", s.Name)
+			return problem.Fieldf(fmt.Sprintf("segments[%d]", i),
+				"cannot break even, even if everyone converts; lower the costs of %q", s.Name)
 		}
 	}
 	return nil

@@ -52,7 +52,9 @@ func Pool(estimates []Effect, base float64) []Effect {
 		whole += weight
 		for j, e := range estimates {
 			shift, variance, shared := s.posterior(e)
-			summed[j] = sums{summed[j].shift + weight*shift, summed[j].squares + weight*(variance+shift*shift), summed[j].shared + weight*shared}
+			summed[j] = sums{
+				summed[j].shift + weight*shift, summed[j].squares + weight*(variance+shift*shift), summed[j].shared + weight*shared,
+			}
 		}
 	}
 	posteriors := make([]Effect, len(estimates))

@@ -136,7 +136,8 @@ func (f *Forecast) adviseOnPlan(p *design.Protocol) {
 	}
 	if p.Silent(p.Control) && slices.ContainsFunc(p.Guardrails, func(g design.Guardrail) bool { return g.Tolerance == 0 }) {
 		f.warn("guardrail_against_silence", "With no generic arm, guardrails compare each variant with customers who are sent nothing, "+
-			"and who hardly ever unsubscribe or complain. A tolerance of 0 then vetoes nearly any campaign. Set it to the rate that you accept.")
+			"and who hardly ever unsubscribe or complain. A tolerance of 0 then vetoes nearly any campaign. "+
+			"Set it to the rate that you accept.")
 	}
 	if f.ChanceFalseRollOut > p.Alpha/2+falseRollOutSlack {
 		remedy := "Enrol more customers."
@@ -147,7 +148,8 @@ func (f *Forecast) adviseOnPlan(p *design.Protocol) {
 				}
 			}
 		}
-		f.warn("false_roll_out", "If every segment only broke even, this design would still roll one out %s of the time, rather than %s. %s",
+		f.warn("false_roll_out",
+			"If every segment only broke even, this design would still roll one out %s of the time, rather than %s. %s",
 			human.Percent(math.Round(1000*f.ChanceFalseRollOut)/1000), human.Percent(p.Alpha/2), remedy)
 	}
 }

@@ -65,14 +65,14 @@ func (o outlook) controlPerVariant() float64 {
 
 func (o outlook) inflation() float64 { return o.designEffect * (1 - o.gain) }
 
-// rates returns the true rates, with the variances of their estimates from arms as large as for one customer of the variant.
+// rates returns the true rates, with the variances of their estimates times the size of the variant's arm.
 func (o outlook) rates(lift float64) (variant, control design.Mean) {
 	t, g := o.baseline+lift, o.baseline
 	return design.Mean{Value: t, Variance: o.inflation() * t * (1 - t)},
 		design.Mean{Value: g, Variance: o.inflation() * g * (1 - g) / o.controlPerVariant()}
 }
 
-// profit returns the true profit per customer, with the variance of its estimate from arms as large as for one customer of the variant.
+// profit returns the true profit per customer, with the variance of its estimate times the size of the variant's arm.
 func (o outlook) profit(lift float64) design.Mean {
 	variant, control := o.rates(lift)
 	profit := o.economics.Profit(variant, control)
@@ -92,7 +92,7 @@ func (o outlook) sampleFor(lift float64) *int {
 	return new(o.sampling.smallSample(o, lift, *size, ample))
 }
 
-// An arm that expects this many conversions has under 30 once in a hundred thousand trials.
+// An arm that expects amplyMany conversions has under 30 once in a hundred thousand trials.
 const amplyMany = 60
 
 // small reports whether the small-count rule might apply.

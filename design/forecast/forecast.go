@@ -99,7 +99,7 @@ func New(plan *design.Plan, headcounts []design.Headcount) (*Forecast, error) {
 // Of is [New] for a plan that is already compiled.
 func Of(p *design.Protocol, headcounts []design.Headcount) (*Forecast, error) {
 	if p.IsTriggered() {
-		headcounts = nil // they say who could enter, and not how many will
+		headcounts = nil // they count who could enter, and the plan says how many will
 	}
 	if err := p.CheckSizable(headcounts != nil); err != nil {
 		return nil, err

@@ -61,7 +61,8 @@ func TestSizesToDetect(t *testing.T) {
 		{0.05, 0.005, 0.05, 31_231}, {0.05, 0.01, 0.05, 8_155}, {0.05, 0.02, 0.05, 2_210},
 		{0.05, 0.005, 0.0125, 44_371}, {0.05, 0.01, 0.0125, 11_586}, {0.05, 0.02, 0.0125, 3_140}, {0.08, 0.01, 0.0125, 17_340},
 	} {
-		f := forecastOf(t, fmt.Sprintf("%salpha: %g\nsegments: [{name: s, baseline: %g, expected_lift: %g}]", head, c.level, c.baseline, c.lift))
+		f := forecastOf(t,
+			fmt.Sprintf("%salpha: %g\nsegments: [{name: s, baseline: %g, expected_lift: %g}]", head, c.level, c.baseline, c.lift))
 		if got := *f.Segments[0].PerArmToDetect; got != c.want {
 			t.Errorf("%+v: %d", c, got)
 		}
@@ -150,7 +151,8 @@ func TestASmallGenericArmErrsMore(t *testing.T) {
 func TestAnOfferDoesNotMakeFalseRollOutsCommon(t *testing.T) {
 	for _, offer := range []int{10, 20, 30} {
 		for _, perArm := range []int{150, 500, 1500, 2500, 10_000} {
-			p := mustParse(t, equalArms+fmt.Sprintf("offer_cost: %d\nsegments: [{name: a, baseline: 0.03}, {name: b}, {name: c}, {name: d}]", offer))
+			p := mustParse(t,
+				equalArms+fmt.Sprintf("offer_cost: %d\nsegments: [{name: a, baseline: 0.03}, {name: b}, {name: c}, {name: d}]", offer))
 			if chance := 4 * newOutlook(p.Protocol(), 0, 0, design.Headcount{}).falseRollOut(perArm); chance > 0.031 {
 				t.Errorf("an offer of %d at %d per arm: %g", offer, perArm, chance)
 			}
@@ -166,7 +168,8 @@ func TestALargerSampleIsLarger(t *testing.T) {
 }
 
 func TestALopsidedTestIsEnumerated(t *testing.T) {
-	s := forecastOf(t, head+"arms: {tailored: 5, generic: 1}\nsegments: [{name: s, baseline: 0.05, expected_lift: 0.03, per_arm: 6500}]").Segments[0]
+	s := forecastOf(t,
+		head+"arms: {tailored: 5, generic: 1}\nsegments: [{name: s, baseline: 0.05, expected_lift: 0.03, per_arm: 6500}]").Segments[0]
 	near(t, "chance of a roll-out", *s.ChanceRollOut, exactRollOut(6500, 1300, 0.08, 0.05, 0.0075), 1e-4)
 }
 
@@ -229,7 +232,8 @@ func BenchmarkForecast(b *testing.B) {
 
 func TestEachVariantIsSizedAtItsOwnCost(t *testing.T) {
 	s := forecastOf(t, evenOffers+"segments: [{name: a, baseline: 0.05, expected_lift: 0.03, size: 30000}]").Segments[0]
-	alone := forecastOf(t, equalArms+"alpha: 0.025\noffer_cost: 4\nsegments: [{name: a, baseline: 0.05, expected_lift: 0.03, per_arm: 9000}]")
+	alone := forecastOf(t,
+		equalArms+"alpha: 0.025\noffer_cost: 4\nsegments: [{name: a, baseline: 0.05, expected_lift: 0.03, per_arm: 9000}]")
 	if s.Variant != "shipping" || *s.PerArm != 9000 || s.Variants[1].PerArmToClear != nil {
 		t.Fatalf("%+v", s)
 	}
@@ -268,7 +272,8 @@ func TestAdviceOnLifts(t *testing.T) {
 }
 
 func TestRemediesAreThoseThatTheListCanSupply(t *testing.T) {
-	const short = "  - {name: a, baseline: 0.05, expected_lift: 0.02, size: %s}\n  - {name: b, baseline: 0.05, expected_lift: 0.04, size: 3000}\n"
+	const short = "  - {name: a, baseline: 0.05, expected_lift: 0.02, size: %s}\n  - {name: " +
+		"b, baseline: 0.05, expected_lift: 0.04, size: 3000}\n"
 	for size, want := range map[string]string{
 		"60000, per_arm: 1000": "larger_sample exploratory",
 		"14000":                "larger_sample merge best_bet exploratory",

@@ -14,7 +14,7 @@ type rateSampling struct{}
 
 func (rateSampling) spread(outlook) float64 { return 0 }
 
-// smallSample allows for too few converting for adjustment.
+// smallSample allows for the readout making no adjustment when few convert.
 func (rateSampling) smallSample(o outlook, lift float64, size, ample int) int {
 	if o.gain > 0 {
 		if plain := o.unadjusted().sampleFor(lift); plain != nil {
@@ -83,7 +83,8 @@ func likelyCounts(b distuv.Binomial) []likelyCount {
 	stride := 1 + (hi-lo)/most
 	counts := make([]likelyCount, 0, (hi-lo)/stride+1)
 	for converted := lo; converted <= hi; converted += stride {
-		counts = append(counts, likelyCount{design.Count{Assigned: int(b.N), Converted: converted}, b.Prob(float64(converted)) * float64(stride)})
+		counts = append(counts,
+			likelyCount{design.Count{Assigned: int(b.N), Converted: converted}, b.Prob(float64(converted)) * float64(stride)})
 	}
 	return counts
 }

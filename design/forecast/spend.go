@@ -22,7 +22,7 @@ func (spendSampling) spread(o outlook) float64 {
 	return o.economics.Margin * o.protocol.Plan.SpendSpread
 }
 
-// smallSample allows for too few buying for any verdict.
+// smallSample allows for the readout giving no verdict when few buy.
 func (spendSampling) smallSample(_ outlook, _ float64, size, ample int) int { return max(size, ample) }
 
 func (spendSampling) nearlyNormal(outlook, float64, int) bool { return false }

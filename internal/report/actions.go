@@ -128,7 +128,7 @@ func (r Readout) Choices() (choices []Choice) {
 	return choices
 }
 
-// chanceOf never words a bet as a certainty.
+// chanceOf words the chance that an action is best. It never shows 0% or 100%, since a bet is not certain.
 func chanceOf(bet analysis.Bet) string {
 	const least = 0.001
 	return human.If(bet.Barred, undefined, human.Share(min(max(bet.ChanceBest, least), 1-least)))

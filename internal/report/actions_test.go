@@ -64,7 +64,8 @@ func TestHeadlineFollowsTheRule(t *testing.T) {
 	}
 
 	betting := report.NewReadout(readOut(t, twoOffers+"rule: best_bet", bothPay, tooFew))
-	wantIn(t, "best bet", betting.Headline().String(), "Send gift to loyal and lapsed: ", "proven to pay for loyal, and only a bet for lapsed.")
+	wantIn(t, "best bet", betting.Headline().String(), "Send gift to loyal and lapsed: ",
+		"proven to pay for loyal, and only a bet for lapsed.")
 	if more := betting.Wager() + betting.Elsewhere(); more != "" {
 		t.Errorf("after a headline that says it all: %s", more)
 	}

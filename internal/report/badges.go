@@ -29,7 +29,7 @@ func verdictUnder(plan *design.Plan, verdict design.Verdict) web.Status {
 	return badge
 }
 
-// pooledBadge words the verdict over all segments as a finding, since it is no advice.
+// pooledBadge says what was found over all segments. It gives no advice, since each segment follows its own verdict.
 func pooledBadge(verdict design.Verdict) web.Status {
 	badge := Verdict(verdict)
 	switch verdict {
@@ -41,7 +41,7 @@ func pooledBadge(verdict design.Verdict) web.Status {
 	return badge
 }
 
-// badge words a verdict as a finding where it is no advice: pooled, and after the roll-out.
+// badge words a verdict as advice, or as a finding if it is pooled or the roll-out has already happened.
 func (r Readout) badge(verdict design.Verdict, pooled bool) web.Status {
 	badge := verdictUnder(r.Plan, verdict)
 	switch {

@@ -40,7 +40,8 @@ func (r Readout) Elsewhere() string {
 	}
 	say("There is no clear answer"+human.If(r.Status == analysis.Interim, " yet", "")+" for %s.", unnamed(design.Inconclusive))
 	say("The plan asked for no verdict on %s.", unnamed(design.Exploratory))
-	if staying := len(r.Segments) - len(r.segmentsWhere(r.departs)); 0 < staying && staying < len(r.Segments) && !r.Invalid() && !r.Remeasured {
+	departing := len(r.segmentsWhere(r.departs))
+	if 0 < departing && departing < len(r.Segments) && !r.Invalid() && !r.Remeasured {
 		sentences = append(sentences, "Everyone else gets "+sent(r.Plan.Control())+".")
 	}
 	return strings.Join(sentences, " ")
@@ -49,7 +50,9 @@ func (r Readout) Elsewhere() string {
 // barredIn names the segments in which a variant breached a guardrail.
 func (r Readout) barredIn(variant design.Action) []string {
 	return segmentNames(r.segmentsWhere(func(s analysis.Segment) bool {
-		return slices.ContainsFunc(s.Variants, func(v analysis.Result) bool { return v.Name == variant && v.Verdict == design.GuardrailBreached })
+		return slices.ContainsFunc(s.Variants, func(v analysis.Result) bool {
+			return v.Name == variant && v.Verdict == design.GuardrailBreached
+		})
 	}))
 }
 

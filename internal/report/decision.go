@@ -105,7 +105,8 @@ func (r Readout) waitingHeadline() Headline {
 	if r.NextLook != nil {
 		end = *r.NextLook
 	}
-	return Headline{web.Status{Tone: web.Info, Text: "No result yet", Symbol: "clock"}, "the campaigns are compared when the window ends, on " + r.when(end)}
+	status := web.Status{Tone: web.Info, Text: "No result yet", Symbol: "clock"}
+	return Headline{status, "the campaigns are compared when the window ends, on " + r.when(end)}
 }
 
 func (r Readout) invalidHeadline() Headline {
@@ -138,12 +139,16 @@ func (r Readout) pooledGround() string {
 		r.earnings(*pooled.TotalProfit, pooled.Customers, []Row{pooled})
 }
 
-// doubted reports whether a result is inconclusive for another reason than that its range covers break-even.
+// doubted reports whether a result's range must not be quoted, because something other than its width left it inconclusive.
 func doubted(c *analysis.Comparison) bool {
-	return c.Profit == nil || c.Verdict == design.Inconclusive && (c.Profit.Low > 0 || c.Profit.High < 0 || *c.Treated == 0 && *c.Control == 0)
+	if c.Profit == nil {
+		return true
+	}
+	excludesBreakEven, nobodyConverted := c.Profit.Low > 0 || c.Profit.High < 0, *c.Treated == 0 && *c.Control == 0
+	return c.Verdict == design.Inconclusive && (excludesBreakEven || nobodyConverted)
 }
 
-// earnings states a range of profit with its audience and the margin that it assumes.
+// earnings states a range of profit with the customers that it is for, and the margin that it assumes.
 func (r Readout) earnings(profit analysis.Interval, customers int, rows []Row) string {
 	profit = rounded(profit)
 	amounts := fmt.Sprintf("between %s less and %s more", r.money(math.Abs(profit.Low)), r.money(profit.High))

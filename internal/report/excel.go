@@ -1,12 +1,8 @@
 package report
 
 import (
-	"errors"
 	"io"
 	"slices"
-	"unicode/utf8"
-
-	"github.com/xuri/excelize/v2"
 
 	"seglift/analysis"
 	"seglift/base/human"
@@ -81,7 +77,7 @@ func (r Readout) resultsSheet() sheet {
 			cells = append(cells, cell{number: value, unit: in})
 		}
 		cells = append(cells, cell{number: row.P}, cell{number: row.PAdjusted})
-		s.rows = append(s.rows, append(append(cells, totals(row.TotalProfit)...), text(r.reason(row))))
+		s.rows = append(s.rows, append(append(cells, amounts(row.TotalProfit, whole)...), text(r.reason(row))))
 	}
 	return s
 }
@@ -114,7 +110,8 @@ func (r Readout) armsSheet() sheet {
 				continue
 			}
 			s.rows = append(s.rows, []cell{
-				text(segment.Name), text(ArmTitle(arm)), count(counts.Assigned), optionalCount(counts.Sent), optionalCount(counts.Converted),
+				text(segment.Name), text(ArmTitle(arm)), count(counts.Assigned), optionalCount(counts.Sent),
+				optionalCount(counts.Converted),
 				{number: counts.Rate, unit: rate}, {number: counts.Revenue, unit: amount},
 			})
 		}
@@ -140,7 +137,9 @@ func (r Readout) planSheet() sheet {
 }
 
 func (r Readout) planSegmentsSheet() sheet {
-	s := sheet{header: []string{"Segment", "Campaign", "Exploratory", "Baseline", "Expected lift", "Margin", "Margin rate", "Extra cost", "Discount"}}
+	s := sheet{header: []string{
+		"Segment", "Campaign", "Exploratory", "Baseline", "Expected lift", "Margin", "Margin rate", "Extra cost", "Discount",
+	}}
 	for _, v := range plannedVariants(r.Plan) {
 		segment, economics := v.segment, v.economics
 		s.rows = append(s.rows, []cell{
@@ -151,73 +150,4 @@ func (r Readout) planSegmentsSheet() sheet {
 		})
 	}
 	return s
-}
-
-// workbook gathers the errors of its steps, and write returns them.
-type workbook struct {
-	file          *excelize.File
-	header, prose int
-	numbers       map[unit]int
-	err           error
-}
-
-const (
-	blankSheet   = "Sheet1" // the one that a new file comes with
-	widestColumn = 100      // in characters; longer text wraps
-)
-
-func newWorkbook() *workbook {
-	book := &workbook{file: excelize.NewFile(), numbers: map[unit]int{}}
-	top := &excelize.Alignment{Vertical: "top"}
-	book.header = book.style(excelize.Style{Font: &excelize.Font{Bold: true}, Fill: excelize.Fill{Type: "pattern", Pattern: 1, Color: []string{"EEF0F6"}}})
-	book.prose = book.style(excelize.Style{Alignment: &excelize.Alignment{Vertical: "top", WrapText: true}})
-	for in, format := range []string{plain: "0.0000", whole: "#,##0", rate: "0.00%", amount: "#,##0.00"} {
-		book.numbers[unit(in)] = book.style(excelize.Style{CustomNumFmt: &format, Alignment: top})
-	}
-	return book
-}
-
-func (b *workbook) note(err error) { b.err = errors.Join(b.err, err) }
-
-func (b *workbook) style(style excelize.Style) int {
-	id, err := b.file.NewStyle(&style)
-	b.note(err)
-	return id
-}
-
-// add writes a sheet. Text goes in as text, so none of it can become a formula.
-func (b *workbook) add(name string, s sheet) {
-	_, err := b.file.NewSheet(name)
-	b.note(err)
-	widths := make([]int, len(s.header))
-	put := func(column, row int, value any, style, width int) {
-		at, err := excelize.CoordinatesToCellName(column+1, row+1)
-		b.note(errors.Join(err, b.file.SetCellValue(name, at, value), b.file.SetCellStyle(name, at, at, style)))
-		widths[column] = max(widths[column], width)
-	}
-	for column, title := range s.header {
-		put(column, 0, title, b.header, utf8.RuneCountInString(title))
-	}
-	for row, cells := range s.rows {
-		for column, cell := range cells {
-			if cell.number != nil {
-				put(column, row+1, *cell.number, b.numbers[cell.unit], 11)
-			} else if cell.text != "" {
-				put(column, row+1, cell.text, b.prose, utf8.RuneCountInString(cell.text))
-			}
-		}
-	}
-	for column, width := range widths {
-		letters, err := excelize.ColumnNumberToName(column + 1)
-		b.note(errors.Join(err, b.file.SetColWidth(name, letters, letters, float64(min(width, widestColumn)+3))))
-	}
-	b.note(b.file.SetPanes(name, &excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"}))
-}
-
-func (b *workbook) write(w io.Writer) error {
-	b.note(b.file.DeleteSheet(blankSheet))
-	if b.err == nil {
-		b.note(b.file.Write(w))
-	}
-	return errors.Join(b.err, b.file.Close())
 }

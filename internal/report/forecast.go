@@ -64,11 +64,14 @@ func NewForecast(plan *design.Plan, sized *forecast.Forecast, series func(name s
 		if segment.Underpowered {
 			view.Underpowered = append(view.Underpowered, human.Share(*segment.ChanceRollOut)+" in "+segment.Name)
 		}
-		curve := powerCurve{Name: segment.Name, Series: series(segment.Name), Expected: 100 * segment.ExpectedLift, Chance: *segment.ChanceRollOut}
+		curve := powerCurve{
+			Name: segment.Name, Series: series(segment.Name), Expected: 100 * segment.ExpectedLift, Chance: *segment.ChanceRollOut,
+		}
 		for i, point := range segment.Curve {
 			curve.Points = append(curve.Points, [2]float64{100 * point.Lift, point.RollOut})
 			if i%max(1, len(segment.Curve)/6) == 0 {
-				table.Add(segment.Name, human.Points(point.Lift), human.Share(point.RollOut), human.Share(point.Inconclusive), human.Share(point.KeepGeneric))
+				table.Add(segment.Name, human.Points(point.Lift), human.Share(point.RollOut),
+					human.Share(point.Inconclusive), human.Share(point.KeepGeneric))
 			}
 		}
 		curves = append(curves, curve)
@@ -87,7 +90,9 @@ func NewForecast(plan *design.Plan, sized *forecast.Forecast, series func(name s
 }
 
 func segmentForecast(plan *design.Plan, segment forecast.Segment, series int) SegmentForecast {
-	view := SegmentForecast{Name: segment.Name, Series: series, Remedies: segment.Remedies, Status: web.Status{Tone: web.Good, Text: "Large enough"}}
+	view := SegmentForecast{
+		Name: segment.Name, Series: series, Remedies: segment.Remedies, Status: web.Status{Tone: web.Good, Text: "Large enough"},
+	}
 	view.Expected = human.Percent(segment.Baseline) + " → " + human.Percent(segment.Baseline+segment.ExpectedLift)
 	switch {
 	case segment.Exploratory:
@@ -119,7 +124,8 @@ func segmentForecast(plan *design.Plan, segment forecast.Segment, series int) Se
 	chance(design.RollOut, segment.ChanceRollOut)
 	chance(design.Inconclusive, segment.ChanceInconclusive)
 	chance(design.KeepGeneric, segment.ChanceKeepGeneric)
-	if view.Variant = segment.Variant; len(segment.Variants) > 1 {
+	view.Variant = segment.Variant
+	if len(segment.Variants) > 1 {
 		view.Variants = NewTable("Variant", "Expected lift", "Break-even", "Chance of proof")
 		for _, v := range segment.Variants {
 			view.Variants.Add(v.Name, human.Points(v.ExpectedLift), human.Points(v.BreakEvenLift), Optional(v.ChanceRollOut, human.Share))

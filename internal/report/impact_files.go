@@ -22,17 +22,11 @@ func ImpactExcel(w io.Writer, impact *programme.Impact, findings []programme.Fin
 	return book.write(w)
 }
 
-func amounts(i *analysis.Interval, in unit) []cell {
-	if i == nil {
-		return make([]cell, 3)
-	}
-	return []cell{{number: &i.Estimate, unit: in}, {number: &i.Low, unit: in}, {number: &i.High, unit: in}}
-}
-
 func (i Impact) figuresSheet() sheet {
 	s := sheet{header: []string{"Figure", "Currency", "Total", "Low", "High", "Per customer", "Low", "High"}}
 	for _, f := range i.figures() {
-		s.rows = append(s.rows, slices.Concat([]cell{text(f.title), text(f.currency)}, amounts(f.total, amount), amounts(f.perCustomer, plain)))
+		s.rows = append(s.rows,
+			slices.Concat([]cell{text(f.title), text(f.currency)}, amounts(f.total, amount), amounts(f.perCustomer, plain)))
 	}
 	s.rows = append(s.rows, nil, []cell{text(i.Subtitle())})
 	for _, note := range i.notes() {

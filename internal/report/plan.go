@@ -124,14 +124,16 @@ func (p Plan) guardrails() string {
 	}
 	var limits []string
 	for _, guardrail := range p.Plan.Guardrails {
-		limits = append(limits, "“"+guardrail.Event+"” clearly rises"+human.If(guardrail.Tolerance > 0, " by over "+human.Number(100*guardrail.Tolerance)+" pt", ""))
+		by := human.If(guardrail.Tolerance > 0, " by over "+perHundred(guardrail.Tolerance)+" pt", "")
+		limits = append(limits, "“"+guardrail.Event+"” clearly rises"+by)
 	}
 	return "No roll-out where " + human.List(limits, "or")
 }
 
 // Segments lists what the plan fixes for each segment, without the columns that say nothing.
 func (p Plan) Segments() Table {
-	table := NewTable("Segment", "Campaign", "Baseline", "Expected lift", "Margin", "Extra cost", "Discount", "Break-even", "Sample per arm")
+	table := NewTable("Segment", "Campaign", "Baseline", "Expected lift", "Margin", "Extra cost",
+		"Discount", "Break-even", "Sample per arm")
 	for _, v := range plannedVariants(p.Plan) {
 		segment, economics := v.segment, v.economics
 		campaign := human.If(v.Campaign == segment.Name || v.Campaign == v.Name.String(), undefined, v.Campaign)
@@ -152,7 +154,8 @@ func (p Plan) Record() []Figure {
 	for _, earlier := range p.Predecessors {
 		record = append(record, Figure{
 			Name: p.when(earlier.CancelledAt), Note: "“" + earlier.Reason + "”",
-			Value: fmt.Sprintf("An earlier test on these segments, %s, was cancelled %s its send.", earlier.Name, human.If(earlier.Sent, "after", "before")),
+			Value: fmt.Sprintf("An earlier test on these segments, %s, was cancelled %s its send.",
+				earlier.Name, human.If(earlier.Sent, "after", "before")),
 		})
 	}
 	for _, amendment := range p.Amendments {

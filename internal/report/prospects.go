@@ -29,10 +29,13 @@ func newProspects(plan *design.Plan, prospects *forecast.Prospects) *Prospects {
 		chosen := human.If(rule.Rule == cmp.Or(plan.Rule, design.Proven), " (chosen)", "")
 		view.Rules.Add(ruleTitles[rule.Rule]+chosen, money(rule.Earns), money(rule.Risks))
 	}
-	view.Notes = []string{"These are averages for each window like the test’s. Knowing the truth would earn " + money(prospects.Possible) + "."}
+	view.Notes = []string{
+		"These are averages for each window like the test’s. Knowing the truth would earn " + money(prospects.Possible) + ".",
+	}
 	for _, pooled := range prospects.Pooled {
-		view.Notes = append(view.Notes, fmt.Sprintf("Over all segments, %s is told from no lift %s of the time, and shown to pay %s of the time.",
-			wording.Subject(pooled.Variant), human.Share(pooled.ChanceDetect), human.Share(pooled.ChanceRollOut)))
+		view.Notes = append(view.Notes,
+			fmt.Sprintf("Over all segments, %s is told from no lift %s of the time, and shown to pay %s of the time.",
+				wording.Subject(pooled.Variant), human.Share(pooled.ChanceDetect), human.Share(pooled.ChanceRollOut)))
 	}
 	return view
 }

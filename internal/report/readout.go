@@ -174,7 +174,9 @@ func (r Readout) Results() []Result {
 			Tailored: r.armFigure(row, row.Leader(), row.Treated), Generic: r.armFigure(row, r.Plan.Control(), row.Control),
 			Lift: Optional(row.Lift, in.lift), Range: span(row.Difference, in.lift), BreakEven: in.lift(row.BreakEvenLift),
 			P: Optional(row.P, pValue), Profit: undefined,
-			Notes: slices.DeleteFunc(messagesOf(row.Notes), func(note problem.Warning) bool { return slices.ContainsFunc(shared, note.Equal) }),
+			Notes: slices.DeleteFunc(messagesOf(row.Notes), func(note problem.Warning) bool {
+				return slices.ContainsFunc(shared, note.Equal)
+			}),
 		}
 		if row.TotalProfit != nil {
 			total := rounded(*row.TotalProfit)
@@ -199,7 +201,9 @@ func (r Readout) reason(row Row) string {
 func (r Readout) fraction(row Row) float64 {
 	protocol := r.Plan.Protocol()
 	arm := protocol.ArmNamed(row.Leader())
-	i := slices.IndexFunc(protocol.Segments, func(s design.SegmentProtocol) bool { return s.Uses(arm) && (row.Pooled || s.Name == row.Name) })
+	i := slices.IndexFunc(protocol.Segments, func(s design.SegmentProtocol) bool {
+		return s.Uses(arm) && (row.Pooled || s.Name == row.Name)
+	})
 	return protocol.Segments[i].Fraction(arm)
 }
 

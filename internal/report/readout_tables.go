@@ -58,7 +58,8 @@ func guardrailResult(segment string, guardrail analysis.Guardrail) GuardrailResu
 	return GuardrailResult{
 		Event: guardrail.Event, Segment: segment, Status: status,
 		Tailored: Optional(guardrail.Treated, percent), Generic: Optional(guardrail.Control, percent),
-		Change: Optional(guardrail.Lift, human.Points), Worst: Optional(guardrail.High, human.Points), Tolerance: human.Points(guardrail.Tolerance),
+		Change: Optional(guardrail.Lift, human.Points), Worst: Optional(guardrail.High, human.Points),
+		Tolerance: human.Points(guardrail.Tolerance),
 	}
 }
 
@@ -98,7 +99,8 @@ func (r Readout) Contrasts() []Contrast {
 			for _, other := range row.Others {
 				if other.Arm == kind.Arm && other.Against == kind.Against {
 					table.Add(row.Name, r.answer(row, other.Difference),
-						Optional(other.Treated, in.mean), Optional(other.Control, in.mean), Optional(other.Lift, in.lift), span(other.Difference, in.lift))
+						Optional(other.Treated, in.mean), Optional(other.Control, in.mean),
+						Optional(other.Lift, in.lift), span(other.Difference, in.lift))
 				}
 			}
 		}
@@ -140,7 +142,8 @@ func (r Readout) fewBuyers(row Row) bool {
 // Statistics has the figures from which an analyst can check each interval.
 func (r Readout) Statistics() Table {
 	in := r.deciding()
-	table := NewTable("Segment", "Lift", "Relative", "Standard error", "Confidence", "p", "Adjusted p", "Profit per customer", "Per arm to settle")
+	table := NewTable("Segment", "Lift", "Relative", "Standard error", "Confidence", "p",
+		"Adjusted p", "Profit per customer", "Per arm to settle")
 	add := func(name string, d analysis.Difference, rest ...string) {
 		table.Add(append([]string{name, Optional(d.Lift, in.lift), Optional(d.RelativeLift, human.Percent), Optional(d.SE, in.spread),
 			fmt.Sprintf("%.4g%%", 100*(1-d.Level)), Optional(d.P, pValue)}, rest...)...)
@@ -161,7 +164,8 @@ func (r Readout) Looks() Table {
 	table := NewTable("Segment", "Wave", "Read on", "Lift", "Range", "Verdict")
 	for _, row := range byVariant(r.Rows()) {
 		for _, look := range row.Looks {
-			table.Add(row.title(), human.Count(look.Wave), r.when(look.At), Optional(look.Lift, in.lift), span(look.Difference, in.lift), r.badge(look.Verdict, row.Pooled).Text)
+			table.Add(row.title(), human.Count(look.Wave), r.when(look.At), Optional(look.Lift, in.lift),
+				span(look.Difference, in.lift), r.badge(look.Verdict, row.Pooled).Text)
 		}
 	}
 	return table
@@ -187,7 +191,8 @@ func (r Readout) ArmSizes() Table {
 // Registration returns the plan as registered, with its record.
 func (r Readout) Registration() Plan {
 	plan := Plan{
-		Plan: r.Plan, Fingerprint: r.Fingerprint, Retrospective: r.Retrospective != "", Amendments: r.Amendments, Predecessors: r.Predecessors,
+		Plan: r.Plan, Fingerprint: r.Fingerprint, Retrospective: r.Retrospective != "",
+		Amendments: r.Amendments, Predecessors: r.Predecessors,
 	}
 	for _, earlier := range r.BuildsOn {
 		plan.BuildsOn = append(plan.BuildsOn, earlier.Name)

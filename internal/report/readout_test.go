@@ -38,11 +38,14 @@ type trial struct {
 	lost              int // customers missing from the first segment's generic arm
 }
 
-var worked = trial{names: []string{"s1", "s2", "s3", "Loyal regulars"}, tailored: []int{305, 514, 846, 616}, generic: []int{322, 502, 806, 395}}
+var worked = trial{
+	names: []string{"s1", "s2", "s3", "Loyal regulars"}, tailored: []int{305, 514, 846, 616}, generic: []int{322, 502, 806, 395},
+}
 
 func (tr trial) readout(t testing.TB) *analysis.Readout {
 	t.Helper()
-	text := []byte("name: spring\nsend_at: 2026-03-02T09:00:00Z\nwindow: 14d\nmargin: 40\nextra_cost: 0.30\narms: {tailored: 1, generic: 1}\n" + tr.terms + "\nsegments:\n")
+	text := []byte("name: spring\nsend_at: 2026-03-02T09:00:00Z\nwindow: 14d\nmargin: " +
+		"40\nextra_cost: 0.30\narms: {tailored: 1, generic: 1}\n" + tr.terms + "\nsegments:\n")
 	for _, name := range tr.names {
 		text = fmt.Appendf(text, "  - {name: %q, baseline: 0.04, expected_lift: 0.02}\n", name)
 	}
@@ -118,12 +121,21 @@ func TestHeadline(t *testing.T) {
 		trial trial
 		want  string
 	}{
-		{worked, "Roll out tailoring to Loyal regulars: $5,500 to $17,900 more per send than the generic campaign, across 20,000 customers at a $40 margin."},
-		{one(305, 322), "Keep the generic campaign: tailoring to everyone would make $3,500 to $11,200 less per send than the generic campaign, across 20,000 customers at a $40 margin."},
-		{one(846, 806), "Keep the generic campaign for now: tailoring is not shown to pay; tailoring to everyone would make between $8,900 less and $3,300 more per send than the generic campaign, across 20,000 customers at a $40 margin."},
+		{worked, "Roll out tailoring to Loyal regulars: $5,500 to $17,900 more per send than the generic campaign, " +
+			"across 20,000 customers at a $40 margin."},
+		{
+			one(305, 322),
+			"Keep the generic campaign: tailoring to everyone would make $3,500 to $11,200 less per send than the generic campaign, across 20,000 customers at a $40 margin.",
+		},
+		{
+			one(846, 806),
+			"Keep the generic campaign for now: tailoring is not shown to pay; tailoring to everyone would make between $8,900 less and $3,300 more per send than the generic campaign, across 20,000 customers at a $40 margin.",
+		},
 		{trial{names: []string{"s1", "s2"}, tailored: []int{535, 535}, generic: []int{400, 400}},
-			"Keep the generic campaign for now: no one segment is shown to pay, although tailoring to everyone would make $3,000 to $16,200 more per send than the generic campaign, across 40,000 customers at a $40 margin."},
-		{one(0, 0), "Keep the generic campaign for now: tailoring is not shown to pay; nobody converted in any arm, which more likely means missing orders than a campaign that does not pay."},
+			"Keep the generic campaign for now: no one segment is shown to pay, although tailoring to " +
+				"everyone would make $3,000 to $16,200 more per send than the generic campaign, across 40,000 customers at a $40 margin."},
+		{one(0, 0), "Keep the generic campaign for now: tailoring is not shown to pay; " +
+			"nobody converted in any arm, which more likely means missing orders than a campaign that does not pay."},
 		{harmful, "Do not roll out: tailoring made “unsubscribe” worse than the plan allows."},
 		{waiting, "No result yet: the campaigns are compared when the window ends, on 16 Mar 2026, 10:00 CET."},
 		{invalid, "This test is invalid: it failed the check of group sizes, so do not act on the figures marked invalid."},
@@ -136,7 +148,8 @@ func TestHeadline(t *testing.T) {
 
 func TestHeadlineQuotesNoRangeThatTheVerdictDistrusts(t *testing.T) {
 	diluted := trial{names: []string{"s1"}, tailored: []int{305}, generic: []int{322}}.readout(t)
-	diluted.Segments[0].Verdict, diluted.Pooled.Verdict, diluted.Pooled.Reason = design.Inconclusive, design.Inconclusive, "Many were sent nothing."
+	diluted.Segments[0].Verdict, diluted.Pooled.Verdict, diluted.Pooled.Reason = design.Inconclusive, design.Inconclusive, "Many "+
+		"were sent nothing."
 	if got := report.NewReadout(diluted).Headline().Ground; !strings.HasSuffix(got, "; many were sent nothing") {
 		t.Errorf("the ground is %q", got)
 	}
@@ -167,7 +180,9 @@ func TestSettlingSampleIsSetAgainstTheSegment(t *testing.T) {
 
 func TestRemeasuredReadoutSpeaksOfItsPeriod(t *testing.T) {
 	readout := worked.readout(t)
-	readout.Remeasured, readout.Warnings = true, []reason.Reason{{Warning: problem.Warning{Code: "several_sends", Message: "The profit is understated."}}}
+	readout.Remeasured, readout.Warnings = true, []reason.Reason{
+		{Warning: problem.Warning{Code: "several_sends", Message: "The profit is understated."}},
+	}
 	formats := everyFormat(t, readout)
 	delete(formats, "CSV")
 	for format, text := range formats {
@@ -181,7 +196,9 @@ func TestContrastsAreAnswered(t *testing.T) {
 	readout := worked.readout(t)
 	for i, row := range report.NewReadout(readout).Rows() {
 		low := []float64{0.01, -0.01, -0.03, 0.01, 0.01}[i]
-		row.Others = []analysis.Contrast{{Arm: design.Generic, Against: design.Holdout, Difference: analysis.Difference{Low: &low, High: new(low + 0.02)}}}
+		row.Others = []analysis.Contrast{
+			{Arm: design.Generic, Against: design.Holdout, Difference: analysis.Difference{Low: &low, High: new(low + 0.02)}},
+		}
 	}
 	readout.Segments[3].Verdict = design.Invalid
 	var got []string
@@ -225,7 +242,9 @@ func TestForestOfACouponIsOfProfit(t *testing.T) {
 }
 
 func TestUsersTextStaysText(t *testing.T) {
-	hostile := trial{names: []string{`</script><img src=x onerror=alert(1)>`, "=HYPERLINK(1)"}, tailored: []int{616, 616}, generic: []int{395, 395}}
+	hostile := trial{
+		names: []string{`</script><img src=x onerror=alert(1)>`, "=HYPERLINK(1)"}, tailored: []int{616, 616}, generic: []int{395, 395},
+	}
 	readout := hostile.readout(t)
 	formats := everyFormat(t, readout)
 	if strings.Contains(formats["HTML"], "<img") {
@@ -282,7 +301,8 @@ func TestCSVIsTidy(t *testing.T) {
 		cell := func(name string) string { return row[slices.Index(rows[0], name)] }
 		if cell("comparison") == "decision" {
 			lift, _ := strconv.ParseFloat(cell("lift"), 64)
-			got = append(got, fmt.Sprintf("%s %s %s %.4f %s %s", cell("scope"), cell("segment"), cell("arm_converted"), lift, cell("verdict"), cell("currency")))
+			got = append(got, fmt.Sprintf("%s %s %s %.4f %s %s", cell("scope"), cell("segment"),
+				cell("arm_converted"), lift, cell("verdict"), cell("currency")))
 		}
 	}
 	want := []string{
@@ -296,7 +316,9 @@ func TestCSVIsTidy(t *testing.T) {
 
 func BenchmarkReadout(b *testing.B) {
 	readout := worked.readout(b)
-	for name, write := range map[string]func(io.Writer, *analysis.Readout) error{"HTML": report.ReadoutHTML, "Excel": report.ReadoutExcel, "CSV": report.ReadoutCSV} {
+	for name, write := range map[string]func(io.Writer, *analysis.Readout) error{
+		"HTML": report.ReadoutHTML, "Excel": report.ReadoutExcel, "CSV": report.ReadoutCSV,
+	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				if err := write(io.Discard, readout); err != nil {

@@ -20,7 +20,8 @@ var changeVerbs = map[randomize.ChangeKind]string{
 func RolloutChanges(changes []randomize.Change, zone *time.Location) (worded []Figure) {
 	for _, change := range changes {
 		var text strings.Builder
-		text.WriteString(cmp.Or(change.By, "Someone") + " " + changeVerbs[change.Kind] + human.If(change.SupersededBy != "", " for another roll-out", ""))
+		text.WriteString(cmp.Or(change.By, "Someone") + " " + changeVerbs[change.Kind] +
+			human.If(change.SupersededBy != "", " for another roll-out", ""))
 		for _, segment := range slices.Sorted(maps.Keys(change.Actions)) {
 			text.WriteString(", giving " + segment + " " + sent(change.Actions[segment]))
 		}

@@ -2,48 +2,12 @@ package report
 
 import (
 	"io"
-	"math"
 	"slices"
 
 	"seglift/analysis"
 	"seglift/base/human"
 	"seglift/design"
-	"seglift/table"
 )
-
-// A cell is text, or a number in a unit.
-type cell struct {
-	text   string
-	number *float64
-	unit   unit
-}
-
-// A unit tells a spreadsheet how to show a number. Rates are fractions, in CSV and underneath in Excel.
-type unit int
-
-const (
-	plain unit = iota
-	whole
-	rate
-	amount
-)
-
-func text(value string) cell { return cell{text: value} }
-
-func count(n int) cell { return cell{number: new(float64(n)), unit: whole} }
-
-func optionalCount(n *int) cell {
-	if n == nil {
-		return cell{}
-	}
-	return count(*n)
-}
-
-// A sheet is tidy data: every row has a cell for each name of the header.
-type sheet struct {
-	header []string
-	rows   [][]cell
-}
 
 // A comparison is one row of the tidy readout: two arms, on one measure, in one segment or pooled.
 type comparison struct {
@@ -76,8 +40,8 @@ func (r Readout) comparisons() []comparison {
 			}
 		}
 	}
-	for _, whole := range r.Rows() {
-		for _, row := range byVariant([]Row{whole}) {
+	for _, summary := range r.Rows() {
+		for _, row := range byVariant([]Row{summary}) {
 			add := func(kind, measure, result string, in unit, d analysis.Difference) {
 				all = append(all, comparison{row, kind, measure, row.Leader(), control, result, in, d})
 			}
@@ -92,8 +56,8 @@ func (r Readout) comparisons() []comparison {
 				add("guardrail", guardrail.Event, string(guardrail.Status), rate, guardrail.Difference)
 			}
 		}
-		for _, other := range whole.Others {
-			all = append(all, comparison{whole, informing, metric, other.Arm, other.Against, "", metricUnit, other.Difference})
+		for _, other := range summary.Others {
+			all = append(all, comparison{summary, informing, metric, other.Arm, other.Against, "", metricUnit, other.Difference})
 		}
 	}
 	for _, segment := range r.Segments {
@@ -111,7 +75,8 @@ func (r Readout) tidy() sheet {
 		"experiment", "status", "scope", "segment", "comparison", "measure", "arm", "against", "verdict",
 		"arm_assigned", "arm_converted", "against_assigned", "against_converted", "arm_mean", "against_mean",
 		"lift", "relative_lift", "se", "low", "high", "level", "p",
-		"p_adjusted", "break_even_lift", "customers", "profit_per_customer", "total_profit", "total_profit_low", "total_profit_high", "currency",
+		"p_adjusted", "break_even_lift", "customers", "profit_per_customer", "total_profit",
+		"total_profit_low", "total_profit_high", "currency",
 	}}
 	figures := len(tidy.header)
 	tidy.header = append(tidy.header, "action", "proven", "best_bet", "expected_profit_per_customer", "chance_best", "headline")
@@ -124,7 +89,8 @@ func (r Readout) tidy() sheet {
 	}
 	for _, c := range r.comparisons() {
 		cells := []cell{
-			text(r.Plan.Name), text(string(r.Status)), text(human.If(c.row.Pooled, "pooled", "segment")), text(human.If(c.row.Pooled, "", c.row.Name)),
+			text(r.Plan.Name), text(string(r.Status)), text(human.If(c.row.Pooled, "pooled", "segment")),
+			text(human.If(c.row.Pooled, "", c.row.Name)),
 			text(c.kind), text(c.measure), text(c.arm.String()), text(c.against.String()), text(c.result),
 		}
 		cells = append(cells, c.counts(c.arm)...)
@@ -184,36 +150,14 @@ func (c comparison) economics(currency string) []cell {
 	if c.kind != deciding || row.Comparison == nil || row.Profit == nil {
 		return nil
 	}
-	return append([]cell{{number: row.PAdjusted}, {number: &row.BreakEvenLift, unit: c.unit}, count(row.Customers), {number: &row.Profit.Estimate, unit: amount}},
-		append(totals(row.TotalProfit), text(currency))...)
-}
-
-func totals(profit *analysis.Interval) []cell {
-	if profit == nil {
-		return make([]cell, 3)
+	cells := []cell{
+		{number: row.PAdjusted}, {number: &row.BreakEvenLift, unit: c.unit},
+		count(row.Customers), {number: &row.Profit.Estimate, unit: amount},
 	}
-	return []cell{{number: &profit.Estimate, unit: whole}, {number: &profit.Low, unit: whole}, {number: &profit.High, unit: whole}}
+	return slices.Concat(cells, amounts(row.TotalProfit, whole), []cell{text(currency)})
 }
 
 // ReadoutCSV writes a row for each comparison in each segment, and pooled. Rates are fractions.
 func ReadoutCSV(w io.Writer, readout *analysis.Readout) error {
 	return NewReadout(readout).tidy().writeCSV(w)
-}
-
-func (s sheet) writeCSV(w io.Writer) error {
-	out := table.NewWriter(w, s.header...)
-	for _, row := range s.rows {
-		for _, cell := range row {
-			switch {
-			case cell.number == nil:
-				out.Text(cell.text)
-			case cell.unit == whole && *cell.number == math.Trunc(*cell.number):
-				out.Int(int(*cell.number))
-			default:
-				out.Number(*cell.number)
-			}
-		}
-		out.EndRow()
-	}
-	return out.Flush()
 }

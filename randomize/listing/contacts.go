@@ -65,7 +65,8 @@ func (l *Listing) absorbContacts(t *table.Table, columns Columns) table.Report {
 	if count > 0 {
 		report.Warnings = append(report.Warnings, problem.Warningf("no_consent",
 			"%s marks %s as not to be contacted (%s), so they are suppressed. If that column means something else, name the right %s.",
-			report.File, human.Quantity(count, "customer"), strings.Join(contacts.ConsentColumns(), ", "), problem.Setting("consent_column")))
+			report.File, human.Quantity(count, "customer"),
+			strings.Join(contacts.ConsentColumns(), ", "), problem.Setting("consent_column")))
 	}
 	l.suppressSharers()
 	return report

@@ -51,7 +51,8 @@ func Read(ctx context.Context, p *design.Protocol, segments, details *tablefile.
 	l.absorb(p, t, ofSegments)
 
 	if details != nil {
-		if t, err = readContactColumns(ctx, p, details, columns); err != nil {
+		t, err = readContactColumns(ctx, p, details, columns)
+		if err != nil {
 			return nil, err
 		}
 		if l.Numbered && t.IDColumn != "" {
@@ -85,7 +86,9 @@ func householdNames(p *design.Protocol) []string {
 
 // readContactColumns reads the named columns, households, addresses and consent, all as text.
 func readContactColumns(ctx context.Context, p *design.Protocol, f *tablefile.File, c Columns, names ...string) (*table.Table, error) {
-	want := tablefile.Want{ID: c.ID, Columns: slices.Concat(contactfile.ConsentColumns(f), c.named(), names), Kinds: map[string]table.Kind{}}
+	want := tablefile.Want{
+		ID: c.ID, Columns: slices.Concat(contactfile.ConsentColumns(f), c.named(), names), Kinds: map[string]table.Kind{},
+	}
 	for _, field := range []*tablefile.Field{f.Find(householdNames(p)...), contactfile.AddressField(f)} {
 		if field != nil {
 			want.Columns = append(want.Columns, field.Name)
@@ -175,7 +178,8 @@ func (l *Listing) markListed(marks *[]bool, listed *table.Strings, report table.
 	}
 	if count == 0 && listed.Len() > 0 {
 		return problem.Invalid.Errorf("%s matches no customer: it has ids like %q, and the customers have ids like %q; "+
-			"give a list with the same kind of id, or leave it out if none of its people are customers", report.File, listed.At(0), l.IDs.At(0))
+			"give a list with the same kind of id, or leave it out if none of its people are customers",
+			report.File, listed.At(0), l.IDs.At(0))
 	}
 	report.Skip("not among the customers", listed.Len()-count)
 	l.Reports = append(l.Reports, report)

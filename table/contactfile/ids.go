@@ -18,7 +18,9 @@ func ReadIDs(ctx context.Context, f *tablefile.File, chosen string) (*table.Stri
 
 // ReadSubscribers is [ReadIDs] without the customers whom any row marks as not consenting.
 func ReadSubscribers(ctx context.Context, f *tablefile.File, chosen string) (*table.Strings, table.Report, error) {
-	consent := slices.DeleteFunc(slices.Clone(f.Fields), func(field *tablefile.Field) bool { return vocabulary.RefusalTest(field.Name) == nil })
+	consent := slices.DeleteFunc(slices.Clone(f.Fields), func(field *tablefile.Field) bool {
+		return vocabulary.RefusalTest(field.Name) == nil
+	})
 	return readList(ctx, f, chosen, consent)
 }
 

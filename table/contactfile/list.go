@@ -64,7 +64,8 @@ func (c *List) Subscribers() *List {
 	return c.part("that are not subscribed", func(consent vocabulary.Consent) bool { return !consent.Forbids() })
 }
 
-// part keeps some rows of a file that has people of both kinds. Any other file was chosen for whom it lists.
+// part keeps some rows of a file that has both subscribers and refusers. A file with only one kind is kept whole,
+// since the user chose it for the people that it lists.
 func (c *List) part(reason string, keep func(vocabulary.Consent) bool) *List {
 	if !slices.ContainsFunc(c.Consent, vocabulary.Consent.Forbids) || !slices.Contains(c.Consent, vocabulary.Given) {
 		return c

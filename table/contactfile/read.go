@@ -109,7 +109,8 @@ func addContacts(ctx context.Context, f *tablefile.File, chosen string, all *Lis
 		all.Report.Skip("with no id or address", block.unnamed)
 		return nil
 	}
-	if err := tablefile.Gather(ctx, f, slices.Concat(fields.addresses, fields.consent, []*tablefile.Field{fields.id}), fields.read, keep); err != nil {
+	wanted := slices.Concat(fields.addresses, fields.consent, []*tablefile.Field{fields.id})
+	if err := tablefile.Gather(ctx, f, wanted, fields.read, keep); err != nil {
 		return err
 	}
 	stated := &table.Table{}

@@ -92,7 +92,8 @@ func (b *Block) IDs(field *Field, ids *table.Strings) error {
 	for row, id := range b.column(field) {
 		if field.sevenDigits || len(id) > maxIDBytes || !notation.IsPlainID(id) {
 			var err error
-			if id, err = b.ID(field, row); err != nil {
+			id, err = b.ID(field, row)
+			if err != nil {
 				return err
 			}
 		}
@@ -135,7 +136,8 @@ func (b *Block) Times(field *Field, times []notation.Time) {
 		t, ok := b.iso.Parse(table.View(cell))
 		if !ok || !withoutOffset && (!withOffset || !t.HasOffset()) {
 			var err error
-			if t, err = b.Time(field, row); err != nil {
+			t, err = b.Time(field, row)
+			if err != nil {
 				t = Unread
 			}
 		}

@@ -53,7 +53,8 @@ func (f *File) withClock(field *Field) *Field {
 		date.clock = clock
 	} else if value := f.firstValue(clock); value != "" {
 		f.warnf("unread_clock",
-			"%s has %s in its column %s, which is not a time of day, so only the dates in %s were read. If it is one, write it as 14:30:00.",
+			"%s has %s in its column %s, which is not a time of day, so only the dates in %s were read. "+
+				"If it is one, write it as 14:30:00.",
 			f.Name, notation.Quote(value), notation.Quote(clock.Name), notation.Quote(date.Name))
 	}
 	if zone := f.Find("time_zone", "tz"); slices.Index(f.Fields, zone) == slices.Index(f.Fields, clock)+1 {

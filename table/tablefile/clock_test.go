@@ -55,7 +55,8 @@ func TestADateAndATimeApartAreReadTogether(t *testing.T) {
 		{stored.String(), "date", afternoon},
 		{"date,time\n2026-03-01,14:30\n2026-03-02,", "date", midnight},
 		{"date,time\n2026-03-02,Lunch", "date", midnight + " unread_clock"},
-		{"date,time\n2026-03-01,14:30\n2026-03-02,25:00", "date", `log.csv, line 3, column "time": "25:00" ` + notation.NotAClock.Reason.Error()},
+		{"date,time\n2026-03-01,14:30\n2026-03-02,25:00", "date", `log.csv, line 3, column "time": "25:00" ` +
+			notation.NotAClock.Reason.Error()},
 	} {
 		if got := lastTime(t, c.content, c.column); got != c.want {
 			t.Errorf("%.60q: got %s, want %s", c.content, got, c.want)
@@ -66,7 +67,8 @@ func TestADateAndATimeApartAreReadTogether(t *testing.T) {
 func TestMidnightInEveryRowIsADate(t *testing.T) {
 	const days = "date\n2026-03-01 00:00:00\n2026-03-02 00:00:00\n2026-03-03 00:00:00\n"
 	for content, want := range map[string]bool{
-		days: true, days + "2026-03-04 00:00:01\n": false, "date\n2026-03-01 00:00:00\n": false, strings.ReplaceAll(days, ":00\n", ":00Z\n"): false,
+		days: true, days + "2026-03-04 00:00:01\n": false, "date\n2026-03-01 00:00:00\n": false,
+		strings.ReplaceAll(days, ":00\n", ":00Z\n"): false,
 	} {
 		f := must(OpenReader(strings.NewReader(content), "log.csv", Options{}))
 		field := f.JoinClock(f.Fields[0])

@@ -75,14 +75,17 @@ func TestExcel(t *testing.T) {
 		}
 		content := must(book.WriteToBuffer()).String()
 
-		const want = "spend:number joined:date seen:date note:text \n0007,1234.567,2026-03-02,2026-03-02T09:00:00Z,two lines\n1200,0.125,,,\n"
+		const want = "spend:number joined:date seen:date note:text " +
+			"\n0007,1234.567,2026-03-02,2026-03-02T09:00:00Z,two lines\n1200,0.125,,,\n"
 		if got := describe(must(read(t, content, Options{}, Want{}))); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
-		if _, err := read(t, content, Options{Sheet: "data"}, Want{ID: "Note"}); err == nil || !strings.Contains(err.Error(), `row 6, column "Note"`) {
+		if _, err := read(t, content, Options{Sheet: "data"}, Want{ID: "Note"}); err == nil ||
+			!strings.Contains(err.Error(), `row 6, column "Note"`) {
 			t.Errorf("got %v", err)
 		}
-		if _, err := read(t, content, Options{Sheet: "x"}, Want{}); err == nil || !strings.Contains(err.Error(), `choose "Sheet1" or "Data"`) {
+		if _, err := read(t, content, Options{Sheet: "x"}, Want{}); err == nil ||
+			!strings.Contains(err.Error(), `choose "Sheet1" or "Data"`) {
 			t.Errorf("got %v", err)
 		}
 	}
@@ -91,7 +94,8 @@ func TestExcel(t *testing.T) {
 func TestAWorkbookThatBreaksOffIsRefused(t *testing.T) {
 	whole := workbookOf(must(read(t, customersCSV(2*sheetSampleRows), Options{}, Want{})))
 	for _, damage := range []string{`<row <`, `&<row r="500"`, `</c><row r="500"`} {
-		if _, err := read(t, edited(whole, `<row r="500"`, damage), Options{}, Want{}); err == nil || !strings.Contains(err.Error(), "not a readable Excel file") {
+		if _, err := read(t, edited(whole, `<row r="500"`, damage), Options{}, Want{}); err == nil ||
+			!strings.Contains(err.Error(), "not a readable Excel file") {
 			t.Errorf("%s: got %v", damage, err)
 		}
 	}
@@ -140,7 +144,8 @@ func TestCellsOfAWorkbook(t *testing.T) {
 	if got := describe(customers); got != "yes:flag text:number sum:number \n123456789012345,yes,1250,\na & b,no,2375,2\n" {
 		t.Errorf("got %q", got)
 	}
-	if warnings := customers.Report.Warnings; len(warnings) != 1 || !strings.Contains(warnings[0].Message, "1 formula saved without a result") {
+	if warnings := customers.Report.Warnings; len(warnings) != 1 ||
+		!strings.Contains(warnings[0].Message, "1 formula saved without a result") {
 		t.Errorf("got %v", warnings)
 	}
 }
@@ -177,7 +182,8 @@ func TestAWorkbookLeavesNoCopyBehind(t *testing.T) {
 
 func TestSheetsAsOtherProgramsNameThem(t *testing.T) {
 	book := edited(sheetOf([]any{"id", "a"}, []any{1, 2}), `name="Sheet1"`, `name="Orders &amp; refunds, 01/2026 to 03/2026 [all shops]"`)
-	if got := describe(must(read(t, book, Options{Sheet: "Orders & refunds, 01/2026 to 03/2026 [all shops]"}, Want{}))); got != "a:number \n1,2\n" {
+	if got := describe(must(read(t, book, Options{Sheet: "Orders & refunds, 01/2026 to 03/2026 [all shops]"},
+		Want{}))); got != "a:number \n1,2\n" {
 		t.Errorf("got %q", got)
 	}
 }

@@ -22,7 +22,8 @@ func TestLimits(t *testing.T) {
 	header, _, _ := strings.Cut(wide.String(), ",c25,")
 	header += "\n"
 	for content, want := range map[string]string{
-		gzipped(header+strings.Repeat("1,", 24)+"1\n") + strings.Repeat(gzipped(strings.Repeat("\n", 1e6)), 19): "limit of 250,000,000 cells",
+		gzipped(header+strings.Repeat("1,", 24)+"1\n") +
+			strings.Repeat(gzipped(strings.Repeat("\n", 1e6)), 19): "limit of 250,000,000 cells",
 		wide.String() + "\n":                       "more than 500 columns",
 		clean + strings.Repeat("x", maxRowBytes+1): "line 5: the row is longer",
 		gzipped("id\n") + strings.Repeat(gzipped(strings.Repeat("1\n", 1e6+1)), table.MaxCustomers/1e6): "20,000,000 rows",

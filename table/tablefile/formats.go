@@ -27,7 +27,8 @@ func (f *File) recognise(content *io.SectionReader) (err error) {
 	if err := f.copies.RefuseForeign(content, f.encoding != encoding.Nop); err != nil {
 		return err
 	}
-	if content, err = f.asUTF8(content); err != nil {
+	content, err = f.asUTF8(content)
+	if err != nil {
 		return err
 	}
 	text, err := f.openText(content, false)

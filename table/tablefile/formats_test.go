@@ -35,9 +35,11 @@ func TestParquet(t *testing.T) {
 
 	customers := must(read(t, file.String(), Options{}, Want{}))
 	got := describe(customers)
-	const head = "spend:number rate:number price:number plan:text active:flag joined:date seen:date big:text \n0,,0,0,Basic,no,1970-01-01,1970-01-01,0\n"
+	const head = "spend:number rate:number price:number plan:text active:flag joined:date " +
+		"seen:date big:text \n0,,0,0,Basic,no,1970-01-01,1970-01-01,0\n"
 	const tail = "\n17850,1.25,0.1,-19.99,Pro,yes,2026-03-02,2026-03-02T09:00:00.5Z,9223372036854775808\n"
-	if !strings.HasPrefix(got, head) || !strings.HasSuffix(got, tail) || customers.Len() != len(rows) || len(customers.Report.Warnings) != 1 {
+	if !strings.HasPrefix(got, head) || !strings.HasSuffix(got, tail) || customers.Len() != len(rows) ||
+		len(customers.Report.Warnings) != 1 {
 		t.Errorf("got %s … %s", got[:len(head)], got[len(got)-len(tail):])
 	}
 
@@ -56,7 +58,8 @@ func TestStoredNumbersHaveNoThousandsSeparator(t *testing.T) {
 	var file bytes.Buffer
 	must(0, parquet.Write(&file, []customer{{1125, 1.125}}))
 	for _, content := range []string{file.String(), workbookOf(must(read(t, "exact,single\n1.125,1.125\n", Options{}, Want{})))} {
-		if got := describe(must(read(t, content, Options{Decimal: "comma"}, Want{}))); got != "exact:number single:number \n1,1.125,1.125\n" {
+		if got := describe(must(read(t, content, Options{Decimal: "comma"},
+			Want{}))); got != "exact:number single:number \n1,1.125,1.125\n" {
 			t.Errorf("got %q", got)
 		}
 	}
@@ -75,7 +78,8 @@ func TestParquetOfOtherWriters(t *testing.T) {
 	if math.Abs(spent-459.77) > 1e-9 {
 		t.Errorf("with a refund in a dictionary of decimals, c1 spent %v", spent)
 	}
-	if got := describe(must(read(t, fixture("float16.parquet"), Options{}, Want{}))); !strings.HasPrefix(got, "amount:number orderdate:date \nc0,10.5,") {
+	if got := describe(must(read(t, fixture("float16.parquet"), Options{}, Want{}))); !strings.HasPrefix(got,
+		"amount:number orderdate:date \nc0,10.5,") {
 		t.Errorf("got %q", got)
 	}
 }

@@ -7,15 +7,17 @@ import (
 
 func TestAHeaderMayHaveNamesThatAreNumbers(t *testing.T) {
 	for content, want := range map[string]string{
-		"VOTER_ID,age,71,spend\n1,30,0,5\n2,40,1,7\n":           "age:number 71:number spend:number \n1,30,0,5\n2,40,1,7\n",
-		"Export\n\nplan,2025,spend\nPro,1,5\nBasic,2,7\n":       "plan:text 2025:number spend:number \n1,Pro,1,5\n2,Basic,2,7\n",
-		"age,spend,2026-01-01,0.5\n30,5,1,2\n40,7,3,4\n50,,5,6": "age:number spend:number 20260101:number 05:number \n1,30,5,1,2\n2,40,7,3,4\n3,50,,5,6\n",
+		"VOTER_ID,age,71,spend\n1,30,0,5\n2,40,1,7\n":     "age:number 71:number spend:number \n1,30,0,5\n2,40,1,7\n",
+		"Export\n\nplan,2025,spend\nPro,1,5\nBasic,2,7\n": "plan:text 2025:number spend:number \n1,Pro,1,5\n2,Basic,2,7\n",
+		"age,spend,2026-01-01,0.5\n30,5,1,2\n40,7,3,4\n50,,5,6": "age:number spend:number " +
+			"20260101:number 05:number \n1,30,5,1,2\n2,40,7,3,4\n3,50,,5,6\n",
 	} {
 		if got := describe(must(read(t, content, Options{}, Want{}))); got != want {
 			t.Errorf("%q: got %q", content, got)
 		}
 	}
-	if _, err := read(t, "Ann,Pro,5\nBob,Basic,7\nCy,Pro,8\n", Options{}, Want{}); err == nil || !strings.Contains(err.Error(), "not with a header") {
+	if _, err := read(t, "Ann,Pro,5\nBob,Basic,7\nCy,Pro,8\n", Options{}, Want{}); err == nil ||
+		!strings.Contains(err.Error(), "not with a header") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -100,7 +100,8 @@ func (l *loader) parse(b *Block, kind table.Kind, values []float64) (cells loade
 		if kind == table.Number && !l.field.floats {
 			from := row
 			row = b.shortNumbers(l.field, row, values, l.field.style.knownMark())
-			if cells.fit += row - from; row == len(values) {
+			cells.fit += row - from
+			if row == len(values) {
 				break
 			}
 		}

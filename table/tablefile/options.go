@@ -49,13 +49,15 @@ func (o Options) settings() (settings, error) {
 	var faults []error
 	var err error
 	if o.Encoding != "" {
-		if s.encoding, err = htmlindex.Get(o.Encoding); err != nil {
+		s.encoding, err = htmlindex.Get(o.Encoding)
+		if err != nil {
 			faults = append(faults, problem.Fieldf("encoding",
 				"%q is not an encoding; use a name such as windows-1252, shift_jis or utf-16le",
 				o.Encoding))
 		}
 	}
-	if s.zone, err = time.LoadLocation(o.TimeZone); err != nil {
+	s.zone, err = time.LoadLocation(o.TimeZone)
+	if err != nil {
 		faults = append(faults, problem.Fieldf("time_zone", "%q is not a time zone; use a name such as UTC or Europe/Paris", o.TimeZone))
 	}
 	if o.HeaderRow != "" {
@@ -65,14 +67,17 @@ func (o Options) settings() (settings, error) {
 				o.HeaderRow, lastHeaderRow))
 		}
 	}
-	if s.separator, err = parseSeparator(o.Separator); err != nil {
+	s.separator, err = parseSeparator(o.Separator)
+	if err != nil {
 		faults = append(faults, err)
 	}
 	var known bool
-	if s.dateOrder, known = dateOrders[table.Fold(o.DateOrder)]; !known {
+	s.dateOrder, known = dateOrders[table.Fold(o.DateOrder)]
+	if !known {
 		faults = append(faults, problem.Fieldf("date_order", "%q is not a date order; use dmy or mdy", o.DateOrder))
 	}
-	if s.decimal, known = decimalMarks[table.Fold(o.Decimal)]; !known {
+	s.decimal, known = decimalMarks[table.Fold(o.Decimal)]
+	if !known {
 		faults = append(faults, problem.Fieldf("decimal", "%q is not a decimal mark; use point or comma", o.Decimal))
 	}
 	return s, errors.Join(faults...)

@@ -108,7 +108,9 @@ func (p *parquetSource) cutter(fields []*Field) cutter {
 	for _, field := range p.file.Fields {
 		if slices.Contains(fields, field) {
 			column := p.columns[field]
-			reader := &parquetReader{field: field, column: column, format: parquettext.FormatterOf(column.Type()), groups: p.parquet.RowGroups()}
+			reader := &parquetReader{
+				field: field, column: column, format: parquettext.FormatterOf(column.Type()), groups: p.parquet.RowGroups(),
+			}
 			if p.isHalf(column) {
 				reader.format = parquettext.AppendHalf
 			}
@@ -147,7 +149,8 @@ func (c *parquetCutter) next(b *Block) (float64, error) {
 		}
 		b.text.Data = append(b.text.Data, r.text...)
 	}
-	if c.bytes += len(b.text.Data); c.bytes > table.MaxBytes {
+	c.bytes += len(b.text.Data)
+	if c.bytes > table.MaxBytes {
 		return 0, c.file.copies.TooManyBytes()
 	}
 	b.rows = slices.Grow(b.rows[:0], rows)[:rows]

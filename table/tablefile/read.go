@@ -49,7 +49,8 @@ func (f *File) Read(ctx context.Context, want Want) (*table.Table, error) {
 	f.guessKinds(loaders)
 
 	t := &table.Table{Name: f.Name}
-	if t.IDs, err = f.load(ctx, idField, loaders, room); err != nil {
+	t.IDs, err = f.load(ctx, idField, loaders, room)
+	if err != nil {
 		return nil, err
 	}
 	if t.Len() == 0 {

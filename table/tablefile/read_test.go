@@ -242,7 +242,8 @@ func TestOneReadingForAWholeColumn(t *testing.T) {
 
 func TestATitleAsWideAsTheTable(t *testing.T) {
 	for _, title := range []string{"Exported by,Ann\n\n", "Shop,Acme\nPeriod,March\n,\n", ""} {
-		if got := describe(must(read(t, title+"name,spend\na,1\n\nb,2\n", Options{}, Want{}))); got != "name:text spend:number \n1,a,1\n2,b,2\n" {
+		if got := describe(must(read(t, title+"name,spend\na,1\n\nb,2\n", Options{},
+			Want{}))); got != "name:text spend:number \n1,a,1\n2,b,2\n" {
 			t.Errorf("under %q: got %q", title, got)
 		}
 	}
@@ -250,14 +251,16 @@ func TestATitleAsWideAsTheTable(t *testing.T) {
 
 func TestWant(t *testing.T) {
 	const content = "Ref,Size,Spend,Order Date\nb,1,5,20260302\na,2,x,46083\nc,1,6,\n"
-	customers := must(read(t, content, Options{}, Want{Columns: []string{"size", "order_date"}, Kinds: map[string]table.Kind{"SIZE": table.Text, "absent": table.Date}}))
+	customers := must(read(t, content, Options{},
+		Want{Columns: []string{"size", "order_date"}, Kinds: map[string]table.Kind{"SIZE": table.Text, "absent": table.Date}}))
 	if got, want := describe(customers), "size:text orderdate:date \n1,1,2026-03-02\n2,2,2026-03-02\n3,1,\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	if len(customers.Report.Warnings) != 1 || customers.IDColumn != "" {
 		t.Errorf("row numbers came with warnings %v", customers.Report.Warnings)
 	}
-	if customers = must(read(t, content, Options{}, Want{ID: "ref"})); customers.IDs.At(1) != "a" || customers.IDColumn != "Ref" {
+	customers = must(read(t, content, Options{}, Want{ID: "ref"}))
+	if customers.IDs.At(1) != "a" || customers.IDColumn != "Ref" {
 		t.Errorf("chosen ids: %s", describe(customers))
 	}
 	for message, want := range map[string]Want{
@@ -290,7 +293,8 @@ func TestLateEvidence(t *testing.T) {
 			t.Fatalf("%d rows", customers.Len())
 		}
 	}
-	if !strings.HasPrefix(results[0], "amount:number day:date zip:text sparse:flag note:text \n0,1250,2026-03-04,10115,,\"two\nlines; 0\"\n") ||
+	if !strings.HasPrefix(results[0],
+		"amount:number day:date zip:text sparse:flag note:text \n0,1250,2026-03-04,10115,,\"two\nlines; 0\"\n") ||
 		!strings.HasSuffix(results[0], "29999,1250,2026-03-04,10115,,\"two\nlines; 4\"\nlast,0.5,2026-04-13,01067,yes,\"12\"\" pizza\"\n") {
 		t.Errorf("got %s … %s", results[0][:200], results[0][len(results[0])-200:])
 	}

@@ -14,7 +14,8 @@ import (
 func TestWithID(t *testing.T) {
 	customers := must(read(t, "ref,mail,plan\n7,A@x.io,pro\n8,b@x.io,pro\n", Options{}, Want{}))
 	byRef := must(customers.WithID("REF"))
-	if got := describe(must(byRef.WithID("mail"))); got != "ref:text plan:text \na@x.io,7,pro\nb@x.io,8,pro\n" || len(byRef.Report.Warnings) != 0 {
+	if got := describe(must(byRef.WithID("mail"))); got != "ref:text plan:text \na@x.io,7,pro\nb@x.io,8,pro\n" ||
+		len(byRef.Report.Warnings) != 0 {
 		t.Errorf("got %q", got)
 	}
 	if _, err := customers.WithID("plan"); err == nil || !strings.Contains(err.Error(), `customers 1 and 2 both have the id "pro"`) {
@@ -25,7 +26,9 @@ func TestWithID(t *testing.T) {
 func TestAs(t *testing.T) {
 	codes := table.TextColumn("month", []string{"01", "", "12", "01"})
 	numbers := must(codes.As(table.Number))
-	if got := describe(&table.Table{IDs: table.RowNumbers(4), Columns: []*table.Column{numbers, must(numbers.As(table.Text))}}); got != "month:number month:text \n1,1,1\n2,,\n3,12,12\n4,1,1\n" {
+	if got := describe(&table.Table{
+		IDs: table.RowNumbers(4), Columns: []*table.Column{numbers, must(numbers.As(table.Text))},
+	}); got != "month:number month:text \n1,1,1\n2,,\n3,12,12\n4,1,1\n" {
 		t.Errorf("got %q", got)
 	}
 	if _, err := numbers.As(table.Flag); err == nil || !strings.Contains(err.Error(), `"12" is neither yes nor no`) {

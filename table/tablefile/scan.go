@@ -51,13 +51,15 @@ func Gather[T any](
 		b, part := &Block{file: f}, new(T)
 		for err == nil {
 			var t turn
-			if t, err = line.take(ctx, b); err == nil {
+			t, err = line.take(ctx, b)
+			if err == nil {
 				err = cutter.prepare(b)
 			}
 			if err == nil {
 				err = work(b, part)
 			}
-			if err = cmp.Or(<-t.earlier, err); err == nil {
+			err = cmp.Or(<-t.earlier, err)
+			if err == nil {
 				progress.Report(ctx, "Reading "+f.Name, t.done)
 				err = keep(part, t.done)
 			}
@@ -101,8 +103,10 @@ func (line *blockLine) take(ctx context.Context, b *Block) (turn, error) {
 	t := turn{earlier: line.last}
 	line.last = make(chan error, 1)
 	t.later = line.last
-	if line.ended = cmp.Or(line.ended, ctx.Err()); line.ended == nil {
-		if t.done, line.ended = line.cutter.next(b); errors.Is(line.ended, io.EOF) {
+	line.ended = cmp.Or(line.ended, ctx.Err())
+	if line.ended == nil {
+		t.done, line.ended = line.cutter.next(b)
+		if errors.Is(line.ended, io.EOF) {
 			line.ended = errNoMoreBlocks
 		}
 	}

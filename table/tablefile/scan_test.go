@@ -43,7 +43,8 @@ func TestGatherKeepsTheFilesOrderAndItsFirstError(t *testing.T) {
 			t.Fatalf("row %d is %s", row, ids.At(row))
 		}
 	}
-	if ids, err = gather(rows / 2); err == nil || err.Error() != fmt.Sprint(ids.Len()) {
+	ids, err = gather(rows / 2)
+	if err == nil || err.Error() != fmt.Sprint(ids.Len()) {
 		t.Errorf("kept %d rows, and then failed at row %v", ids.Len(), err)
 	}
 }

@@ -35,7 +35,8 @@ func (t *textSource) prepare(b *Block) (err error) {
 			continue
 		}
 		if quoted && bytes.IndexByte(record, '"') >= 0 {
-			if first, last, next, err = b.text.Unquote(line, t.separator); err != nil {
+			first, last, next, err = b.text.Unquote(line, t.separator)
+			if err != nil {
 				return t.file.errorAt(b.firstLine+line, nil, "%v", err)
 			}
 		}
@@ -43,7 +44,8 @@ func (t *textSource) prepare(b *Block) (err error) {
 			continue
 		}
 		if int(last-first) != t.width {
-			if first, err = t.fitRow(b, line, first, last); err != nil {
+			first, err = t.fitRow(b, line, first, last)
+			if err != nil {
 				return err
 			}
 		}

@@ -95,7 +95,8 @@ func (c *textCutter) next(b *Block) (float64, error) {
 		if !atEnd {
 			data = data[:csvsplit.WholeRecords(data, c.separator)]
 		}
-		if b.text.Data = data; len(data) > 0 {
+		b.text.Data = data
+		if len(data) > 0 {
 			c.offset, c.lines = c.offset+int64(len(data)), c.lines+countLines(data)
 			return min(1, float64(c.offset)/float64(c.end)), nil
 		}

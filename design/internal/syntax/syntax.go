@@ -30,7 +30,8 @@ type Limits struct {
 // Parse parses the one YAML document in data. JSON is YAML too.
 func Parse(data []byte, limits Limits) (ast.Node, error) {
 	if len(data) > limits.Bytes {
-		return nil, problem.TooLarge.Errorf("a plan may be at most %d KB; check that this is the plan and not a data file", limits.Bytes>>10)
+		return nil, problem.TooLarge.Errorf("a plan may be at most %d KB; check that this is the plan and not a data file",
+			limits.Bytes>>10)
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), data)
 	if err != nil || !utf8.Valid(text) {
@@ -79,7 +80,8 @@ func checkTokens(tokens token.Tokens, maxMarks int) error {
 		case token.SequenceEntryType, token.MappingValueType, token.CollectEntryType:
 			marks[t.Type]++
 		case token.AnchorType, token.AliasType, token.TagType, token.MappingKeyType:
-			return lineError(t, "a plan takes no YAML anchors, aliases or tags; write the value out, and quote text that starts with &, *, ! or ?")
+			return lineError(t,
+				"a plan takes no YAML anchors, aliases or tags; write the value out, and quote text that starts with &, *, ! or ?")
 		default:
 			continue
 		}

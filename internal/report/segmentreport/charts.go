@@ -57,7 +57,8 @@ func (s Segmentation) projectionChart() report.Chart {
 	}
 	return report.Chart{
 		Kind: "projection", Title: "Map of the customers", Table: table,
-		Caption: fmt.Sprintf("Similar customers lie close together. A flat map shows %s of their differences, so distinct segments may overlap here.",
+		Caption: fmt.Sprintf("Similar customers lie close together. A flat map shows %s of their differences, "+
+			"so distinct segments may overlap here.",
 			human.Share(projection.Explained)),
 		Note: "Across: " + projection.XLabel + human.If(projection.YLabel != "", ". Up: "+projection.YLabel, "") + ".",
 		Values: struct {
@@ -92,7 +93,8 @@ func (s Segmentation) flowChart() report.Chart {
 	}
 	return report.Chart{
 		Kind: "flow", Title: "With one more segment", Values: values, Table: table,
-		Caption: fmt.Sprintf("Where customers would go with %d segments. One clean split is a good sign; a reshuffle means that the borders are arbitrary.", s.Result.K+1),
+		Caption: fmt.Sprintf("Where customers would go with %d segments. One clean split is a good sign; "+
+			"a reshuffle means that the borders are arbitrary.", s.Result.K+1),
 	}
 }
 
@@ -125,14 +127,16 @@ func (s Segmentation) mergeNote() string {
 	if s.fittedK() == s.Result.K {
 		return ""
 	}
-	return fmt.Sprintf("The line is of the method's own segments, and the mark is at the %d that were merged into these %d. These have a separation of %s.",
+	return fmt.Sprintf("The line is of the method's own segments, "+
+		"and the mark is at the %d that were merged into these %d. These have a separation of %s.",
 		s.fittedK(), s.Result.K, report.Optional(s.Result.Silhouette, human.Number))
 }
 
 func (s Segmentation) silhouetteChart() report.Chart {
 	table := report.NewTable("Segments", "Your customers", "Data with no groups")
 	for _, point := range s.Result.Checks.ByK {
-		table.Add(human.Count(point.K), report.Optional(point.Silhouette, human.Number), report.Optional(point.NullSilhouette, human.Number))
+		table.Add(human.Count(point.K), report.Optional(point.Silhouette, human.Number),
+			report.Optional(point.NullSilhouette, human.Number))
 	}
 	return report.Chart{
 		Kind: "byK", Title: "Separation by number of segments", Table: table,
@@ -196,7 +200,8 @@ func (s Segmentation) Tree() *Dendrogram {
 	branches := cmp.Or(tree.Branches, s.Result.K) // older results do not say
 	return &Dendrogram{K: branches, MinK: cuts[0].K, MaxK: cuts[len(cuts)-1].K, Chart: report.Chart{
 		Kind: "dendrogram", Title: "Family tree of the segments", Table: table,
-		Caption: "Groups join from the bottom up, the most alike first. Drag the dashed line or the slider: a good cut crosses long branches.",
+		Caption: "Groups join from the bottom up, the most alike first. Drag the dashed line or the slider: " +
+			"a good cut crosses long branches.",
 		Values: struct {
 			Nodes    []segmentation.Node    `json:"nodes"`
 			Cuts     []segmentation.TreeCut `json:"cuts"`

@@ -95,7 +95,9 @@ func (l Learning) Figures() []report.Figure {
 	control := human.If(r.Control == design.Holdout.String(), "sending nothing", l.Action(r.Control))
 	figures := []report.Figure{{Name: "Over " + control, Value: l.Gain(r.Gain.Estimate), Note: l.interval(r.Gain)}}
 	if r.Finding != policy.AddsNothing {
-		figures = append(figures, report.Figure{Name: "Over the best single action", Value: l.Gain(r.GainOverBestForAll.Estimate), Note: l.interval(r.GainOverBestForAll)})
+		figures = append(figures, report.Figure{
+			Name: "Over the best single action", Value: l.Gain(r.GainOverBestForAll.Estimate), Note: l.interval(r.GainOverBestForAll),
+		})
 	}
 	return append(figures,
 		report.Figure{Name: "Get an offer", Value: human.Share(r.OfferShare), Note: human.If(r.Limited, "held back by the limit", "")},
@@ -113,7 +115,8 @@ func (l Learning) Charts() []report.Chart {
 	}
 	charts := []report.Chart{{
 		Kind: "gainCurve", Title: "Gain by share of customers contacted", Table: curve,
-		Caption: "The most promising customers come first, each with their best offer. The dashed line makes the same offers in a random order.",
+		Caption: "The most promising customers come first, each with their best offer. " +
+			"The dashed line makes the same offers in a random order.",
 		Values: struct {
 			Points [][4]float64 `json:"points"`
 			Share  float64      `json:"share"`

@@ -92,9 +92,11 @@ func (m Moves) Headline() report.Headline {
 	case level == drift.Stable:
 		return headline(web.Good, "Keep these segments", "your customers are much as they were when the segments were made")
 	case m.FromColumn():
-		return headline(web.Warn, "Check the column", "the segments' sizes have changed, so make sure that each name still means what it did")
+		return headline(web.Warn, "Check the column",
+			"the segments' sizes have changed, so make sure that each name still means what it did")
 	case level == drift.Shifting:
-		return headline(web.Info, "Keep them for now", "your customers have changed somewhat, in "+m.changed()+"; look again after the next version")
+		return headline(web.Info, "Keep them for now",
+			"your customers have changed somewhat, in "+m.changed()+"; look again after the next version")
 	default:
 		return headline(web.Warn, "Find segments again", "your customers have changed a great deal, in "+m.changed())
 	}

@@ -33,7 +33,9 @@ func New(result *segmentation.Result, title string) Segmentation {
 	return Segmentation{Title: title, Result: result}
 }
 
-var structureTones = map[quality.Structure]web.Tone{quality.Natural: web.Good, quality.Reproducible: web.Info, quality.Constructed: web.Warn}
+var structureTones = map[quality.Structure]web.Tone{
+	quality.Natural: web.Good, quality.Reproducible: web.Info, quality.Constructed: web.Warn,
+}
 
 func headline(tone web.Tone, text, ground string) report.Headline {
 	return report.Headline{Status: web.Status{Tone: tone, Text: text}, Ground: ground}
@@ -144,13 +146,16 @@ func (s Segmentation) Method() []report.Figure {
 		return figures
 	}
 	add("Checked on", human.Quantity(checks.Sample, "customer"), "")
-	add("Separation (silhouette)", report.Optional(result.Silhouette, human.Number), "against "+human.Number(checks.Null.Silhouette)+" on data with no groups in it")
-	add("Stability on resampling", human.Share(checks.Stability), "against "+human.Share(checks.Null.Stability)+" on data with no groups in it")
+	add("Separation (silhouette)", report.Optional(result.Silhouette, human.Number),
+		"against "+human.Number(checks.Null.Silhouette)+" on data with no groups in it")
+	add("Stability on resampling", human.Share(checks.Stability),
+		"against "+human.Share(checks.Null.Stability)+" on data with no groups in it")
 	if checks.SeedAgreement != nil {
 		add("Agreement across seeds", human.Number(*checks.SeedAgreement), "(1 is identical)")
 	}
 	if weight := checks.CategoryWeight; weight != nil {
-		add("Weight of categories", human.If(weight.Survives, "The segments survive half and double", "The segments change at half or double"),
+		add("Weight of categories",
+			human.If(weight.Survives, "The segments survive half and double", "The segments change at half or double"),
 			fmt.Sprintf("(agreement %s and %s)", human.Number(weight.Half), human.Number(weight.Double)))
 	}
 	return figures
@@ -171,7 +176,8 @@ func (s Segmentation) Features() report.Table {
 		}
 		return features
 	}
-	features := report.NewTable("Column", "Role", "Weight", "Share of the distance", "Spread after scaling", "Blanks filled", "Rare levels merged")
+	features := report.NewTable("Column", "Role", "Weight", "Share of the distance",
+		"Spread after scaling", "Blanks filled", "Rare levels merged")
 	for _, f := range s.Result.Features {
 		features.Add(f.Column, RoleTitles[f.Role]+human.If(f.Log, ", log", ""), human.Number(f.Weight), human.Percent(f.Share),
 			human.Number(f.Spread), human.Count(f.Missing), human.Count(f.Merged))

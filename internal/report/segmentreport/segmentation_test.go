@@ -67,7 +67,9 @@ func TestSegmentationHasItsMethodsChartsAndTheirTables(t *testing.T) {
 }
 
 func TestHeatNeverContradictsTheAveragesShown(t *testing.T) {
-	logged := profile.Row{Column: "spend", Kind: "number", Overall: 167, Values: []*float64{new(118.0), new(401.0)}, Effects: []float64{0.3, 1}}
+	logged := profile.Row{
+		Column: "spend", Kind: "number", Overall: 167, Values: []*float64{new(118.0), new(401.0)}, Effects: []float64{0.3, 1},
+	}
 	cells := segmentreport.New(&segmentation.Result{Profile: []profile.Row{logged}}, "").Profile()[0].Cells
 	if cells[0].Heat != "" || cells[1].Heat != "above-3" {
 		t.Errorf("got %+v", cells)

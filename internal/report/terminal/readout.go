@@ -46,7 +46,8 @@ func (p *page) results(view report.Readout) {
 	control, variant := view.ControlTitle(), view.VariantTitle()
 	rows := [][]string{{"Segment", control, variant, "Lift", "Range", "Break-even", "p", "Profit per " + view.Per(), "Verdict"}}
 	for _, r := range view.Results() {
-		rows = append(rows, []string{r.Name, r.Generic.Value, r.Tailored.Value, r.Lift, r.Range, r.BreakEven, r.P, r.Profit, r.Verdict.Text})
+		rows = append(rows,
+			[]string{r.Name, r.Generic.Value, r.Tailored.Value, r.Lift, r.Range, r.BreakEven, r.P, r.Profit, r.Verdict.Text})
 	}
 	p.table(rows)
 

@@ -43,7 +43,8 @@ func Segmentation(w io.Writer, r *segmentation.Result) error {
 		p.table([][]string{
 			{"", "silhouette", "overlap", "stability"},
 			{"your customers", optional(r.Silhouette, twoPlaces), sharePercent(r.Checks.Overlap), twoPlaces(r.Checks.Stability)},
-			{"data with no groups", twoPlaces(r.Checks.Null.Silhouette), sharePercent(r.Checks.Null.Overlap), twoPlaces(r.Checks.Null.Stability)},
+			{"data with no groups", twoPlaces(r.Checks.Null.Silhouette), sharePercent(r.Checks.Null.Overlap),
+				twoPlaces(r.Checks.Null.Stability)},
 		})
 	}
 	if r.Tree != nil && len(r.Tree.Cuts) > 0 {

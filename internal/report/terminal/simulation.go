@@ -13,7 +13,9 @@ import (
 
 // Simulation writes how often each verdict came in simulated trials.
 func Simulation(w io.Writer, r *simulation.Result) error {
-	rows := [][]string{{"Segment", "Per arm", "True lift", "Roll out", "(forecast)", "Keep generic", "Inconclusive", "Significant", "Coverage", "(stated)"}}
+	rows := [][]string{{
+		"Segment", "Per arm", "True lift", "Roll out", "(forecast)", "Keep generic", "Inconclusive", "Significant", "Coverage", "(stated)",
+	}}
 	hasWaves := slices.ContainsFunc(r.Segments, func(s simulation.SegmentResult) bool { return s.MeanWaves > 1 })
 	if hasWaves {
 		rows[0] = append(rows[0], "Waves")

@@ -48,7 +48,7 @@ func (f facts) split(code string) string {
 	return ""
 }
 
-// remedy chooses advice that can be followed: a test whose results came ready counted reads no events, whatever is loaded.
+// remedy chooses the advice that fits the data. Loading events is of no use to a test that was given as results or counts.
 func (f facts) remedy(withEvents, withResults string) string {
 	if f.readout.Events == nil {
 		return withResults

@@ -113,7 +113,8 @@ func (f facts) ground(code string) string {
 	case reason.CheckFailed:
 		return "A health check failed, so these figures cannot be trusted."
 	case reason.GuardrailBreached:
-		return fmt.Sprintf("%s raised the rate of %s by more than the plan tolerates.", human.Capitalized(f.subject), human.List(f.Names, "and"))
+		return fmt.Sprintf("%s raised the rate of %s by more than the plan tolerates.",
+			human.Capitalized(f.subject), human.List(f.Names, "and"))
 	case reason.Exploratory:
 		return "The plan marks this segment as exploratory, so its figures inform a later test and decide nothing."
 	case reason.Pays:
@@ -131,7 +132,8 @@ func (f facts) ground(code string) string {
 	case reason.LossWithoutRepeats:
 		return human.Capitalized(f.subject) + " does not seem to pay, but repeat purchases in the period are not counted."
 	case reason.LossDiluted:
-		return human.Capitalized(f.subject) + " does not seem to pay, but over 5% of the customers were sent nothing, which dilutes the lift."
+		return human.Capitalized(f.subject) +
+			" does not seem to pay, but over 5% of the customers were sent nothing, which dilutes the lift."
 	case reason.LiftNotShownToPay:
 		return human.Capitalized(f.subject) + " lifts conversion, but is not shown to earn more than it costs."
 	case reason.GainOrLoss:
@@ -187,7 +189,8 @@ func (f facts) warning(code string) string {
 				"so the plain figures decide.", f.segments())
 		}
 		return fmt.Sprintf("The plan asks for regression adjustment, but in %s there were too few conversions, in or before the window, "+
-			"so the plain figures decide.", f.segments()) + f.remedy(" If orders from the window before the send are missing, load them.", "")
+			"so the plain figures decide.", f.segments()) +
+			f.remedy(" If orders from the window before the send are missing, load them.", "")
 	case reason.SpendNotAdjusted:
 		return fmt.Sprintf("In %s earlier spend rests on too few customers, or on a few very large ones, "+
 			"so only earlier conversion was adjusted for. Nothing needs doing.", f.segments())
