@@ -86,8 +86,12 @@ func TestOrdersByAddress(t *testing.T) {
 	for row := range byAddress.enrolment.Len() {
 		addresses.Append(address(byAddress.enrolment.IDs.At(row)))
 	}
+	rows := make([]int32, addresses.Len())
+	for row := range rows {
+		rows[row] = int32(row)
+	}
 	for _, tr := range []*trial{byAddress, byShopID} {
-		tr.enrolment.Aliases = outcome.AliasesByRow(addresses)
+		tr.enrolment.Aliases = outcome.NewAliases(addresses, rows)
 		r := tr.read(t, unconfirmed)
 		wantCheck(t, r, analysis.OutcomesCheck, analysis.Pass, "")
 		if converted := *r.Segments[0].Arms[design.Generic].Converted; converted != 700 {

@@ -95,8 +95,8 @@ func (b *Batch) At(i int) Event {
 		Customer: b.customers.At(i), Name: label.Name, Time: b.Time(i), Value: b.values[i],
 		EventID: b.eventIDs.At(i), OrderID: b.orderIDs.At(i), Campaign: label.Campaign, Experiment: label.Experiment,
 		Total: label.Total, Refunded: b.refunded[i], Cancelled: label.Cancelled, Load: b.loads[i],
-		Email: b.emails.At(i), Unpaid: label.Unpaid, Unpriced: label.Unpriced, Currency: label.Currency, Route: label.Route, Newest: label.Newest,
-		RefundBasis: label.RefundBasis,
+		Email: b.emails.At(i), Unpaid: label.Unpaid, Unpriced: label.Unpriced, Currency: label.Currency,
+		Route: label.Route, Newest: label.Newest, RefundBasis: label.RefundBasis,
 	}
 }
 

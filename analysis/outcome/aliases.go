@@ -28,18 +28,6 @@ func NewAliases(keys *table.Strings, rows []int32) *Aliases {
 	return a
 }
 
-// AliasesByRow is [NewAliases] for one key, or a blank, for each row of the enrolment. Of nil it returns nil.
-func AliasesByRow(keys *table.Strings) *Aliases {
-	if keys == nil {
-		return nil
-	}
-	rows := make([]int32, keys.Len())
-	for row := range rows {
-		rows[row] = int32(row)
-	}
-	return NewAliases(keys, rows)
-}
-
 // AliasesAmong returns aliases that borrow an index of everyone's keys. rows has the row that each of those finds, or -1.
 func AliasesAmong(index *table.Index, rows []int32) *Aliases {
 	return &Aliases{index: index, rows: rows, borrowed: true}

@@ -61,7 +61,7 @@ func logOf(t *testing.T, files []string) *outcome.Log {
 func TestOrdersThatFilesWithoutOrderIDsLeaveInDoubt(t *testing.T) {
 	const none, byOrder, byEvent, timed, dated = "note", "order_id", "event_id", time.RFC3339, time.DateOnly
 	sales, otherShop := salesOf(1), salesOf(2)
-	bare, keyed := exportOf(sales, none, timed), exportOf(sales, byOrder, timed)
+	bare, keyed, tracked := exportOf(sales, none, timed), exportOf(sales, byOrder, timed), exportOf(sales, byEvent, timed)
 	inCents := func(s *sale) { s.amount *= 100 }
 	oneInCents := func(s *sale) {
 		if s.id == sales[7].id {
@@ -80,15 +80,15 @@ func TestOrdersThatFilesWithoutOrderIDsLeaveInDoubt(t *testing.T) {
 		files                []string
 		doubled, uncorrected bool
 	}{
-		"corrected":                     {files: []string{exportOf(sales, none, timed, inCents), bare}, doubled: true},
-		"corrected, with dates alone":   {files: []string{exportOf(sales, none, dated, inCents), exportOf(sales, none, dated)}, doubled: true},
-		"one row of a shorter export":   {files: []string{exportOf(sales[:300], none, timed, oneInCents), bare}, doubled: true},
-		"with and without ids":          {files: []string{bare, keyed}, doubled: true},
-		"dates against times":           {files: []string{exportOf(sales, none, dated, inCents), keyed}, doubled: true},
-		"in another zone":               {files: []string{exportOf(sales, none, timed, hourLater), bare}, doubled: true},
-		"event ids that are no order's": {files: []string{exportOf(sales, byEvent, timed, renamed), keyed}, doubled: true},
-		"corrected by event id":         {files: []string{exportOf(sales, byEvent, timed, inCents), exportOf(sales, byEvent, timed)}, uncorrected: true},
-		"one row by event id":           {files: []string{exportOf(sales, byEvent, timed, oneInCents), exportOf(sales, byEvent, timed)}, uncorrected: true},
+		"corrected":             {files: []string{exportOf(sales, none, timed, inCents), bare}, doubled: true},
+		"with dates alone":      {files: []string{exportOf(sales, none, dated, inCents), exportOf(sales, none, dated)}, doubled: true},
+		"one row corrected":     {files: []string{exportOf(sales[:300], none, timed, oneInCents), bare}, doubled: true},
+		"with and without ids":  {files: []string{bare, keyed}, doubled: true},
+		"dates against times":   {files: []string{exportOf(sales, none, dated, inCents), keyed}, doubled: true},
+		"in another zone":       {files: []string{exportOf(sales, none, timed, hourLater), bare}, doubled: true},
+		"other event ids":       {files: []string{exportOf(sales, byEvent, timed, renamed), keyed}, doubled: true},
+		"corrected by event id": {files: []string{exportOf(sales, byEvent, timed, inCents), tracked}, uncorrected: true},
+		"one row by event id":   {files: []string{exportOf(sales, byEvent, timed, oneInCents), tracked}, uncorrected: true},
 
 		"and then by order id": {files: []string{exportOf(sales, byEvent, timed, inCents), keyed, exportOf(sales, byEvent, timed)}},
 		"a trifle by event id": {files: []string{exportOf(sales, byEvent, timed, oneOffByOne), exportOf(sales, byEvent, timed)}},
@@ -108,7 +108,8 @@ func TestOrdersThatFilesWithoutOrderIDsLeaveInDoubt(t *testing.T) {
 		}
 	}
 
-	want := outcome.Doubt{Orders: len(sales), First: time.Date(2026, 3, 4, 0, 0, 0, 0, time.UTC), Last: time.Date(2026, 3, 13, 0, 0, 0, 0, time.UTC)}
+	first := time.Date(2026, 3, 4, 0, 0, 0, 0, time.UTC)
+	want := outcome.Doubt{Orders: len(sales), First: first, Last: first.AddDate(0, 0, 9)}
 	if got := logOf(t, []string{bare, keyed}).Doubled; *got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}

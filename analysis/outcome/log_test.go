@@ -24,7 +24,7 @@ func TestAnAddressFindsOnlyItsOneHolder(t *testing.T) {
 	p := planOf()
 	enrolment := must(datafile.ReadAssignments(t.Context(), fileOf(t, "id,segment,arm|a,s1,generic|b,s1,generic|c,s1,generic|d,s1,generic"), p.Protocol(), datafile.Columns{}))
 	enrolment.IDs, enrolment.Index = table.StringsOf("a", "b", "c", ""), nil // the last is erased
-	enrolment.Aliases = outcome.AliasesByRow(table.StringsOf("a@x.com", "home@x.com", "home@x.com", "d@x.com"))
+	enrolment.Aliases = outcome.NewAliases(table.StringsOf("a@x.com", "home@x.com", "home@x.com", "d@x.com"), []int32{0, 1, 2, 3})
 	c := outcome.NewCollector(p.Protocol(), enrolment, outcome.Rules{})
 	must(datafile.AddEvents(t.Context(), c, fileOf(t, "email,timestamp|A@x.com,2026-03-05|home@x.com,2026-03-05|d@x.com,2026-03-05"), eventfile.Source{}))
 	if o := must(c.Outcomes(t.Context())); !slices.Equal(o.Converted, []bool{true, false, false, false}) || o.Log.UnknownForms != nil {

@@ -1,6 +1,6 @@
 // Package outcome holds what each customer of a test did: one row for each, whatever the source.
 //
-// A [Enrolment] says who was assigned what. [Outcomes] follow its rows, and come from events
+// An [Enrolment] says who was assigned what. [Outcomes] follow its rows, and come from events
 // through a [Collector], from a file of results, or from a warehouse.
 package outcome
 

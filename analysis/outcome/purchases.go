@@ -14,7 +14,7 @@ func (c *Collector) Purchases() (purchases []Purchase) {
 	defer c.orders.Unlock()
 	for entries := range c.orders.byCustomer() {
 		row := entries[0].Customer
-		own := c.waves[c.enrolment.Placements[row].Wave()]
+		own := c.windowOf(row)
 		for _, e := range event.Settle(entries, new(event.Dropped)) {
 			if e.Kind == event.Converts && own.contains(e.Micros) {
 				purchases = append(purchases, Purchase{row, e.Micros})

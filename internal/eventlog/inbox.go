@@ -50,7 +50,8 @@ var errNotCommitted = errors.New("the events' commit did not finish")
 func (l *Log) join(events []event.Event) (g *group, first bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if first = l.gathering == nil || l.gathering.batch.Len() >= chunkEvents; first {
+	first = l.gathering == nil || l.gathering.batch.Len() >= chunkEvents
+	if first {
 		l.gathering = &group{done: make(chan struct{}), err: errNotCommitted}
 	}
 	for _, e := range events {

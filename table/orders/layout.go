@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"seglift/base/problem"
@@ -85,29 +84,6 @@ func Recognise(f *tablefile.File, c Columns) (*Layout, error) {
 	return l, nil
 }
 
-// finder finds one column after another. Its first error sticks.
-type finder struct {
-	file *tablefile.File
-	err  error
-}
-
-func (s *finder) required(setting problem.Setting, chosen string, usual ...string) *tablefile.Field {
-	field, err := s.file.Choose(setting, chosen, usual...)
-	s.err = cmp.Or(s.err, err)
-	return field
-}
-
-// optional returns the column that the user named, or else the usual one, which may be nil.
-func (s *finder) optional(setting problem.Setting, chosen string, usual *tablefile.Field) *tablefile.Field {
-	switch {
-	case chosen == "":
-		return usual
-	case chosen == None && s.file.Find(None) == nil:
-		return nil
-	}
-	return s.required(setting, chosen)
-}
-
 func byHeaders(f *tablefile.File, c Columns) (*Layout, error) {
 	if isShopify(f) {
 		c.ID, c.Time, c.Order = cmp.Or(c.ID, "Email"), cmp.Or(c.Time, "Created at"), cmp.Or(c.Order, "Name")
@@ -172,28 +148,6 @@ func (l *Layout) findAmounts(find *finder, c Columns) {
 	if l.Price != nil {
 		l.Quantity = find.optional("quantity_column", c.Quantity, f.Find(quantityNames...))
 	}
-}
-
-// findMoney also takes a usual header with a remark after it: "Amount (EUR)", "Order Total (inc tax)".
-func findMoney(f *tablefile.File, names []string) *tablefile.Field {
-	if field := f.Find(names...); field != nil {
-		return field
-	}
-	keys := make([]string, len(f.Fields))
-	for i, field := range f.Fields {
-		keys[i] = table.Key(unqualified(field.Name))
-	}
-	for _, name := range names {
-		if i := slices.Index(keys, table.Key(name)); i >= 0 && !strings.Contains(table.Fold(f.Fields[i].Name), "cent") {
-			return f.Fields[i]
-		}
-	}
-	return nil
-}
-
-func unqualified(header string) string {
-	header, _, _ = strings.Cut(header, "(")
-	return header
 }
 
 var personalName = regexp.MustCompile(`^\pL[\pL\pM.,'’-]*( [\pL\pM.,'’-]+)+$`)

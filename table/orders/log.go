@@ -80,10 +80,11 @@ func Read(ctx context.Context, f *tablefile.File, c Columns) (*Log, error) {
 	log.Report.Skip("of events that are not orders", r.otherEvents)
 	log.Report.Skip("with no customer id", r.anonymous)
 	log.Report.Skip("that repeat another", r.repeats)
-	var laterLines [][]line
-	if log.customers, log.customerOf, laterLines, err = r.groups.resolve(ctx); err != nil {
+	customers, customerOf, laterLines, err := r.groups.resolve(ctx)
+	if err != nil {
 		return nil, err
 	}
+	log.customers, log.customerOf = customers, customerOf
 	log.warn(r, slices.ContainsFunc(laterLines, func(lines []line) bool { return len(lines) > 0 }))
 	if r.refunded != nil && !r.totals {
 		for _, lines := range laterLines {
@@ -121,7 +122,8 @@ func readLines(ctx context.Context, f *tablefile.File, c Columns) (*reader, erro
 	if err := r.gather(ctx, rows); err != nil || len(r.guests) == 0 {
 		return r, err
 	}
-	if r.accounts, err = r.findAccounts(ctx); err != nil || len(r.accounts) == 0 {
+	r.accounts, err = r.findAccounts(ctx)
+	if err != nil || len(r.accounts) == 0 {
 		return r, err
 	}
 	return r, r.gather(ctx, rows)
@@ -138,7 +140,8 @@ func (r *reader) check() error {
 	case !oneCurrency(slices.Collect(maps.Keys(r.currencies))):
 		return problem.Invalid.Errorf("%s has amounts in %s, which cannot be added up; choose a converted column as the %s, "+
 			"or give a %s for all but one of them, as in JPY=0.0067, or if they are converted already, set the %s to %s",
-			file, commonest(r.currencies), problem.Setting("value_column"), problem.Setting("rate"), problem.Setting("currency_column"), None)
+			file, commonest(r.currencies), problem.Setting("value_column"), problem.Setting("rate"),
+			problem.Setting("currency_column"), None)
 	}
 	return nil
 }

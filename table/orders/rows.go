@@ -184,7 +184,8 @@ func (r *Rows) readAmounts(row int, line *Line) (err error) {
 			return math.NaN()
 		}
 		var value float64
-		if value, err = r.Number(field, row); math.Abs(value) > MaxAmount {
+		value, err = r.Number(field, row)
+		if math.Abs(value) > MaxAmount {
 			err = r.Errorf(field, row, "%s is too large for an order, and may be a barcode; correct it or remove the row",
 				notation.Quote(string(r.Bytes(field, row))))
 		}

@@ -9,7 +9,7 @@ import (
 	"seglift/table/tablefile"
 )
 
-// newestOrder finds a file's [Event.Newest] in a pass of its own, since the first batch must already carry it.
+// newestOrder finds a file's [event.Event.Newest] in a pass of its own, since the first batch must already carry it.
 func (r *reader) newestOrder(ctx context.Context, f *tablefile.File) (newest int64, err error) {
 	amount := r.AmountField()
 	if r.Alone || amount == nil || r.Order == nil {

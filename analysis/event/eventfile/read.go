@@ -17,9 +17,9 @@ import (
 type Source struct {
 	Columns orders.Columns
 	Load    int64
-	// Alone promises that no other load is counted with this file, which spares the search for its [Event.Newest].
+	// Alone promises that no other load is counted with this file, which spares the search for its [event.Event.Newest].
 	Alone bool
-	// Now, if not zero, keeps rows that are dated in the future from being the file's [Event.Newest].
+	// Now, if not zero, keeps rows that are dated in the future from being the file's [event.Event.Newest].
 	Now time.Time
 	// Name is given to the rows that have none, and Experiment to the rows that name no test.
 	Name, Experiment string
