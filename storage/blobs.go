@@ -66,7 +66,8 @@ func (w *BlobWriter) Add(ctx context.Context, part string, seq int, data []byte)
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.buffered = append(w.buffered, Chunk{w.id, part, seq, data})
-	if w.size += len(data); w.size < engine.StepBytes {
+	w.size += len(data)
+	if w.size < engine.StepBytes {
 		return nil
 	}
 	return w.flush(ctx)

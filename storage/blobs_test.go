@@ -135,7 +135,8 @@ func TestFullDiskIsExplainedAndRecovers(t *testing.T) {
 	db := storagetest.Open(t, storagetest.SQLite(t), storage.Options{})
 	kept, large := storagetest.PublishedText(t, db, "kept"), strings.Repeat("x", 10<<20)
 	must(t, db.LimitSize(7<<20)) // room for the first of three chunks
-	if _, err := putText(t.Context(), db, large); problem.KindOf(err) != problem.Unavailable || !strings.Contains(err.Error(), "disk is full") {
+	if _, err := putText(t.Context(), db, large); problem.KindOf(err) != problem.Unavailable ||
+		!strings.Contains(err.Error(), "disk is full") {
 		t.Errorf("got %v", err)
 	}
 	if got, err := db.Bytes(t.Context(), kept, "text"); string(got) != "kept" {

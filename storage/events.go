@@ -156,13 +156,6 @@ func (db *DB) CountsUnnamedEvents(ctx context.Context, experimentID string) (boo
 	return found > 0, err
 }
 
-// EventCount returns how many events are stored.
-func (db *DB) EventCount(ctx context.Context) (count int64, err error) {
-	err = db.read(ctx).Raw(`SELECT CAST((SELECT COALESCE(SUM(events), 0) FROM event_loads)
-		+ (SELECT COALESCE(SUM(events), 0) FROM inbox_entries) AS BIGINT)`).Scan(&count).Error
-	return count, err
-}
-
 // EventChunk returns one chunk of a part of a load.
 func (db *DB) EventChunk(ctx context.Context, blob Blob, part string, seq int) ([]byte, error) {
 	var chunk Chunk

@@ -136,7 +136,8 @@ func (db *DB) Experiment(ctx context.Context, id string) (e *Experiment, err err
 		if e, err = byID[Experiment](withHistory(tx), "experiment", id); err != nil || e.RegisteredAt == nil {
 			return err
 		}
-		cancelled, err := all[*Experiment](tx.Preload("Cancellation").Where("digest = ? AND id IN (SELECT experiment_id FROM cancellations)", e.Digest))
+		cancelled, err := all[*Experiment](tx.Preload("Cancellation").Where("digest = ? AND id IN (SELECT experiment_id FROM cancellations)",
+			e.Digest))
 		e.findPredecessors(cancelled)
 		return err
 	})
@@ -158,7 +159,9 @@ func (db *DB) Experiments(ctx context.Context) (list []*Experiment, err error) {
 func (e *Experiment) findPredecessors(among []*Experiment) {
 	for _, other := range among {
 		if c := other.Cancellation; c != nil && other.Digest == e.Digest && other.RegisteredAt.Before(*e.RegisteredAt) {
-			e.Predecessors = append(e.Predecessors, analysis.Predecessor{Name: other.Plan.Name, CancelledAt: c.At, Reason: c.Reason, Sent: c.WavesSent > 0})
+			e.Predecessors = append(e.Predecessors, analysis.Predecessor{
+				Name: other.Plan.Name, CancelledAt: c.At, Reason: c.Reason, Sent: c.WavesSent > 0,
+			})
 		}
 	}
 	slices.SortFunc(e.Predecessors, func(a, b analysis.Predecessor) int { return a.CancelledAt.Compare(b.CancelledAt) })

@@ -10,33 +10,6 @@ import (
 	"seglift/table"
 )
 
-// AddJSON stores a document as a part.
-func AddJSON[T any](ctx context.Context, w *BlobWriter, part string, document T) error {
-	data, err := json.Marshal(document)
-	if err != nil {
-		return err
-	}
-	return w.AddBytes(ctx, part, data)
-}
-
-// ReadJSON returns the document that [AddJSON] stored.
-func ReadJSON[T any](ctx context.Context, db *DB, blob Blob, part string) (document T, err error) {
-	data, err := db.Bytes(ctx, blob, part)
-	if err == nil {
-		err = json.Unmarshal(data, &document)
-	}
-	return document, err
-}
-
-// RewriteJSON replaces what [AddJSON] stored, which only [DB.Erase] may do.
-func RewriteJSON[T any](ctx context.Context, db *DB, blob Blob, part string, document T) error {
-	data, err := json.Marshal(document)
-	if err != nil {
-		return err
-	}
-	return db.RewriteBytes(ctx, blob, part, data)
-}
-
 // AddStrings stores a column of text, such as customer ids, as a part.
 func (w *BlobWriter) AddStrings(ctx context.Context, part string, values *table.Strings) error {
 	return w.AddRows(ctx, part, values.Len(), func(lo, hi int) ([]byte, error) {
@@ -67,7 +40,9 @@ func (db *DB) EraseStrings(ctx context.Context, blob Blob, part string, rows []i
 }
 
 // eraseRows rewrites only the chunks that hold the rows. erase is given their places in the chunk.
-func (db *DB) eraseRows(ctx context.Context, blob Blob, part string, rows []int, erase func(chunk []byte, rows []int) ([]byte, error)) error {
+func (db *DB) eraseRows(
+	ctx context.Context, blob Blob, part string, rows []int, erase func(chunk []byte, rows []int) ([]byte, error),
+) error {
 	byChunk := map[int][]int{}
 	for _, row := range rows {
 		byChunk[row/ChunkRows] = append(byChunk[row/ChunkRows], row%ChunkRows)
@@ -127,17 +102,21 @@ func (w *BlobWriter) AddTable(ctx context.Context, part string, t *table.Table) 
 			return err
 		}
 	}
-	return AddJSON(ctx, w, part, stored)
+	header, err := json.Marshal(stored)
+	if err != nil {
+		return err
+	}
+	return w.AddBytes(ctx, part, header)
 }
 
 // Table finds what [BlobWriter.AddTable] stored, and reads none of its rows yet.
 func (db *DB) Table(ctx context.Context, blob Blob, part string) (*StoredTable, error) {
-	stored, err := ReadJSON[*StoredTable](ctx, db, blob, part)
+	header, err := db.Bytes(ctx, blob, part)
 	if err != nil {
 		return nil, err
 	}
-	stored.db, stored.blob, stored.part = db, blob, part
-	return stored, nil
+	stored := &StoredTable{db: db, blob: blob, part: part}
+	return stored, json.Unmarshal(header, stored)
 }
 
 // Header returns the table with no rows, in which to find columns by name.
@@ -202,7 +181,11 @@ func (s *StoredTable) Erase(ctx context.Context, rows []int) error {
 	if err := s.db.EraseStrings(ctx, s.blob, s.idPart(), rows); err != nil {
 		return err
 	}
-	return RewriteJSON(ctx, s.db, s.blob, s.part, s)
+	data, err := json.Marshal(s)
+	if err != nil {
+		return err
+	}
+	return s.db.RewriteBytes(ctx, s.blob, s.part, data)
 }
 
 func eraseCells(chunk []byte, rows []int) ([]byte, error) {

@@ -31,7 +31,8 @@ type server struct {
 func Mount(router access.Router, a *app.App) Reference {
 	s := &server{app: a, router: router}
 	s.huma = huma.NewAPI(huma.Config{
-		OpenAPI: emptyDocument(), Formats: huma.DefaultFormats, DefaultFormat: "application/json", Transformers: []huma.Transformer{rewordValidation},
+		OpenAPI: emptyDocument(), Formats: huma.DefaultFormats, DefaultFormat: "application/json",
+		Transformers: []huma.Transformer{rewordValidation},
 	}, adapter{router})
 	s.huma.OpenAPI().OnAddOperation = []huma.AddOpFunc{s.noteOperation}
 

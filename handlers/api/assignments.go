@@ -136,7 +136,8 @@ func writeLookUp[Answer any](c *gin.Context, lookUp func(id string) (Answer, ran
 	}
 	// A plus sign that was not percent-encoded, as in ann+shop@example.com or +15551234567, arrives as a space.
 	// A flow knows everyone, so an address is always asked about with its plus.
-	if strings.Contains(id, " ") && (reason == randomize.Unknown || strings.Contains(strings.TrimSpace(id), " ") && strings.Contains(id, "@")) {
+	isBrokenAddress := strings.Contains(strings.TrimSpace(id), " ") && strings.Contains(id, "@")
+	if isBrokenAddress || reason == randomize.Unknown && strings.Contains(id, " ") {
 		if literal, reason, err := lookUp(strings.ReplaceAll(id, " ", "+")); err == nil && reason != randomize.Unknown {
 			answer = literal
 		}

@@ -71,7 +71,8 @@ func (s *server) datasetRoutes() {
 	}, orderColumnFields, fileOptionFields)...)
 	s.handleUpload(auth.Manage, create, s.uploadDataset)
 
-	handle(s, auth.Read, datasetOperation("list-datasets", http.MethodGet, "", "List the current version of each list of customers, newest first"),
+	handle(s, auth.Read, datasetOperation("list-datasets", http.MethodGet, "",
+		"List the current version of each list of customers, newest first"),
 		func(ctx context.Context, _ *struct{}) (*reply[datasetList], error) {
 			datasets, err := s.app.Customers.Datasets(ctx)
 			return replyWith(datasetList{datasets}, err)
@@ -88,7 +89,8 @@ func (s *server) datasetRoutes() {
 		func(ctx context.Context, in *toID[newName]) (*reply[*customers.DatasetDetail], error) {
 			return replyWith(s.app.Customers.Rename(ctx, in.ID, in.Body.Name))
 		})
-	handle(s, auth.Manage, datasetOperation("delete-dataset", http.MethodDelete, "/{id}", "Delete a dataset that no experiment uses, with its segmentations"),
+	handle(s, auth.Manage, datasetOperation("delete-dataset", http.MethodDelete, "/{id}",
+		"Delete a dataset that no experiment uses, with its segmentations"),
 		func(ctx context.Context, in *datasetPath) (*struct{}, error) {
 			return nil, s.app.Customers.Delete(ctx, in.ID)
 		})

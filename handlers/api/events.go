@@ -55,7 +55,8 @@ func (s *server) eventRoutes() {
 		func(ctx context.Context, _ *struct{}) (*reply[event.Mapping], error) {
 			return replyWith(s.app.Events.Mapping(ctx))
 		})
-	handle(s, auth.Manage, eventOperation("save-event-mapping", http.MethodPut, "/events/mapping", "Replace the mapping, also for events that have arrived"),
+	handle(s, auth.Manage, eventOperation("save-event-mapping", http.MethodPut, "/events/mapping",
+		"Replace the mapping, also for events that have arrived"),
 		func(ctx context.Context, in *struct{ Body event.Mapping }) (*reply[event.Mapping], error) {
 			return replyWith(in.Body, s.app.SaveEventMapping(ctx, in.Body))
 		})
@@ -65,9 +66,12 @@ func (s *server) eventFileRoutes() {
 	log := eventOperation("upload-events", http.MethodPost, "/events/files", "Upload events or an order log")
 	log.Responses = s.jsonResponse(reflect.TypeFor[app.EventLoad]())
 	log.RequestBody = uploadBody(slices.Concat([]field{
-		{name: "file", doc: "customer_id and timestamp, and optionally event, value, event_id, order_id and campaign; or an order log, such as Shopify's.", required: true, file: true},
-		{name: "experiment_id", doc: "The test that the file is for: gives the match rate, and takes its sent events. For its roll-out, add /rollout."},
-		{name: "event", doc: "The name of rows that have none. Without it they are purchases if they have amounts or order ids, and are refused if not."},
+		{name: "file", doc: "customer_id and timestamp, and optionally event, value, event_id, order_id and campaign; " +
+			"or an order log, such as Shopify's.", required: true, file: true},
+		{name: "experiment_id", doc: "The test that the file is for: gives the match rate, and takes its sent events. " +
+			"For its roll-out, add /rollout."},
+		{name: "event", doc: "The name of rows that have none. " +
+			"Without it they are purchases if they have amounts or order ids, and are refused if not."},
 	}, orderColumnFields, fileOptionFields)...)
 	s.handleUpload(auth.SendEvents, log, func(c *gin.Context, form *upload.Form) (any, error) {
 		request, err := form.Events(form.Value("experiment_id"))
@@ -96,9 +100,11 @@ func (r runRoutes) recipientsRoute() {
 	op := r.operation("upload-recipients", http.MethodPost, "/recipients", "Upload a list of recipients as one campaign's send log")
 	fields := []field{{name: "campaign", doc: "As the plan names it.", required: true}}
 	if r.rollout {
-		fields = append(fields, field{name: "sent_at", doc: "The date or the time of this send, in the plan's zone. Required unless the list has a sent_at column."})
+		fields = append(fields, field{name: "sent_at", doc: "The date or the time of this send, in the plan's zone. " +
+			"Required unless the list has a sent_at column."})
 	}
-	op.RequestBody, op.Responses = uploadBody(slices.Concat(listFields, fields, fileOptionFields)...), r.jsonResponse(reflect.TypeFor[app.EventLoad]())
+	op.RequestBody, op.Responses = uploadBody(slices.Concat(listFields, fields, fileOptionFields)...),
+		r.jsonResponse(reflect.TypeFor[app.EventLoad]())
 	r.handleUpload(auth.SendEvents, op, func(c *gin.Context, form *upload.Form) (any, error) {
 		request, err := form.Events(r.of(c.Param("id")))
 		if err != nil {
@@ -120,7 +126,8 @@ func withoutOtherTests(c *gin.Context, load *app.EventLoad, named string) *app.E
 // withoutCustomers keeps the examples of a test's ids from a key that may only send events.
 func withoutCustomers(c *gin.Context, err error) error {
 	if errors.Is(err, app.ErrNoMatch) && !access.Caller(c.Request.Context()).Can(auth.LookUp) {
-		return app.ErrNoMatch.Mark(problem.Invalid.Errorf("the file's ids match no customer of the test; use the same kind of id as the customer file"))
+		return app.ErrNoMatch.Mark(problem.Invalid.Errorf("the file's ids match no customer of the test; " +
+			"use the same kind of id as the customer file"))
 	}
 	return err
 }

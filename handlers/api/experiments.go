@@ -47,7 +47,8 @@ func experimentOperation(tag, id, method, path, summary string) huma.Operation {
 func (s *server) experimentRoutes() {
 	const tag = "Experiments"
 	s.huma.OpenAPI().Components.Schemas.RegisterTypeAlias(reflect.TypeFor[design.Shares](), reflect.TypeFor[map[string]float64]())
-	handle(s, auth.Read, experimentOperation(tag, "preview-experiment", http.MethodPost, "/preview", "Forecast a plan against its segments' real sizes, storing nothing"),
+	handle(s, auth.Read, experimentOperation(tag, "preview-experiment", http.MethodPost, "/preview",
+		"Forecast a plan against its segments' real sizes, storing nothing"),
 		func(ctx context.Context, in *struct{ Body draftRequest }) (*reply[*drafts.Preview], error) {
 			draft, err := s.draftOf(ctx, in.Body)
 			if err != nil {
@@ -74,7 +75,8 @@ func (s *server) experimentRoutes() {
 			experiments, err := s.app.Experiments.List(ctx)
 			return replyWith(experimentList{experiments}, err)
 		})
-	handle(s, auth.Read, experimentOperation(tag, "get-experiment", http.MethodGet, "/{id}", "Get an experiment's plan, arm sizes, stage and next action"),
+	handle(s, auth.Read, experimentOperation(tag, "get-experiment", http.MethodGet, "/{id}",
+		"Get an experiment's plan, arm sizes, stage and next action"),
 		func(ctx context.Context, in *experimentPath) (*experimentReply, error) {
 			return replyWith(s.app.Experiments.Get(ctx, in.ID))
 		})
@@ -93,7 +95,8 @@ func (s *server) experimentRoutes() {
 		func(ctx context.Context, in *experimentPath) (*experimentReply, error) {
 			return replyWith(s.app.Drafts.Copy(ctx, in.ID))
 		})
-	handle(s, auth.Manage, experimentOperation(tag, "register-experiment", http.MethodPost, "/{id}/register", "Lock the plan and assign the customers; a repeat draws nothing new"),
+	handle(s, auth.Manage, experimentOperation(tag, "register-experiment", http.MethodPost, "/{id}/register",
+		"Lock the plan and assign the customers; a repeat draws nothing new"),
 		func(ctx context.Context, in *experimentPath) (*experimentReply, error) {
 			return replyWith(s.app.Drafts.Register(ctx, in.ID))
 		})
@@ -101,7 +104,8 @@ func (s *server) experimentRoutes() {
 		func(ctx context.Context, in *toID[amendRequest]) (*experimentReply, error) {
 			return replyWith(s.app.AmendExperiment(ctx, in.ID, in.Body.SendAt, in.Body.Reason))
 		})
-	handle(s, auth.Manage, experimentOperation(tag, "cancel-experiment", http.MethodPost, "/{id}/cancel", "Cancel a test, which stays on record"),
+	handle(s, auth.Manage, experimentOperation(tag, "cancel-experiment", http.MethodPost, "/{id}/cancel",
+		"Cancel a test, which stays on record"),
 		func(ctx context.Context, in *toID[cancelRequest]) (*experimentReply, error) {
 			return replyWith(s.app.CancelExperiment(ctx, in.ID, in.Body.Reason))
 		})

@@ -55,13 +55,15 @@ func TestBadPlansAreRefusedWithTheirPlace(t *testing.T) {
 
 	s.call("POST", "/experiments/preview", body, 200, `"available":600`)
 	s.call("POST", "/experiments/suggestions", strings.Replace(body, springPlan, `{"name": "idea"}`, 1), 200, `{"suggestions":[]}`)
-	path := "/experiments/" + s.call("POST", "/experiments", strings.Replace(body, springPlan, `{"name": "idea"}, "unfinished": true`, 1), 200, `"name":"idea"`)
+	path := "/experiments/" + s.call("POST", "/experiments", strings.Replace(body, springPlan, `{"name": "idea"}, "unfinished": true`,
+		1), 200, `"name":"idea"`)
 	s.call("POST", path+"/register", "", 422, "send_at")
 	s.call("PUT", path, body, 200, `"name":"spring"`)
 	s.call("POST", path+"/register", "", 200, `"arms":{"generic":270,"holdout":60,"tailored":270}`)
 	s.call("PUT", path, strings.Replace(body, "40", "-1", 1), 409, "locked")
 	s.call("DELETE", path, "", 409, "locked")
-	s.call("POST", path+"/amendments", `{"send_at": "2026-03-03 09:00", "reason": "late creative"}`, 200, `"window_start":"2026-03-03T09:00:00Z"`)
+	s.call("POST", path+"/amendments", `{"send_at": "2026-03-03 09:00", "reason": "late creative"}`,
+		200, `"window_start":"2026-03-03T09:00:00Z"`)
 	s.call("POST", path+"/cancel", `{"reason": "no budget"}`, 200, `"state":"cancelled"`)
 	s.call("GET", path+"/assignment?customer_id=c1", "", 200, `"send":false,"reason":"cancelled"`)
 }
@@ -71,11 +73,13 @@ func TestFromRegistrationToRollout(t *testing.T) {
 	path := s.registered()
 	id := strings.TrimPrefix(path, "/experiments/")
 	tool := s.as(auth.AssignmentsScope)
-	tool.call("GET", path+"/assignment?customer_id=a%2Fb%22", "", 200, `{"customer_id":"a/b\"","segment":"","arm":"","campaign":"","send":false,"reason":"unknown"}`)
+	tool.call("GET", path+"/assignment?customer_id=a%2Fb%22", "", 200,
+		`{"customer_id":"a/b\"","segment":"","arm":"","campaign":"","send":false,"reason":"unknown"}`)
 	tool.call("GET", path+"/assignment", "", 422, "customer_id")
 	s.call("POST", "/suppressions", `{"customer_ids": ["c1", 12345678901234567890]}`, 200, `"changed":2`)
 	s.call("GET", "/suppressions.csv", "", 200, "customer_id\nc1\n12345678901234567890\n")
-	tool.call("POST", path+"/assignments/lookup", `{"customer_ids": [12345678901234567890, "c1"]}`, 200, `[{"customer_id":"12345678901234567890",`)
+	tool.call("POST", path+"/assignments/lookup", `{"customer_ids": [12345678901234567890, "c1"]}`,
+		200, `[{"customer_id":"12345678901234567890",`)
 	tool.call("GET", path+"/send-lists.zip?format=klaviyo", "", 200, "PK")
 	tool.call("GET", path+"/send-lists.zip?format=fax", "", 422, "mailchimp")
 
@@ -145,9 +149,11 @@ func TestExportIsNotSentAgainUntilItChanges(t *testing.T) {
 
 func TestAnEventsKeyLearnsNoIDsFromARefusal(t *testing.T) {
 	s := newScript(t)
-	mediaType, form := uploadForm("customer_id,timestamp\nnobody,2026-03-05", "experiment_id", strings.TrimPrefix(s.registered(), "/experiments/"))
+	mediaType, form := uploadForm("customer_id,timestamp\nnobody,2026-03-05",
+		"experiment_id", strings.TrimPrefix(s.registered(), "/experiments/"))
 	s.send("POST", "/events/files", mediaType, form, 422, `\"c0\"`)
-	s.as(auth.EventsScope).send("POST", "/events/files", mediaType, form, 422, `"detail":"the file's ids match no customer of the test; use the same kind of id as the customer file"`)
+	s.as(auth.EventsScope).send("POST", "/events/files", mediaType, form, 422,
+		`"detail":"the file's ids match no customer of the test; use the same kind of id as the customer file"`)
 }
 
 func TestGzippedBodiesAreReadWithinTheLimit(t *testing.T) {
@@ -175,7 +181,8 @@ func TestSegmentsOwnClient(t *testing.T) {
 	at := windowEnd.Add(-time.Hour)
 	// The second client sends everything again, as a retry or a replay would.
 	for _, batchSize := range []int{250, 7} {
-		client, err := analytics.NewWithConfig(key, analytics.Config{Endpoint: s.server.URL + "/api", BatchSize: batchSize, Callback: failOnFailure{t}})
+		client, err := analytics.NewWithConfig(key,
+			analytics.Config{Endpoint: s.server.URL + "/api", BatchSize: batchSize, Callback: failOnFailure{t}})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -183,8 +190,10 @@ func TestSegmentsOwnClient(t *testing.T) {
 			order := func() analytics.Properties { return analytics.NewProperties().SetOrderId(fmt.Sprint("o", i)) }
 			for _, message := range []analytics.Message{
 				analytics.Identify{UserId: customer},
-				analytics.Track{MessageId: "buy-" + customer, UserId: customer, Event: "Order Completed", Timestamp: at, Properties: order().SetRevenue(30)},
-				analytics.Track{MessageId: "refund-" + customer, UserId: customer, Event: "Order Refunded", Timestamp: at.Add(time.Minute), Properties: order().SetTotal(10)},
+				analytics.Track{MessageId: "buy-" + customer, UserId: customer, Event: "Order Completed", Timestamp: at,
+					Properties: order().SetRevenue(30)},
+				analytics.Track{MessageId: "refund-" + customer, UserId: customer, Event: "Order Refunded", Timestamp: at.Add(time.Minute),
+					Properties: order().SetTotal(10)},
 			} {
 				if err := client.Enqueue(message); err != nil {
 					t.Fatal(err)
@@ -242,7 +251,8 @@ func TestIDsAreFoundHoweverTheyAreWritten(t *testing.T) {
 	s.server.Clock.Set(sendAt.AddDate(0, 0, -1))
 	customers := apptest.CustomersCSV(300) + "ann+shop@example.com,,100,10\n+15551234567,,100,10\na b/c,,100,10\n1007,,100,10\n"
 	segments := s.server.FreezeCSV(t, customers, cluster.Config{K: 2, NoChecks: true})
-	path := "/experiments/" + s.call("POST", "/experiments", fmt.Sprintf(`{"segmentation_id": %q, "plan": %s}`, segments.ID, springPlan), 200, "")
+	path := "/experiments/" + s.call("POST", "/experiments", fmt.Sprintf(`{"segmentation_id": %q, "plan": %s}`,
+		segments.ID, springPlan), 200, "")
 	s.call("POST", path+"/register", "", 200, "")
 	for written, id := range map[string]string{
 		"Ann+shop@example.com": "ann+shop@example.com", "ann%2Bshop%40example.com": "ann+shop@example.com",

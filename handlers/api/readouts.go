@@ -41,7 +41,8 @@ func (s *server) readoutRoutes() {
 		}
 		return s.app.Results.Readout(c.Request.Context(), c.Param("id"), revision)
 	})
-	handle(s, auth.Manage, experimentOperation(readoutTag, "close-experiment", http.MethodPost, "/{id}/close", "Store the readout for good; 409 while the window is open"),
+	handle(s, auth.Manage, experimentOperation(readoutTag, "close-experiment", http.MethodPost, "/{id}/close",
+		"Store the readout for good; 409 while the window is open"),
 		func(ctx context.Context, in *toID[*results.Closing]) (*readoutReply, error) {
 			readout, err := s.app.Results.Close(ctx, in.ID, *cmp.Or(in.Body, &results.Closing{}))
 			if errors.Is(err, results.ErrUnconfirmed) {
@@ -49,17 +50,20 @@ func (s *server) readoutRoutes() {
 			}
 			return replyWith(readout, err)
 		})
-	handle(s, auth.Manage, experimentOperation(readoutTag, "revise-readout", http.MethodPost, "/{id}/revisions", "Store a numbered revision from the events as they are now"),
+	handle(s, auth.Manage, experimentOperation(readoutTag, "revise-readout", http.MethodPost, "/{id}/revisions",
+		"Store a numbered revision from the events as they are now"),
 		func(ctx context.Context, in *experimentPath) (*readoutReply, error) {
 			return replyWith(s.app.Results.Revise(ctx, in.ID))
 		})
 
-	changes := experimentOperation(readoutTag, "get-changes", http.MethodGet, "/{id}/changes", "Count the events added or removed since the latest revision")
+	changes := experimentOperation(readoutTag, "get-changes", http.MethodGet, "/{id}/changes",
+		"Count the events added or removed since the latest revision")
 	handle(s, auth.Read, changes, func(ctx context.Context, in *experimentPath) (*reply[results.Changes], error) {
 		return replyWith(s.app.Results.Changes(ctx, in.ID))
 	})
 
-	bundle := experimentOperation(readoutTag, "export-bundle", http.MethodGet, "/{id}/bundle.zip", "Download the audit bundle for seglift verify")
+	bundle := experimentOperation(readoutTag, "export-bundle", http.MethodGet, "/{id}/bundle.zip",
+		"Download the audit bundle for seglift verify")
 	bundle.Description = "It holds outcomes only once the test is closed."
 	bundle.Parameters, bundle.Responses = queryParameters(revisionField), fileResponse(zipMediaType)
 	s.handleRaw(auth.Read, bundle, func(c *gin.Context) error {

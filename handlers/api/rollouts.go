@@ -36,18 +36,21 @@ type standing struct {
 }
 
 func (s *server) rolloutRoutes() {
-	handle(s, auth.Manage, experimentOperation(rolloutTag, "roll-out", http.MethodPost, "/{id}/rollout", "Turn the readout into standing assignments"),
+	handle(s, auth.Manage, experimentOperation(rolloutTag, "roll-out", http.MethodPost, "/{id}/rollout",
+		"Turn the readout into standing assignments"),
 		func(ctx context.Context, in *toID[*rollouts.Request]) (*experimentReply, error) {
 			return replyWith(s.app.Rollouts.RollOut(ctx, in.ID, *cmp.Or(in.Body, &rollouts.Request{})))
 		})
 	runRoutes{server: s, rollout: true}.mount()
 	s.rolloutChangeRoutes()
-	handle(s, auth.Manage, experimentOperation(rolloutTag, "place-customers", http.MethodPost, "/{id}/rollout/customers", "Score a later dataset and place its new customers"),
+	handle(s, auth.Manage, experimentOperation(rolloutTag, "place-customers", http.MethodPost, "/{id}/rollout/customers",
+		"Score a later dataset and place its new customers"),
 		func(ctx context.Context, in *toID[placeRequest]) (*reply[*rollouts.Placed], error) {
 			return replyWith(s.app.Rollouts.PlaceCustomers(ctx, in.ID, in.Body.DatasetID))
 		})
 
-	again := experimentOperation(rolloutTag, "remeasure", http.MethodGet, "/{id}/rollout/readout", "Measure the lift again over a later period")
+	again := experimentOperation(rolloutTag, "remeasure", http.MethodGet, "/{id}/rollout/readout",
+		"Measure the lift again over a later period")
 	again.Parameters = queryParameters(
 		field{name: "from", doc: "The period's start: a date or a time, in the plan's zone."},
 		field{name: "to", doc: "Its end, which is not part of it."},
@@ -67,7 +70,8 @@ func (s *server) rolloutRoutes() {
 		if err != nil {
 			return nil, err
 		}
-		return s.app.Results.Remeasure(c.Request.Context(), c.Param("id"), results.Remeasurement{From: c.Query("from"), To: c.Query("to"), Sends: sends, ConfirmComplete: confirmed})
+		return s.app.Results.Remeasure(c.Request.Context(), c.Param("id"),
+			results.Remeasurement{From: c.Query("from"), To: c.Query("to"), Sends: sends, ConfirmComplete: confirmed})
 	})
 }
 
@@ -99,7 +103,8 @@ func (s *server) rolloutChangeRoutes() {
 				return replyWith(s.app.Rollouts.Change(ctx, in.ID, change))
 			})
 	}
-	handle(s, auth.Manage, operation("store-measurement", http.MethodPost, "/measurements", "Measure a period that has ended, and keep the readout"),
+	handle(s, auth.Manage, operation("store-measurement", http.MethodPost, "/measurements",
+		"Measure a period that has ended, and keep the readout"),
 		func(ctx context.Context, in *toID[results.Remeasurement]) (*readoutReply, error) {
 			return replyWith(s.app.Results.StoreMeasurement(ctx, in.ID, in.Body))
 		})

@@ -133,7 +133,9 @@ type field struct {
 func queryParameters(fields ...field) []*huma.Param {
 	parameters := make([]*huma.Param, len(fields))
 	for i, f := range fields {
-		parameters[i] = &huma.Param{Name: f.name, In: "query", Description: f.doc, Required: f.required, Schema: &huma.Schema{Type: huma.TypeString}}
+		parameters[i] = &huma.Param{
+			Name: f.name, In: "query", Description: f.doc, Required: f.required, Schema: &huma.Schema{Type: huma.TypeString},
+		}
 	}
 	return parameters
 }

@@ -86,11 +86,13 @@ func (s *server) segmentationRoutes() {
 		func(ctx context.Context, in *segmentationPath) (*segmentationReply, error) {
 			return replyWith(s.app.Segments.Cancel(ctx, in.ID))
 		})
-	handle(s, auth.Manage, segmentationOperation("delete-segmentation", http.MethodDelete, "/{id}", "Delete a segmentation that is not frozen"),
+	handle(s, auth.Manage, segmentationOperation("delete-segmentation", http.MethodDelete, "/{id}",
+		"Delete a segmentation that is not frozen"),
 		func(ctx context.Context, in *segmentationPath) (*struct{}, error) {
 			return nil, s.app.Segments.Delete(ctx, in.ID)
 		})
-	handle(s, auth.Manage, segmentationOperation("freeze-segmentation", http.MethodPost, "/{id}/freeze", "Freeze the segments for good, so that they can be tested"),
+	handle(s, auth.Manage, segmentationOperation("freeze-segmentation", http.MethodPost, "/{id}/freeze",
+		"Freeze the segments for good, so that they can be tested"),
 		func(ctx context.Context, in *toID[*freezeRequest]) (*segmentationReply, error) {
 			return replyWith(s.app.Segments.Freeze(ctx, in.ID, cmp.Or(in.Body, &freezeRequest{}).AsOf))
 		})
@@ -112,19 +114,23 @@ func (s *server) segmentRoutes() {
 		func(ctx context.Context, in *toID[renameRequest]) (*segmentationReply, error) {
 			return replyWith(s.app.Segments.Rename(ctx, in.ID, in.Body.Names))
 		})
-	handle(s, auth.Manage, segmentationOperation("merge-segments", http.MethodPost, "/{id}/merge", "Start a new segmentation with some segments merged"),
+	handle(s, auth.Manage, segmentationOperation("merge-segments", http.MethodPost, "/{id}/merge",
+		"Start a new segmentation with some segments merged"),
 		func(ctx context.Context, in *toID[mergeRequest]) (*segmentationReply, error) {
 			return replyWith(s.app.Segments.Merge(ctx, in.ID, in.Body.Segments, in.Body.Into))
 		})
-	handle(s, auth.Manage, segmentationOperation("cut-tree", http.MethodPost, "/{id}/cut", "Start a new segmentation by cutting the tree elsewhere"),
+	handle(s, auth.Manage, segmentationOperation("cut-tree", http.MethodPost, "/{id}/cut",
+		"Start a new segmentation by cutting the tree elsewhere"),
 		func(ctx context.Context, in *toID[cutRequest]) (*segmentationReply, error) {
 			return replyWith(s.app.Segments.CutTree(ctx, in.ID, in.Body.K, in.Body.Height))
 		})
-	handle(s, auth.Read, segmentationOperation("compare-segmentations", http.MethodGet, "/{id}/comparison", "Cross two segmentations over the customers that they share"),
+	handle(s, auth.Read, segmentationOperation("compare-segmentations", http.MethodGet, "/{id}/comparison",
+		"Cross two segmentations over the customers that they share"),
 		func(ctx context.Context, in *comparisonQuery) (*reply[*segmentation.Comparison], error) {
 			return replyWith(s.app.Segments.Compare(ctx, in.ID, in.With))
 		})
-	handle(s, auth.Read, segmentationOperation("suggest-baselines", http.MethodGet, "/{id}/baselines", "Suggest each segment's baseline from the order log"),
+	handle(s, auth.Read, segmentationOperation("suggest-baselines", http.MethodGet, "/{id}/baselines",
+		"Suggest each segment's baseline from the order log"),
 		func(ctx context.Context, in *baselineQuery) (*reply[baselineList], error) {
 			window, err := design.ParseSpan(in.Window)
 			if err != nil {

@@ -71,7 +71,8 @@ func TestFromUploadToErasure(t *testing.T) {
 	s := newScript(t)
 	mediaType, form := uploadForm(apptest.CustomersCSV(90), "name", "Spring", "as_of", "2025-03-01", "time_zone", "Europe/Berlin")
 	dataset := s.send("POST", "/datasets", mediaType, form, 200, `"as_of":"2025-02-28T23:00:00Z"`)
-	s.call("POST", "/datasets/"+dataset+"/roles", `{"columns": [{"column": "visits", "role": "ignored"}]}`, 200, `"role":"ignored","suggested":"number"`)
+	s.call("POST", "/datasets/"+dataset+"/roles", `{"columns": [{"column": "visits", "role": "ignored"}]}`,
+		200, `"role":"ignored","suggested":"number"`)
 	s.call("GET", "/datasets", "", 200, `"name":"Spring"`)
 
 	id := s.call("POST", "/segmentations", `{"dataset_id": "`+dataset+`", "k": 2, "method": "gmm"}`, 200, `"status"`)
@@ -115,7 +116,8 @@ func TestBadUploads(t *testing.T) {
 
 func TestMistakesAreNamed(t *testing.T) {
 	s := newScript(t)
-	s.call("POST", "/segmentations", `{"dataset_id": "x", "k": "4"}`, 422, `"detail":"k: expected integer","errors":[{"message":"expected integer","location":"k"}]`)
+	s.call("POST", "/segmentations", `{"dataset_id": "x", "k": "4"}`, 422,
+		`"detail":"k: expected integer","errors":[{"message":"expected integer","location":"k"}]`)
 	s.send("POST", "/segmentations", "application/x-www-form-urlencoded", `{"dataset_id": "x"}`, 415, "Content-Type: application/json")
 	mediaType, form := uploadForm(apptest.CustomersCSV(10), "asof", "2026-03-01")
 	s.send("POST", "/datasets", mediaType, form, 422, "asof: is not a field of this form; choose among amounts, as_of,")

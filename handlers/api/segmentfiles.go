@@ -42,13 +42,15 @@ func (s *server) segmentDownloads() {
 	}
 	download("download-segments", "segments.csv", csvMediaType, "Download each customer's segment", s.writeSegments)
 	download("download-model", "model.json", gin.MIMEJSON, "Download the model, for seglift score", s.writeModel)
-	download("download-segment-report", "report.html", "text/html; charset=utf-8", "Download the report, as one file that opens offline", s.writeSegmentReport)
+	download("download-segment-report", "report.html", "text/html; charset=utf-8", "Download the report, as one file that opens offline",
+		s.writeSegmentReport)
 	download("download-linkage", "linkage.csv", csvMediaType, "Download a tree's merges, in SciPy's four columns", s.writeLinkage)
 	download("score-dataset", "scores.csv", csvMediaType, "Place another dataset's customers in these segments", s.writeScores,
 		field{name: "dataset_id", doc: "The customers to score, as of their own time.", required: true},
 		field{name: "probabilities", doc: "true adds a mixture's probability of each segment."})
 
-	file := segmentationOperation("score-file", http.MethodPost, "/{id}/scores.csv", "Place a file's customers in these segments, and store nothing")
+	file := segmentationOperation("score-file", http.MethodPost, "/{id}/scores.csv",
+		"Place a file's customers in these segments, and store nothing")
 	file.Responses = fileResponse(csvMediaType)
 	file.RequestBody = uploadBody(slices.Concat([]field{
 		{name: "file", doc: "Read as the segmentation's own dataset was.", required: true, file: true},

@@ -39,7 +39,8 @@ func (s *server) warehouseRoutes() {
 			sources, err := s.app.Events.Sources(ctx)
 			return replyWith(sourceList{sources}, err)
 		})
-	handle(s, auth.Administer, sourceOperation("add-source", http.MethodPost, "", "Name a Trino or PostgreSQL warehouse, and check its queries"),
+	handle(s, auth.Administer, sourceOperation("add-source", http.MethodPost, "",
+		"Name a Trino or PostgreSQL warehouse, and check its queries"),
 		func(ctx context.Context, in *struct{ Body events.Source }) (*reply[*events.Source], error) {
 			in.Body.ID = ""
 			return replyWith(s.app.Events.SaveSource(ctx, in.Body))
@@ -68,17 +69,20 @@ func (s *server) countingRoutes() {
 	handle(s, auth.Manage, count, func(ctx context.Context, in *toID[countRequest]) (*reply[*results.Count], error) {
 		return replyWith(s.app.Results.StartCount(ctx, in.ID, in.Body.SourceID))
 	})
-	handle(s, auth.Read, experimentOperation(warehouseTag, "get-warehouse-count", http.MethodGet, "/{id}/warehouse", "Get the status of the latest count"),
+	handle(s, auth.Read, experimentOperation(warehouseTag, "get-warehouse-count", http.MethodGet, "/{id}/warehouse",
+		"Get the status of the latest count"),
 		func(ctx context.Context, in *experimentPath) (*reply[*results.Count], error) {
 			return replyWith(s.app.Results.Count(ctx, in.ID))
 		})
-	handle(s, auth.Manage, experimentOperation(warehouseTag, "use-event-log", http.MethodDelete, "/{id}/warehouse", "Read an open test from the event log again"),
+	handle(s, auth.Manage, experimentOperation(warehouseTag, "use-event-log", http.MethodDelete, "/{id}/warehouse",
+		"Read an open test from the event log again"),
 		func(ctx context.Context, in *experimentPath) (*struct{}, error) {
 			return nil, s.app.Results.UseEventLog(ctx, in.ID)
 		})
 
 	const sqlMediaType = "application/sql"
-	sql := experimentOperation(warehouseTag, "get-warehouse-sql", http.MethodGet, "/{id}/warehouse.sql", "Download the SQL that counts a test's outcomes, for any warehouse")
+	sql := experimentOperation(warehouseTag, "get-warehouse-sql", http.MethodGet, "/{id}/warehouse.sql",
+		"Download the SQL that counts a test's outcomes, for any warehouse")
 	sql.Parameters = queryParameters(
 		field{name: "times", doc: "The type of the events' times: zoned (the default), local or date."},
 		field{name: "dialect", doc: "standard (the default, for PostgreSQL and Trino), bigquery, snowflake or redshift."})
@@ -92,8 +96,10 @@ func (s *server) countingRoutes() {
 		return err
 	})
 
-	result := experimentOperation(warehouseTag, "import-warehouse-result", http.MethodPost, "/{id}/warehouse/result", "Upload the result of that SQL")
-	result.RequestBody = uploadBody(append([]field{{name: "file", doc: "The whole result, with all its columns.", required: true, file: true}}, fileOptionFields...)...)
+	result := experimentOperation(warehouseTag, "import-warehouse-result", http.MethodPost, "/{id}/warehouse/result",
+		"Upload the result of that SQL")
+	result.RequestBody = uploadBody(append([]field{{name: "file", doc: "The whole result, with all its columns.",
+		required: true, file: true}}, fileOptionFields...)...)
 	result.Responses = s.jsonResponse(reflect.TypeFor[results.Counted]())
 	s.handleUpload(auth.Manage, result, func(c *gin.Context, form *upload.Form) (any, error) {
 		file, err := form.File("file")

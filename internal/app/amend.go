@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"seglift/base/human"
 	"seglift/base/problem"
@@ -50,7 +49,8 @@ func (a *App) amend(
 			return problem.Conflict.Errorf("a look has settled part of %q, so its send time can no longer move", r.Plan.Name)
 		}
 		if r.Supplied != nil {
-			return problem.Conflict.Errorf("%q is read from %s, which was counted for its present window; go back to the event log first", r.Plan.Name, r.Supplied.Source)
+			return problem.Conflict.Errorf("%q is read from %s, which was counted for its present window; go back to the event log first",
+				r.Plan.Name, r.Supplied.Source)
 		}
 		if r.SegmentationID != nil {
 			segmentation, err := a.Segments.FrozenSegmentation(ctx, *r.SegmentationID)
@@ -76,7 +76,8 @@ func (a *App) amend(
 			return err
 		}
 		amendment.By = storage.Actor(ctx)
-		return a.Experiments.Commit(ctx, r, "experiment.amend", r.Plan.Name+": send moved to "+human.Time(amendment.To), func(ctx context.Context) error {
+		detail := r.Plan.Name + ": send moved to " + human.Time(amendment.To)
+		return a.Experiments.Commit(ctx, r, "experiment.amend", detail, func(ctx context.Context) error {
 			// What the send log shows has happened, overlap or not, and the window must follow it.
 			if logged := !firstSent.IsZero() && !amendment.Retrospective; !logged {
 				if err := a.Experiments.CheckMove(ctx, r, r.SentAt([]design.Amendment{amendment}).Period()); err != nil {
@@ -96,8 +97,8 @@ func (a *App) CancelExperiment(ctx context.Context, id, reason string) (*experim
 		if r.State() != experiments.Registered {
 			return r.Require(experiments.Cancelled)
 		}
-		if reason == "" || utf8.RuneCountInString(reason) > experiments.MaxReason {
-			return problem.Fieldf("reason", "say why the test is cancelled, in up to %s characters; later readouts will show it", human.Count(experiments.MaxReason))
+		if err := experiments.CheckReason(reason, "the test is cancelled", "later readouts will show it"); err != nil {
+			return err
 		}
 		firstSent, err := a.Results.FirstSent(ctx, r)
 		if err != nil {
@@ -105,7 +106,8 @@ func (a *App) CancelExperiment(ctx context.Context, id, reason string) (*experim
 		}
 		return a.Experiments.Commit(ctx, r, "experiment.cancel", r.Plan.Name, func(ctx context.Context) error {
 			cancellation := storage.Cancellation{ExperimentID: r.ID, At: a.Now(), Actor: storage.Actor(ctx), Reason: reason}
-			if cancellation.WavesSent = r.Protocol.WavesSent(cancellation.At); !firstSent.IsZero() {
+			cancellation.WavesSent = r.Protocol.WavesSent(cancellation.At)
+			if !firstSent.IsZero() {
 				cancellation.WavesSent = max(cancellation.WavesSent, 1)
 			}
 			return a.db.AddCancellation(ctx, cancellation)

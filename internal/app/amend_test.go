@@ -23,14 +23,16 @@ func TestCancellingAfterASendFreesNobody(t *testing.T) {
 			cancelled, err := s.CancelExperiment(t.Context(), first.ID, "broken link")
 			NoError(t, err)
 			second := s.Register(PerArm(45), SentAt(SendAt.Add(Day)))
-			Same(t, "sent, same seed, left out", []any{cancelled.Cancellation.Sent, second.Seed == first.Seed, second.Segments[0].OtherTest}, []any{true, false, 100})
+			Same(t, "sent, same seed, left out", []any{cancelled.Cancellation.Sent, second.Seed == first.Seed, second.Segments[0].OtherTest},
+				[]any{true, false, 100})
 		})
 	}
 }
 
 func logSend(s *Shop, id string, at time.Time) {
 	customer := IdsWhere(s.Assignments(id), "arm", "generic")[0]
-	NoError(s.T, s.AddEvents(s.T.Context(), []event.Event{{Customer: customer, Name: event.Sent, Experiment: id, Time: event.At(at), Value: event.NoValue()}}))
+	NoError(s.T, s.AddEvents(s.T.Context(),
+		[]event.Event{{Customer: customer, Name: event.Sent, Experiment: id, Time: event.At(at), Value: event.NoValue()}}))
 }
 
 func TestAmendingTheSendTime(t *testing.T) {

@@ -38,7 +38,9 @@ func BenchmarkExperiment(b *testing.B) {
 	}
 	s := apptest.New(b)
 	s.Clock.Set(SendAt.Add(-Day))
-	draft := drafts.Draft{SegmentationID: s.FreezeCSV(b, people.String(), cluster.Config{SegmentColumn: "segment", NoChecks: true}).ID, Plan: ShopPlan()}
+	draft := drafts.Draft{
+		SegmentationID: s.FreezeCSV(b, people.String(), cluster.Config{SegmentColumn: "segment", NoChecks: true}).ID, Plan: ShopPlan(),
+	}
 	register := func() string {
 		e, err := s.Drafts.Save(ctx, "", draft)
 		NoError(b, err)

@@ -66,7 +66,8 @@ func (c *sendCheck) check(ctx context.Context, label event.Label) error {
 		return nil
 	}
 	if label.Experiment == "" {
-		return problem.Fieldf("experiment_id", "a sent event must say which test it belongs to; give its experiment_id, or map its campaign to one")
+		return problem.Fieldf("experiment_id", "a sent event must say which test it belongs to; "+
+			"give its experiment_id, or map its campaign to one")
 	}
 	_, err := c.app.Experiments.Run(ctx, label.Experiment)
 	if kind := problem.KindOf(err); kind == problem.NotFound || kind == problem.Conflict {
@@ -93,7 +94,8 @@ func (a *App) SaveEventMapping(ctx context.Context, mapping event.Mapping) error
 		if err := a.db.Raise(ctx, storage.ServingEpoch); err != nil {
 			return err
 		}
-		return a.db.Audit(ctx, "events.map", "", human.Quantity(len(mapping.Events), "event name")+", "+human.Quantity(len(mapping.Campaigns), "campaign"))
+		return a.db.Audit(ctx, "events.map", "",
+			human.Quantity(len(mapping.Events), "event name")+", "+human.Quantity(len(mapping.Campaigns), "campaign"))
 	})
 	if err != nil {
 		return err

@@ -82,7 +82,8 @@ func TestRecipientListsAreTheSendLogAndCanBeTakenBack(t *testing.T) {
 	Same(t, "after a mix-up", checks(), []analysis.CheckStatus{analysis.Pass, analysis.Fail})
 	NoError(t, s.Events.DeleteFile(ctx, mistake.ID))
 	addresses := "Email Address\nperson" + strings.Join(IdsWhere(rows, "campaign", "lapsed"), "@example.com\nperson") + "@example.com"
-	_, err := s.UploadRecipients(ctx, app.EventUpload{ExperimentID: id, File: apptest.CSV(strings.ReplaceAll(addresses, "personc", "Person"))}, "lapsed")
+	_, err := s.UploadRecipients(ctx,
+		app.EventUpload{ExperimentID: id, File: apptest.CSV(strings.ReplaceAll(addresses, "personc", "Person"))}, "lapsed")
 	NoError(t, err)
 	Same(t, "corrected", checks(), []analysis.CheckStatus{analysis.Pass, analysis.Pass})
 

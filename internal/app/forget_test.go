@@ -50,7 +50,8 @@ func TestErasureReachesEverywhereAndKeepsTheCounts(t *testing.T) {
 	Same(t, "the stored readout", s.Readout(id, 0), original)
 	late := s.Changes(id).Any()
 	_, report := s.Verify(id, 0)
-	Same(t, "late events, erased, and exported", []any{late, report.Erased, slices.Contains(IdsWhere(s.Assignments(id)), buyer)}, []any{false, 1, false})
+	Same(t, "late events, erased, and exported",
+		[]any{late, report.Erased, slices.Contains(IdsWhere(s.Assignments(id)), buyer)}, []any{false, 1, false})
 }
 
 func TestErasedCustomersStaySuppressed(t *testing.T) {
@@ -65,7 +66,8 @@ func TestErasedCustomersStaySuppressed(t *testing.T) {
 
 	s = s.OnReplica()
 	s.Segmentation = s.FreezeCSV(t, ShopCSV(0, 200), cluster.Config{SegmentColumn: "segment"})
-	Same(t, "left out of a later upload's test", IdsWhere(s.Assignments(s.Register().ID), "reason", "suppressed"), []string{"c1", "c2", "c3", "c4"})
+	Same(t, "left out of a later upload's test",
+		IdsWhere(s.Assignments(s.Register().ID), "reason", "suppressed"), []string{"c1", "c2", "c3", "c4"})
 
 	list, err := s.People.Unsuppress(ctx, people.Naming{Typed: []string{"Person2@example.com"}})
 	NoError(t, err)

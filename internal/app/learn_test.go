@@ -98,7 +98,8 @@ func TestLearningFromATestAndConfirmingIt(t *testing.T) {
 	refreshed, err := s.Segments.Get(ctx, draft.SegmentationID)
 	NoError(t, err)
 	Same(t, "the draft's customers", []any{refreshed.DatasetID, refreshed.LearntFrom}, []any{next.ID, learnt.LearntFrom})
-	if first := draft.Plan.Segments[0]; first.Baseline < 0.05 || first.Baseline > 0.14 || first.ExpectedLift < 0.15 || first.ExpectedLift > 0.42 {
+	if first := draft.Plan.Segments[0]; first.Baseline < 0.05 || first.Baseline > 0.14 || first.ExpectedLift < 0.15 ||
+		first.ExpectedLift > 0.42 {
 		t.Errorf("the draft expects %+v, want a baseline near 0.09 and a lift a little under 0.36", first)
 	}
 	_, err = s.Drafts.Register(ctx, draft.ID)
@@ -129,7 +130,8 @@ func TestLearningFromAnImportsOwnColumns(t *testing.T) {
 	test, err := s.ImportExperiment(ctx, mailingImport(apptest.MailingCSV(6000)))
 	NoError(t, err)
 	request := app.SegmentationRequest{ExperimentID: test.ID}
-	if leaking := learnWith(s, request); leaking.Status != segments.StatusFailed || !strings.Contains(leaking.Failure, `"visit" gives the outcome away`) {
+	if leaking := learnWith(s, request); leaking.Status != segments.StatusFailed ||
+		!strings.Contains(leaking.Failure, `"visit" gives the outcome away`) {
 		t.Errorf("with outcomes among the columns, it is %s: %s", leaking.Status, leaking.Failure)
 	}
 	request.Features = []string{"recency", "history", "mens", "channel"}
@@ -176,7 +178,8 @@ func TestRequestsToLearnThatAreRefusedAtOnce(t *testing.T) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
-	Same(t, "with a list from before the send", learnWith(s, app.SegmentationRequest{ExperimentID: bare.ID, Request: segments.Request{DatasetID: early}}).Failure, "")
+	Same(t, "with a list from before the send",
+		learnWith(s, app.SegmentationRequest{ExperimentID: bare.ID, Request: segments.Request{DatasetID: early}}).Failure, "")
 	_, err = s.ConfirmSegments(ctx, s.Segmentation.ID)
 	WantRefusal(t, err, problem.Conflict, "was not learnt")
 }

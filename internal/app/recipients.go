@@ -31,7 +31,7 @@ func (a *App) UploadRecipients(ctx context.Context, upload EventUpload, campaign
 	if known < 0 {
 		return nil, problem.Fieldf("campaign", "name the campaign that these customers were sent: %s", human.List(campaigns, "or"))
 	}
-	return a.loadEvents(ctx, upload, run.ID, func(ctx context.Context, f *tablefile.File, s eventfile.Source, each func(*event.Batch) error) (table.Report, error) {
+	read := func(ctx context.Context, f *tablefile.File, s eventfile.Source, each func(*event.Batch) error) (table.Report, error) {
 		group, err := a.Experiments.Group(ctx, run)
 		if err != nil {
 			return table.Report{}, err
@@ -61,7 +61,8 @@ func (a *App) UploadRecipients(ctx context.Context, upload EventUpload, campaign
 			}
 			return each(byID)
 		})
-	})
+	}
+	return a.loadEvents(ctx, upload, run.ID, read)
 }
 
 // timeOfList returns when a list's recipients were sent to, unless it says so itself. A test has one send, so its lists need no time.

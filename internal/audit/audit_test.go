@@ -54,7 +54,8 @@ segments: [{name: "=top, \"5%\"", baseline: 0.2}, {name: NA, baseline: 0.2, per_
 		c.Households.Append([]string{fmt.Sprint("h", row/2), ""}[row%5/4])
 		c.Suppressed[row], c.OtherTest[row] = row%97 == 96, row%101 == 100
 	}
-	b := &Bundle{Method: design.LatestMethod, Seed: "k7", RegisteredAt: p.SendAt.Add(-time.Hour), Customers: c, Seal: must(randomize.NewSeal(t.Context(), c))}
+	b := &Bundle{Method: design.LatestMethod, Seed: "k7", RegisteredAt: p.SendAt.Add(-time.Hour), Customers: c,
+		Seal: must(randomize.NewSeal(t.Context(), c))}
 	b.Assignments = must(randomize.Split(t.Context(), p.Protocol(), c, b.Seed))
 	b.Plan = p.WithSizes(b.Assignments.Eligible())
 	b.Fingerprint = b.Plan.Fingerprint(b.Seal.Digest())
@@ -65,7 +66,8 @@ segments: [{name: "=top, \"5%\"", baseline: 0.2}, {name: NA, baseline: 0.2, per_
 		bought, before := random.Float64() < 0.2, random.Float64() < 0.2
 		o.Converted, o.PreConverted = append(o.Converted, bought), append(o.PreConverted, before)
 		o.Guardrails[0] = append(o.Guardrails[0], random.Float64() < 0.01)
-		if o.Revenue = append(o.Revenue, 0); bought {
+		o.Revenue = append(o.Revenue, 0)
+		if bought {
 			o.Revenue[len(o.Revenue)-1] = 100 * random.ExpFloat64()
 		}
 	}
@@ -138,7 +140,8 @@ func TestAlterationsAreNamed(t *testing.T) {
 		{segmentsFile, `(?m)^8,c7,.*\n`, ``, "segments altered: .*should be row 8"},
 		{segmentsFile, `,c7,NA,,`, `,c7,NA,suppressed,`, `assignments altered: .*"c7" \(row 8\) is .*, where the seed gives suppressed`},
 		{segmentsFile, `,c8,NA,,h4`, `,c8,NA,,h3`, `assignments altered: .*"c8" \(row 9\) is in another household`},
-		{assignmentsFile, `,tailored,1,`, `,generic,1,`, "assignments altered: customer .* is generic in wave 1, where the seed gives tailored in wave 1\n"},
+		{assignmentsFile, `,tailored,1,`, `,generic,1,`, "assignments altered: " +
+			"customer .* is generic in wave 1, where the seed gives tailored in wave 1\n"},
 		{assignmentsFile, `,tailored,1,`, `,tailored,9,`, "assignments altered: .*that the plan lacks"},
 		{assignmentsFile, `,c9,`, `,c90,`, `assignments altered: row 10 is customer "c90"`},
 		{outcomesFile, `,c10,0,`, `,c10,1,`, "readout altered: readout.json does not follow"},

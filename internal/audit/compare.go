@@ -48,7 +48,8 @@ func (v *verifier) compareAssignments(again *randomize.Assignments) string {
 		findings = append(findings, fmt.Sprintf("customer %q (row %d) %s", v.customers.IDs.At(row), row+1, finding))
 	}
 	if total > len(recorded.Placements)/4 && total > shown {
-		return fmt.Sprintf("%s differ, so the seed or the plan's shares were probably changed: %s", human.Quantity(total, "assignment"), findings[0])
+		return fmt.Sprintf("%s differ, so the seed or the plan's shares were probably changed: %s",
+			human.Quantity(total, "assignment"), findings[0])
 	}
 	if total > 0 {
 		return firstFew(findings, total)

@@ -160,7 +160,8 @@ func readJoined(ctx context.Context, files fs.FS, ids *table.Strings, name strin
 		return nil, err
 	}
 	if s.ids.Len() != ids.Len() {
-		return nil, problem.Invalid.Errorf("%s has %s, and %s has %s", name, human.Quantity(s.ids.Len(), "row"), segmentsFile, human.Count(ids.Len()))
+		return nil, problem.Invalid.Errorf("%s has %s, and %s has %s", name, human.Quantity(s.ids.Len(), "row"), segmentsFile,
+			human.Count(ids.Len()))
 	}
 	for row := range ids.Len() {
 		if s.ids.At(row) != ids.At(row) {

@@ -140,7 +140,8 @@ func (v *verifier) checkFiles(ctx context.Context) (Status, string, error) {
 		findings[i] = v.compareChecksum(listed[i])
 		return nil
 	})
-	if findings = slices.DeleteFunc(findings, func(finding string) bool { return finding == "" }); len(findings) > 0 {
+	findings = slices.DeleteFunc(findings, func(finding string) bool { return finding == "" })
+	if len(findings) > 0 {
 		return Altered, strings.Join(findings, "; "), err
 	}
 	return Intact, human.Quantity(len(listed), "file") + " match their checksums", err
@@ -189,7 +190,8 @@ func (v *verifier) checkAmendments(context.Context) (Status, string, error) {
 	}
 	for i, amendment := range v.amendments {
 		if before := v.plan.Amended(v.amendments[:i]).SendAt; !amendment.From.Equal(before) {
-			return Altered, fmt.Sprintf("amendment %d moves the send from %s, but it was then at %s", i+1, human.Time(amendment.From), human.Time(before.UTC())), nil
+			return Altered, fmt.Sprintf("amendment %d moves the send from %s, but it was then at %s",
+				i+1, human.Time(amendment.From), human.Time(before.UTC())), nil
 		}
 	}
 	if len(v.amendments) == 0 {
@@ -228,7 +230,8 @@ func (v *verifier) checkSegments(ctx context.Context) (Status, string, error) {
 		}
 	}
 	if v.erased > 0 {
-		return Erased, fmt.Sprintf("%s erased; all segments are as frozen, and so are the ids, apart from %s sealed together with the erased, which cannot be checked",
+		return Erased, fmt.Sprintf("%s erased; "+
+			"all segments are as frozen, and so are the ids, apart from %s sealed together with the erased, which cannot be checked",
 			human.Quantity(v.erased, "customer"), human.Count(unchecked)), nil
 	}
 	return Intact, human.Quantity(len(c.Labels), "customer") + " are in the segments that were frozen", nil

@@ -85,7 +85,8 @@ func (a *Accounts) KeyHolder(ctx context.Context, secret string) (Caller, error)
 		return Caller{}, err
 	}
 	if key == nil {
-		return Caller{}, problem.Unauthenticated.Errorf(`this API key is unknown or has been revoked; create one in Settings or with "seglift key create"`)
+		return Caller{}, problem.Unauthenticated.Errorf(`this API key is unknown or has been revoked; ` +
+			`create one in Settings or with "seglift key create"`)
 	}
 	caller := Caller{Name: fmt.Sprintf("%s (key …%s)", key.Name, key.Ending), Scope: Scope(key.Scope)}
 	a.knownKeys.Store(digest, &knownKey{caller, epoch})

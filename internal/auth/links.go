@@ -40,7 +40,8 @@ type LinkToken string
 // Path returns where on the service the link is opened.
 func (t LinkToken) Path() string { return "/welcome/" + string(t) }
 
-var errDeadLink = problem.NotFound.Errorf(`this link has expired or has been used; ask an admin for a new one, or make one on the server with "seglift user"`)
+var errDeadLink = problem.NotFound.Errorf(`this link has expired or has been used; ` +
+	`ask an admin for a new one, or make one on the server with "seglift user"`)
 
 // SetUpLink returns a link that creates the first admin, or "" if there is an admin already.
 func (a *Accounts) SetUpLink(ctx context.Context) (LinkToken, error) {

@@ -157,7 +157,9 @@ func (s *Service) putDataset(ctx context.Context, content *datasetContent) (stor
 func summarize(t *table.Table, reports []table.Report) DatasetSummary {
 	summary := DatasetSummary{IDColumn: t.IDColumn, Columns: []DatasetColumn{}, Reports: reports}
 	for _, column := range t.Columns {
-		summary.Columns = append(summary.Columns, DatasetColumn{Name: column.Name, Kind: column.Kind, Missing: countMissing(column), Fault: column.Fault})
+		summary.Columns = append(summary.Columns, DatasetColumn{
+			Name: column.Name, Kind: column.Kind, Missing: countMissing(column), Fault: column.Fault,
+		})
 	}
 	for _, suggestion := range feature.Suggest(t) {
 		if column := summary.column(suggestion.Column); column != nil {

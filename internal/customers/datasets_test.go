@@ -28,7 +28,8 @@ func roles(dataset *customers.DatasetDetail) string {
 func TestUploadDescribesTheFile(t *testing.T) {
 	t.Parallel()
 	s := apptest.New(t)
-	uploaded := s.UploadCSV(t, "Customer ID;Spend;Plan;Accepts Marketing\nAnn@Example.com;1,5;Pro;yes\nbob@example.com;;Basic;no\n\ncy@example.com;20,25;pro;yes\n")
+	uploaded := s.UploadCSV(t,
+		"Customer ID;Spend;Plan;Accepts Marketing\nAnn@Example.com;1,5;Pro;yes\nbob@example.com;;Basic;no\n\ncy@example.com;20,25;pro;yes\n")
 	dataset, err := s.Replica(t).Customers.Dataset(t.Context(), uploaded.ID)
 	NoError(t, err)
 	if got, want := roles(dataset), "id Customer ID, number Spend, category Plan, consent Accepts Marketing"; got != want {
@@ -51,7 +52,8 @@ func TestRefusedUploadStoresNothing(t *testing.T) {
 		_, err := s.Customers.Upload(t.Context(), customers.DatasetUpload{File: apptest.CSV(text)})
 		WantRefusal(t, err, problem.Invalid, want)
 	}
-	_, err := s.Customers.Upload(t.Context(), customers.DatasetUpload{File: apptest.CSV(apptest.CustomersCSV(5)), AsOf: s.Now().AddDate(0, 1, 0)})
+	_, err := s.Customers.Upload(t.Context(),
+		customers.DatasetUpload{File: apptest.CSV(apptest.CustomersCSV(5)), AsOf: s.Now().AddDate(0, 1, 0)})
 	WantRefusal(t, err, problem.Invalid, "in the future")
 	if n := CountRows(t, s, "blobs") + CountRows(t, s, "datasets") + CountRows(t, s, "audit_entries"); n != 0 {
 		t.Errorf("%d rows were stored", n)
@@ -67,7 +69,8 @@ func TestCorrectedRolesAreUsed(t *testing.T) {
 	_, err = s.Customers.CorrectRoles(ctx, id, []feature.Choice{{Column: "age", Role: feature.Number}})
 	WantRefusal(t, err, problem.Invalid, "no column")
 
-	dataset, err := s.Customers.CorrectRoles(ctx, id, []feature.Choice{{Column: "EMAIL", Role: feature.ID}, {Column: "Visits", Role: feature.Ignored}})
+	dataset, err := s.Customers.CorrectRoles(ctx, id,
+		[]feature.Choice{{Column: "EMAIL", Role: feature.ID}, {Column: "Visits", Role: feature.Ignored}})
 	NoError(t, err)
 	if got, want := roles(dataset), "id email, ignored customer_id, number spend, ignored visits"; got != want {
 		t.Errorf("got %s, want %s", got, want)
@@ -154,7 +157,8 @@ func TestSubscribersWhoNeverOrderedFormASegment(t *testing.T) {
 	for i := 100; i < 400; i++ {
 		fmt.Fprintf(&subscribers, "c%d\n", i)
 	}
-	dataset, err := s.Customers.Upload(ctx, customers.DatasetUpload{File: apptest.CSV(OrdersCSV(300)), Audience: new(apptest.CSV(subscribers.String())), AsOf: OrdersEnd})
+	dataset, err := s.Customers.Upload(ctx,
+		customers.DatasetUpload{File: apptest.CSV(OrdersCSV(300)), Audience: new(apptest.CSV(subscribers.String())), AsOf: OrdersEnd})
 	NoError(t, err)
 	members, err := s.Segments.Members(ctx, s.Segment(t, dataset.ID, cluster.Config{K: 2, NoChecks: true}).ID)
 	NoError(t, err)

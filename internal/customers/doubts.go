@@ -64,5 +64,6 @@ func question(file string, previous *predecessor, doubts []string) error {
 		return nil
 	}
 	return problem.Fieldf(ConfirmField, "%s does not look like the next version of %s: %s. "+
-		"Nothing has changed; check it, and if it is right, %s it", file, previous.Name, strings.Join(doubts, "; "), problem.Setting(ConfirmField))
+		"Nothing has changed; check it, and if it is right, %s it",
+		file, previous.Name, strings.Join(doubts, "; "), problem.Setting(ConfirmField))
 }

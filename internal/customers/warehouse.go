@@ -40,9 +40,10 @@ func (s *Service) load(ctx context.Context, request SourceLoad) (dataset *Datase
 		upload := previous.withColumns(DatasetUpload{Kind: CustomerTable}, file)
 		return s.store.Bulk(ctx, func(ctx context.Context) (err error) {
 			content := &datasetContent{name: cmp.Or(upload.Name, source.Name), asOf: s.db.Now(), previous: previous, sourceID: source.ID}
-			if err = content.readCustomers(ctx, file, nil, upload.Mapping.ID); err == nil {
-				dataset, err = s.saveDataset(ctx, content)
+			if err := content.readCustomers(ctx, file, nil, upload.Mapping.ID); err != nil {
+				return err
 			}
+			dataset, err = s.saveDataset(ctx, content)
 			return err
 		})
 	})

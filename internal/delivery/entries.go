@@ -38,18 +38,18 @@ func (s *Service) Enter(ctx context.Context, testID, customerID, address string)
 	if err != nil {
 		return Admission{}, err
 	}
-	plan, now := sheet.Protocol, s.db.Now()
-	if !plan.IsTriggered() {
-		return Admission{}, problem.Conflict.Errorf("%q has no trigger, so nobody enters it; look its customers up instead", plan.Plan.Name)
+	protocol, now := sheet.Protocol, s.db.Now()
+	if !protocol.IsTriggered() {
+		return Admission{}, problem.Conflict.Errorf("%q has no trigger, so nobody enters it; look its customers up instead", protocol.Plan.Name)
 	}
 	answer := Admission{Assignment: sheet.LookUp(id)}
 	hasArm := answer.Reason == randomize.Enrolled || answer.Reason == randomize.Holdout
 	switch {
 	case (hasArm || answer.Send) && sheet.People.Bars(address):
 		answer.Campaign, answer.Send, answer.Reason = "", false, randomize.Suppressed
-	case hasArm && !plan.Period().Contains(now):
-		answer.Instruction = randomize.Instruct(plan, -1, randomize.LeftOut(randomize.NotSampled), randomize.Stage{})
-	case hasArm && plan.Entries().Contains(now):
+	case hasArm && !protocol.Period().Contains(now):
+		answer.Instruction = randomize.Instruct(protocol, -1, randomize.LeftOut(randomize.NotSampled), randomize.Stage{})
+	case hasArm && protocol.Entries().Contains(now):
 		answer.Recorded = true
 		return answer, s.experiments.Enter(ctx, testID, id, address, now)
 	}

@@ -41,7 +41,8 @@ func TestAFlowAnswersBeforeEntryAndListsOnlyEntrants(t *testing.T) {
 	s.SignUp(s.Now(), "c1", "refuser", mustAddress(s, "c2"))
 	s.SignUp(SendAt.Add(-time.Minute), "c3")
 	refused := enter(s, id, "refuser")
-	Same(t, "someone who said no", []string{string(refused.Reason), fmt.Sprint(refused.Send, refused.Recorded)}, []string{"suppressed", "false false"})
+	Same(t, "someone who said no", []string{string(refused.Reason), fmt.Sprint(refused.Send, refused.Recorded)},
+		[]string{"suppressed", "false false"})
 	Same(t, "by address", s.LookUp(id, mustAddress(s, "c2")).Instruction, s.LookUp(id, "c2").Instruction)
 
 	rows, version := s.Export(id)

@@ -87,9 +87,9 @@ func (s *Service) released(ctx context.Context, records []*experiments.Record, a
 		if err != nil {
 			return nil, err
 		}
-		if plan := run.Protocol; plan.WavesSent(at) > waves && len(run.Test.Stops) < len(plan.Segments) {
+		if protocol := run.Protocol; protocol.WavesSent(at) > waves && len(run.Test.Stops) < len(protocol.Segments) {
 			return nil, problem.Conflict.Errorf("wave %d of %s is released on %s, unless a look stops it; ask about that send then",
-				waves+1, run.Title(), human.Time(plan.WindowOf(waves).Start))
+				waves+1, run.Title(), human.Time(protocol.WindowOf(waves).Start))
 		}
 		looked = append(looked, run.Test)
 	}

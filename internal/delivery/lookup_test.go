@@ -33,12 +33,14 @@ func TestLookupsExportsAndSendListsAgree(t *testing.T) {
 	reasons := map[string]int{}
 	for i, a := range answers {
 		Same(t, "a lookup", Exported{
-			"customer_id": a.CustomerID, "segment": a.Segment, "arm": a.Arm, "campaign": a.Campaign, "send": strconv.FormatBool(a.Send), "reason": string(a.Reason),
+			"customer_id": a.CustomerID, "segment": a.Segment, "arm": a.Arm, "campaign": a.Campaign, "send": strconv.FormatBool(a.Send),
+			"reason": string(a.Reason),
 		}, rows[i])
 		reasons[string(a.Reason)+" "+strconv.FormatBool(a.Send)]++
 	}
 	Same(t, "reasons", reasons, map[string]int{"enrolled true": 359, "holdout false": 40, "not_sampled true": 199, "suppressed false": 2})
-	Same(t, "suppressed later", s.LookUp(experiments.TestID(runID), late).Instruction, randomize.Instruction{Arm: "tailored", Reason: randomize.Suppressed})
+	Same(t, "suppressed later", s.LookUp(experiments.TestID(runID), late).Instruction,
+		randomize.Instruction{Arm: "tailored", Reason: randomize.Suppressed})
 
 	lists, err := s.Delivery.SendLists(t.Context(), runID, delivery.SendListOptions{Format: sendlist.Mailchimp})
 	NoError(t, err)

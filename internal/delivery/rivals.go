@@ -94,7 +94,7 @@ type yieldVersion struct {
 	files people.Version
 }
 
-// yieldedMemo goes by the run's id.
+// yieldedMemo is keyed by the run's id.
 var yieldedMemo = snapshot.NewMemo[string, yieldVersion](func(yielded []bool) int { return len(yielded) })
 
 // yielded marks the rows of a release's sheet that it leaves to its rivals. It is nil if it has no rival.

@@ -139,7 +139,8 @@ func (s *Service) checkSlotOptions(ctx context.Context, l *lineup, options SendL
 	}
 	records, err := s.slotRecords(ctx, l.slot)
 	for _, r := range slices.Backward(records) {
-		if err = s.checkEmailColumn(ctx, r.Run(), options.EmailColumn); problem.KindOf(err) != problem.Invalid {
+		err = s.checkEmailColumn(ctx, r.Run(), options.EmailColumn)
+		if problem.KindOf(err) != problem.Invalid {
 			break
 		}
 	}

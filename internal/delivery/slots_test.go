@@ -122,7 +122,8 @@ func TestAnOlderRollOutYieldsToANewerOne(t *testing.T) {
 	}
 	Same(t, "sent one campaign", sentOnce(s, older, newer), 2000)
 	Same(t, "at first", [2]int{answeredBy(older), answeredBy(newer)}, [2]int{0, 1000})
-	change(randomize.Change{Kind: randomize.ChangeActions, Actions: map[string]design.Action{"loyal": design.Generic, "lapsed": design.Tailored}})
+	change(randomize.Change{Kind: randomize.ChangeActions,
+		Actions: map[string]design.Action{"loyal": design.Generic, "lapsed": design.Tailored}})
 	Same(t, "with a segment each", [2]int{answeredBy(older), answeredBy(newer)}, [2]int{1000, 1000})
 	change(randomize.Change{Kind: randomize.Pause})
 	Same(t, "with the newer one paused", [2]int{answeredBy(older), answeredBy(newer)}, [2]int{1000, 0})
@@ -132,7 +133,8 @@ func TestLaterWavesGetTheUsualMessageUntilTheirOwnSend(t *testing.T) {
 	s := NewShop(t, 1000)
 	id := s.Register(func(p *design.Plan) { p.Waves.Count = 2 }).ID
 	s.Clock.Set(SendAt)
-	Same(t, "outside the test", IdsWhere(s.Served(NextSend), "experiment_id", "", "campaign", "generic"), IdsWhere(s.Assignments(id), "wave", "2"))
+	Same(t, "outside the test", IdsWhere(s.Served(NextSend), "experiment_id", "", "campaign", "generic"),
+		IdsWhere(s.Assignments(id), "wave", "2"))
 	_, err := s.Delivery.LookUpInSlot(t.Context(), delivery.Send{Slot: design.DefaultSlot, At: WindowEnd}, "c1")
 	WantRefusal(t, err, problem.Conflict, "unless a look stops it")
 	s.Clock.Set(WindowEnd)

@@ -10,7 +10,7 @@ import (
 	"seglift/storage"
 )
 
-// history is every registered test, of all slots. Between two of its turns, only a stored change can alter an answer.
+// history is every registered test, of all slots. The clock alters an answer only at one of its turns.
 type history struct {
 	// records are in the order of their registration.
 	records []*experiments.Record
@@ -55,7 +55,8 @@ func (h *history) in(slot string) []*experiments.Record {
 	return slices.DeleteFunc(slices.Clone(h.records), func(r *experiments.Record) bool { return r.Plan.SlotName() != slot })
 }
 
-// phase names a run or a slot between two turns. Sheets go by it, so answers change on time on every replica, with no job to wait for.
+// phase names a run or a slot between two turns. Sheets are cached by phase,
+// so answers change on time on every replica, with no job to wait for.
 type phase struct {
 	of    string
 	since int64

@@ -173,7 +173,9 @@ func (s *story) plan(name, hypothesis string, sendDay int) *design.Plan {
 	plan.SendAt, plan.Window = s.morning(sendDay), design.Span{Days: 14}
 	plan.Margin, plan.ExtraCost = 40, 0.30
 	for _, k := range kinds {
-		plan.Segments = append(plan.Segments, design.Segment{Name: k.name, Campaign: k.campaign, Baseline: k.baseline, ExpectedLift: k.expectedLift})
+		plan.Segments = append(plan.Segments, design.Segment{
+			Name: k.name, Campaign: k.campaign, Baseline: k.baseline, ExpectedLift: k.expectedLift,
+		})
 	}
 	return &plan
 }

@@ -22,7 +22,8 @@ func TestTheShopHasATestAtEveryStage(t *testing.T) {
 	}
 	var stages []experiments.Stage
 	for _, e := range all {
-		if stages = append(stages, e.Stage); e.Retrospective != "" {
+		stages = append(stages, e.Stage)
+		if e.Retrospective != "" {
 			t.Errorf("%s is retrospective: %s", e.Name, e.Retrospective)
 		}
 	}

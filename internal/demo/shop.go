@@ -87,7 +87,8 @@ func (s *shop) eventFile(plan *design.Plan, assignments []delivery.Assignment, u
 		unprompted := 0.8 * k.baseline
 		buying := unprompted
 		if told.Send {
-			if buying = k.baseline; told.Campaign != plan.GenericCampaign {
+			buying = k.baseline
+			if told.Campaign != plan.GenericCampaign {
 				buying += k.lift
 			}
 			happen(delivered, "sent", window.Start, 20*time.Minute, "", told.Campaign)

@@ -75,7 +75,8 @@ func (s *Service) SuggestHousehold(ctx context.Context, draft Draft) error {
 	// With more members than this on average, the values are sizes or kinds of household, and not ids.
 	const mostMembers = 10
 	codes, distinct := table.Distinct(column.IDs())
-	if members := len(slices.DeleteFunc(codes, func(code int32) bool { return code < 0 })); members > 0 && members <= mostMembers*distinct.Len() {
+	members := len(slices.DeleteFunc(codes, func(code int32) bool { return code < 0 }))
+	if members > 0 && members <= mostMembers*distinct.Len() {
 		draft.Plan.Household = field.Name
 	}
 	return nil
@@ -102,7 +103,8 @@ func (s *Service) Save(ctx context.Context, id string, draft Draft) (*experiment
 				return err
 			}
 			if stored := draftOf(r).Version(); draft.Replaces != "" && stored != draft.Replaces && stored != draft.Version() {
-				return ErrDraftChanged.Mark(problem.Conflict.Errorf("this draft was changed elsewhere after you opened it; reload it to see that version"))
+				return ErrDraftChanged.Mark(problem.Conflict.Errorf("this draft was changed elsewhere after you opened it; " +
+					"reload it to see that version"))
 			}
 			e = r.Experiment
 		}
@@ -186,7 +188,8 @@ func (s *Service) RequireDraft(ctx context.Context, id string) error {
 func (s *Service) drafted(ctx context.Context, id string) (*experiments.Record, error) {
 	r, err := s.experiments.Record(ctx, id)
 	if err == nil && r.State() != experiments.Drafted {
-		return nil, problem.Conflict.Errorf("%q is registered, so its plan is locked and stays on record; amend its send time, or cancel it and register another", r.Plan.Name)
+		return nil, problem.Conflict.Errorf("%q is registered, so its plan is locked and stays on record; "+
+			"amend its send time, or cancel it and register another", r.Plan.Name)
 	}
 	return r, err
 }

@@ -15,7 +15,7 @@ import (
 	"seglift/storage"
 )
 
-// kinship tells which tests were run on the same segments as a plan is.
+// kinship tells which earlier tests were run on a plan's segments, or on another version of them.
 type kinship struct {
 	// own is nil for an imported test that brings its own segments.
 	own    *storage.Segmentation
@@ -143,7 +143,7 @@ func (s *Service) earlierLifts(ctx context.Context, draft Draft) (history.Lifts,
 		switch {
 		case err == nil:
 			readouts = append(readouts, readout)
-		case problem.KindOf(err) != problem.Invalid: // which says only that it tested something else
+		case problem.KindOf(err) != problem.Invalid: // an Invalid one only says that the test is not comparable
 			return nil, err
 		}
 	}

@@ -37,13 +37,13 @@ func (s *Service) Register(ctx context.Context, id string) (*experiments.Experim
 }
 
 // register draws outside the lock, which would otherwise hold up every other write for as long.
-// Inside it, the draw stands only if the other experiments still give it the same setting.
+// Inside it, the draw stands only if its circumstances are still the same.
 func (s *Service) register(ctx context.Context, r *experiments.Record) error {
 	frozen, err := s.check(ctx, draftOf(r))
 	if err != nil {
 		return err
 	}
-	drawnIn, err := s.settingOf(ctx, r, frozen.Digest)
+	drawnIn, err := s.circumstancesOf(ctx, r, frozen.Digest)
 	if err != nil {
 		return err
 	}
@@ -77,8 +77,9 @@ func (s *Service) register(ctx context.Context, r *experiments.Record) error {
 		return err
 	}
 	defer s.db.Discard(ctx, registered.BlobID)
-	return s.experiments.Commit(ctx, r, "experiment.register", r.Plan.Name+", fingerprint "+registered.Fingerprint, func(ctx context.Context) error {
-		present, err := s.settingOf(ctx, r, frozen.Digest)
+	detail := r.Plan.Name + ", fingerprint " + registered.Fingerprint
+	return s.experiments.Commit(ctx, r, "experiment.register", detail, func(ctx context.Context) error {
+		present, err := s.circumstancesOf(ctx, r, frozen.Digest)
 		if err != nil {
 			return err
 		}
@@ -90,8 +91,8 @@ func (s *Service) register(ctx context.Context, r *experiments.Record) error {
 	})
 }
 
-// setting is what the other experiments and the global holdout mean for a registration.
-type setting struct {
+// circumstances are what the other experiments and the global holdout mean for a registration.
+type circumstances struct {
 	rivals  []*experiments.Run
 	holdout holdout.Period
 	// seed is that of a cancelled, unsent test of the same segments, or empty. Using it again
@@ -99,14 +100,14 @@ type setting struct {
 	seed string
 }
 
-func (s *setting) String() string { return fmt.Sprint(s.rivals, s.seed, s.holdout.Number) }
+func (s *circumstances) String() string { return fmt.Sprint(s.rivals, s.seed, s.holdout.Number) }
 
-func (s *Service) settingOf(ctx context.Context, draft *experiments.Record, digest string) (*setting, error) {
+func (s *Service) circumstancesOf(ctx context.Context, draft *experiments.Record, digest string) (*circumstances, error) {
 	records, err := s.experiments.Records(ctx)
 	if err != nil {
 		return nil, err
 	}
-	found := &setting{rivals: draftOf(draft).rivals(records)}
+	found := &circumstances{rivals: draftOf(draft).rivals(records)}
 	if found.holdout, err = s.holdout.Current(ctx); err != nil {
 		return nil, err
 	}
@@ -128,11 +129,12 @@ func (s *Service) settingOf(ctx context.Context, draft *experiments.Record, dige
 }
 
 // explain adds to a refusal of segments that are too small the tests that may have made them so.
-func (s *setting) explain(err error) error {
+func (s *circumstances) explain(err error) error {
 	if problem.KindOf(err) != problem.Invalid || len(s.rivals) == 0 {
 		return err
 	}
-	return errors.Join(err, problem.Invalid.Errorf("customers who are in %s at the time are left out; a later send may free them", experiments.Titles(s.rivals)))
+	return errors.Join(err, problem.Invalid.Errorf("customers who are in %s at the time are left out; a later send may free them",
+		experiments.Titles(s.rivals)))
 }
 
 // registrationWarnings tells whoever registers what the form's preview would have.
@@ -146,7 +148,8 @@ func registrationWarnings(e *experiments.Experiment) (warnings []problem.Warning
 	}
 	if otherTest > 0 {
 		warnings = append(warnings, problem.Warningf("other_test",
-			"Left out: %s in another test at the time. To include them, cancel this test and register one with a later send.", human.Quantity(otherTest, "customer")))
+			"Left out: %s in another test at the time. To include them, cancel this test and register one with a later send.",
+			human.Quantity(otherTest, "customer")))
 	}
 	if sized, err := forecast.New(e.Plan, nil); err == nil { // a plan without baselines has no forecast
 		warnings = append(warnings, sized.Warnings...)

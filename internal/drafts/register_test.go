@@ -77,8 +77,10 @@ func TestRegistrationIsForGood(t *testing.T) {
 	_, err = s.Rollouts.RollOut(ctx, id, rollouts.Request{})
 	NoError(t, err)
 	for _, statement := range []string{
-		"UPDATE experiments SET seed = 'mine'", "UPDATE experiments SET plan = '{}'", "UPDATE experiments SET registered_at = NULL, blob_id = NULL",
-		"DELETE FROM experiments", "UPDATE readouts SET verdict = 'roll_out'", "DELETE FROM readouts", "UPDATE rollouts SET rule = '{}'", "DELETE FROM cohorts",
+		"UPDATE experiments SET seed = 'mine'", "UPDATE experiments SET plan = '{}'", "UPDATE experiments SET registered_at = NULL, " +
+			"blob_id = NULL",
+		"DELETE FROM experiments", "UPDATE readouts SET verdict = 'roll_out'",
+		"DELETE FROM readouts", "UPDATE rollouts SET rule = '{}'", "DELETE FROM cohorts",
 		"UPDATE chunks SET data = 'x' WHERE part = 'placements'", "DELETE FROM chunks WHERE part = 'readout'",
 		"INSERT INTO amendments SELECT id, 1, '{}' FROM experiments",
 	} {
@@ -128,7 +130,8 @@ func TestOverlapFollowsIDsAcrossDatasetsAndEndsWithTheWindow(t *testing.T) {
 	s := NewShop(t, 400)
 	s.Register()
 	s.Segmentation = s.FreezeCSV(t, ShopCSV(300, 700), cluster.Config{SegmentColumn: "segment"})
-	preview, err := s.Drafts.Preview(t.Context(), drafts.Draft{SegmentationID: s.Segmentation.ID, Plan: ShopPlan(SentAt(WindowEnd.Add(-time.Second)))})
+	preview, err := s.Drafts.Preview(t.Context(),
+		drafts.Draft{SegmentationID: s.Segmentation.ID, Plan: ShopPlan(SentAt(WindowEnd.Add(-time.Second)))})
 	NoError(t, err)
 	Same(t, "left out, and available", []int{preview.OtherTest, *preview.Segments[0].Available}, []int{100, 150})
 	Same(t, "left out after the window", s.Register(SentAt(WindowEnd)).Segments[0].OtherTest, 0)
@@ -143,8 +146,10 @@ func TestLeftoversWhomALaterTestEnrolsAreSentNothingByTheFirst(t *testing.T) {
 	before, version := s.Export(first)
 	second := s.Register(PerArm(90)).ID
 	rows, later := s.Export(first)
-	Same(t, "left over, and in the other test", []int{len(IdsWhere(rows, "reason", "not_sampled")), len(IdsWhere(rows, "reason", "other_test"))}, []int{400, 400})
-	Same(t, "its holdout's lookup, and a new version", []bool{s.LookUp(first, IdsWhere(s.Assignments(second), "arm", "holdout")[0]).Send, later != version}, []bool{false, true})
+	Same(t, "left over, and in the other test",
+		[]int{len(IdsWhere(rows, "reason", "not_sampled")), len(IdsWhere(rows, "reason", "other_test"))}, []int{400, 400})
+	Same(t, "its holdout's lookup, and a new version",
+		[]bool{s.LookUp(first, IdsWhere(s.Assignments(second), "arm", "holdout")[0]).Send, later != version}, []bool{false, true})
 	s.Verify(first, 0)
 
 	_, err := s.CancelExperiment(t.Context(), second, "not now")

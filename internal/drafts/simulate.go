@@ -29,7 +29,8 @@ func (s *Service) Simulate(ctx context.Context, draft Draft, truth simulation.Tr
 	err = s.store.Bulk(ctx, func(ctx context.Context) error {
 		ctx, cancel := context.WithTimeout(ctx, simulationTime)
 		defer cancel()
-		result, err = simulation.Run(ctx, draft.Plan, slices.Clone(counts.headcounts), simulation.Config{Trials: simulatedTrials, Seed: 1, Truth: truth})
+		config := simulation.Config{Trials: simulatedTrials, Seed: 1, Truth: truth}
+		result, err = simulation.Run(ctx, draft.Plan, slices.Clone(counts.headcounts), config)
 		if errors.Is(err, context.DeadlineExceeded) {
 			return problem.TooLarge.Errorf("this design takes too long to simulate here; run seglift simulate on its plan")
 		}

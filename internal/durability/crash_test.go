@@ -174,7 +174,8 @@ func (c *crashes) ingest(tests []*crashedTest) {
 		at := test.sendAt.Add(time.Hour).Format(time.RFC3339)
 		events, rows := make([]string, batchEvents), []string{"customer_id,timestamp,value"}
 		for i := range events {
-			events[i] = fmt.Sprintf(`{"event_id": "%d-%d", "customer_id": "c%d", "event": "purchase", "timestamp": %q, "value": %d}`, n, i, test.buyers, at, orderValue)
+			events[i] = fmt.Sprintf(`{"event_id": "%d-%d", "customer_id": "c%d", "event": "purchase", "timestamp": %q, "value": %d}`,
+				n, i, test.buyers, at, orderValue)
 			rows = append(rows, fmt.Sprintf("c%d,%s,%d", test.buyers, at, orderValue))
 			test.buyers++
 		}
@@ -203,7 +204,8 @@ func (c *crashes) close(tests []*crashedTest, segmentation string) {
 		test := tests[n]
 		request := func() ([]byte, error) { return c.post(test.path+"/close", `{"confirm_complete": true}`) }
 		return request, func(reply []byte) {
-			if test.readout = must(request())(c); reply != nil && !bytes.Equal(reply, test.readout) {
+			test.readout = must(request())(c)
+			if reply != nil && !bytes.Equal(reply, test.readout) {
 				c.Errorf("%s has another readout than the one acknowledged", test.path)
 			}
 		}
@@ -217,7 +219,8 @@ func (c *crashes) checkRecord(tests []*crashedTest) {
 		}
 		reply := must(c.post(test.path+"/close", `{"confirm_complete": true}`))(c)
 		readout := decode[*analysis.Readout](c, reply)
-		if converted, revenue := totalConverted(readout), totalRevenue(readout); converted != test.buyers || revenue != float64(orderValue*test.buyers) {
+		if converted, revenue := totalConverted(readout), totalRevenue(readout); converted != test.buyers ||
+			revenue != float64(orderValue*test.buyers) {
 			c.Errorf("%s counts %d buyers and a revenue of %v; %d each spent %d", test.path, converted, revenue, test.buyers, orderValue)
 		}
 		if test.readout != nil && !bytes.Equal(reply, test.readout) {

@@ -122,7 +122,8 @@ func (u *upgraded) current(t *testing.T) (ids []string, held map[any]bool) {
 
 // yield changes an answer of the first release where it sent against a running test's arm, as no route does any more.
 func yield(answer map[string]any, held map[any]bool, no any) {
-	if reason, told := answer["reason"]; told && held[answer["customer_id"]] && reason != "suppressed" && reason != "cancelled" && reason != "unknown" {
+	if reason, told := answer["reason"]; told && held[answer["customer_id"]] && reason != "suppressed" && reason != "cancelled" &&
+		reason != "unknown" {
 		answer["send"], answer["campaign"], answer["reason"] = no, "", "other_test"
 	}
 }

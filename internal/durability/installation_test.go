@@ -59,7 +59,8 @@ func open(t *testing.T, location string) *apptest.Service {
 
 func plan(t testing.TB, name string, sendAt time.Time, window string, segments ...string) *design.Plan {
 	var text strings.Builder
-	fmt.Fprintf(&text, "name: %s\nsend_at: %s\nwindow: %s\nmargin: 40\nextra_cost: 0.3\nsegments:\n", name, sendAt.Format(time.RFC3339), window)
+	fmt.Fprintf(&text, "name: %s\nsend_at: %s\nwindow: %s\nmargin: 40\nextra_cost: 0.3\nsegments:\n",
+		name, sendAt.Format(time.RFC3339), window)
 	for _, segment := range segments {
 		fmt.Fprintf(&text, "  - {name: %s, baseline: 0.2, expected_lift: 0.3}\n", segment)
 	}
@@ -83,7 +84,8 @@ func assignments(t testing.TB, s *apptest.Service, runID string) [][]string {
 }
 
 func purchase(customer string, at time.Time) event.Event {
-	return event.Event{Customer: customer, Name: "purchase", Time: event.Time{Micros: at.UnixMicro()}, Value: 25, EventID: "order-of-" + customer + at.Format("-0102")}
+	return event.Event{Customer: customer, Name: "purchase", Time: event.Time{Micros: at.UnixMicro()}, Value: 25,
+		EventID: "order-of-" + customer + at.Format("-0102")}
 }
 
 // install makes an installation with experiments at every stage, and returns its API key.
@@ -130,7 +132,8 @@ func install(t *testing.T, s *apptest.Service) (key string) {
 	check(t, s.AddEvents(ctx, []event.Event{purchase("c1", day(21))}))
 	must(s.Drafts.Save(ctx, "", drafts.Draft{SegmentationID: segments.ID, Plan: plan(t, "summer", day(90), "7d", "s1", "s2")}))(t)
 
-	check(t, s.DB.SaveWarehouseSource(ctx, &storage.WarehouseSource{ID: "src_1", Name: "Lake", Variable: "SEGLIFT_SOURCE_LAKE", EventsQuery: "SELECT * FROM orders"}))
+	check(t, s.DB.SaveWarehouseSource(ctx,
+		&storage.WarehouseSource{ID: "src_1", Name: "Lake", Variable: "SEGLIFT_SOURCE_LAKE", EventsQuery: "SELECT * FROM orders"}))
 	accounts := auth.New(s.DB)
 	must(accounts.Accept(ctx, must(accounts.SetUpLink(ctx))(t), admin, password))(t)
 	return must(accounts.CreateKey(ctx, "Campaign tool", auth.AssignmentsScope))(t)
@@ -150,7 +153,8 @@ func describe(t *testing.T, s *apptest.Service, key string) string {
 	for _, listed := range must(s.Segments.List(ctx, ""))(t) {
 		result := must(s.Segments.Get(ctx, listed.ID))(t).Result
 		members, scored := must(s.Segments.Members(ctx, listed.ID))(t), must(s.Segments.Score(ctx, listed.ID, listed.DatasetID, false))(t)
-		fmt.Fprintln(facts, "segmentation", listed.ID, result.Method, result.Names(), listed.Digest, "labels", digest(members.Labels), "scored", digest(scored.Labels))
+		fmt.Fprintln(facts, "segmentation", listed.ID, result.Method, result.Names(), listed.Digest, "labels", digest(members.Labels),
+			"scored", digest(scored.Labels))
 	}
 	for _, e := range must(s.Experiments.List(ctx))(t) {
 		describeExperiment(t, facts, s, e)
@@ -187,7 +191,8 @@ func findings(readout *analysis.Readout) string {
 	text.WriteString(string(readout.Status))
 	for _, segment := range readout.Segments {
 		tailored, generic := segment.Arms[design.Tailored], segment.Arms[design.Generic]
-		fmt.Fprintf(&text, "; %s %d/%d against %d/%d, %s", segment.Name, *tailored.Converted, tailored.Assigned, *generic.Converted, generic.Assigned, segment.Verdict)
+		fmt.Fprintf(&text, "; %s %d/%d against %d/%d, %s", segment.Name, *tailored.Converted, tailored.Assigned, *generic.Converted,
+			generic.Assigned, segment.Verdict)
 	}
 	return text.String()
 }

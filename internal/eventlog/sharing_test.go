@@ -130,6 +130,7 @@ func (p *plainLog) events() []event.Event {
 func TestSharingRowsCountsAsStoringEveryFileWhole(t *testing.T) {
 	location := storagetest.Location(t)
 	replicas := []*Log{newLog(storagetest.Open(t, location, storage.Options{})), newLog(storagetest.Open(t, location, storage.Options{}))}
+	direct := storagetest.SQL(t, location)
 	middleDays := event.Span{From: start.AddDate(0, 0, 1).UnixMicro(), To: start.AddDate(0, 0, 2).UnixMicro()}
 	rapid.Check(t, func(t *rapid.T) {
 		plain := &plainLog{files: map[string][]event.Event{}}
@@ -147,8 +148,10 @@ func TestSharingRowsCountsAsStoringEveryFileWhole(t *testing.T) {
 					t.Fatalf("(-whole +shared)\n%s\n%+v", diff, plain.events())
 				}
 			}
-			count, err := replicas[1].db.EventCount(context.Background())
-			if err != nil || int(count) != len(plain.events()) {
+			var count int
+			err := direct.QueryRow("SELECT SUM(events) FROM (SELECT events FROM event_loads UNION ALL " +
+				"SELECT events FROM inbox_entries UNION ALL SELECT 0) AS stored").Scan(&count)
+			if err != nil || count != len(plain.events()) {
 				t.Fatalf("the log counts %d events, want %d (%v)", count, len(plain.events()), err)
 			}
 		}

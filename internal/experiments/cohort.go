@@ -112,7 +112,7 @@ func (s *Service) assignments(ctx context.Context, blob storage.Blob) (*randomiz
 
 var ownCustomersMemo = snapshot.NewMemo[storage.Blob, snapshot.Fixed](Enrolment.size)
 
-// customersOf returns an enrolment in which nobody is placed yet.
+// customersOf returns a cohort's customers, without their placements.
 func (s *Service) customersOf(ctx context.Context, from origin) (Enrolment, error) {
 	if from.segmentationID == "" {
 		return ownCustomersMemo.Get(ctx, s.store, from.blob, snapshot.Fixed{}, func(ctx context.Context) (Enrolment, error) {

@@ -21,10 +21,10 @@ type Door struct {
 	Place func(id string) randomize.Placement
 }
 
-// doorAliasesMemo goes by the dataset's id.
+// doorAliasesMemo is keyed by the dataset's id.
 var doorAliasesMemo = snapshot.NewMemo[string, people.Version]((*outcome.Aliases).Size)
 
-// Door returns that of a registered, triggered test.
+// Door returns the door of a triggered test, which must be registered.
 func (s *Service) Door(ctx context.Context, r *Record) (*Door, error) {
 	aliases, err := s.aliasesInFiles(ctx, r)
 	if err != nil {

@@ -31,13 +31,13 @@ func (e Enrolment) Assignments() *randomize.Assignments {
 }
 
 // For returns the enrolment as the analysis of a plan takes it.
-func (e Enrolment) For(plan *design.Protocol) *outcome.Enrolment {
-	enrolment := outcome.NewEnrolment(plan, e.Customers, e.Assignments())
+func (e Enrolment) For(p *design.Protocol) *outcome.Enrolment {
+	enrolment := outcome.NewEnrolment(p, e.Customers, e.Assignments())
 	enrolment.Index = e.Index
 	return enrolment
 }
 
-// joinedMemo goes by the run's id, and is of as many cohorts as its version says.
+// joinedMemo is keyed by the run's id. Its version is the number of cohorts.
 var joinedMemo = snapshot.NewMemo[string, int](Enrolment.size)
 
 // Enrolment returns a run's customers.
@@ -80,22 +80,22 @@ func (s *Service) readCohort(ctx context.Context, cohort Cohort) (Enrolment, err
 }
 
 // EnrolmentFor returns a run's customers as events are counted for them: with their aliases and, for a test, their past.
-func (s *Service) EnrolmentFor(ctx context.Context, run *Run, plan *design.Protocol) (*outcome.Enrolment, error) {
-	assigned, err := s.assignedFor(ctx, run, plan)
-	if err != nil || !plan.IsTriggered() {
+func (s *Service) EnrolmentFor(ctx context.Context, run *Run, p *design.Protocol) (*outcome.Enrolment, error) {
+	assigned, err := s.assignedFor(ctx, run, p)
+	if err != nil || !p.IsTriggered() {
 		return assigned, err
 	}
 	entrants, err := s.Entrants(ctx, run.Test)
-	return assigned.Admit(plan, entrants), err
+	return assigned.Admit(p, entrants), err
 }
 
-// assignedFor enrols everyone who has an arm, be it only the one that they would enter.
-func (s *Service) assignedFor(ctx context.Context, run *Run, plan *design.Protocol) (*outcome.Enrolment, error) {
+// assignedFor enrols everyone who has an arm. In a triggered test, that includes those who have yet to enter.
+func (s *Service) assignedFor(ctx context.Context, run *Run, p *design.Protocol) (*outcome.Enrolment, error) {
 	placed, err := s.Enrolment(ctx, run)
 	if err != nil {
 		return nil, err
 	}
-	enrolment := placed.For(plan)
+	enrolment := placed.For(p)
 	err = s.AddAliases(ctx, run, enrolment)
 	if err != nil || run.IsRollout() {
 		return enrolment, err

@@ -130,8 +130,8 @@ func (s *Service) fillAddresses(ctx context.Context, entrants []outcome.Entrant)
 	return nil
 }
 
-// EnrolmentAfter is [Service.EnrolmentFor] for a test that is counted elsewhere, where these events happened.
-// An open, triggered test also admits those whom they let enter.
+// EnrolmentAfter is [Service.EnrolmentFor] for a test that is counted in a warehouse, given the events that it returned.
+// The triggers among them let customers enter an open, triggered test, as those in the event log do.
 func (s *Service) EnrolmentAfter(ctx context.Context, r *Record, events []*event.Batch) (*outcome.Enrolment, error) {
 	if !r.Protocol.IsTriggered() || r.State() == Closed {
 		return s.EnrolmentFor(ctx, r.Run(), r.Protocol)

@@ -3,7 +3,6 @@ package experiments
 import (
 	"cmp"
 	"context"
-	"errors"
 
 	"seglift/analysis"
 	"seglift/analysis/outcome"
@@ -22,17 +21,25 @@ var (
 	ReadoutPart = snapshot.AnonymousDocument(outcomeRows, "readout", snapshot.JSON[*analysis.Readout]())
 )
 
-// PutOutcomes stores a test's outcomes in a blob that is being written.
-func PutOutcomes(ctx context.Context, w *storage.BlobWriter, plan *design.Protocol, outcomes *outcome.Outcomes) error {
-	return errors.Join(outcomesPart.Put(ctx, w, outcomes.Columns(plan)), logPart.Put(ctx, w, outcomes.Log))
+// PutOutcomes stores a test's outcomes as a pending blob, with the readout that was made from them, if there is one.
+func (s *Service) PutOutcomes(
+	ctx context.Context, p *design.Protocol, outcomes *outcome.Outcomes, readout *analysis.Readout,
+) (storage.Blob, error) {
+	return s.db.PutBlob(ctx, func(w *storage.BlobWriter) error {
+		err := cmp.Or(outcomesPart.Put(ctx, w, outcomes.Columns(p)), logPart.Put(ctx, w, outcomes.Log))
+		if err != nil || readout == nil {
+			return err
+		}
+		return ReadoutPart.Put(ctx, w, readout)
+	})
 }
 
-// ReadOutcomes returns what [PutOutcomes] stored.
-func (s *Service) ReadOutcomes(ctx context.Context, plan *design.Protocol, blob storage.Blob) (*outcome.Outcomes, error) {
+// ReadOutcomes returns what [Service.PutOutcomes] stored.
+func (s *Service) ReadOutcomes(ctx context.Context, p *design.Protocol, blob storage.Blob) (*outcome.Outcomes, error) {
 	columns, columnsErr := outcomesPart.Get(ctx, s.db, blob)
 	log, logErr := logPart.Get(ctx, s.db, blob)
 	if err := cmp.Or(columnsErr, logErr); err != nil {
 		return nil, err
 	}
-	return outcome.FromColumns(plan, columns, log)
+	return outcome.FromColumns(p, columns, log)
 }

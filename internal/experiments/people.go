@@ -30,7 +30,7 @@ func ownCohorts(records []*Record) iter.Seq2[*Record, Cohort] {
 	}
 }
 
-// PeopleFiles lists the cohorts that brought their own customers. Each goes by its blob.
+// PeopleFiles lists the cohorts that brought their own customers, each under its blob's id.
 // They are undated, so that any dataset's address comes before theirs.
 func (s *Service) PeopleFiles(ctx context.Context) (files []directory.File, err error) {
 	records, err := s.Records(ctx)
@@ -134,8 +134,8 @@ func (s *Service) HeldIn(ctx context.Context, rivals []*Run, files []string, row
 
 // RefusalsAmong returns those who unsubscribed or complained by outcomes that were counted elsewhere, and so are in no event.
 // Either column of keys may be nil.
-func RefusalsAmong(plan *design.Protocol, outcomes *outcome.Outcomes, counted time.Time, ids, addresses *table.Strings) *people.Refusals {
-	at := plan.Period().End
+func RefusalsAmong(p *design.Protocol, outcomes *outcome.Outcomes, counted time.Time, ids, addresses *table.Strings) *people.Refusals {
+	at := p.Period().End
 	if counted.Before(at) {
 		at = counted
 	}
@@ -147,7 +147,7 @@ func RefusalsAmong(plan *design.Protocol, outcomes *outcome.Outcomes, counted ti
 	}
 	refusals := &people.Refusals{}
 	for i, had := range outcomes.Guardrails {
-		reason, refuses := people.ReasonOfEvent(plan.Guardrails[i].Event)
+		reason, refuses := people.ReasonOfEvent(p.Guardrails[i].Event)
 		for row := 0; refuses && row < len(had); row++ {
 			if id, address := keyOf(ids, row), keyOf(addresses, row); had[row] && id+address != "" {
 				refusals.Add(id, address, reason, at)

@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"slices"
 	"time"
+	"unicode/utf8"
 
 	"seglift/analysis"
+	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/design"
 	"seglift/storage"
@@ -214,5 +216,11 @@ func (r *Record) AwaitsLook(now time.Time) bool {
 	return 0 < looks && looks < r.Protocol.Waves.Count
 }
 
-// MaxReason bounds, in characters, the reason that a person gives for a decision.
-const MaxReason = 2000
+// CheckReason refuses a missing or overlong reason for a decision. The refusal says what to explain, and where that will be shown.
+func CheckReason(reason, decision, whereShown string) error {
+	const mostCharacters = 2000
+	if reason == "" || utf8.RuneCountInString(reason) > mostCharacters {
+		return problem.Fieldf("reason", "say why %s, in up to %s characters; %s", decision, human.Count(mostCharacters), whereShown)
+	}
+	return nil
+}

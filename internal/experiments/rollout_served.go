@@ -10,7 +10,7 @@ import (
 	"seglift/table"
 )
 
-// servedMemo goes by the run's id. Its version is the run's String.
+// servedMemo is keyed by the run's id. Its version is the run's String.
 var servedMemo = snapshot.NewMemo[string, string](func(e Enrolment) int { return len(e.Placements) + 4*(len(e.Labels)+len(e.Leads)) })
 
 // Served returns a run's customers as they are served now. For a test that is its [Service.Enrolment]. A roll-out's

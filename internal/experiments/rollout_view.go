@@ -25,8 +25,9 @@ type Rollout struct {
 
 	Changes      []randomize.Change           `json:"changes,omitempty"`
 	Measurements []storage.MeasurementSummary `json:"measurements,omitempty"`
-	Losing       []string                     `json:"losing,omitempty" doc:"Segments still served an action that the latest measurement shows not to pay."`
-	Overturned   []string                     `json:"overturned,omitempty" doc:"Segments still served an action that a later revision no longer gives them."`
+
+	Losing     []string `json:"losing,omitempty" doc:"Segments still served an action that the latest measurement shows not to pay."`
+	Overturned []string `json:"overturned,omitempty" doc:"Segments still served an action that a later revision no longer gives them."`
 }
 
 func (r *Record) rolloutView() *Rollout {
@@ -77,7 +78,8 @@ func (r *Rollout) next() NextAction {
 	case len(r.Losing) > 0:
 		return NextAction{"remeasure", fmt.Sprintf("It has stopped paying in %s. Change or end the roll-out.", human.List(r.Losing, "and"))}
 	case len(r.Overturned) > 0:
-		return NextAction{"remeasure", fmt.Sprintf("The test was revised, and no longer supports the roll-out in %s. Read it before the next send.",
+		return NextAction{"remeasure", fmt.Sprintf("The test was revised, and no longer supports the roll-out in %s. "+
+			"Read it before the next send.",
 			human.List(r.Overturned, "and"))}
 	default:
 		return NextAction{"remeasure", "Refresh the customers as they change, and measure the lift again from time to time."}

@@ -26,6 +26,7 @@ var (
 	entrantAddressesPart  = snapshot.Strings(rosterRows, "addresses")
 )
 
+// rosterIsWhole reports whether a test has stored outcomes, and so has all of its entrants in its roster.
 func (r *Record) rosterIsWhole() bool { return r.Supplied != nil || r.State() == Closed }
 
 func (s *Service) readRoster(ctx context.Context, r *Record) ([]outcome.Entrant, error) {

@@ -188,10 +188,12 @@ func (r *Record) stage(now time.Time) (Stage, NextAction) {
 	case looks == 0:
 		return StageRunning, NextAction{"add_events", fmt.Sprintf("Add orders and the send log. The window ends on %s.", human.Time(first.End))}
 	case r.dueWave(now) > 1:
-		return StageRunning, NextAction{"send", fmt.Sprintf("Send wave %d of %d now. Add the latest orders first, since they may settle a segment.",
+		return StageRunning, NextAction{"send", fmt.Sprintf("Send wave %d of %d now. "+
+			"Add the latest orders first, since they may settle a segment.",
 			r.dueWave(now), r.Protocol.Waves.Count)}
 	case looks < r.Protocol.Waves.Count && len(r.Stops) < len(r.Protocol.Segments):
-		return StageRunning, NextAction{"look", fmt.Sprintf("Add the latest orders and read the result after wave %d of %d. The next wave's window ends on %s.",
+		return StageRunning, NextAction{"look", fmt.Sprintf("Add the latest orders and read the result after wave %d of %d. "+
+			"The next wave's window ends on %s.",
 			looks, r.Protocol.Waves.Count, human.Time(r.Protocol.WindowOf(looks).End))}
 	default:
 		return StageReadyToClose, NextAction{"close", "Add the last orders, then close the test to store its readout."}
@@ -230,7 +232,8 @@ func (r *Record) closedStage() (Stage, NextAction) {
 	case r.Rollout != nil:
 		return StageRolledOut, r.rolloutView().next()
 	case len(winners) > 0 && r.LatestReadout().Status == analysis.Invalid:
-		return StageClosed, NextAction{"read", fmt.Sprintf("Read the readout: a health check failed, though not for %s.", human.List(winners, "and"))}
+		return StageClosed, NextAction{"read", fmt.Sprintf("Read the readout: a health check failed, though not for %s.",
+			human.List(winners, "and"))}
 	case len(winners) > 0 && r.Protocol.IsTriggered():
 		return StageClosed, NextAction{"read", fmt.Sprintf("In your campaign tool, have the flow give %s.", describeActions(actions))}
 	case len(winners) > 0:

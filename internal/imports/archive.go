@@ -49,7 +49,9 @@ func (s *Service) Restore(ctx context.Context, id string) (*experiments.Experime
 		if r.Archival == nil {
 			return nil
 		}
-		return s.experiments.Commit(ctx, r, "experiment.restore", r.Plan.Name, func(ctx context.Context) error { return s.db.DeleteArchival(ctx, id) })
+		return s.experiments.Commit(ctx, r, "experiment.restore", r.Plan.Name, func(ctx context.Context) error {
+			return s.db.DeleteArchival(ctx, id)
+		})
 	})
 }
 

@@ -37,7 +37,8 @@ type Request struct {
 // Import stores a test run elsewhere, labelled retrospective. It returns its id, and what became of the file's rows.
 func (s *Service) Import(ctx context.Context, request Request) (id string, rows table.Report, err error) {
 	if request.Plan.Trigger != nil {
-		return "", table.Report{}, problem.Fieldf("trigger", "cannot be set for an imported test; remove it, and import the results of those who entered")
+		return "", table.Report{}, problem.Fieldf("trigger", "cannot be set for an imported test; "+
+			"remove it, and import the results of those who entered")
 	}
 	if err := request.Plan.Validate(); err != nil {
 		return "", rows, err

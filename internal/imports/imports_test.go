@@ -30,7 +30,8 @@ func TestImportingATestRunElsewhere(t *testing.T) {
 		e, err := s.ImportExperiment(ctx, request)
 		NoError(t, err)
 		readout := s.Readout(e.ID, 0)
-		Same(t, "the import", []any{e.State, readout.Retrospective, *readout.Segments[0].Lift, e.Segments[0].Arms[design.Tailored]}, []any{experiments.Closed, "it was randomized elsewhere", 0.4, 500})
+		Same(t, "the import", []any{e.State, readout.Retrospective, *readout.Segments[0].Lift, e.Segments[0].Arms[design.Tailored]},
+			[]any{experiments.Closed, "it was randomized elsewhere", 0.4, 500})
 		s.Verify(e.ID, 0)
 		_, err = s.Rollouts.RollOut(ctx, e.ID, rollouts.Request{})
 		NoError(t, err)
@@ -58,12 +59,14 @@ func TestAnImportKeepsItsAddressesCovariatesAndSizes(t *testing.T) {
 	request.Columns.ArmNames = map[string]design.Action{"0": design.Generic, "1": design.Tailored, "2": ""}
 	e, err := s.ImportExperiment(t.Context(), request)
 	NoError(t, err)
-	Same(t, "rows", e.Rows.SetAside, []table.SetAside{{Reason: "with a blank arm", Rows: 1}, {Reason: "in no arm of a tested segment", Rows: 200}})
+	Same(t, "rows", e.Rows.SetAside,
+		[]table.SetAside{{Reason: "with a blank arm", Rows: 1}, {Reason: "in no arm of a tested segment", Rows: 200}})
 
 	s.BuyUntil(WindowEnd.Add(-time.Hour), buyers...)
 	readout := s.CloseTest(e.ID, results.Closing{})
 	converted, _ := Totals(readout)
-	Same(t, "converted, customers and adjusted", []any{converted, readout.Pooled.Customers, readout.Pooled.Unadjusted != nil}, []any{160, 600, true})
+	Same(t, "converted, customers and adjusted",
+		[]any{converted, readout.Pooled.Customers, readout.Pooled.Unadjusted != nil}, []any{160, 600, true})
 	s.Verify(e.ID, 0)
 }
 

@@ -17,7 +17,7 @@ const untestedName = "untested"
 
 // customers returns an imported enrolment's rows as segments of their own.
 func (t *importedTest) customers() randomize.Customers {
-	c := randomize.Customers{IDs: t.enrolment.IDs, Labels: make([]int32, t.enrolment.Len())}
+	c := randomize.Customers{IDs: t.enrolment.IDs, Labels: slices.Clone(t.enrolment.Segments)}
 	if c.IDs == nil {
 		c.IDs = table.RowNumbers(t.enrolment.Len())
 	}
@@ -25,7 +25,7 @@ func (t *importedTest) customers() randomize.Customers {
 		c.Names = append(c.Names, segment.Name)
 	}
 	for row, segment := range t.enrolment.Segments {
-		if c.Labels[row] = segment; segment < 0 {
+		if segment < 0 {
 			c.Labels[row] = int32(len(t.Plan.Segments))
 		}
 	}
@@ -47,9 +47,7 @@ func (s *Service) save(ctx context.Context, test *importedTest) (err error) {
 	steps := []func(context.Context) error{func(ctx context.Context) error { return s.db.SaveExperiment(ctx, e) }}
 
 	if test.outcomes != nil {
-		blob, err := s.db.PutBlob(ctx, func(w *storage.BlobWriter) error {
-			return experiments.PutOutcomes(ctx, w, e.Plan.Protocol(), test.outcomes)
-		})
+		blob, err := s.experiments.PutOutcomes(ctx, e.Plan.Protocol(), test.outcomes, nil)
 		if err != nil {
 			return err
 		}

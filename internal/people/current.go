@@ -16,7 +16,7 @@ type Version struct {
 	additions int64
 }
 
-// basis changes with the files, and whenever something is withdrawn.
+// basis is the part of a version that cannot be caught up with: it changes with the files, and whenever something is withdrawn.
 type basis struct{ erasures, changes int64 }
 
 // OfFiles returns the part of a version that [Service.Keys] depend on. It stays as it is when someone says no or is identified.
@@ -142,7 +142,8 @@ func (s *Service) catchUp(ctx context.Context, r *register, version Version) (bo
 	return true, nil
 }
 
-// letWait reports whether a link changes nothing about who is barred, and if so remembers whom it touches.
+// letWait reports whether a new link can be left out of the directory for now, because nobody whom it touches refuses.
+// It remembers those people, so that a later refusal by one of them has the directory made again.
 func (r *register) letWait(l storage.AddressLink) bool {
 	if r.HolderAmong(r.Find(l.CustomerID), r.Find(l.Address)) != directory.None {
 		return true

@@ -69,7 +69,8 @@ func (s *Service) current(ctx context.Context, needed ...string) (d *directory.D
 // whileDeleting repeats a read that found something gone, which had been listed a moment before.
 func whileDeleting(read func() error) (err error) {
 	for range 3 {
-		if err = read(); !errors.Is(err, storage.ErrBlobGone) {
+		err = read()
+		if !errors.Is(err, storage.ErrBlobGone) {
 			break
 		}
 	}

@@ -129,7 +129,7 @@ func (m *Match) hasEither(id, address string) bool {
 	return hasID || hasAddress
 }
 
-// keepRefusal keeps as digests an entry that is erased, since its other key may be all that protects somebody.
+// keepRefusal keeps the digests of an erased entry's id and address. One of the two may be all that keeps somebody from being mailed.
 func keepRefusal(digests *Refusals, id, address string, reason Reason, now time.Time) {
 	if reason != removedByHand {
 		digests.Add(id, address, Erased, now)

@@ -42,7 +42,7 @@ func (g *Group) Suppressed() []bool {
 	return marks
 }
 
-// sharersMemo goes by the files' ids.
+// sharersMemo is keyed by the files' ids.
 var sharersMemo = snapshot.NewMemo[string, Version](func(sharers []directory.Sharer) int { return 64 * len(sharers) })
 
 // Sharers returns the sharers among the rows of some files, one file after another. The result is shared: do not change it.

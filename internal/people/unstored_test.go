@@ -26,7 +26,8 @@ func TestAScoredFileMarksWhoeverIsKnownToRefuse(t *testing.T) {
 		return ids
 	}
 	same(t, "by id", marked(file("customer_id,tier", "c#,all")), []string{"c1", "c2", "c3"})
-	same(t, "by address", marked(file("customer_id,email,tier", "n#,q#@example.com,all", "n0,Stranger@example.com,all", "n1,p1@example.com,all")),
+	same(t, "by address",
+		marked(file("customer_id,email,tier", "n#,q#@example.com,all", "n0,Stranger@example.com,all", "n1,p1@example.com,all")),
 		[]string{"n0", "n1"})
 	same(t, "by row number", marked(file("town,tier", "Ayr,all")), nil)
 }

@@ -118,13 +118,7 @@ func (s *Service) storeReadout(
 		ConfirmComplete: readout.ConfirmComplete, Method: readout.Method,
 		Status: readout.Status, Verdict: readout.Pooled.Verdict, Winners: readout.Decision.Winners, Actions: readout.Actions(),
 	}
-	stored.BlobID, err = s.db.PutBlob(ctx, func(w *storage.BlobWriter) error {
-		if err := experiments.ReadoutPart.Put(ctx, w, readout); err != nil {
-			return err
-		}
-		return experiments.PutOutcomes(ctx, w, r.Protocol, counted.outcomes)
-	})
-	if err != nil {
+	if stored.BlobID, err = s.experiments.PutOutcomes(ctx, r.Protocol, counted.outcomes, readout); err != nil {
 		return err
 	}
 	defer s.db.Discard(ctx, stored.BlobID)

@@ -28,10 +28,11 @@ func (s *Service) recount(ctx context.Context, r *experiments.Record) (*recount,
 		outcomes, err = s.experiments.ReadOutcomes(ctx, r.Protocol, r.Supplied.BlobID)
 	} else {
 		var collector *outcome.Collector
-		if collector, err = s.scan(ctx, r.Protocol, enrolment, r.ID); err == nil {
-			inputs = collector.Inputs
-			outcomes, err = collector.Outcomes(ctx)
+		if collector, err = s.scan(ctx, r.Protocol, enrolment, r.ID); err != nil {
+			return nil, err
 		}
+		inputs = collector.Inputs
+		outcomes, err = collector.Outcomes(ctx)
 	}
 	if err == nil && len(r.Readouts) > 0 {
 		outcomes, err = s.keepErased(ctx, r, enrolment, outcomes)
@@ -43,8 +44,8 @@ func (s *Service) recount(ctx context.Context, r *experiments.Record) (*recount,
 }
 
 // collect counts the event log for an enrolment.
-func (s *Service) collect(ctx context.Context, plan *design.Protocol, enrolment *outcome.Enrolment, runID string) (*outcome.Outcomes, error) {
-	collector, err := s.scan(ctx, plan, enrolment, runID)
+func (s *Service) collect(ctx context.Context, p *design.Protocol, enrolment *outcome.Enrolment, runID string) (*outcome.Outcomes, error) {
+	collector, err := s.scan(ctx, p, enrolment, runID)
 	if err != nil {
 		return nil, err
 	}
@@ -52,8 +53,8 @@ func (s *Service) collect(ctx context.Context, plan *design.Protocol, enrolment 
 }
 
 // scan returns a collector that has been given the event log.
-func (s *Service) scan(ctx context.Context, plan *design.Protocol, enrolment *outcome.Enrolment, runID string) (*outcome.Collector, error) {
-	collector, err := s.NewCollector(ctx, plan, enrolment, runID)
+func (s *Service) scan(ctx context.Context, p *design.Protocol, enrolment *outcome.Enrolment, runID string) (*outcome.Collector, error) {
+	collector, err := s.NewCollector(ctx, p, enrolment, runID)
 	if err != nil {
 		return nil, err
 	}
@@ -61,16 +62,18 @@ func (s *Service) scan(ctx context.Context, plan *design.Protocol, enrolment *ou
 	if err != nil {
 		return nil, err
 	}
-	return collector, s.events.Log.Scan(ctx, runID, outcome.Horizon(plan, s.db.Now()), collector, neighbours.Concurrent...)
+	return collector, s.events.Log.Scan(ctx, runID, outcome.Horizon(p, s.db.Now()), collector, neighbours.Concurrent...)
 }
 
 // NewCollector returns a collector that reads events as they concern a run.
-func (s *Service) NewCollector(ctx context.Context, plan *design.Protocol, enrolment *outcome.Enrolment, runID string) (*outcome.Collector, error) {
+func (s *Service) NewCollector(
+	ctx context.Context, p *design.Protocol, enrolment *outcome.Enrolment, runID string,
+) (*outcome.Collector, error) {
 	rules, err := s.rules(ctx, runID)
 	if err != nil {
 		return nil, err
 	}
-	return outcome.NewCollector(plan, enrolment, rules), nil
+	return outcome.NewCollector(p, enrolment, rules), nil
 }
 
 // rules say what events mean to a test, or to its roll-out.

@@ -53,7 +53,8 @@ func TestClosingAsksWhenOutcomesStopEarly(t *testing.T) {
 	s.Buy(SendAt.AddDate(36, 0, 0), "c1") // a mistyped year says nothing of how far the orders reach
 	s.AddEventFile("", "customer_id,timestamp,event\nc2,2025-01-01,purchase\nc3,2062-03-15,purchase")
 	s.Clock.Set(WindowEnd)
-	if _, err := s.Results.Close(t.Context(), id, results.Closing{}); !errors.Is(err, results.ErrUnconfirmed) || problem.KindOf(err) != problem.Conflict {
+	if _, err := s.Results.Close(t.Context(), id, results.Closing{}); !errors.Is(err, results.ErrUnconfirmed) ||
+		problem.KindOf(err) != problem.Conflict {
 		t.Fatalf("got %v, want a request to confirm", err)
 	}
 	Same(t, "status", s.CloseTest(id, results.Closing{ConfirmComplete: true}).Status, analysis.Final)

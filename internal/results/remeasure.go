@@ -42,37 +42,39 @@ func (s *Service) Remeasure(ctx context.Context, id string, request Remeasuremen
 		return nil, err
 	}
 	if request.Sends < 1 && period.End.After(r.Protocol.Window.After(period.Start).AddDate(0, 0, 1)) {
-		return nil, problem.Fieldf("sends", "is required for a period longer than the test's window: say how many times the campaigns were sent in it, since each send has its cost")
+		return nil, problem.Fieldf("sends", "is required for a period longer than the test's window: "+
+			"say how many times the campaigns were sent in it, since each send has its cost")
 	}
-	var measured *remeasured
 	steady := r.Rollout.Rule.Throughout(period, r.RolloutChanges(), r.Plan.Control())
 	if len(steady.Winners) == 0 {
-		return nil, problem.Fieldf("from", "no segment was served one action for the whole of this period; measure before or after the roll-out changed")
+		return nil, problem.Fieldf("from", "no segment was served one action for the whole of this period; "+
+			"measure before or after the roll-out changed")
 	}
 	run.Protocol = steady.Protocol(r.Protocol)
-	plan := run.Protocol.Over(period, request.Sends)
+	p := run.Protocol.Over(period, request.Sends)
+	var measured *remeasured
 	if r.Supplied != nil && r.Supplied.SourceID != "" {
-		measured, err = s.remeasureInSource(ctx, run, plan, request.ConfirmComplete)
+		measured, err = s.remeasureInSource(ctx, run, p, request.ConfirmComplete)
 	} else {
-		measured, err = s.remeasureInLog(ctx, run, plan)
+		measured, err = s.remeasureInLog(ctx, run, p)
 	}
 	if err != nil {
 		return nil, err
 	}
 	conditions := analysis.Conditions{Now: s.db.Now(), ConfirmComplete: request.ConfirmComplete}
-	return worded(analysis.NewReadout(measured.plan, measured.summary, conditions))
+	return worded(analysis.NewReadout(measured.protocol, measured.summary, conditions))
 }
 
 // remeasured is a later period's outcomes, summed up.
 type remeasured struct {
-	plan    *design.Protocol
-	summary *estimate.Summary
-	at      time.Time
+	protocol *design.Protocol
+	summary  *estimate.Summary
+	at       time.Time
 }
 
-func (s *Service) remeasureInLog(ctx context.Context, run *experiments.Run, plan *design.Protocol) (*remeasured, error) {
-	return s.sumUpPeriod(ctx, run, plan, func(ctx context.Context, enrolment *outcome.Enrolment) (*outcome.Outcomes, error) {
-		return s.collect(ctx, plan, enrolment, run.ID)
+func (s *Service) remeasureInLog(ctx context.Context, run *experiments.Run, p *design.Protocol) (*remeasured, error) {
+	return s.sumUpPeriod(ctx, run, p, func(ctx context.Context, enrolment *outcome.Enrolment) (*outcome.Outcomes, error) {
+		return s.collect(ctx, p, enrolment, run.ID)
 	})
 }
 
@@ -93,13 +95,14 @@ type answerVersion struct {
 	ended, confirmed bool
 }
 
-var answerMemo = snapshot.NewMemo[periodKey, answerVersion](func(m *remeasured) int { return 1024 * len(m.plan.Segments) })
+var answerMemo = snapshot.NewMemo[periodKey, answerVersion](func(m *remeasured) int { return 1024 * len(m.protocol.Segments) })
 
-func (s *Service) remeasureInSource(ctx context.Context, run *experiments.Run, plan *design.Protocol, confirmed bool) (*remeasured, error) {
+func (s *Service) remeasureInSource(ctx context.Context, run *experiments.Run, p *design.Protocol, confirmed bool) (*remeasured, error) {
 	r := run.Test
 	source, err := s.events.Source(ctx, r.Supplied.SourceID)
 	if problem.KindOf(err) == problem.NotFound {
-		return nil, problem.Conflict.Errorf("%q was counted in %s, which has been deleted; count the test in another source first", r.Plan.Name, r.Supplied.Source)
+		return nil, problem.Conflict.Errorf("%q was counted in %s, which has been deleted; count the test in another source first",
+			r.Plan.Name, r.Supplied.Source)
 	}
 	if err != nil {
 		return nil, err
@@ -109,9 +112,9 @@ func (s *Service) remeasureInSource(ctx context.Context, run *experiments.Run, p
 		return nil, err
 	}
 	ask := func(ctx context.Context) (measured *remeasured, err error) {
-		test := warehouse.Test{Plan: plan, Rules: rules, Now: s.db.Now()}
+		test := warehouse.Test{Protocol: p, Rules: rules, Now: s.db.Now()}
 		err = source.Count(ctx, test, func(result *tablefile.File) (err error) {
-			measured, err = s.sumUpPeriod(ctx, run, plan, func(ctx context.Context, enrolment *outcome.Enrolment) (*outcome.Outcomes, error) {
+			measured, err = s.sumUpPeriod(ctx, run, p, func(ctx context.Context, enrolment *outcome.Enrolment) (*outcome.Outcomes, error) {
 				return test.Outcomes(ctx, result, enrolment)
 			})
 			return err
@@ -119,9 +122,9 @@ func (s *Service) remeasureInSource(ctx context.Context, run *experiments.Run, p
 		return measured, err
 	}
 	// An answer from before the period ended, or before the user vouched for its orders, may lack some.
-	ended := !s.db.Now().Before(plan.Period().End)
-	key := periodKey{run.ID, plan.Period().Start.UnixMicro(), plan.Period().End.UnixMicro()}
-	version := answerVersion{*source, fmt.Sprint(rules), plan.Sends, ended, confirmed}
+	ended := !s.db.Now().Before(p.Period().End)
+	key := periodKey{run.ID, p.Period().Start.UnixMicro(), p.Period().End.UnixMicro()}
+	version := answerVersion{*source, fmt.Sprint(rules), p.Sends, ended, confirmed}
 	measured, err := answerMemo.Get(ctx, s.store, key, version, ask)
 	if err != nil || s.db.Now().Sub(measured.at) < sourceAnswerLife {
 		return measured, err
@@ -130,21 +133,24 @@ func (s *Service) remeasureInSource(ctx context.Context, run *experiments.Run, p
 	return answerMemo.Get(ctx, s.store, key, version, ask)
 }
 
-func (s *Service) sumUpPeriod(ctx context.Context, run *experiments.Run, plan *design.Protocol, count func(context.Context, *outcome.Enrolment) (*outcome.Outcomes, error)) (*remeasured, error) {
-	measured := &remeasured{plan: plan}
+// counter counts the outcomes of an enrolment, in the event log or in a warehouse.
+type counter func(context.Context, *outcome.Enrolment) (*outcome.Outcomes, error)
+
+func (s *Service) sumUpPeriod(ctx context.Context, run *experiments.Run, p *design.Protocol, count counter) (*remeasured, error) {
+	measured := &remeasured{protocol: p}
 	return measured, s.store.Bulk(ctx, func(ctx context.Context) error {
-		placed, err := s.experiments.Measured(ctx, run, plan.SendAt)
+		placed, err := s.experiments.Measured(ctx, run, p.SendAt)
 		if err != nil {
 			return err
 		}
-		if err := s.experiments.LeaveOutUnserved(ctx, run, plan.Period(), placed.Placements); err != nil {
+		if err := s.experiments.LeaveOutUnserved(ctx, run, p.Period(), placed.Placements); err != nil {
 			return err
 		}
-		enrolment := placed.For(plan)
-		if plan.Metric().Traits().NeedsEqualArms {
-			measured.plan = plan.WithSizes(enrolledBySegment(plan, enrolment))
-			run.Test.Rollout.Rule.Even(plan, placed.Assignments())
-			enrolment = placed.For(plan)
+		enrolment := placed.For(p)
+		if p.Metric().Traits().NeedsEqualArms {
+			measured.protocol = p.WithSizes(enrolledBySegment(p, enrolment))
+			run.Test.Rollout.Rule.Even(p, placed.Assignments())
+			enrolment = placed.For(p)
 		}
 		if err := s.experiments.AddAliases(ctx, run, enrolment); err != nil {
 			return err
@@ -154,16 +160,16 @@ func (s *Service) sumUpPeriod(ctx context.Context, run *experiments.Run, plan *d
 			return err
 		}
 		if outcomes.Orders != nil {
-			measured.plan = measured.plan.CountingEveryOrder()
+			measured.protocol = measured.protocol.CountingEveryOrder()
 		}
-		measured.summary, err = estimate.Summarize(ctx, measured.plan, enrolment, outcomes)
+		measured.summary, err = estimate.Summarize(ctx, measured.protocol, enrolment, outcomes)
 		measured.at = s.db.Now()
 		return err
 	})
 }
 
-func enrolledBySegment(plan *design.Protocol, enrolment *outcome.Enrolment) []int {
-	enrolled := make([]int, len(plan.Segments))
+func enrolledBySegment(p *design.Protocol, enrolment *outcome.Enrolment) []int {
+	enrolled := make([]int, len(p.Segments))
 	for row, placement := range enrolment.Placements {
 		if placement.Enrolled() {
 			enrolled[enrolment.Segments[row]]++
@@ -183,7 +189,8 @@ func laterPeriod(r *experiments.Record, from, to string) (design.Period, error) 
 	if startErr != nil {
 		faults = append(faults, problem.Fieldf("from", "%v", startErr))
 	} else if !start.In(zone).AddDate(0, 0, 1).After(r.Rollout.At) {
-		faults = append(faults, problem.Fieldf("from", "must be the day on which the roll-out began, %s, or later", human.Time(r.Rollout.At.In(zone))))
+		faults = append(faults, problem.Fieldf("from", "must be the day on which the roll-out began, %s, or later",
+			human.Time(r.Rollout.At.In(zone))))
 	}
 	if start.Before(r.Rollout.At) { // its first day counts from the moment that it began
 		start = r.Rollout.At

@@ -51,7 +51,8 @@ func TestSendsFromAnythingInTheSlotContaminate(t *testing.T) {
 
 	logSends(s, id, start, IdsWhere(rows, "send", "true"))
 	list := apptest.CSV("customer_id\n" + strings.Join(heldOut, "\n"))
-	_, err := s.UploadRecipients(t.Context(), app.EventUpload{File: list, ExperimentID: rollout, SentAt: start.Add(Day).Format(time.RFC3339)}, "loyal")
+	_, err := s.UploadRecipients(t.Context(),
+		app.EventUpload{File: list, ExperimentID: rollout, SentAt: start.Add(Day).Format(time.RFC3339)}, "loyal")
 	NoError(t, err)
 	Same(t, "the roll-out's recipients", sendChecks(s, id), [2]analysis.CheckStatus{analysis.Pass, analysis.Fail})
 

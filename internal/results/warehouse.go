@@ -64,7 +64,7 @@ func (s *Service) warehouseTest(ctx context.Context, r *experiments.Record) (war
 		return warehouse.Test{}, err
 	}
 	rules, err := s.rules(ctx, r.ID)
-	return warehouse.Test{Plan: r.Protocol, Rules: rules, Now: s.db.Now()}, err
+	return warehouse.Test{Protocol: r.Protocol, Rules: rules, Now: s.db.Now()}, err
 }
 
 var timeKinds = map[string]event.TimeKind{"": event.Instant, "zoned": event.Instant, "local": event.Local, "date": event.Date}
@@ -98,7 +98,8 @@ func (s *Service) countingJob() jobs.Kind {
 		Name: countJob,
 		Work: func(ctx context.Context, id string) error {
 			err := s.runCount(ctx, id)
-			if problem.KindOf(err) == problem.Unavailable { // the user hears of a failing warehouse at once, and decides when to ask it again
+			// A conflict is not retried: the user hears of a failing warehouse at once, and decides when to ask it again.
+			if problem.KindOf(err) == problem.Unavailable {
 				return problem.Conflict.Errorf("%v", err)
 			}
 			return err
@@ -189,7 +190,9 @@ func (s *Service) runCount(ctx context.Context, id string) error {
 }
 
 // ImportWarehouseResult has a test read from the result of [Service.WarehouseSQL], as a file.
-func (s *Service) ImportWarehouseResult(ctx context.Context, id string, upload intake.File, options tablefile.Options) (counted *Counted, err error) {
+func (s *Service) ImportWarehouseResult(
+	ctx context.Context, id string, upload intake.File, options tablefile.Options,
+) (counted *Counted, err error) {
 	err = upload.Read(ctx, s.store, options, func(ctx context.Context, result *tablefile.File) error {
 		return s.experiments.Change(ctx, id, func(ctx context.Context, r *experiments.Record) (err error) {
 			counted, err = s.supplyResult(ctx, r, result, storage.SuppliedOutcome{At: s.db.Now(), Source: result.Name})
@@ -204,7 +207,9 @@ func (s *Service) ImportWarehouseResult(ctx context.Context, id string, upload i
 }
 
 // supplyResult has a test read from a warehouse's result, in place of the event log or of any supplied before.
-func (s *Service) supplyResult(ctx context.Context, r *experiments.Record, result *tablefile.File, supplied storage.SuppliedOutcome) (*Counted, error) {
+func (s *Service) supplyResult(
+	ctx context.Context, r *experiments.Record, result *tablefile.File, supplied storage.SuppliedOutcome,
+) (*Counted, error) {
 	test, err := s.warehouseTest(ctx, r)
 	if err != nil {
 		return nil, err
@@ -212,10 +217,11 @@ func (s *Service) supplyResult(ctx context.Context, r *experiments.Record, resul
 	test.Now, supplied.ExperimentID = supplied.At, r.ID
 	var enrolment *outcome.Enrolment
 	outcomes, err := test.OutcomesAfter(ctx, result, func(events []*event.Batch) (_ *outcome.Enrolment, err error) {
-		if enrolment, err = s.experiments.EnrolmentAfter(ctx, r, events); err == nil {
-			enrolment.Past = nil // the warehouse counts the whole pre-period
+		if enrolment, err = s.experiments.EnrolmentAfter(ctx, r, events); err != nil {
+			return nil, err
 		}
-		return enrolment, err
+		enrolment.Past = nil // the warehouse counts the whole pre-period
+		return enrolment, nil
 	})
 	if err != nil {
 		return nil, err
@@ -225,13 +231,12 @@ func (s *Service) supplyResult(ctx context.Context, r *experiments.Record, resul
 		return nil, err
 	}
 	supplied.MatchRate = new(outcomes.Log.MatchRate())
-	if supplied.BlobID, err = s.db.PutBlob(ctx, func(w *storage.BlobWriter) error { return experiments.PutOutcomes(ctx, w, r.Protocol, outcomes) }); err != nil {
+	if supplied.BlobID, err = s.experiments.PutOutcomes(ctx, r.Protocol, outcomes, nil); err != nil {
 		return nil, err
 	}
 	defer s.db.Discard(ctx, supplied.BlobID)
-	const action = "experiment.outcomes"
 	detail := r.Plan.Name + ", from " + supplied.Source
-	return countedView(supplied), s.experiments.CommitWithEntrants(ctx, r, enrolment.Entrants, action, detail, func(ctx context.Context) error {
+	err = s.experiments.CommitWithEntrants(ctx, r, enrolment.Entrants, "experiment.outcomes", detail, func(ctx context.Context) error {
 		if supplied.SourceID == "" {
 			if err := s.cancelCount(ctx, r); err != nil {
 				return err
@@ -242,6 +247,7 @@ func (s *Service) supplyResult(ctx context.Context, r *experiments.Record, resul
 		}
 		return s.db.SupplyOutcomes(ctx, supplied)
 	})
+	return countedView(supplied), err
 }
 
 // UseEventLog has an open test read from the event log again, and ends any count that is running.

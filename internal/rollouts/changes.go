@@ -8,9 +8,7 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
-	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/design"
 	"seglift/internal/experiments"
@@ -18,12 +16,7 @@ import (
 	"seglift/storage"
 )
 
-func checkReason(reason, ofWhat string) error {
-	if reason == "" || utf8.RuneCountInString(reason) > experiments.MaxReason {
-		return problem.Fieldf("reason", "say why %s, in up to %s characters; the readout and the audit log show it", ofWhat, human.Count(experiments.MaxReason))
-	}
-	return nil
-}
+const reasonShown = "the readout and the audit log show it"
 
 // Change changes some segments' actions, or pauses, resumes or ends a roll-out. The comparison group stays as it is.
 // Asking for what already holds changes nothing.
@@ -33,7 +26,8 @@ func (s *Service) Change(ctx context.Context, id string, change randomize.Change
 		if err := r.RequireRollout(); err != nil {
 			return err
 		}
-		if err := errors.Join(checkReason(change.Reason, "the roll-out changes"), checkActions(r, change.Actions)); err != nil {
+		unexplained := experiments.CheckReason(change.Reason, "the roll-out changes", reasonShown)
+		if err := errors.Join(unexplained, checkActions(r, change.Actions)); err != nil {
 			return err
 		}
 		before, was := r.RolloutNow()

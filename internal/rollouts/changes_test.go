@@ -104,13 +104,17 @@ func TestAQuarterCountsEveryOrderAndIsKept(t *testing.T) {
 		for i, customer := range group[:len(group)/4] {
 			for n := range times {
 				at := WindowEnd.Add(time.Hour + time.Duration((i+45*n)%90)*Day)
-				orders = append(orders, event.Event{Customer: customer, Name: "purchase", Time: event.At(at), Value: 50, OrderID: fmt.Sprint(customer, "-", n)})
+				orders = append(orders, event.Event{
+					Customer: customer, Name: "purchase", Time: event.At(at), Value: 50, OrderID: fmt.Sprint(customer, "-", n),
+				})
 			}
 		}
 	}
 	s.Clock.Set(WindowEnd.Add(92 * Day))
 	NoError(t, s.AddEvents(ctx, orders))
-	quarter := results.Remeasurement{From: WindowEnd.Format(time.DateOnly), To: WindowEnd.Add(91 * Day).Format(time.DateOnly), Sends: 6, ConfirmComplete: true}
+	quarter := results.Remeasurement{
+		From: WindowEnd.Format(time.DateOnly), To: WindowEnd.Add(91 * Day).Format(time.DateOnly), Sends: 6, ConfirmComplete: true,
+	}
 	readout, err := s.Results.StoreMeasurement(ctx, id, quarter)
 	NoError(t, err)
 	if want := -0.25*40 - 6*0.3; !readout.EveryOrder || math.Abs(readout.Pooled.Profit.Estimate-want) > 0.1 {

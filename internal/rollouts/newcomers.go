@@ -12,10 +12,12 @@ import (
 
 // Placed reports on adding a later dataset to a roll-out.
 type Placed struct {
-	Placed     int               `json:"placed" doc:"New customers."`
-	Known      int               `json:"known" doc:"Customers who were placed before, and stay where they are."`
-	Suppressed int               `json:"suppressed" doc:"Customers whom the dataset marks as not consenting, and who are on the suppression list."`
-	Warnings   []problem.Warning `json:"warnings"`
+	Placed int `json:"placed" doc:"New customers."`
+	Known  int `json:"known" doc:"Customers who were placed before, and stay where they are."`
+
+	Suppressed int `json:"suppressed" doc:"Customers whom the dataset marks as not consenting, and who are on the suppression list."`
+
+	Warnings []problem.Warning `json:"warnings"`
 }
 
 // PlaceCustomers scores a later dataset with the frozen model, and places in the roll-out those who are not in it yet.
@@ -41,7 +43,8 @@ func (s *Service) placeCustomers(ctx context.Context, r *experiments.Record, dat
 		return nil, err
 	}
 	if dataset.IDColumn == "" {
-		return nil, problem.Fieldf("dataset_id", "%s has no id column, so its customers cannot be told from those already placed; upload it with one", dataset.Name)
+		return nil, problem.Fieldf("dataset_id", "%s has no id column, so its customers cannot be told from those already placed; "+
+			"upload it with one", dataset.Name)
 	}
 	scored, err := s.segments.Score(ctx, *r.SegmentationID, datasetID, false)
 	if err != nil {
@@ -56,7 +59,9 @@ func (s *Service) placeCustomers(ctx context.Context, r *experiments.Record, dat
 
 // placeNewcomers adds a cohort of those in a scored dataset whom the roll-out lacks, and returns how many they are.
 // The cohort of a refresh is added even if it is empty, since it records what the roll-out follows.
-func (s *Service) placeNewcomers(ctx context.Context, r *experiments.Record, datasetID string, scored randomize.Customers, refreshID string) (int, error) {
+func (s *Service) placeNewcomers(
+	ctx context.Context, r *experiments.Record, datasetID string, scored randomize.Customers, refreshID string,
+) (int, error) {
 	earlier, err := s.experiments.Enrolment(ctx, r.RolloutRun())
 	if err != nil {
 		return 0, err
@@ -88,7 +93,9 @@ func (s *Service) placeNewcomers(ctx context.Context, r *experiments.Record, dat
 }
 
 // newcomersAmong returns the rows of a dataset whose people a roll-out does not have yet, under any id.
-func (s *Service) newcomersAmong(ctx context.Context, r *experiments.Record, datasetID string, earlier experiments.Enrolment, ids *table.Strings) ([]int32, error) {
+func (s *Service) newcomersAmong(
+	ctx context.Context, r *experiments.Record, datasetID string, earlier experiments.Enrolment, ids *table.Strings,
+) ([]int32, error) {
 	files, err := s.experiments.Files(ctx, r.RolloutRun())
 	if err != nil {
 		return nil, err
@@ -114,7 +121,9 @@ func (s *Service) newcomersAmong(ctx context.Context, r *experiments.Record, dat
 	return rows, nil
 }
 
-func (s *Service) addCohort(ctx context.Context, r *experiments.Record, earlier experiments.Enrolment, c *experiments.OwnCustomers, refreshID string) error {
+func (s *Service) addCohort(
+	ctx context.Context, r *experiments.Record, earlier experiments.Enrolment, c *experiments.OwnCustomers, refreshID string,
+) error {
 	assignments, err := randomize.Assign(ctx, r.RolloutRun().Protocol, c.Customers, r.Rollout.Rule.Seed)
 	if err != nil {
 		return err
@@ -128,7 +137,8 @@ func (s *Service) addCohort(ctx context.Context, r *experiments.Record, earlier 
 		return err
 	}
 	defer s.db.Discard(ctx, cohort.BlobID)
-	return s.experiments.Commit(ctx, r, "experiment.place", r.Plan.Name+", "+human.Quantity(cohort.Customers, "customer"), func(ctx context.Context) error {
+	detail := r.Plan.Name + ", " + human.Quantity(cohort.Customers, "customer")
+	return s.experiments.Commit(ctx, r, "experiment.place", detail, func(ctx context.Context) error {
 		cohort.At = s.db.Now()
 		return s.db.AddCohort(ctx, cohort)
 	})
@@ -136,7 +146,9 @@ func (s *Service) addCohort(ctx context.Context, r *experiments.Record, earlier 
 
 // numberHouseholds makes the newcomers' leads rows of the whole roll-out. One who joins a household
 // that is already there takes its lead, so that the errors stay clustered by household.
-func (s *Service) numberHouseholds(ctx context.Context, r *experiments.Record, earlier experiments.Enrolment, c randomize.Customers, placed *randomize.Assignments) error {
+func (s *Service) numberHouseholds(
+	ctx context.Context, r *experiments.Record, earlier experiments.Enrolment, c randomize.Customers, placed *randomize.Assignments,
+) error {
 	if earlier.Leads == nil {
 		return nil
 	}
@@ -158,7 +170,8 @@ func (s *Service) numberHouseholds(ctx context.Context, r *experiments.Record, e
 		}
 	}
 	for row, member := range table.NewIndex(households.Take(enrolled)).Rows(c.Households) {
-		if placed.Households[row] += first; member >= 0 && placed.Placements[row].Enrolled() {
+		placed.Households[row] += first
+		if member >= 0 && placed.Placements[row].Enrolled() {
 			placed.Households[row] = earlier.Leads[enrolled[member]]
 		}
 	}

@@ -17,9 +17,10 @@ import (
 
 // Request asks for a roll-out. The zero value follows the plan's rule.
 type Request struct {
-	ComparisonShare *float64                 `json:"comparison_share,omitempty" doc:"The share of each segment that stays on the control. By default, 0.05."`
-	Actions         map[string]design.Action `json:"actions,omitempty" doc:"For each segment that is to depart from the plan's rule, its action."`
-	Reason          string                   `json:"reason,omitempty" doc:"Required for a departure. The readout and the audit log show it."`
+	ComparisonShare *float64 `json:"comparison_share,omitempty" doc:"The share of each segment that stays on the control. By default, 0.05."`
+
+	Actions map[string]design.Action `json:"actions,omitempty" doc:"For each segment that is to depart from the plan's rule, its action."`
+	Reason  string                   `json:"reason,omitempty" doc:"Required for a departure. The readout and the audit log show it."`
 }
 
 // RollOut turns a closed test's latest readout into standing assignments: each segment gets its action, apart from
@@ -53,7 +54,8 @@ func (s *Service) RollOut(ctx context.Context, id string, request Request) (*exp
 // newRule returns the roll-out that a request asks for and, if that departs from the plan's rule, the overruling.
 func newRule(r *experiments.Record, request Request) (randomize.Rollout, *randomize.Change, error) {
 	control, advised := r.Plan.Control(), experiments.Recommended(r.LatestReadout())
-	rule := randomize.Rollout{Seed: randomize.NewSeed(), ComparisonShare: *cmp.Or(request.ComparisonShare, new(randomize.DefaultComparisonShare))}
+	share := cmp.Or(request.ComparisonShare, new(randomize.DefaultComparisonShare))
+	rule := randomize.Rollout{Seed: randomize.NewSeed(), ComparisonShare: *share}
 	for _, segment := range r.Plan.Segments { // so that the winners are in the plan's order
 		rule = rule.With(map[string]design.Action{segment.Name: cmp.Or(request.Actions[segment.Name], advised[segment.Name], control)}, control)
 	}
@@ -67,7 +69,8 @@ func newRule(r *experiments.Record, request Request) (randomize.Rollout, *random
 		return rule, nil, rule.Validate(r.Protocol)
 	}
 	overruling := &randomize.Change{Kind: randomize.Overrule, Actions: departures, Reason: strings.TrimSpace(request.Reason)}
-	return rule, overruling, errors.Join(rule.Validate(r.Protocol), checkReason(overruling.Reason, "the roll-out departs from the plan's rule"))
+	unexplained := experiments.CheckReason(overruling.Reason, "the roll-out departs from the plan's rule", reasonShown)
+	return rule, overruling, errors.Join(rule.Validate(r.Protocol), unexplained)
 }
 
 func (s *Service) rollOut(ctx context.Context, r *experiments.Record, request Request) error {

@@ -38,7 +38,8 @@ func TestRolloutServesWinnersAndKeepsAComparisonGroup(t *testing.T) {
 	rows, _ := s.Export(runID)
 	e := s.Experiment(experiments.TestID(runID))
 	comparison := IdsWhere(rows, "segment", "loyal", "arm", "generic", "campaign", "generic", "send", "true")
-	Same(t, "groups", []int{len(IdsWhere(rows, "campaign", "loyal")), len(comparison), len(IdsWhere(rows, "segment", "lapsed", "campaign", "generic"))},
+	Same(t, "groups",
+		[]int{len(IdsWhere(rows, "campaign", "loyal")), len(comparison), len(IdsWhere(rows, "segment", "lapsed", "campaign", "generic"))},
 		[]int{e.Rollout.Tailored, e.Rollout.Comparison, 2000})
 	if len(comparison) < 300 || len(comparison) > 500 || e.Rollout.Seed == e.Seed {
 		t.Errorf("%d of 2,000 are compared, under the seed %s; want about 400, under a fresh one", len(comparison), e.Rollout.Seed)
@@ -50,12 +51,14 @@ func TestRolloutServesWinnersAndKeepsAComparisonGroup(t *testing.T) {
 	WantRefusal(t, err, problem.Conflict, "permanent")
 
 	both := s.Register(SentAt(WindowEnd.Add(Day)))
-	neither, err := s.Drafts.Save(ctx, "", drafts.Draft{SegmentationID: s.Segmentation.ID, ExcludeRollouts: true, Plan: ShopPlan(SentAt(WindowEnd.Add(30*Day)),
-		func(p *design.Plan) { p.Segments, p.Untested = p.Segments[1:], []string{"loyal"} })})
+	neither, err := s.Drafts.Save(ctx, "",
+		drafts.Draft{SegmentationID: s.Segmentation.ID, ExcludeRollouts: true, Plan: ShopPlan(SentAt(WindowEnd.Add(30*Day)),
+			func(p *design.Plan) { p.Segments, p.Untested = p.Segments[1:], []string{"loyal"} })})
 	NoError(t, err)
 	_, err = s.Drafts.Register(ctx, neither.ID)
 	NoError(t, err)
-	Same(t, "drawn on by later tests", []int{both.Segments[0].Eligible, len(IdsWhere(s.Assignments(neither.ID), "reason", "other_test"))}, []int{2000, 2000})
+	Same(t, "drawn on by later tests", []int{both.Segments[0].Eligible, len(IdsWhere(s.Assignments(neither.ID), "reason", "other_test"))},
+		[]int{2000, 2000})
 }
 
 func TestNothingIsRolledOutWithoutAWinner(t *testing.T) {
@@ -91,7 +94,8 @@ func TestNewcomersArePlacedOnceAndMeasuredFromThen(t *testing.T) {
 	s.Clock.Set(WindowEnd.Add(60 * Day))
 	s.LoyalWins(WindowEnd.Add(28*Day), rows)
 	measured := func(from string) int {
-		readout, err := s.Results.Remeasure(ctx, experiments.TestID(runID), results.Remeasurement{From: from, To: "2026-04-14", Sends: 1, ConfirmComplete: true})
+		readout, err := s.Results.Remeasure(ctx, experiments.TestID(runID),
+			results.Remeasurement{From: from, To: "2026-04-14", Sends: 1, ConfirmComplete: true})
 		NoError(t, err)
 		Same(t, "the result", []any{readout.Status, len(readout.Segments), readout.Pooled.Verdict}, []any{analysis.Final, 1, design.RollOut})
 		return readout.Segments[0].Arms[design.Tailored].Assigned + readout.Segments[0].Arms[design.Generic].Assigned
@@ -113,11 +117,13 @@ func TestAWinOnSpendIsMeasuredAgainOnSpend(t *testing.T) {
 	s.Buy(WindowEnd.Add(10*Day), IdsWhere(rows, "arm", "tailored")...)
 	s.Buy(WindowEnd.Add(8*Day), "c0", "c8", "c16", "c24")
 	s.Clock.Set(WindowEnd.Add(60 * Day))
-	readout, err := s.Results.Remeasure(t.Context(), experiments.TestID(runID), results.Remeasurement{From: "2026-03-17", To: "2026-03-27", ConfirmComplete: true})
+	readout, err := s.Results.Remeasure(t.Context(), experiments.TestID(runID),
+		results.Remeasurement{From: "2026-03-17", To: "2026-03-27", ConfirmComplete: true})
 	NoError(t, err)
 	loyal := readout.Segments[0]
 	Same(t, "verdict and customers", []any{loyal.Verdict, loyal.Customers}, []any{design.RollOut, 2000})
-	if tailored := loyal.Arms[design.Tailored]; tailored.Assigned != 4*tailored.Households || tailored.Assigned < 200 || tailored.Assigned > 600 {
+	if tailored := loyal.Arms[design.Tailored]; tailored.Assigned != 4*tailored.Households || tailored.Assigned < 200 ||
+		tailored.Assigned > 600 {
 		t.Errorf("%+v; want about 400, in whole households", tailored)
 	}
 }
@@ -125,11 +131,13 @@ func TestAWinOnSpendIsMeasuredAgainOnSpend(t *testing.T) {
 func TestConsentWithdrawnInALaterDatasetReachesTheRollout(t *testing.T) {
 	s := NewShop(t, 2000)
 	runID := s.RolledOut()
-	_, err := s.Rollouts.PlaceCustomers(t.Context(), experiments.TestID(runID), s.UploadCSV(t, "customer_id,segment,consent\nc0,loyal,no\nnew,loyal,no\nc1,lapsed,yes").ID)
+	_, err := s.Rollouts.PlaceCustomers(t.Context(), experiments.TestID(runID),
+		s.UploadCSV(t, "customer_id,segment,consent\nc0,loyal,no\nnew,loyal,no\nc1,lapsed,yes").ID)
 	NoError(t, err)
 	answers, err := s.Delivery.LookUpMany(t.Context(), runID, []string{"c0", "new", "c1"})
 	NoError(t, err)
-	Same(t, "the first to be sent anything", slices.IndexFunc(answers, func(a delivery.Assignment) bool { return a.Reason != randomize.Suppressed }), 2)
+	Same(t, "the first to be sent anything",
+		slices.IndexFunc(answers, func(a delivery.Assignment) bool { return a.Reason != randomize.Suppressed }), 2)
 }
 
 func TestANewcomerMayBeTheFirstNoise(t *testing.T) {
@@ -144,7 +152,8 @@ func TestANewcomerMayBeTheFirstNoise(t *testing.T) {
 	s.Segmentation, err = s.Segments.Freeze(ctx, fitted.ID, fitted.AsOf)
 	NoError(t, err)
 	runID := s.RolledOut()
-	_, err = s.Rollouts.PlaceCustomers(ctx, experiments.TestID(runID), s.UploadCSV(t, "customer_id,spend,visits\nstray,10.5,20.5\nnear,10.1,10.1").ID)
+	_, err = s.Rollouts.PlaceCustomers(ctx, experiments.TestID(runID),
+		s.UploadCSV(t, "customer_id,spend,visits\nstray,10.5,20.5\nnear,10.1,10.1").ID)
 	NoError(t, err)
 	rows, _ := s.Export(runID)
 	Same(t, "noise that is sent the generic campaign", IdsWhere(rows, "segment", "noise", "campaign", "generic"), []string{"stray"})
@@ -161,7 +170,8 @@ func TestARolloutsSendLogCountsInItsOwnPeriod(t *testing.T) {
 		return err
 	}
 	checks := func(from, to string) []analysis.CheckStatus {
-		readout, err := s.Results.Remeasure(ctx, experiments.TestID(runID), results.Remeasurement{From: from, To: to, Sends: 1, ConfirmComplete: true})
+		readout, err := s.Results.Remeasure(ctx, experiments.TestID(runID),
+			results.Remeasurement{From: from, To: to, Sends: 1, ConfirmComplete: true})
 		NoError(t, err)
 		return []analysis.CheckStatus{readout.Check(analysis.DeliveryCheck).Status, readout.Check(analysis.ContaminationCheck).Status}
 	}
@@ -173,7 +183,9 @@ func TestARolloutsSendLogCountsInItsOwnPeriod(t *testing.T) {
 	NoError(t, send("loyal", "loyal", "2026-04-10"))
 	var wrong []event.Event
 	for _, id := range IdsWhere(rows, "segment", "loyal") {
-		wrong = append(wrong, event.Event{Customer: id, Name: "sent", Campaign: "loyal", Experiment: runID, Time: event.At(WindowEnd.Add(80 * Day))})
+		wrong = append(wrong, event.Event{
+			Customer: id, Name: "sent", Campaign: "loyal", Experiment: runID, Time: event.At(WindowEnd.Add(80 * Day)),
+		})
 	}
 	NoError(t, s.AddEvents(ctx, wrong))
 

@@ -21,7 +21,8 @@ func TestAWarehouseBringsVersionsOnSchedule(t *testing.T) {
 	shop, s, ctx := storagetest.SQL(t, address), apptest.New(t), t.Context()
 	l := &list{s, t, s.FreezeCSV(t, tiers(0, 300, 100), byTier)}
 	must(shop.ExecContext(ctx, "CREATE TABLE people AS SELECT 'c' || i AS customer_id, 'gold' AS tier FROM generate_series(0, 309) i"))
-	source := must(s.Events.SaveSource(ctx, events.Source{Name: "Shop", Variable: "SEGLIFT_WAREHOUSE_SHOP", CustomersQuery: "SELECT * FROM people"}))
+	source := must(s.Events.SaveSource(ctx,
+		events.Source{Name: "Shop", Variable: "SEGLIFT_WAREHOUSE_SHOP", CustomersQuery: "SELECT * FROM people"}))
 	id, first := l.original.DatasetID, s.Now().Add(day).Truncate(time.Second)
 	must(s.Customers.SetSchedule(ctx, id, customers.Timetable{SourceID: source.ID, Every: customers.Weekly, FirstAt: first}))
 

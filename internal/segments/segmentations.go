@@ -135,7 +135,8 @@ func (s *Service) Start(ctx context.Context, request Request) (*Segmentation, er
 	return s.queueSegmentation(ctx, dataset.ID, name, storage.Recipe{Config: config})
 }
 
-var errAsOfFromOrders = problem.Fieldf("as_of", "these features were counted from an order log up to the dataset's as-of time; for another time, upload the log again with it")
+var errAsOfFromOrders = problem.Fieldf("as_of", "these features were counted from an order log up to the dataset's as-of time; "+
+	"for another time, upload the log again with it")
 
 // checkConfig refuses an impossible request at once. For a table too large to read in an instant, the job does,
 // unless it has dates after the as-of time: segments that used them could not be frozen.

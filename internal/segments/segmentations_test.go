@@ -77,7 +77,8 @@ func TestQueuedFitsSurviveARestartUnlessCancelled(t *testing.T) {
 	NoError(t, err)
 
 	restarted := s.Replica(t)
-	if first, second := restarted.Await(t, kept.ID), restarted.Await(t, cancelled.ID); first.Status != segments.StatusReady || second.Status != segments.StatusCancelled {
+	if first, second := restarted.Await(t, kept.ID), restarted.Await(t, cancelled.ID); first.Status != segments.StatusReady ||
+		second.Status != segments.StatusCancelled {
 		t.Errorf("got %s and %s", first.Status, second.Status)
 	}
 }

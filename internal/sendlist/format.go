@@ -48,7 +48,8 @@ func (f Format) Title() string { return shapes[f].title }
 func (f Format) shape() (shape, error) {
 	names := make([]string, len(Formats))
 	for i, format := range Formats {
-		if names[i] = string(format); table.Key(string(f)) == names[i] {
+		names[i] = string(format)
+		if table.Key(string(f)) == names[i] {
 			return shapes[format], nil
 		}
 	}

@@ -119,7 +119,8 @@ func cut(rows []int32, columns []column, mostBytes int) (parts [][]int32) {
 			cell := c.values.At(int(row))
 			line += len(cell) + strings.Count(cell, `"`) + aroundCell
 		}
-		if size += line; size > mostBytes && i > start {
+		size += line
+		if size > mostBytes && i > start {
 			parts, start, size = append(parts, rows[start:i]), i, header+line
 		}
 	}

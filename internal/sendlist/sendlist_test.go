@@ -93,7 +93,8 @@ func TestListsAreCutToTheToolsSize(t *testing.T) {
 	lists, _, err := split(Audience{IDs: ids, Campaign: func(int) string { return "generic" }}, small, "t")
 	rows := 0
 	for name, content := range unzipped(t, lists) {
-		if rows += strings.Count(content, "\n") - 1; len(content) > small.mostBytes || !strings.HasPrefix(content, "id\n") {
+		rows += strings.Count(content, "\n") - 1
+		if len(content) > small.mostBytes || !strings.HasPrefix(content, "id\n") {
 			t.Errorf("%s has %d bytes", name, len(content))
 		}
 	}

@@ -24,7 +24,7 @@ type Recent[Key comparable, Value any] struct {
 
 type generation struct {
 	epoch  int64
-	sheets sync.Map // of func() (Value, error)
+	sheets sync.Map // from Key to func() (Value, error)
 }
 
 // Get returns a sheet that was built after the epoch had this value. Callers share one build,

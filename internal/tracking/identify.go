@@ -45,7 +45,8 @@ func (r *Received) addIdentify(m Message, now time.Time) error {
 	}
 	own := Event{CustomerID: Text(cmp.Or(profile.CustomerID, profile.Email)), Timestamp: m.writtenTime(now)}
 	converted, fault := own.convert()
-	if fault = cmp.Or(fault, checkLength("email", profile.Email)); fault != nil {
+	fault = cmp.Or(fault, checkLength("email", profile.Email))
+	if fault != nil {
 		return fault
 	}
 	profile.At = time.UnixMicro(converted.Time.Micros).UTC().Add(m.clockCorrection(now))

@@ -65,7 +65,8 @@ func Read(body io.Reader) ([]event.Event, error) {
 	var request Request
 	decoder := json.NewDecoder(body)
 	decoder.DisallowUnknownFields() // a misspelled value would otherwise be lost in silence
-	if err := decode(decoder, &request, `{"events": [{"customer_id", "timestamp", "event", "value", "event_id", "order_id", "campaign", "experiment_id"}]}`); err != nil {
+	const shape = `{"events": [{"customer_id", "timestamp", "event", "value", "event_id", "order_id", "campaign", "experiment_id"}]}`
+	if err := decode(decoder, &request, shape); err != nil {
 		return nil, err
 	}
 	if request.Events == nil {
@@ -78,7 +79,8 @@ func Read(body io.Reader) ([]event.Event, error) {
 	var faults []error
 	for i, e := range request.Events {
 		var fault *problem.Error
-		if events[i], fault = e.convert(); fault != nil && len(faults) < maxFaults {
+		events[i], fault = e.convert()
+		if fault != nil && len(faults) < maxFaults {
 			faults = append(faults, problem.Fieldf(fmt.Sprintf("events[%d].%s", i, fault.Field), "%s", fault.Message))
 		}
 	}

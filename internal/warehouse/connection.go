@@ -52,7 +52,8 @@ func Open(variable string) (*Connection, error) {
 		return nil, problem.Fieldf("variable", "%s is not set; put the warehouse's URL in it, and restart the server", variable)
 	}
 	c := &Connection{variable: variable}
-	if c.db = c.open(address); c.db == nil {
+	c.db = c.open(address)
+	if c.db == nil {
 		return nil, problem.Fieldf("variable", "%s does not hold a URL that can be used; write postgres://user:password@host/database, "+
 			"or for Trino https://user:password@host/catalog/schema, with special characters percent-encoded", variable)
 	}

@@ -34,15 +34,19 @@ func (t Test) OutcomesAfter(
 	var enrolment *outcome.Enrolment
 	var collector *outcome.Collector
 	open := func(events []*event.Batch) (err error) {
-		if enrolment, err = enrol(events); err == nil {
-			collector = outcome.NewCollector(t.Plan, enrolment, rules)
+		if enrolment, err = enrol(events); err != nil {
+			return err
 		}
-		return err
+		collector = outcome.NewCollector(t.Protocol, enrolment, rules)
+		return nil
 	}
 	var whole *part
-	if t.Plan.IsTriggered() {
+	if t.Protocol.IsTriggered() {
 		whole, err = r.hold(ctx, f, open, func(b *event.Batch) { collector.Add(b) })
-	} else if err = open(nil); err == nil {
+	} else {
+		if err := open(nil); err != nil {
+			return nil, err
+		}
 		whole, err = r.scan(ctx, f, collector.Add)
 	}
 	if err != nil {
@@ -136,9 +140,9 @@ type result struct {
 }
 
 func (t Test) newResult(f *tablefile.File) (*result, error) {
-	r := &result{Test: t, stamped: t.stamp(), zone: t.Plan.Location(), namedZone: f.NamedZone(), periods: t.periods()}
+	r := &result{Test: t, stamped: t.stamp(), zone: t.Protocol.Location(), namedZone: f.NamedZone(), periods: t.periods()}
 	r.names = map[string]string{orderEvent: "", event.Sent: event.Sent, triggerEvent: outcome.EntryEvent}
-	for i, guardrail := range t.Plan.Guardrails {
+	for i, guardrail := range t.Protocol.Guardrails {
 		r.names[guardrailEvent(i)] = guardrail.Event
 	}
 	var err error
@@ -163,7 +167,7 @@ func (t Test) newResult(f *tablefile.File) (*result, error) {
 		r.orderLines, r.repeated = column("order_lines"), column("repeated_lines")
 		r.equalOrders, r.changing = column("equal_orders"), column("changing_orders")
 	}
-	if t.Plan.IsTriggered() {
+	if t.Protocol.IsTriggered() {
 		r.moment = column("moment")
 	}
 	return r, err

@@ -56,7 +56,8 @@ func (p *part) read(row int) {
 	case first != nil && last != nil:
 		e.Campaign, e.Time = p.text(p.campaign, row), *first
 		p.batch.Append(e)
-		if e.Time = *last; *last != *first {
+		e.Time = *last
+		if *last != *first {
 			p.batch.Append(e)
 		}
 	}

@@ -81,7 +81,8 @@ func messyLog(p *design.Protocol, customers int, layout string, seed uint64) (ro
 	for customer := range customers + 10 {
 		var moments []time.Time
 		for range 2 {
-			moments = append(moments, edges[random.IntN(len(edges))].Add([]time.Duration{0, -time.Second, 30 * time.Hour, -30 * time.Hour, 900 * time.Hour}[random.IntN(5)]))
+			moments = append(moments, edges[random.IntN(len(edges))].Add([]time.Duration{0, -time.Second, 30 * time.Hour, -30 * time.Hour,
+				900 * time.Hour}[random.IntN(5)]))
 		}
 		for range random.IntN(9) {
 			id, email := fmt.Sprintf(pick("c%d@x.com", " C%d@X.com"), customer), ""
@@ -90,8 +91,10 @@ func messyLog(p *design.Protocol, customers int, layout string, seed uint64) (ro
 			}
 			rows = append(rows, []string{
 				id, moments[random.IntN(2)].Format(layout),
-				pick("", "purchase", "Order_Completed", "Customer's Order", "Payment", "Order Refunded", "Order Cancelled", "Unsubscribed", "page_view", "purchase", "sent", "Email Delivered"),
-				pick("10.25", "10.25", "30", "-4.5", "0", ""), pick("", "", "e1", "e2", "o1"), pick("", "", "o1", "#o1", "o2"), pick("0", "0", "3", "3", "30"),
+				pick("", "purchase", "Order_Completed", "Customer's Order", "Payment", "Order Refunded", "Order Cancelled", "Unsubscribed",
+					"page_view", "purchase", "sent", "Email Delivered"),
+				pick("10.25", "10.25", "30", "-4.5", "0", ""), pick("", "", "e1", "e2", "o1"), pick("", "", "o1", "#o1", "o2"),
+				pick("0", "0", "3", "3", "30"),
 				strconv.FormatBool(random.IntN(15) == 0), pick("", "s1", "generic", "cmp_1", "weekly"), pick("", "exp_1", "exp_1", "exp_2"),
 				pick("", "", "USD", "usd", "eur", "JPY"), email, totals,
 			})
@@ -121,7 +124,7 @@ func fromFile(t *testing.T, test Test, enrolment *outcome.Enrolment, rows [][]st
 		}
 		lines = append(lines, strings.Join(cells, ","))
 	}
-	collector := outcome.NewCollector(test.Plan, enrolment, test.Rules)
+	collector := outcome.NewCollector(test.Protocol, enrolment, test.Rules)
 	source := eventfile.Source{Columns: orders.Columns{Amounts: orders.PerLine, Refunds: orders.PerLine}}
 	must(eventfile.Read(t.Context(), fileOf(t, strings.Join(lines, "\n")), source, func(read *event.Batch) error {
 		var batch event.Batch
@@ -143,8 +146,9 @@ func TestReadoutEqualsTheOneFromAFile(t *testing.T) {
 		ids.Append(fmt.Sprintf("c%d@x.com", i))
 	}
 	rules := outcome.Rules{Experiment: "exp_1", Mapping: event.Mapping{
-		Events: map[string]string{"Customer's Order": "purchase"}, Campaigns: map[string]event.Campaign{"cmp_1": {Campaign: "s2", Experiment: "exp_1"}},
-		Rates: event.Rates{"EUR/USD": 2},
+		Events:    map[string]string{"Customer's Order": "purchase"},
+		Campaigns: map[string]event.Campaign{"cmp_1": {Campaign: "s2", Experiment: "exp_1"}},
+		Rates:     event.Rates{"EUR/USD": 2},
 	}}
 	without := func(names ...string) []string {
 		return slices.DeleteFunc(slices.Clone(logColumns), func(name string) bool { return slices.Contains(names, name) })
@@ -155,7 +159,8 @@ func TestReadoutEqualsTheOneFromAFile(t *testing.T) {
 			columns                [][]string
 			recurring              bool
 		}{
-			{"TIMESTAMP WITH TIME ZONE", "2006-01-02 15:04:05-07:00", "", [][]string{logColumns, without("order_id"), without("event_id"), logColumns[:2]}, false},
+			{"TIMESTAMP WITH TIME ZONE", "2006-01-02 15:04:05-07:00", "",
+				[][]string{logColumns, without("order_id"), without("event_id"), logColumns[:2]}, false},
 			{"TIMESTAMP", time.DateTime, "", [][]string{logColumns}, true},
 			{"TIMESTAMP", time.DateTime, "waves: {count: 2}", [][]string{logColumns}, false},
 			{"TIMESTAMP", time.DateTime, "guardrails: [refund, unsubscribe]", [][]string{logColumns}, false},
@@ -169,7 +174,7 @@ func TestReadoutEqualsTheOneFromAFile(t *testing.T) {
 			tc := cases[seed%len(cases)]
 			test := Test{planOf("time_zone: America/New_York", tc.plan).Protocol(), rules, time.Date(2026, 9, 1, 0, 0, 0, 0, time.UTC)}
 			test.Rules.Recurring = tc.recurring
-			enrolment, rows := enrolmentOf(test.Plan, ids), messyLog(test.Plan, customers, tc.layout, uint64(seed))
+			enrolment, rows := enrolmentOf(test.Protocol, ids), messyLog(test.Protocol, customers, tc.layout, uint64(seed))
 			name := createTable(t, c, valuesOf(rows, tc.timeType))
 			for _, columns := range tc.columns {
 				f, err := c.Totals(t.Context(), "shop", test, `SELECT "`+strings.Join(columns, `", "`)+`" FROM `+name+" -- all of it\n;")
@@ -179,7 +184,7 @@ func TestReadoutEqualsTheOneFromAFile(t *testing.T) {
 				got, want := must(test.Outcomes(t.Context(), f, enrolment)), fromFile(t, test, enrolment, rows, columns)
 				f.Close()
 				read := func(o *outcome.Outcomes) *analysis.Readout {
-					return must(analysis.Analyze(t.Context(), test.Plan, enrolment, o, analysis.Conditions{Now: test.Plan.Period().End}))
+					return must(analysis.Analyze(t.Context(), test.Protocol, enrolment, o, analysis.Conditions{Now: test.Protocol.Period().End}))
 				}
 				diff := cmp.Diff(want, got, cmpopts.EquateApprox(0, 1e-9), cmpopts.IgnoreFields(outcome.Outcomes{}, "Log")) +
 					cmp.Diff(read(want), read(got), cmpopts.EquateApprox(0, 1e-9), cmpopts.IgnoreFields(analysis.Readout{}, "Events", "Warnings"))
@@ -196,8 +201,9 @@ func TestReadoutEqualsTheOneFromAFile(t *testing.T) {
 func TestExampleRunsOnceItsTableIsNamed(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, c *Connection) {
 		name := createTable(t, c, "SELECT 7 AS customer_id, TIMESTAMP '2026-03-05 12:00:00' AS occurred_at, 30.5 AS total, 1001 AS order_id")
-		test := Test{Plan: planOf().Protocol()}
-		f, err := c.download(t.Context(), "result", "", strings.Replace(must(test.SQL(ExampleEvents(event.Local, standard))), "my_orders", name, 1))
+		test := Test{Protocol: planOf().Protocol()}
+		f, err := c.download(t.Context(), "result", "",
+			strings.Replace(must(test.SQL(ExampleEvents(event.Local, standard))), "my_orders", name, 1))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -219,7 +225,7 @@ func TestDoubtfulAmountsAreQuestioned(t *testing.T) {
 			"1E200 AS value, TRUE AS order_total":                 "may be a barcode",
 			"30 AS value, TRUE AS order_total, 'JPY' AS currency": "[0] 1",
 		} {
-			test := Test{Plan: planOf().Protocol()}
+			test := Test{Protocol: planOf().Protocol()}
 			f := must(c.Totals(t.Context(), "shop", test, "SELECT *, "+columns+" FROM "+lines))
 			o, err := test.Outcomes(t.Context(), f, oneCustomer("7"))
 			f.Close()
@@ -264,7 +270,7 @@ func TestBadQueriesAreRefused(t *testing.T) {
 			`SELECT 7 AS customer_id, 'monday' AS "timestamp"`:    "cast it to a timestamp",
 			"SELECT *, 'a' || current_user AS value FROM " + name: "a…",
 		} {
-			_, err := c.Totals(t.Context(), "shop", Test{Plan: planOf().Protocol()}, query)
+			_, err := c.Totals(t.Context(), "shop", Test{Protocol: planOf().Protocol()}, query)
 			if problem.KindOf(err) != problem.Invalid || !strings.Contains(err.Error(), says) {
 				t.Errorf("%s: %v", query, err)
 			}
@@ -275,7 +281,8 @@ func TestBadQueriesAreRefused(t *testing.T) {
 func TestPostgresIsOnlyRead(t *testing.T) {
 	c := connect(t, "POSTGRES")
 	name := createTable(t, c, "SELECT 7 AS customer_id")
-	if _, err := c.Customers(t.Context(), "shop", "SELECT * FROM "+name+" FOR UPDATE"); err == nil || !strings.Contains(err.Error(), "read-only") {
+	if _, err := c.Customers(t.Context(), "shop", "SELECT * FROM "+name+" FOR UPDATE"); err == nil ||
+		!strings.Contains(err.Error(), "read-only") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -300,10 +307,11 @@ func BenchmarkOutcomes(b *testing.B) {
 	events := int64(millions) * 1_000_000
 	numbers := map[string]string{
 		"POSTGRES": fmt.Sprintf("generate_series(0, %d::bigint) AS n (i)", events-1),
-		"TRINO":    fmt.Sprintf("(SELECT a * 10000 + b AS i FROM UNNEST(sequence(0, %d)) AS x (a) CROSS JOIN UNNEST(sequence(0, 9999)) AS y (b))", events/10000-1),
+		"TRINO": fmt.Sprintf("(SELECT a * 10000 + b AS i FROM UNNEST(sequence(0, %d)) AS x (a) CROSS JOIN UNNEST(sequence(0, "+
+			"9999)) AS y (b))", events/10000-1),
 	}
-	test := Test{Plan: planOf().Protocol()}
-	enrolment := enrolmentOf(test.Plan, table.RowNumbers(1_000_000))
+	test := Test{Protocol: planOf().Protocol()}
+	enrolment := enrolmentOf(test.Protocol, table.RowNumbers(1_000_000))
 	for _, engine := range []string{"POSTGRES", "TRINO"} {
 		b.Run(engine, func(b *testing.B) {
 			c := connect(b, engine)
@@ -312,7 +320,7 @@ func BenchmarkOutcomes(b *testing.B) {
 			for b.Loop() {
 				f := must(c.Totals(b.Context(), "shop", test, "SELECT * FROM "+name))
 				o := must(test.Outcomes(b.Context(), f, enrolment))
-				must(analysis.Analyze(b.Context(), test.Plan, enrolment, o, analysis.Conditions{Now: test.Plan.Period().End}))
+				must(analysis.Analyze(b.Context(), test.Protocol, enrolment, o, analysis.Conditions{Now: test.Protocol.Period().End}))
 				f.Close()
 			}
 		})

@@ -27,8 +27,8 @@ import (
 
 // Test is a plan, as amended, with the rules by which its events are understood.
 type Test struct {
-	Plan  *design.Protocol
-	Rules outcome.Rules
+	Protocol *design.Protocol
+	Rules    outcome.Rules
 	// Now is when the events are counted. No count can hold what happens after it.
 	Now time.Time
 }
@@ -141,11 +141,11 @@ func (statement) ByOrder() string { return "PARTITION BY s.customer_id, s.order_
 
 // SQL returns the query that reduces events to one row for each customer, event and day. It mirrors [event.Settle] for a single file.
 func (t Test) SQL(e Events) (string, error) {
-	reach := outcome.Reach(t.Plan)
+	reach := outcome.Reach(t.Protocol)
 	s := statement{
 		Dialect: e.Dialect, Events: bare(e.Query), TimeColumn: e.TimeColumn, Has: e.Has,
 		From: e.time(time.UnixMicro(reach.From).UTC()), To: e.time(time.UnixMicro(reach.To).UTC()),
-		Horizon: e.time(outcome.Horizon(t.Plan, t.Now).UTC()), Day: e.Dialect.date("happened", e.TimeKind, t.Plan.Location()),
+		Horizon: e.time(outcome.Horizon(t.Protocol, t.Now).UTC()), Day: e.Dialect.date("happened", e.TimeKind, t.Protocol.Location()),
 		Periods: t.periods(), Rates: t.rates(), Experiment: t.Rules.Experiment, Stamp: t.stamp(),
 	}
 	for i := range s.Periods {
@@ -154,8 +154,8 @@ func (t Test) SQL(e Events) (string, error) {
 	if t.Rules.Recurring {
 		s.SendsWithin = s.Periods[1].Holds
 	}
-	if t.Plan.IsTriggered() {
-		s.EntriesWithin = e.touching(t.Plan.Entries())
+	if t.Protocol.IsTriggered() {
+		s.EntriesWithin = e.touching(t.Protocol.Entries())
 		s.Periods[1].Holds = e.touching(s.Periods[1].Period)
 	}
 	s.Meanings, s.Guarded = t.meanings(e)
@@ -193,13 +193,13 @@ func (e Events) touching(p design.Period) string {
 
 // rates lists the currencies that can be converted, each with its rate. No currency at all is the plan's.
 func (t Test) rates() (rates []meaning) {
-	currencies := []string{"", t.Plan.Currency}
+	currencies := []string{"", t.Protocol.Currency}
 	for pair := range t.Rules.Mapping.Rates {
 		from, to, _ := strings.Cut(pair, "/")
 		currencies = append(currencies, vocabulary.Currency(from), vocabulary.Currency(to))
 	}
 	for _, code := range slices.Compact(slices.Sorted(slices.Values(currencies))) {
-		if rate := t.Rules.Mapping.Rates.Between(code, t.Plan.Currency); rate != event.NoRate {
+		if rate := t.Rules.Mapping.Rates.Between(code, t.Protocol.Currency); rate != event.NoRate {
 			rates = append(rates, meaning{code, strconv.FormatFloat(float64(rate), 'E', -1, 64)})
 		}
 	}
@@ -212,18 +212,18 @@ func bare(query string) string { return strings.TrimRight(query, "; \t\r\n") }
 // meanings lists the names that mean something to the test, each with the SQL for its kind.
 // guarded lists the kinds that a guardrail counts as well, each with the SQL for that guardrail.
 func (t Test) meanings(e Events) (meanings, guarded []meaning) {
-	names, literal := t.Rules.Mapping.Translator(t.Plan), e.Dialect.Literal
+	names, literal := t.Rules.Mapping.Translator(t.Protocol), e.Dialect.Literal
 	kinds := map[string]string{event.Refund: "refund", event.Cancellation: "cancellation", event.Sent: event.Sent, "": orderEvent}
-	kinds[names.Meaning(t.Plan.Event)] = orderEvent
-	for i, guardrail := range t.Plan.Guardrails {
+	kinds[names.Meaning(t.Protocol.Event)] = orderEvent
+	for i, guardrail := range t.Protocol.Guardrails {
 		if kind, taken := kinds[names.Meaning(guardrail.Event)]; taken {
 			guarded = append(guarded, meaning{kind, literal(guardrailEvent(i))})
 		} else {
 			kinds[names.Meaning(guardrail.Event)] = guardrailEvent(i)
 		}
 	}
-	if t.Plan.IsTriggered() {
-		trigger := names.Meaning(t.Plan.Trigger.Event)
+	if t.Protocol.IsTriggered() {
+		trigger := names.Meaning(t.Protocol.Trigger.Event)
 		kinds[trigger] = cmp.Or(kinds[trigger], triggerEvent)
 	}
 	campaigns := slices.Sorted(maps.Keys(t.Rules.Mapping.Campaigns))
@@ -248,10 +248,10 @@ type period struct {
 }
 
 func (t Test) periods() []period {
-	periods := []period{{Period: t.Plan.PrePeriod(), Count: "events_before", Valued: "valued_before", Value: "value_before"}}
-	for wave := range t.Plan.Waves.Count {
+	periods := []period{{Period: t.Protocol.PrePeriod(), Count: "events_before", Valued: "valued_before", Value: "value_before"}}
+	for wave := range t.Protocol.Waves.Count {
 		periods = append(periods, period{
-			Period: t.Plan.WindowOf(wave), Count: fmt.Sprint("events_", wave+1), Valued: fmt.Sprint("valued_", wave+1),
+			Period: t.Protocol.WindowOf(wave), Count: fmt.Sprint("events_", wave+1), Valued: fmt.Sprint("valued_", wave+1),
 			Value: fmt.Sprint("value_", wave+1),
 		})
 	}
@@ -260,7 +260,7 @@ func (t Test) periods() []period {
 
 // stamp is a digest of all that the SQL takes from the test.
 func (t Test) stamp() string {
-	p := t.Plan
+	p := t.Protocol
 	text, _ := json.Marshal([]any{
 		p.SendAt.UTC(), p.Window, p.Waves, p.Plan.TimeZone, p.Event, p.Guardrails, t.Rules.Experiment, t.Rules.Mapping,
 	})

@@ -41,19 +41,19 @@ func TestEachWindowRunsFromTheFirstTriggerAsInAFile(t *testing.T) {
 	plan := planOf("time_zone: America/New_York", "trigger: {event: cart abandoned, until: 2026-03-20 09:00}")
 	plan.Window, plan.Segments = design.Span{Days: 3}, append(plan.Segments, design.Segment{Name: design.Newcomers})
 	test := Test{plan.Protocol(), outcome.Rules{Experiment: "exp_1"}, time.Date(2026, 9, 1, 0, 0, 0, 0, time.UTC)}
-	assigned := enrolmentOf(test.Plan, ids)
+	assigned := enrolmentOf(test.Protocol, ids)
 	admit := func(batches []*event.Batch) *outcome.Enrolment {
-		gate := outcome.NewGate(test.Plan, assigned, test.Rules)
+		gate := outcome.NewGate(test.Protocol, assigned, test.Rules)
 		for _, batch := range batches {
 			gate.Add(batch)
 		}
-		return assigned.Admit(test.Plan, gate.Entrants(randomize.NewcomerDraw(test.Plan, "seed")))
+		return assigned.Admit(test.Protocol, gate.Entrants(randomize.NewcomerDraw(test.Protocol, "seed")))
 	}
 	layouts := map[string]string{"TIMESTAMP WITH TIME ZONE": "2006-01-02 15:04:05-07:00", "TIMESTAMP": time.DateTime, "DATE": time.DateOnly}
 	onEachEngine(t, func(t *testing.T, c *Connection) {
 		for timeType, layout := range layouts {
-			rows := messyLog(test.Plan, customers, layout, 0)
-			triggers := triggersIn(rows, test.Plan, layout, 0)
+			rows := messyLog(test.Protocol, customers, layout, 0)
+			triggers := triggersIn(rows, test.Protocol, layout, 0)
 			var written event.Batch
 			for _, row := range triggers {
 				written.Append(event.Event{Customer: row[0], Email: row[11], Name: row[2], Time: must(event.ParseTime(row[1]))})

@@ -26,7 +26,8 @@ func must[T any](value T, err error) T {
 }
 
 func planOf(more ...string) *design.Plan {
-	return must(design.Parse([]byte("name: test\nsend_at: 2026-03-02 09:00\nwindow: 14d\nmargin: 40\nextra_cost: 0.3\nsegments: [{name: s1}, {name: s2}]\n" +
+	return must(design.Parse([]byte("name: test\nsend_at: 2026-03-02 09:00\nwindow: 14d\nmargin: 40\nextra_cost: 0.3\nsegments: [{name: " +
+		"s1}, {name: s2}]\n" +
 		strings.Join(more, "\n"))))
 }
 
@@ -42,7 +43,7 @@ func oneCustomer(id string) *outcome.Enrolment {
 
 // The result and its stamp are as the SQL of version 0.1.0 gave them.
 func TestImportedResult(t *testing.T) {
-	test := Test{Plan: planOf().Protocol(), Now: time.Date(2026, 4, 1, 0, 0, 0, 0, time.UTC)}
+	test := Test{Protocol: planOf().Protocol(), Now: time.Date(2026, 4, 1, 0, 0, 0, 0, time.UTC)}
 	const (
 		header = "CUSTOMER_ID,EVENT,CAMPAIGN,EVENTS_BEFORE,VALUED_BEFORE,VALUE_BEFORE,EVENTS_1,VALUED_1,VALUE_1,FIRST_AT,LAST_AT,RESULT_ROWS,STAMP\n"
 		order  = "7,order,NULL,0,0,-5,2,1,-1.5,2026-03-03 10:00:00 UTC,2026-03-04 10:00:00 UTC,2,STAMP\n"
@@ -68,7 +69,7 @@ func TestImportedResult(t *testing.T) {
 	for _, tc := range []struct{ customer, rows, says string }{
 		{"7", order, "has 1 row, but the query returned 2"},
 		{"7", order + latest + order + latest, "has 4 rows"},
-		{"7", strings.ReplaceAll(order+latest, "STAMP", Test{Plan: planOf("event: signup").Protocol()}.stamp()), "of another test"},
+		{"7", strings.ReplaceAll(order+latest, "STAMP", Test{Protocol: planOf("event: signup").Protocol()}.stamp()), "of another test"},
 		{"8", order + latest, "matches no customer"},
 	} {
 		if _, err := read(tc.customer, tc.rows); problem.KindOf(err) != problem.Invalid || !strings.Contains(err.Error(), tc.says) {
@@ -78,7 +79,7 @@ func TestImportedResult(t *testing.T) {
 }
 
 func TestDialects(t *testing.T) {
-	test := Test{Plan: planOf("time_zone: Europe/Paris").Protocol()}
+	test := Test{Protocol: planOf("time_zone: Europe/Paris").Protocol()}
 	test.Rules.Mapping.Events = map[string]string{`it's a\`: "purchase"}
 	for name, want := range map[string][]string{
 		"":          {`'it''s a\'`, "CAST('2026-03-02 08:00:00+00:00' AS TIMESTAMP WITH TIME ZONE)", "TIMESTAMP '2026-03-02 09:00:00'"},

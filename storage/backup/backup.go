@@ -93,7 +93,8 @@ func syncPath(path string) error {
 // the number of rows. It leaves the file as it is, and refuses one that a server has open.
 func Move(ctx context.Context, path, url string) (rows int64, err error) {
 	if engine.IsPostgres(path) || !engine.IsPostgres(url) {
-		return 0, problem.Invalid.Errorf("a move goes from a SQLite file to a postgres:// URL; for the other way, take a backup, which is a SQLite file")
+		return 0, problem.Invalid.Errorf("a move goes from a SQLite file to a postgres:// URL; " +
+			"for the other way, take a backup, which is a SQLite file")
 	}
 	source, version, err := connectSource(ctx, path)
 	if err != nil {

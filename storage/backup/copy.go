@@ -150,7 +150,8 @@ func (c *copier) copyRows(table string) error {
 			return err
 		}
 		batch = append(batch, row)
-		if size += rowSize; size >= engine.StepBytes || len(batch) == engine.BatchRows {
+		size += rowSize
+		if size >= engine.StepBytes || len(batch) == engine.BatchRows {
 			if err := flush(); err != nil {
 				return err
 			}

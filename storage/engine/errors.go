@@ -112,7 +112,8 @@ func postgresRefusal(code string) error {
 	case code == "22021":
 		return problem.Invalid.Errorf("the text holds a NUL character or is not UTF-8; remove it and try again")
 	case code == "3D000", strings.HasPrefix(code, "28"):
-		return problem.Unavailable.Errorf("PostgreSQL does not accept the user, the password or the database's name; correct the URL, or create them")
+		return problem.Unavailable.Errorf("PostgreSQL does not accept the user, the password or the database's name; " +
+			"correct the URL, or create them")
 	case code == "42501":
 		return problem.Unavailable.Errorf("the PostgreSQL user may not create or use seglift's tables; make it the owner of the database")
 	case code == "53100":

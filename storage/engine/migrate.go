@@ -32,7 +32,8 @@ func (e *Engine) migrate(ctx context.Context, version int64) error {
 		return err
 	}
 	if needed := max(stored, version); needed > known {
-		return problem.Conflict.Errorf("a newer seglift has upgraded this database to format %d, and this one knows only format %d; run the newer one, or restore a backup from before the upgrade", needed, known)
+		return problem.Conflict.Errorf("a newer seglift has upgraded this database to format %d, and this one knows only format %d; "+
+			"run the newer one, or restore a backup from before the upgrade", needed, known)
 	}
 	if e.IsSQLite() {
 		e.keepPrivate()

@@ -32,7 +32,8 @@ func IsPostgres(location string) bool {
 func openPostgres(location string) (*Engine, error) {
 	config, err := pgxpool.ParseConfig(location)
 	if err != nil { // its text may quote the password
-		return nil, problem.Invalid.Errorf("cannot read the PostgreSQL URL; write it as postgres://user:password@host:5432/database, with special characters percent-encoded")
+		return nil, problem.Invalid.Errorf("cannot read the PostgreSQL URL; " +
+			"write it as postgres://user:password@host:5432/database, with special characters percent-encoded")
 	}
 	config.ConnConfig.ConnectTimeout = cmp.Or(config.ConnConfig.ConnectTimeout, 5*time.Second)
 	pool := postgresPool(config.ConnConfig)
@@ -60,7 +61,8 @@ func lockPostgresSchema(ctx context.Context, pool *sql.DB) (release func(), err 
 	var schema sql.NullString
 	err = holder.QueryRowContext(ctx, advisoryLock+", current_schema()", "migration").Scan(new(sql.NullString), &schema)
 	if err == nil && !schema.Valid {
-		err = problem.Invalid.Errorf("no schema in the PostgreSQL search_path exists for this user; create it, or take search_path out of the URL")
+		err = problem.Invalid.Errorf("no schema in the PostgreSQL search_path exists for this user; " +
+			"create it, or take search_path out of the URL")
 	}
 	if err != nil {
 		release()

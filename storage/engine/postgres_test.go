@@ -17,7 +17,8 @@ func TestWrongPostgresURLsAreExplained(t *testing.T) {
 		url + "&user=absent&password=secret":    "correct the URL",
 		strings.Replace(url, "=test_", "=x", 1): "no schema",
 	} {
-		if _, err := storage.Open(t.Context(), wrong, storage.Options{}); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "secret") {
+		if _, err := storage.Open(t.Context(), wrong, storage.Options{}); err == nil || !strings.Contains(err.Error(), want) ||
+			strings.Contains(err.Error(), "secret") {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

@@ -73,7 +73,8 @@ func (s *Service) Segment(t testing.TB, datasetID string, config cluster.Config)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if segmentation = s.Await(t, segmentation.ID); segmentation.Status != segments.StatusReady {
+	segmentation = s.Await(t, segmentation.ID)
+	if segmentation.Status != segments.StatusReady {
 		t.Fatalf("the segmentation is %s: %s", segmentation.Status, segmentation.Failure)
 	}
 	return segmentation

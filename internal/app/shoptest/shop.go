@@ -83,7 +83,8 @@ func ResultsCSV(n int) string {
 		if promo && i%2 == 0 {
 			bought = i/4%2 == 0
 		}
-		lines = append(lines, fmt.Sprintf("c%d,%s,%s,%t", i, [2]string{"loyal", "lapsed"}[i%2], map[bool]string{true: "Promo", false: "Control"}[promo], bought))
+		lines = append(lines,
+			fmt.Sprintf("c%d,%s,%s,%t", i, [2]string{"loyal", "lapsed"}[i%2], map[bool]string{true: "Promo", false: "Control"}[promo], bought))
 	}
 	return strings.Join(lines, "\n")
 }

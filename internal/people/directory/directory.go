@@ -59,7 +59,8 @@ type Directory struct {
 
 type node struct {
 	namesake int32 // the next one, or none
-	// numbering counts from 1. It is 0 for an address, and for an id that no file with addresses has.
+	// numbering says whose ids these are: files that agree on their ids share one. It counts from 1.
+	// It is 0 for an address, and for an id that no file with addresses has.
 	numbering int32
 	address   int32 // an id's newest, or none
 	// These are the newest files that give an address and that say yes, or none.
