@@ -7,11 +7,14 @@ import (
 	"encoding/csv"
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/chromedp/chromedp/kb"
+	"github.com/xuri/excelize/v2"
 
 	"seglift/handlers/handlerstest"
 	"seglift/internal/app/apptest"
@@ -202,12 +205,16 @@ func (m *marketer) readAndClose() {
 	m.inspect("readout")
 
 	m.click("Send and track")
-	m.attach("late.csv", m.orders(ordered.Add(time.Hour), func(_, arm string) bool { return arm == "holdout" }))
+	m.attach("late.csv", m.orders(ordered.Add(48*time.Hour), func(_, arm string) bool { return arm == "holdout" }))
 	m.click("Upload")
 	m.sees("revision 2")
 	m.click("Readout")
 	m.click("the original")
 	m.sees("You are reading the original")
+	m.click("Download")
+	if name := filepath.Base(m.download("CSV", "csv")); name != "spring-offers-readout-revision-1-superseded.csv" {
+		m.t.Errorf("the original is saved as %s", name)
+	}
 }
 
 func (m *marketer) rollOut() {
@@ -245,6 +252,13 @@ func (m *marketer) rollOut() {
 	m.click("Measure again")
 	m.sees("Does tailoring clear break-even?", "per period")
 	m.inspect("rollout")
+	await[bool](m.browser, "the downloads", `return document.querySelector(".menu").open = true`)
+	book, err := excelize.OpenFile(m.download("Excel workbook", "xlsx"))
+	m.must(err)
+	defer book.Close()
+	if sheets := book.GetSheetList(); slices.Contains(sheets, "Plan") {
+		m.t.Errorf("a period that was never registered has the sheets %v", sheets)
+	}
 
 	m.click("Change, pause or end it")
 	m.fill("Reason", "The stock has run out")

@@ -67,6 +67,32 @@ func TestADraftLosesNothing(t *testing.T) {
 	b.holds("Name", "From the newer tab")
 }
 
+// On a poor connection a save arrives, and its answer does not.
+func TestALostAnswerIsNoConflict(t *testing.T) {
+	server, b := serve(t), newBrowser(t)
+	form := openDraft(t, server, b)
+	loseAnswers := func() {
+		await[bool](b, "the poor connection", `
+			window.online ??= fetch.bind(window);
+			return Boolean(window.fetch = (...request) => online(...request).then(() => Promise.reject(new TypeError())))`)
+	}
+	loseAnswers()
+	b.fill("Name", "First")
+	b.sees("Not saved")
+	b.fill("Name", "Second")
+	await[bool](b, "the connection", `window.fetch = window.online; return true`)
+	b.sees("Draft saved")
+
+	loseAnswers()
+	b.fill("Name", "Third")
+	b.sees("Not saved")
+	b.fill("Name", "Typed while leaving")
+	b.click("Home")
+	await[bool](b, "the last edit", `return Boolean(named("a", "Typed while leaving")) || (location.pathname === "/" && location.reload())`)
+	b.open(form)
+	b.holds("Name", "Typed while leaving")
+}
+
 func TestABlankIsTheDefault(t *testing.T) {
 	server, b := serve(t), newBrowser(t)
 	form := openDraft(t, server, b)

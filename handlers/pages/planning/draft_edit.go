@@ -4,6 +4,7 @@ package planning
 import (
 	"errors"
 	"net/http"
+	"net/url"
 
 	"github.com/gin-gonic/gin"
 
@@ -68,9 +69,18 @@ func (r Request) asStored() *typed {
 	return &typed{fields, fields.form(), r.stored()}
 }
 
-// asPosted puts what cannot be read among the form's problems.
+// asPosted also lets the form replace a save of its own whose answer it never got.
 func (r Request) asPosted() *typed {
-	form := site.Posted(r.Context)
+	t := r.read(site.Posted(r.Context))
+	earlier, _ := url.ParseQuery(t.form.Get("unanswered"))
+	if stored := r.stored().Version(); len(earlier) > 0 && r.read(web.Form{Values: earlier}).draft.Version() == stored {
+		t.draft.Replaces = stored
+	}
+	return t
+}
+
+// read puts what cannot be read among the form's problems.
+func (r Request) read(form web.Form) *typed {
 	t := &typed{fields: r.planForm(postedRows(form, "guardrails[%d].event"), postedRows(form, "variants[%d].name")), form: form}
 	var err error
 	t.draft, err = t.fields.read(form)

@@ -2,7 +2,8 @@
 //
 // What has not reached the server is also kept in this tab's storage, so that it comes back
 // after a reload, a lost connection or signing in again. The input "seen" names the version
-// that the form was made from, and the server refuses to overwrite any other.
+// that the form was made from, and the server refuses to overwrite any other. The input
+// "unanswered" holds a save that may or may not have arrived, so that it is not taken for someone else's.
 "use strict";
 
 (() => {
@@ -35,10 +36,10 @@
   }
 
   async function save() {
-    const sent = typed();
+    const sent = (form.elements.unanswered.value ||= typed().toString());
     let answer;
     try {
-      const reply = await fetch(address, { method: "POST", body: sent, redirect: "manual" });
+      const reply = await fetch(address, { method: "POST", body: new URLSearchParams(sent), redirect: "manual" });
       if (reply.type === "opaqueredirect") return askToReload();
       if (!reply.ok) throw new Error(reply.statusText);
       answer = await reply.json();
@@ -46,13 +47,15 @@
       status.textContent = "Not saved: the server cannot be reached. Trying again…";
       return saveIn(RETRY);
     }
+    form.elements.unanswered.value = "";
+    const typedSince = typed().toString() !== sent;
+    form.elements.seen.value = answer.seen ?? form.elements.seen.value;
+    if (typedSince) return noteEdit();
     if (answer.refusal) {
       status.textContent = `Not saved. ${answer.refusal}`;
       return;
     }
-    unsaved = String(typed()) !== String(sent);
-    form.elements.seen.value = answer.seen;
-    if (unsaved) return sessionStorage.setItem(address, typed());
+    unsaved = false;
     sessionStorage.removeItem(address);
     status.textContent = "Draft saved";
   }
