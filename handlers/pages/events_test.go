@@ -10,6 +10,7 @@ func TestThePageAsksWhatBareRowsAreAndTakesThemBack(t *testing.T) {
 	v := newMarketer(t)
 	test := v.register(300)
 	rows := "person,timestamp\nc1," + v.experiment(test).Plan.SendAt.Add(time.Hour).Format(time.RFC3339)
+	v.upload("/events", rows, "id", "person").shows(refused, "could be orders, sends, unsubscribes")
 	asked := v.upload(test+"/events", rows, "id", "person").shows(refused, "could be orders, sends, unsubscribes")
 	if got := asked.inputs().Get("id"); got != "person" {
 		t.Errorf("the id column is %q after the question, want the one that was typed", got)

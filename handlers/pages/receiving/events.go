@@ -54,7 +54,7 @@ func (p Pages) renderEvents(c *gin.Context, status int, view eventsView) (err er
 		}
 	}
 	origin := access.Origin(c.Request)
-	view.Frame = site.NewFrame(c, site.Events, "Events")
+	view.Frame = site.NewFrame(c, site.Events, "Events").With(view.Form)
 	view.Snippets = []web.Snippet{EventSnippet(origin, "purchase"), {Label: "Endpoint for Segment’s libraries", Text: origin}}
 	return p.Render(c, status, "events", view)
 }
