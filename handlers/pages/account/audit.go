@@ -30,7 +30,7 @@ func (p Pages) AuditLog(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
-	view := auditView{settingsFrame: newSettingsFrame(c, auditTab), Entries: entries}
+	view := auditView{settingsFrame: newSettingsFrame(c, auditTab, web.Form{}), Entries: entries}
 	if len(entries) > auditPageSize {
 		view.Entries, view.Older = entries[:auditPageSize], entries[auditPageSize-1].ID
 	}

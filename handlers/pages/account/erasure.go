@@ -15,7 +15,6 @@ import (
 
 type erasureView struct {
 	settingsFrame
-	Form web.Form
 	// Datasets are offered once the request has needed one.
 	Datasets []web.Option
 	Preview  *app.Erasure
@@ -27,12 +26,14 @@ func (p Pages) Erasure(c *gin.Context) error {
 }
 
 func (p Pages) showErasure(c *gin.Context, status int, view erasureView) error {
-	view.settingsFrame = newSettingsFrame(c, erasureTab)
+	view.settingsFrame = newSettingsFrame(c, erasureTab, view.Form)
 	return p.Render(c, status, "settings-erasure", view)
 }
 
 func (p Pages) Erase(c *gin.Context) error {
-	ctx, view := c.Request.Context(), erasureView{Form: site.Posted(c)}
+	ctx := c.Request.Context()
+	var view erasureView
+	view.Form = site.Posted(c)
 	named := people.Naming{Typed: []string{view.Form.Get("customer_ids")}}
 	request := app.ErasureRequest{Naming: named, DatasetID: view.Form.Get("dataset_id")}
 	forget, previewing := p.App.Erase, view.Form.Checked("preview")

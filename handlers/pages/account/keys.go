@@ -15,7 +15,6 @@ import (
 type keysView struct {
 	settingsFrame
 	Keys   []storage.APIKey
-	Form   web.Form
 	Issued string // a key that was just made, and cannot be shown again
 }
 
@@ -39,7 +38,7 @@ func (p Pages) showKeys(c *gin.Context, status int, form web.Form, issued string
 	if err != nil {
 		return err
 	}
-	return p.Render(c, status, "settings-keys", keysView{newSettingsFrame(c, keysTab), keys, form, issued})
+	return p.Render(c, status, "settings-keys", keysView{newSettingsFrame(c, keysTab, form), keys, issued})
 }
 
 func (p Pages) CreateKey(c *gin.Context) error {

@@ -10,15 +10,10 @@ import (
 	"seglift/web"
 )
 
-type accountView struct {
-	settingsFrame
-	Form web.Form
-}
-
 func (p Pages) Account(c *gin.Context) error { return p.showAccount(c, http.StatusOK, web.Form{}) }
 
 func (p Pages) showAccount(c *gin.Context, status int, form web.Form) error {
-	return p.Render(c, status, "settings-account", accountView{newSettingsFrame(c, accountTab), form})
+	return p.Render(c, status, "settings-account", newSettingsFrame(c, accountTab, form))
 }
 
 func (p Pages) ChangePassword(c *gin.Context) error {

@@ -17,7 +17,6 @@ type peopleView struct {
 	settingsFrame
 	People      []storage.User
 	Invitations []storage.Link
-	Form        web.Form
 	Issued      *web.Snippet // a link that was just made, and cannot be shown again
 }
 
@@ -38,7 +37,7 @@ func (p Pages) People(c *gin.Context) error {
 }
 
 func (p Pages) showPeople(c *gin.Context, status int, form web.Form, issued *web.Snippet) (err error) {
-	view := peopleView{settingsFrame: newSettingsFrame(c, peopleTab), Form: form, Issued: issued}
+	view := peopleView{settingsFrame: newSettingsFrame(c, peopleTab, form), Issued: issued}
 	if view.People, err = p.Accounts.People(c.Request.Context()); err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"seglift/handlers/pages/site"
+	"seglift/web"
 )
 
 // Pages has this package's actions.
@@ -26,8 +27,8 @@ type settingsFrame struct {
 	Tab settingsTab
 }
 
-func newSettingsFrame(c *gin.Context, tab settingsTab) settingsFrame {
-	return settingsFrame{site.NewFrame(c, site.Settings, tab.Name), tab}
+func newSettingsFrame(c *gin.Context, tab settingsTab, form web.Form) settingsFrame {
+	return settingsFrame{site.NewFrame(c, site.Settings, tab.Name).With(form), tab}
 }
 
 // Tabs is empty for those who have only their own account to see.

@@ -14,7 +14,6 @@ import (
 type welcomeView struct {
 	site.Frame
 	auth.Welcome
-	Form web.Form
 }
 
 var welcomeTitles = map[auth.Purpose]string{
@@ -35,7 +34,7 @@ func (p Pages) WelcomeForm(c *gin.Context) error {
 }
 
 func (p Pages) showWelcome(c *gin.Context, status int, welcome auth.Welcome, form web.Form) error {
-	return p.Render(c, status, "welcome", welcomeView{site.NewFrame(c, site.Section{}, welcomeTitles[welcome.Purpose]), welcome, form})
+	return p.Render(c, status, "welcome", welcomeView{site.NewFrame(c, site.Section{}, welcomeTitles[welcome.Purpose]).With(form), welcome})
 }
 
 func (p Pages) Welcome(c *gin.Context) error {

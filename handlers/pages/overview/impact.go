@@ -24,9 +24,9 @@ import (
 
 type impactView struct {
 	site.Frame
-	// Form has the report's inputs, and Holdout the share.
-	Form, Holdout web.Form
-	Periods       []holdout.Period
+	// Holdout is the form for the share. The frame's has the report's inputs.
+	Holdout web.Form
+	Periods []holdout.Period
 	// Scope is nil if there is nothing to measure.
 	Scope    *impact.Scope
 	Findings []report.Finding
@@ -80,7 +80,7 @@ func (p Pages) ShowImpact(c *gin.Context) error { return p.renderImpact(c, http.
 // renderImpact counts nothing. The page asks for the figures once it is shown.
 func (p Pages) renderImpact(c *gin.Context, status int, share web.Form) (err error) {
 	ctx := c.Request.Context()
-	view := impactView{Frame: site.NewFrame(c, site.Impact, "Impact"), Form: web.Form{Values: c.Request.URL.Query()}, Holdout: share}
+	view := impactView{Frame: site.NewFrame(c, site.Impact, "Impact").With(web.Form{Values: c.Request.URL.Query()}), Holdout: share}
 	if view.Periods, err = p.App.Holdout.Periods(ctx); err != nil {
 		return err
 	}
