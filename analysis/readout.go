@@ -134,14 +134,23 @@ type Segment struct {
 	Bets    []Bet         `json:"bets,omitempty"`
 }
 
+// ProvenAction is a segment's action under the rule "proven", also in a readout that chose none.
+func (r *Readout) ProvenAction(s Segment) design.Action {
+	if s.Proven == "" && r.Decision != nil && slices.Contains(r.Decision.Winners, s.Name) {
+		return s.Leader()
+	}
+	return cmp.Or(s.Proven, r.Plan.Control())
+}
+
+// ChosenAction is a segment's action under the plan's rule.
+func (r *Readout) ChosenAction(s Segment) design.Action { return cmp.Or(s.Action, r.ProvenAction(s)) }
+
 // Actions returns the action of each segment that should get something other than the control.
 func (r *Readout) Actions() map[string]design.Action {
 	actions := map[string]design.Action{}
 	for _, s := range r.Segments {
-		if s.Action != "" && s.Action != r.Plan.Control() {
-			actions[s.Name] = s.Action
-		} else if s.Action == "" && r.Decision != nil && slices.Contains(r.Decision.Winners, s.Name) {
-			actions[s.Name] = s.Leader()
+		if action := r.ChosenAction(s); action != r.Plan.Control() {
+			actions[s.Name] = action
 		}
 	}
 	return actions

@@ -11,33 +11,22 @@ import (
 	"seglift/web"
 )
 
-// proven is a segment's action under the rule "proven", also in a readout that chose none.
-func (r Readout) proven(s analysis.Segment) design.Action {
-	if s.Proven == "" && r.Decision != nil && slices.Contains(r.Decision.Winners, s.Name) {
-		return s.Leader()
-	}
-	return cmp.Or(s.Proven, r.Plan.Control())
-}
-
-// action is a segment's action under the plan's rule.
-func (r Readout) action(s analysis.Segment) design.Action { return cmp.Or(s.Action, r.proven(s)) }
-
 // departs reports whether a segment is to get something other than the control.
-func (r Readout) departs(s analysis.Segment) bool { return r.action(s) != r.Plan.Control() }
+func (r Readout) departs(s analysis.Segment) bool { return r.ChosenAction(s) != r.Plan.Control() }
 
 // isProven reports whether a segment's action is shown to earn more than the control.
 func (r Readout) isProven(s analysis.Segment) bool {
 	taken := r.taken(s)
-	return r.departs(s) && (r.action(s) == r.proven(s) || taken != nil && taken.Verdict == design.RollOut)
+	return r.departs(s) && (r.ChosenAction(s) == r.ProvenAction(s) || taken != nil && taken.Verdict == design.RollOut)
 }
 
 // taken returns the comparison of the variant that a segment is to get, or nil if it gets none.
 func (r Readout) taken(s analysis.Segment) *analysis.Comparison {
-	if s.Comparison == nil || r.action(s) == s.Leader() {
+	if s.Comparison == nil || r.ChosenAction(s) == s.Leader() {
 		return s.Comparison
 	}
 	for _, variant := range s.Variants {
-		if variant.Name == r.action(s) {
+		if variant.Name == r.ChosenAction(s) {
 			variant.Variant, variant.Notes = variant.Name, slices.Concat(variant.Notes, s.NotesOnAction())
 			return &variant.Comparison
 		}
@@ -49,7 +38,7 @@ func (r Readout) taken(s analysis.Segment) *analysis.Comparison {
 func (r Readout) takenRows() (rows []Row) {
 	for _, s := range r.Segments {
 		if taken := r.taken(s); taken != nil {
-			rows = append(rows, Row{Comparison: taken, Name: s.Name, Arms: s.Arms, Action: r.action(s)})
+			rows = append(rows, Row{Comparison: taken, Name: s.Name, Arms: s.Arms, Action: r.ChosenAction(s)})
 		}
 	}
 	return rows

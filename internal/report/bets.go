@@ -42,7 +42,7 @@ func (r Readout) betHeadline() Headline {
 	}
 	status.Text = "Send " + offers(departing, func(s analysis.Segment) string { return sent(s.Action) })
 	return r.doubtingSilence(Headline{status, fmt.Sprintf("this is expected to earn about %s more per %s than %s; %s",
-		r.money(roughly(expected(departing, r.action))), r.Per(), r.control(), footing)})
+		r.money(roughly(expected(departing, r.ChosenAction))), r.Per(), r.control(), footing)})
 }
 
 // Wager says where the best bet differs from the plan's rule, and what following it is expected to add.
@@ -51,7 +51,7 @@ func (r Readout) Wager() string {
 	if len(differing) == 0 || r.Invalid() {
 		return ""
 	}
-	gain := expected(differing, func(s analysis.Segment) design.Action { return s.BestBet }) - expected(differing, r.action)
+	gain := expected(differing, func(s analysis.Segment) design.Action { return s.BestBet }) - expected(differing, r.ChosenAction)
 	return fmt.Sprintf("The best bet, which is not proven, is to send %s. That is expected to add about %s per %s.",
 		offers(differing, func(s analysis.Segment) string { return sent(s.BestBet) }), r.money(roughly(gain)), r.Per())
 }

@@ -121,7 +121,7 @@ func (r Readout) invalidHeadline() Headline {
 func (r Readout) winningHeadline() Headline {
 	winners := r.segmentsWhere(func(s analysis.Segment) bool { return slices.Contains(r.Decision.Winners, s.Name) })
 	gets := func(s analysis.Segment) string {
-		action := r.proven(s)
+		action := r.ProvenAction(s)
 		return human.If(action == design.Tailored, "tailoring", human.If(action.IsSilence(), "sending nothing", action.String()))
 	}
 	return headline(design.RollOut, human.If(r.Remeasured, "Keep ", "Roll out ")+offers(winners, gets),

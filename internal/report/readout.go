@@ -111,7 +111,7 @@ func (r Readout) Rows() []Row {
 	var rows []Row
 	for _, segment := range r.Segments {
 		if segment.Comparison != nil {
-			rows = append(rows, Row{Comparison: segment.Comparison, Name: segment.Name, Arms: segment.Arms, Action: r.action(segment)})
+			rows = append(rows, Row{Comparison: segment.Comparison, Name: segment.Name, Arms: segment.Arms, Action: r.ChosenAction(segment)})
 		}
 	}
 	if r.Pooled != nil {
@@ -146,7 +146,7 @@ type Result struct {
 	Name, Customers, Reason   string
 	Pooled, Invalid           bool
 	Verdict                   web.Status
-	Tailored, Generic         Figure
+	Variant, Control          Figure
 	Lift, Range, BreakEven, P string
 	Profit, ProfitRange       string
 	Notes                     []problem.Warning
@@ -171,7 +171,7 @@ func (r Readout) Results() []Result {
 		result := Result{
 			Name: row.title(), Pooled: row.Pooled, Invalid: row.Verdict == design.Invalid,
 			Customers: human.Quantity(row.Customers, "customer"), Reason: r.reason(row), Verdict: r.finalBadge(row),
-			Tailored: r.armFigure(row, row.Leader(), row.Treated), Generic: r.armFigure(row, r.Plan.Control(), row.Control),
+			Variant: r.armFigure(row, row.Leader(), row.Treated), Control: r.armFigure(row, r.Plan.Control(), row.Control),
 			Lift: Optional(row.Lift, in.lift), Range: span(row.Difference, in.lift), BreakEven: in.lift(row.BreakEvenLift),
 			P: Optional(row.P, pValue), Profit: undefined,
 			Notes: slices.DeleteFunc(messagesOf(row.Notes), func(note problem.Warning) bool {

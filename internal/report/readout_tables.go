@@ -12,9 +12,9 @@ import (
 
 // GuardrailResult is one guardrail in one segment, or pooled, in words.
 type GuardrailResult struct {
-	Event, Segment                              string
-	Status                                      web.Status
-	Tailored, Generic, Change, Worst, Tolerance string
+	Event, Segment                             string
+	Status                                     web.Status
+	Variant, Control, Change, Worst, Tolerance string
 }
 
 // GuardrailTable is some guardrail results, under the titles of their two arms.
@@ -57,7 +57,7 @@ func guardrailResult(segment string, guardrail analysis.Guardrail) GuardrailResu
 	}
 	return GuardrailResult{
 		Event: guardrail.Event, Segment: segment, Status: status,
-		Tailored: Optional(guardrail.Treated, percent), Generic: Optional(guardrail.Control, percent),
+		Variant: Optional(guardrail.Treated, percent), Control: Optional(guardrail.Control, percent),
 		Change: Optional(guardrail.Lift, human.Points), Worst: Optional(guardrail.High, human.Points),
 		Tolerance: human.Points(guardrail.Tolerance),
 	}

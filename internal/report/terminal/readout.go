@@ -46,14 +46,13 @@ func (p *page) results(view report.Readout) {
 	control, variant := view.ControlTitle(), view.VariantTitle()
 	rows := [][]string{{"Segment", control, variant, "Lift", "Range", "Break-even", "p", "Profit per " + view.Per(), "Verdict"}}
 	for _, r := range view.Results() {
-		rows = append(rows,
-			[]string{r.Name, r.Generic.Value, r.Tailored.Value, r.Lift, r.Range, r.BreakEven, r.P, r.Profit, r.Verdict.Text})
+		rows = append(rows, []string{r.Name, r.Control.Value, r.Variant.Value, r.Lift, r.Range, r.BreakEven, r.P, r.Profit, r.Verdict.Text})
 	}
 	p.table(rows)
 
 	rows = [][]string{{"Guardrail", "Segment", control, variant, "At worst", "Allowed", "Status"}}
 	for _, g := range view.Guardrails().Rows {
-		rows = append(rows, []string{g.Event, g.Segment, g.Generic, g.Tailored, g.Worst, g.Tolerance, g.Status.Text})
+		rows = append(rows, []string{g.Event, g.Segment, g.Control, g.Variant, g.Worst, g.Tolerance, g.Status.Text})
 	}
 	if len(rows) > 1 {
 		p.table(rows)
