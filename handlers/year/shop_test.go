@@ -84,7 +84,10 @@ func (s *shop) orders(from, to time.Time, offered []bool) string {
 
 // unsubscribes writes the addresses of 0.5% of the customers.
 func (s *shop) unsubscribes() string {
-	return s.write("unsubscribes.csv", "email", s.size/200, func(int) string { return address(s.anyone()) })
+	return s.write("unsubscribes.csv", "email", s.size/200, func(int) string {
+		customer := s.anyone()
+		return address(customer)
+	})
 }
 
 // signUps writes the triggers of a flow, for 2% of the customers.

@@ -38,12 +38,12 @@ func TestAFlowAnswersBeforeEntryAndListsOnlyEntrants(t *testing.T) {
 	_, empty := s.Export(id)
 	Same(t, "on another replica", enter(s.OnReplica(), id, "ann"), delivery.Admission{Assignment: before, Recorded: true})
 	enter(s, id, "ann")
-	s.SignUp(s.Now(), "c1", "refuser", mustAddress(s, "c2"))
+	s.SignUp(s.Now(), "c1", "refuser", mustAddress("c2"))
 	s.SignUp(SendAt.Add(-time.Minute), "c3")
 	refused := enter(s, id, "refuser")
 	Same(t, "someone who said no", []string{string(refused.Reason), fmt.Sprint(refused.Send, refused.Recorded)},
 		[]string{"suppressed", "false false"})
-	Same(t, "by address", s.LookUp(id, mustAddress(s, "c2")).Instruction, s.LookUp(id, "c2").Instruction)
+	Same(t, "by address", s.LookUp(id, mustAddress("c2")).Instruction, s.LookUp(id, "c2").Instruction)
 
 	rows, version := s.Export(id)
 	Same(t, "entrants", IdsWhere(rows), []string{"ann", "c1", "c2"})
@@ -64,7 +64,7 @@ func TestAFlowAnswersBeforeEntryAndListsOnlyEntrants(t *testing.T) {
 	Same(t, "after the entries", enter(s, id, "bob").Recorded, false)
 }
 
-func mustAddress(s *Shop, customer string) string {
+func mustAddress(customer string) string {
 	for line := range strings.Lines(ShopCSV(0, 10)) {
 		if cells := strings.Split(line, ","); cells[0] == customer {
 			return cells[1]

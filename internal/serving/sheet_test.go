@@ -152,10 +152,11 @@ func TestASheetSendsToExactlyThoseWhomNothingKeepsBack(t *testing.T) {
 func TestACancelledSheetSendsNothingAndStillKnowsItsCustomers(t *testing.T) {
 	s := newSheetMaker(t).sheet(t, "test", customer{id: "ann@example.com", placement: inArm(design.Tailored, 0)})
 	s.Cancelled = true
+	const asTyped = " Ann@Example.com "
 	for id, want := range map[string]randomize.Instruction{
-		" Ann@Example.com ": {Arm: "tailored", Reason: randomize.Cancelled},
-		"bob@example.com":   {Reason: randomize.Unknown},
-		"":                  {Reason: randomize.Unknown},
+		asTyped:           {Arm: "tailored", Reason: randomize.Cancelled},
+		"bob@example.com": {Reason: randomize.Unknown},
+		"":                {Reason: randomize.Unknown},
 	} {
 		if got := s.LookUp(id).Instruction; got != want {
 			t.Errorf("%q is told %+v, want %+v", id, got, want)

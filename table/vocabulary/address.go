@@ -29,11 +29,11 @@ func AddressesIn(text string) []string {
 
 // Address returns the first address that text holds, or "".
 func Address(text string) string {
-	at := strings.IndexByte(text, '@')
-	if at < 0 {
+	mailbox, domain, hasAt := strings.Cut(text, "@")
+	if !hasAt {
 		return ""
 	}
-	if isPlainPart(text[:at]) && isPlainPart(text[at+1:]) {
+	if isPlainPart(mailbox) && isPlainPart(domain) {
 		return text
 	}
 	if bare := table.ID(text); IsAddress(bare) && !strings.HasPrefix(bare, "mailto:") {

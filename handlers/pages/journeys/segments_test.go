@@ -19,12 +19,13 @@ import (
 
 func TestAWrongRoleIsRefusedAtOnceAndARightOneIsKept(t *testing.T) {
 	server, b := serve(t), newBrowser(t)
-	list := "customer_id,tier,MntMeatProducts,renews_on\n"
+	var list strings.Builder
+	list.WriteString("customer_id,tier,MntMeatProducts,renews_on\n")
 	for i := range 300 {
-		list += fmt.Sprintf("c%d,%s,%d,2099-01-%02d\n", i, []string{"<1k", "Plus", "Pro"}[i%3], 100*(i%3)+i%7, 1+i%28)
+		fmt.Fprintf(&list, "c%d,%s,%d,2099-01-%02d\n", i, []string{"<1k", "Plus", "Pro"}[i%3], 100*(i%3)+i%7, 1+i%28)
 	}
 	b.open(server.SignInLink(t, auth.Marketer))
-	b.open(server.URL + "/customers/" + server.UploadCSV(t, list).ID)
+	b.open(server.URL + "/customers/" + server.UploadCSV(t, list.String()).ID)
 	b.inspect("roles")
 
 	b.pick("Role of tier", "Ordered")
