@@ -44,3 +44,24 @@ func TestWriteFileIsAllOrNothing(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestWriteRowsAgreesWithOneWriter(t *testing.T) {
+	const rows = 150_001
+	isLeftOut := func(row int) bool { return row%(1<<14) == 0 || row%7 == 0 }
+	var got, want strings.Builder
+	plain := NewWriter(&want, "row")
+	for row := range rows {
+		if !isLeftOut(row) {
+			plain.Int(row)
+			plain.EndRow()
+		}
+	}
+	err := WriteRows(&got, []string{"row"}, rows, func(w *Writer, row int) {
+		if !isLeftOut(row) {
+			w.Int(row)
+		}
+	})
+	if err := errors.Join(err, plain.Flush()); err != nil || got.String() != want.String() {
+		t.Errorf("wrote %d bytes that differ from the %d wanted, with %v", got.Len(), want.Len(), err)
+	}
+}

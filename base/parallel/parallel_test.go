@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"testing"
 
 	"seglift/base/parallel"
@@ -40,5 +41,30 @@ func TestEachStopsWhenCancelled(t *testing.T) {
 	err := parallel.Each(ctx, 100, func(int) error { return errors.New("ran after cancellation") })
 	if !errors.Is(err, context.Canceled) {
 		t.Fatal(err)
+	}
+}
+
+func TestInOrderFinishesWhatItBeganAndNoMore(t *testing.T) {
+	failure := errors.New("unreadable")
+	for _, want := range []error{nil, failure, context.Canceled} {
+		ctx, cancel := context.WithCancel(t.Context())
+		var used []int
+		err := parallel.InOrder(ctx, 5, func(i int) (int, error) {
+			switch {
+			case i == 3 && errors.Is(want, failure):
+				return 0, failure
+			case i == 3 && want != nil:
+				cancel()
+			}
+			return 10 * i, nil
+		}, func(_, item int) { used = append(used, item) })
+		cancel()
+		items := []int{0, 10, 20, 30, 40}
+		if want != nil {
+			items = items[:3]
+		}
+		if !errors.Is(err, want) || !slices.Equal(used, items) {
+			t.Errorf("used %v and got %v, want %v and %v", used, err, items, want)
+		}
 	}
 }

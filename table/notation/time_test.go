@@ -1,6 +1,7 @@
 package notation
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -80,6 +81,21 @@ func TestTimesAgreeWithTheLibrary(t *testing.T) {
 		cell[rapid.IntRange(0, len(cell)-1).Draw(t, "at")] = rapid.SampledFrom([]byte("0139:/-T \xb0")).Draw(t, "byte")
 		checkTime(t, string(cell))
 	})
+}
+
+func TestTheFastPathKnowsEachMonthsLength(t *testing.T) {
+	var reader ISOReader
+	for _, year := range []int{1600, 1900, 1969, 1970, 2000, 2023, 2024, 2100, 9999} {
+		for month := range 14 {
+			for day := range 100 {
+				cell := fmt.Sprintf("%d-%02d-%02dT23:59:59-05:45", year, month, day)
+				want, err := time.Parse(time.RFC3339, cell)
+				if got, ok := reader.Parse(cell); ok != (err == nil) || ok && got.Micros != want.UnixMicro() {
+					t.Fatalf("%s: got %v, %t, want %v, %v", cell, got.Time(), ok, want, err)
+				}
+			}
+		}
+	}
 }
 
 func FuzzTime(f *testing.F) {

@@ -2,6 +2,8 @@ package directory_test
 
 import (
 	"context"
+	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -67,6 +69,49 @@ func TestAPersonIsHashedByTheirIDInTheOldestFile(t *testing.T) {
 	for asked, want := range map[string]string{"1": "1", "9": "1", "a@x": "1", "stranger": "stranger"} {
 		if got := keys.Of(asked); got != want {
 			t.Errorf("%s goes by %s, want %s", asked, got, want)
+		}
+	}
+}
+
+// describe says all that a directory knows of each key, and whom each key finds among its files.
+func describe(d *directory.Directory, files []directory.File) string {
+	var text strings.Builder
+	for n := range int32(d.Len()) {
+		fmt.Fprintln(&text, d.Key(n), d.Find(d.Key(n)), d.PersonOf[n], d.AddressOf(n), d.NumberingOf(n))
+	}
+	for _, f := range files {
+		aliases := d.Aliases(f.ID)
+		fmt.Fprintln(&text, slices.Collect(aliases.Index.IDs().All()), aliases.Rows)
+	}
+	return text.String()
+}
+
+func TestAddingToADirectoryChangesNoEarlierOne(t *testing.T) {
+	for seed := range uint64(50) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		var files []directory.File
+		var versions []*directory.Directory
+		d := directory.New()
+		for version := range 6 {
+			var rows []string
+			shift := 7 * (random.IntN(4) / 3) // now and then, a file uses the ids for other people
+			for id := range 60 + 3*version {
+				if random.IntN(10) > 0 {
+					rows = append(rows, fmt.Sprintf("%d p%d@x", id, id+shift+random.IntN(20)/19))
+				}
+			}
+			files = append(files, file(fmt.Sprint("v", version), rows...))
+			d.WithLinks(table.StringsOf("1", "linked"), table.StringsOf("other@x", "p2@x")) // a second heir of the same index
+			next, err := d.With(t.Context(), files)
+			if err != nil {
+				t.Fatal(err)
+			}
+			d, versions = next, append(versions, next)
+		}
+		for i, grown := range versions {
+			if describe(grown, files[:i+1]) != describe(directoryOf(t, files[:i+1]...), files[:i+1]) {
+				t.Fatalf("seed %d: version %d differs from one that is built at once", seed, i)
+			}
 		}
 	}
 }
