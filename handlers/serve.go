@@ -32,13 +32,14 @@ func Listen(address, certFile, keyFile string) (*Listener, error) {
 	if certFile != "" || keyFile != "" {
 		certificate, err := tls.LoadX509KeyPair(certFile, keyFile)
 		if err != nil {
-			return nil, problem.Invalid.Errorf("cannot use the TLS certificate: %v; give PEM files to both --tls-cert and --tls-key", err)
+			return nil, problem.Invalid.Errorf("cannot use the TLS certificate: %v; give PEM files for both %s and %s",
+				err, problem.Setting("tls_cert").Called("the certificate"), problem.Setting("tls_key").Called("its key"))
 		}
 		config = &tls.Config{Certificates: []tls.Certificate{certificate}, NextProtos: []string{"h2", "http/1.1"}}
 	}
 	listener, err := net.Listen("tcp", address)
 	if err != nil {
-		return nil, problem.Invalid.Errorf("%v; choose another address, as in --addr 127.0.0.1:8081", err)
+		return nil, problem.Invalid.Errorf("%v; choose %s, such as 127.0.0.1:8081", err, problem.Setting("addr").Called("another address"))
 	}
 	if config == nil {
 		return &Listener{listener, "http"}, nil

@@ -115,7 +115,7 @@ func connectSource(ctx context.Context, location string) (*engine.Engine, int64,
 	}
 	version, err := db.Version(ctx)
 	if problem.KindOf(err) == problem.Internal && version == 0 {
-		err = problem.Invalid.Errorf("that database holds no seglift installation; name yours with --db")
+		err = problem.Invalid.Errorf("that database holds no seglift installation; name %s", problem.Setting("db").Called("yours"))
 	}
 	if err != nil {
 		return nil, 0, errors.Join(err, db.Close())

@@ -121,7 +121,7 @@ func ensureFile(path string, mustExist bool) error {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && mustExist:
-		return problem.NotFound.Errorf("there is no database at %s; name yours with --db", path)
+		return problem.NotFound.Errorf("there is no database at %s; name %s", path, problem.Setting("db").Called("yours"))
 	case errors.Is(err, fs.ErrNotExist):
 		if err := createPrivate(path); err != nil && !errors.Is(err, fs.ErrExist) {
 			return problem.Invalid.Errorf("cannot create the database: %v; choose a folder that exists and that you can write to", err)
