@@ -52,7 +52,8 @@ func bringLevels(t *table.Table, name string) ([]string, error) {
 		return nil, err
 	}
 	if n := column.Levels.Len(); n == 0 || n > maxBrought {
-		return nil, problem.Fieldf("segment_column", "%q has %s, and a column of segments needs 1 to %d; choose the column that names each customer's segment",
+		return nil, problem.Fieldf("segment_column",
+			"%q has %s, and a column of segments needs 1 to %d; choose the column that names each customer's segment",
 			column.Name, human.Quantity(n, "different value"), maxBrought)
 	}
 	var levels []string
@@ -93,7 +94,8 @@ func (m *Model) broughtParts(t *table.Table) ([]int32, []problem.Warning, error)
 		if code < 0 {
 			continue
 		}
-		if parts[row] = partOf[code]; parts[row] == noisePart {
+		parts[row] = partOf[code]
+		if parts[row] == noisePart {
 			unknown, example = unknown+1, column.Text(row)
 		}
 	}

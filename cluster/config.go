@@ -59,12 +59,15 @@ func (c Config) Validate() error {
 	refuse(!within(c.Height, 0, math.MaxFloat32), "height", "must be a positive distance")
 	refuse(c.Height > 0 && c.K > 0, "height", "a tree is cut at a height or into k segments; leave one of them out")
 	refuse(c.Restarts < 0 || c.Restarts > seed.MaxRestarts, "restarts", "must be from 1 to %s; 10 is usual", human.Count(seed.MaxRestarts))
-	refuse(c.Distance != "" && c.Distance != string(space.Euclidean) && !c.Gower(), "distance", "%q is not a distance; use euclidean or gower", c.Distance)
-	refuse(c.Scale != "" && !slices.Contains(feature.Scales, c.Scale), "scale", "%q is not a scaling; use standard, minmax, robust or none", c.Scale)
+	refuse(c.Distance != "" && c.Distance != string(space.Euclidean) && !c.Gower(), "distance",
+		"%q is not a distance; use euclidean or gower", c.Distance)
+	refuse(c.Scale != "" && !slices.Contains(feature.Scales, c.Scale), "scale", "%q is not a scaling; use standard, minmax, robust or none",
+		c.Scale)
 	refuse(!within(c.categoryWeight(), 0, feature.MaxWeight), "category_weight", "must be from 0 to %d; 1 is usual", feature.MaxWeight)
 	refuse(!within(c.Eps, 0, math.MaxFloat32), "eps", "must be a positive distance, or left out to have it suggested")
 	refuse(c.MinSamples < 0, "min_samples", "must be at least 1")
-	refuse(c.SegmentColumn != "" && (c.K > 0 || c.Height > 0), "segment_column", "the column decides how many segments there are; leave k and height out")
+	refuse(c.SegmentColumn != "" && (c.K > 0 || c.Height > 0), "segment_column",
+		"the column decides how many segments there are; leave k and height out")
 	if m != nil {
 		refuse(c.Gower() && !m.Gower, "distance", "%s cannot use Gower distance; use the method %s, or Euclidean distance",
 			m.Title, methodNames(func(m MethodInfo) bool { return m.Gower }))
@@ -144,7 +147,8 @@ func (c Config) method() *method {
 func (c Config) featureOptions() feature.Options {
 	o := feature.Options{
 		Features: c.Features, Choices: c.Columns, Except: c.SegmentColumn, Layout: cmp.Or(c.method().layout, feature.OneHot),
-		Scale: c.Scale, CategoryWeight: c.categoryWeight(), Plain: c.Plain, KeepExtremes: !c.method().TakesK || c.SegmentColumn != "", AsOf: c.AsOf,
+		Scale: c.Scale, CategoryWeight: c.categoryWeight(), Plain: c.Plain, AsOf: c.AsOf,
+		KeepExtremes: !c.method().TakesK || c.SegmentColumn != "",
 	}
 	if c.Gower() {
 		o.Layout = feature.Gower

@@ -43,7 +43,8 @@ func (m *Model) Merged(names []string, into string) (*Model, error) {
 		labels = append(labels, label)
 	}
 	slices.Sort(labels)
-	if labels = slices.Compact(labels); len(labels) < 2 {
+	labels = slices.Compact(labels)
+	if len(labels) < 2 {
 		return nil, problem.Fieldf("segments", "name at least two different segments to merge")
 	}
 	m = m.clone()
@@ -81,7 +82,8 @@ func (m *Model) Cut(ctx context.Context, t *table.Table, k int, height float64) 
 	if err != nil {
 		return nil, err
 	}
-	m.Training.Warnings = slices.DeleteFunc(slices.Clone(m.Training.Warnings), func(w problem.Warning) bool { return w.Code == "fewer_segments" })
+	m.Training.Warnings = slices.DeleteFunc(slices.Clone(m.Training.Warnings),
+		func(w problem.Warning) bool { return w.Code == "fewer_segments" })
 	placed, err := m.place(ctx, t, true)
 	if err != nil {
 		return nil, err
@@ -139,7 +141,8 @@ func (m *Model) clone() *Model {
 func (m *Model) find(name string) int { return indexFolded(m.Segments(), name) }
 
 func (m *Model) require(field, name string) (label int, err error) {
-	if label = m.find(name); label < 0 {
+	label = m.find(name)
+	if label < 0 {
 		return 0, problem.Fieldf(field, "there is no segment %q; there are %s", name, human.List(m.Segments(), "and"))
 	}
 	return label, nil

@@ -121,9 +121,11 @@ func Load(r io.Reader) (*Model, error) {
 	err := json.NewDecoder(r).Decode(&m.modelFile)
 	switch {
 	case m.Format != modelFormat:
-		return nil, problem.Invalid.Errorf("this is not a whole seglift model; use the model.json that \"seglift segment\" or \"seglift learn\" wrote")
+		return nil, problem.Invalid.Errorf("this is not a whole seglift model; " +
+			"use the model.json that \"seglift segment\" or \"seglift learn\" wrote")
 	case m.Version > modelVersion:
-		return nil, problem.Invalid.Errorf("the model has format version %d, and this seglift reads up to %d; upgrade seglift", m.Version, modelVersion)
+		return nil, problem.Invalid.Errorf("the model has format version %d, and this seglift reads up to %d; upgrade seglift",
+			m.Version, modelVersion)
 	case err != nil:
 		return nil, space.Damaged("%v", err)
 	case m.Encoder == nil || m.Config.Validate() != nil || m.Config.Method == AutoMethod || m.Policy != nil && m.brought():
@@ -160,7 +162,8 @@ func (m *Model) validateGroups() error {
 			if seen[part] || part < neverOrderedPart || part < 0 && m.Policy != nil || int(part) >= m.Parts() {
 				return space.Damaged("its segment %q does not match the fit", g.Name)
 			}
-			if seen[part] = true; part >= 0 {
+			seen[part] = true
+			if part >= 0 {
 				fitted++
 			}
 		}

@@ -119,7 +119,8 @@ func (tr *Trial) fitSteering(ctx context.Context) error {
 	}
 	tr.seconds += time.Since(started).Seconds()
 	if wanted > x.Len() {
-		tr.Fit.Warn("approximate", "with %s encoded columns, the segments were fitted on a random %s and the others scored; choose fewer features to fit on all",
+		tr.Fit.Warn("approximate",
+			"with %s encoded columns, the segments were fitted on a random %s and the others scored; choose fewer features to fit on all",
 			human.Count(s.Columns()), human.Quantity(x.Len(), "customer"))
 	}
 	return checkFound(tr.Fit.Model)
@@ -139,7 +140,8 @@ func (tr *Trial) Label(ctx context.Context, rows, parts []int32) error {
 // checkFound refuses a fit in which everybody is noise.
 func checkFound(model space.Model) error {
 	if density, ok := model.(*dbscan.Model); ok && density.K == 0 {
-		return problem.Fieldf("eps", "no customer has %d within %s, themselves included, so everybody is noise; raise eps, lower min_samples, or leave eps out to have it suggested",
+		return problem.Fieldf("eps", "no customer has %d within %s, themselves included, so everybody is noise; "+
+			"raise eps, lower min_samples, or leave eps out to have it suggested",
 			density.MinSamples, human.Number(density.Eps))
 	}
 	return nil

@@ -77,7 +77,8 @@ var (
 	noSniff    = []string{"nosniff"}
 	noStore    = []string{"no-store"}
 	sameOrigin = []string{"same-origin"}
-	pagePolicy = []string{"default-src 'self'; img-src 'self' data:; object-src 'none'; frame-ancestors 'none'; form-action 'self'; base-uri 'none'"}
+	pagePolicy = []string{"default-src 'self'; img-src 'self' data:; object-src 'none'; frame-ancestors 'none'; form-action 'self'; " +
+		"base-uri 'none'"}
 )
 
 // protect sets the headers that keep users' text from running, and customers' data out of caches.

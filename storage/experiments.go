@@ -133,7 +133,8 @@ func withHistory(query *gorm.DB) *gorm.DB {
 // Experiment returns an experiment with its history.
 func (db *DB) Experiment(ctx context.Context, id string) (e *Experiment, err error) {
 	err = db.snapshot(ctx, func(tx *gorm.DB) error {
-		if e, err = byID[Experiment](withHistory(tx), "experiment", id); err != nil || e.RegisteredAt == nil {
+		e, err = byID[Experiment](withHistory(tx), "experiment", id)
+		if err != nil || e.RegisteredAt == nil {
 			return err
 		}
 		cancelled, err := all[*Experiment](tx.Preload("Cancellation").Where("digest = ? AND id IN (SELECT experiment_id FROM cancellations)",

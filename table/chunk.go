@@ -170,7 +170,8 @@ func DecodeColumns(chunks [][]byte) ([]*Column, error) {
 	columns := make([]*Column, len(header.Columns))
 	return columns, parallel.Each(context.Background(), len(columns), func(i int) error {
 		stored := header.Columns[i]
-		if columns[i] = (&Column{Name: stored.Name, Kind: stored.Kind, Fault: stored.Fault}); stored.Kind == Text {
+		columns[i] = &Column{Name: stored.Name, Kind: stored.Kind, Fault: stored.Fault}
+		if stored.Kind == Text {
 			return columns[i].decodeText(files, rows)
 		}
 		return columns[i].decodeNumbers(files, rows)

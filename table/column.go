@@ -120,7 +120,8 @@ func (c *Column) As(kind Kind) (*Column, error) {
 	}
 	converted := &Column{Name: c.Name, Kind: kind, Numbers: make([]float64, c.Len())}
 	for row, code := range c.Codes {
-		if converted.Numbers[row] = math.NaN(); code >= 0 {
+		converted.Numbers[row] = math.NaN()
+		if code >= 0 {
 			converted.Numbers[row] = values[code]
 		}
 	}
@@ -142,7 +143,8 @@ func (c *Column) Take(rows []int32) *Column {
 func take[T any](values []T, rows []int32, missing T) []T {
 	taken := make([]T, len(rows))
 	for i, row := range rows {
-		if taken[i] = missing; row >= 0 {
+		taken[i] = missing
+		if row >= 0 {
 			taken[i] = values[row]
 		}
 	}

@@ -156,17 +156,21 @@ func WriteFile(path string, write func(io.Writer) error) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	draft, flags, mode := filepath.Join(filepath.Dir(path), ".seglift-"+strconv.FormatUint(rand.Uint64(), 36)), os.O_CREATE|os.O_EXCL, os.FileMode(0o666)
+	draft := filepath.Join(filepath.Dir(path), ".seglift-"+strconv.FormatUint(rand.Uint64(), 36))
+	flags, mode := os.O_CREATE|os.O_EXCL, os.FileMode(0o666)
 	if existing, err := os.Stat(path); err == nil {
-		if mode = existing.Mode().Perm(); !existing.Mode().IsRegular() {
+		mode = existing.Mode().Perm()
+		if !existing.Mode().IsRegular() {
 			draft, flags = path, 0 // a pipe or a device is written to, never replaced
 		}
 	}
 	file, err := os.OpenFile(draft, os.O_WRONLY|flags, mode)
 	if err != nil {
-		return problem.Invalid.Errorf("cannot write %s: %v; choose a file in a folder that exists and can be written to", path, errors.Unwrap(err))
+		return problem.Invalid.Errorf("cannot write %s: %v; choose a file in a folder that exists and can be written to",
+			path, errors.Unwrap(err))
 	}
-	if err = errors.Join(write(file), file.Close()); draft == path {
+	err = errors.Join(write(file), file.Close())
+	if draft == path {
 		return err
 	}
 	if err == nil {

@@ -147,7 +147,8 @@ func (d *diagnosis) explain() string {
 		sentences = append(sentences, "Nothing was gained by "+human.List(d.tried, "or")+".")
 	}
 	if !d.continuous() {
-		sentences = append(sentences, "Mixtures and shapes were not tried, because they would only trace the steps of features that have few values.")
+		sentences = append(sentences,
+			"Mixtures and shapes were not tried, because they would only trace the steps of features that have few values.")
 	}
 	return strings.Join(sentences, " ")
 }

@@ -42,7 +42,8 @@ func (d *diagnosis) tryOwnUnits(ctx context.Context) error {
 	for i, f := range features {
 		scales[i] = f.Scale
 	}
-	if d.best.Recipe.Scale != "" || d.best.Recipe.Gower() || len(scales) < 2 || floats.Max(scales) > alike*floats.Min(scales) || !d.continuous() {
+	if d.best.Recipe.Scale != "" || d.best.Recipe.Gower() || len(scales) < 2 || floats.Max(scales) > alike*floats.Min(scales) ||
+		!d.continuous() {
 		return nil
 	}
 	c, err := d.challenge(ctx, func(r *cluster.Recipe) { r.Scale = feature.Unscaled })
@@ -55,7 +56,8 @@ func (d *diagnosis) tryOwnUnits(ctx context.Context) error {
 	}
 	unscaled, err := bicInOwnUnits(ctx, c.Trial)
 	d.settle(c, unscaled < scaled-minGain, "leaving the features unscaled", fmt.Sprintf(
-		"The features are of similar size, and the groups are rounder in their own units than standardized, so they are left unscaled: the BIC for each customer is %s, against %s.",
+		"The features are of similar size, and the groups are rounder in their own units than standardized, so they are left unscaled: "+
+			"the BIC for each customer is %s, against %s.",
 		human.Number(unscaled), human.Number(scaled)))
 	return err
 }

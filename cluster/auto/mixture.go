@@ -37,7 +37,8 @@ func (d *diagnosis) tryMixture(ctx context.Context) error {
 	d.bells = e.misfit < maxMisfit && !e.collapsed
 	won := d.bells && e.bic < min(e.roundBIC-minGain, e.singleBIC) && e.confidence >= minConfidence
 	d.settle(c, won, "a Gaussian mixture", fmt.Sprintf(
-		"The groups differ in spread, size or tilt, which k-means cannot follow and a Gaussian mixture can: its BIC for each customer is %s, against %s for equal round groups.",
+		"The groups differ in spread, size or tilt, which k-means cannot follow and a Gaussian mixture can: "+
+			"its BIC for each customer is %s, against %s for equal round groups.",
 		human.Number(e.bic), human.Number(e.roundBIC)))
 	return nil
 }

@@ -100,7 +100,8 @@ func (d *diagnosis) countShapes(ctx context.Context) error {
 	}
 	c := d.best.Recipe.Config
 	c.K = k
-	if err = d.start(ctx, c); err == nil {
+	err = d.start(ctx, c)
+	if err == nil {
 		d.baseline.KReason = fmt.Sprintf("The customers lie in %d shapes with clear space between them.", k)
 	}
 	return err
@@ -124,7 +125,8 @@ func (d *diagnosis) cleanCuts(ctx context.Context) (int, error) {
 		if next, err = overlap(shapes, k+1); err != nil {
 			return 0, err
 		}
-		if round, err = overlap(centred, k); err == nil && min(next, round, d.best.overlap)+negligible > leap*(here+negligible) {
+		round, err = overlap(centred, k)
+		if err == nil && min(next, round, d.best.overlap)+negligible > leap*(here+negligible) {
 			return k, nil
 		}
 		here = next

@@ -38,7 +38,8 @@ func (c Config) Fit(ctx context.Context, x *space.Matrix) (*space.Fit, error) {
 	case !(c.Eps >= 0) || math.IsInf(c.Eps, 0):
 		return nil, problem.Fieldf("eps", "must be a positive distance, not %v; leave it out to have one suggested", c.Eps)
 	case wide && c.Eps > 0 && x.Len() > MaxRows:
-		return nil, problem.Fieldf("eps", "with more than %d encoded columns, DBSCAN takes up to %s; choose fewer features, or leave eps out to have a sample fitted",
+		return nil, problem.Fieldf("eps",
+			"with more than %d encoded columns, DBSCAN takes up to %s; choose fewer features, or leave eps out to have a sample fitted",
 			fewColumns, human.Quantity(MaxRows, "customer"))
 	case wide && c.Eps == 0 && x.Len() > SampledRows:
 		return c.fitSample(ctx, x)
@@ -77,7 +78,8 @@ func (c Config) fitSample(ctx context.Context, x *space.Matrix) (*space.Fit, err
 		return nil, err
 	}
 	fit := newFit(sampled.Model, labels)
-	fit.Warn("approximate", "with more than %d encoded columns, the crowds and eps are found in a sample of %s, and the others are scored; choose fewer features to fit on all",
+	fit.Warn("approximate", "with more than %d encoded columns, the crowds and eps are found in a sample of %s, "+
+		"and the others are scored; choose fewer features to fit on all",
 		fewColumns, human.Quantity(SampledRows, "customer"))
 	return fit, nil
 }

@@ -131,7 +131,8 @@ func (f *Feature) encode(values []float64, span Span, cells []float32) {
 			band, _ := slices.BinarySearch(f.Bands, f.Shape(x))
 			x = float64(band)
 		default:
-			if x = (f.Shape(x) - f.Centre) * factor; math.Abs(x) > farthest {
+			x = (f.Shape(x) - f.Centre) * factor
+			if math.Abs(x) > farthest {
 				x = math.Copysign(farthest, x)
 			}
 		}

@@ -131,7 +131,8 @@ func (e *Encoder) Validate() error {
 		f := &e.Features[i]
 		leveled := f.Role == Category || f.Role == Ordered
 		known := slices.Contains(Roles, f.Role) && f.Role.isFeature() && kindWords[f.Kind] != ""
-		if !known || e.weight(f) <= 0 || leveled != (len(f.Levels) > 0) || f.Role != Category && f.Scale <= 0 || !leveled && f.Kind == table.Text {
+		if !known || e.weight(f) <= 0 || leveled != (len(f.Levels) > 0) || f.Role != Category && f.Scale <= 0 ||
+			!leveled && f.Kind == table.Text {
 			return errors.New("its feature " + f.Column + " is incomplete")
 		}
 	}

@@ -81,7 +81,8 @@ func (c Choice) Validate(field string) error {
 		faults = append(faults, problem.Fieldf(field+".weight", "the weight of %q must be from 0 to %d; 1 is usual", c.Column, MaxWeight))
 	}
 	if len(c.Levels) > 0 && c.Role != "" && c.Role != Ordered {
-		faults = append(faults, problem.Fieldf(field+".levels", "only an ordered category has an order of levels; give %q the role ordered", c.Column))
+		faults = append(faults, problem.Fieldf(field+".levels", "only an ordered category has an order of levels; give %q the role ordered",
+			c.Column))
 	}
 	return errors.Join(faults...)
 }

@@ -55,7 +55,8 @@ func Fit(ctx context.Context, t *table.Table, rows []int32, o Options) (*Fitted,
 		return nil, err
 	}
 	bound := &Bound{Encoder: &Encoder{Layout: o.Layout, CategoryWeight: o.CategoryWeight}, Latest: latestOf(selected)}
-	if bound.AsOf = o.AsOf; o.AsOf.IsZero() {
+	bound.AsOf = o.AsOf
+	if o.AsOf.IsZero() {
 		bound.AsOf = bound.Latest.Time
 	}
 
@@ -165,6 +166,7 @@ func (e *Encoder) checkWidth() error {
 		return nil
 	}
 	widest := slices.MaxFunc(e.Features, func(a, b Feature) int { return a.LevelCount() - b.LevelCount() })
-	return problem.TooLarge.Errorf("the features take %s columns once categories are one-hot, and the limit is %s; %q alone has %s levels. Leave it out, or let rare levels be merged by turning plain off",
+	return problem.TooLarge.Errorf("the features take %s columns once categories are one-hot, and the limit is %s; "+
+		"%q alone has %s levels. Leave it out, or let rare levels be merged by turning plain off",
 		human.Count(s.Columns()), human.Count(MaxWidth), widest.Column, human.Count(widest.LevelCount()))
 }

@@ -73,7 +73,8 @@ func (d *draft) fitRanks(s selection, text *table.Column) error {
 		slices.SortFunc(d.Levels, func(a, b string) int { return cmp.Compare(sizes[a], sizes[b]) })
 	}
 	if i := slices.Index(d.readLevels(text).unseen, true); i >= 0 {
-		return problem.Fieldf("columns", "the order given for %q lacks the level %q; list every level, lowest first", d.Column, levelAt(text.Levels, i))
+		return problem.Fieldf("columns", "the order given for %q lacks the level %q; list every level, lowest first",
+			d.Column, levelAt(text.Levels, i))
 	}
 	return nil
 }

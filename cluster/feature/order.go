@@ -41,7 +41,8 @@ func naturalOrder(levels *table.Strings) []string {
 			return order
 		}
 	}
-	if order := orderBy(levels, bandStart); slices.ContainsFunc(order, func(level string) bool { return strings.Trim(level, "0123456789") != "" }) {
+	isBand := func(level string) bool { return strings.Trim(level, "0123456789") != "" }
+	if order := orderBy(levels, bandStart); slices.ContainsFunc(order, isBand) {
 		return order // digits alone are text only when they are codes, such as 001
 	}
 	return nil

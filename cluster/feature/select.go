@@ -53,7 +53,8 @@ func NoneUsable(t *table.Table, ignored []Suggestion) error {
 	if len(reasons) == 0 {
 		reasons = []string{"it has only the customer id"}
 	}
-	return problem.Fieldf("features", "%s has no column to segment on: %s. Add columns in which customers differ, such as spend or orders, or name the features to use",
+	return problem.Fieldf("features",
+		"%s has no column to segment on: %s. Add columns in which customers differ, such as spend or orders, or name the features to use",
 		t.Name, human.List(reasons, "and"))
 }
 

@@ -37,7 +37,8 @@ func Suggest(t *table.Table) []Suggestion {
 		}
 		if s.Reason == "" {
 			s.Role, s.Levels = c.role()
-			if s.Reason = roleReasons[s.Role]; s.Role == Category && c.codes() {
+			s.Reason = roleReasons[s.Role]
+			if s.Role == Category && c.codes() {
 				s.Reason = "holds codes, which name things and measure nothing"
 			}
 		}

@@ -168,7 +168,8 @@ func (b *Bound) Notices(rows []int32) []problem.Warning {
 		f := &b.Features[i]
 		if count, examples := v.unseenLevels(rows); count > 0 {
 			notices = append(notices, problem.Warningf(UnseenLevel,
-				"%q is %s for %s, which the model has not seen. They were scored on their other features; segment again if such customers become common.",
+				"%q is %s for %s, which the model has not seen. They were scored on their other features; "+
+					"segment again if such customers become common.",
 				f.Column, human.List(examples, "or"), human.Quantity(count, "customer")))
 		}
 		if count := v.missing(rows); count > 0 && f.Role != Category {

@@ -65,7 +65,8 @@ func (c Config) Fit(ctx context.Context, x *space.Matrix) (*space.Fit, error) {
 	}
 	fit := space.NewFit(model, labels, best.leak, c.K)
 	if x.Len() > ExactLimit {
-		fit.Warn("approximate", "past %s the shapes are followed through a sample of that size, and every customer joins the nearest; try another seed to see how much that matters",
+		fit.Warn("approximate", "past %s the shapes are followed through a sample of that size, and every customer joins the nearest; "+
+			"try another seed to see how much that matters",
 			human.Quantity(ExactLimit, "customer"))
 	}
 	return fit, nil

@@ -99,7 +99,8 @@ func (n network) cut(trees []*branch, k int) division {
 	for label, top := range tops {
 		for stack := []*branch{top}; len(stack) > 0; {
 			b := stack[len(stack)-1]
-			if stack = append(stack[:len(stack)-1], b.children...); b.children == nil {
+			stack = append(stack[:len(stack)-1], b.children...)
+			if b.children == nil {
 				labels[b.row] = int32(label)
 			}
 		}

@@ -77,7 +77,8 @@ func (c Config) Fit(ctx context.Context, x *space.Matrix) (*space.Fit, error) {
 	}
 	fit := space.NewFit(tree, tree.segmentsOf(leafOf), heights, c.K)
 	if x.Len() > ExactLimit {
-		fit.Warn("approximate", "past %s the tree is built over k-means centroids, here %s, weighted by their sizes; for an exact tree, fit a sample and score the rest",
+		fit.Warn("approximate", "past %s the tree is built over k-means centroids, here %s, weighted by their sizes; "+
+			"for an exact tree, fit a sample and score the rest",
 			human.Quantity(ExactLimit, "customer"), human.Count(leaves.Len()))
 	}
 	return fit, nil
@@ -88,7 +89,8 @@ func (c Config) check(ctx context.Context, x *space.Matrix) error {
 	case !slices.Contains([]Linkage{Ward, Average, Complete, Single}, c.Linkage):
 		return problem.Fieldf("method", "%q is not a linkage; use ward, average, complete or single", c.Linkage)
 	case c.Linkage == Ward && (x.Distance == space.Gower || len(x.Mismatch) > 0):
-		return problem.Fieldf("distance", "Ward linkage needs Euclidean distance on numbers; for Gower distance use the method average, complete, single or medoids")
+		return problem.Fieldf("distance",
+			"Ward linkage needs Euclidean distance on numbers; for Gower distance use the method average, complete, single or medoids")
 	case c.K == 0 && c.Height != 0:
 		return cmp.Or(checkHeight(c.Height), x.Check(ctx, 1))
 	}
@@ -101,12 +103,14 @@ func (c Config) leaves(ctx context.Context, x *space.Matrix) (leaves *space.Matr
 		leafOf = space.AllRows(x.Len())
 		return x.Subset(leafOf), leafOf, nil // a copy, since the model keeps it
 	}
-	fit, err := kmeans.Config{K: max(centroids, 2*min(c.K, space.MaxSegments/2)), Restarts: 1, Seed: c.Seed, MiniBatch: true}.Fit(ctx, x.In(euclidean(x.Space)))
+	rough := kmeans.Config{K: max(centroids, 2*min(c.K, space.MaxSegments/2)), Restarts: 1, Seed: c.Seed, MiniBatch: true}
+	fit, err := rough.Fit(ctx, x.In(euclidean(x.Space)))
 	if err != nil {
 		return nil, nil, err
 	}
 	centres := fit.Model.(*kmeans.Model).Centres
-	if leafOf = fit.Labels; x.Distance == space.Gower {
+	leafOf = fit.Labels
+	if x.Distance == space.Gower {
 		if leafOf, _, err = x.Nearest(ctx, centres); err != nil {
 			return nil, nil, err
 		}
@@ -199,7 +203,8 @@ func merges(links []link, weights []float32) []Merge {
 	for i, link := range links {
 		a, b := groups[sets.Find(link.a)], groups[sets.Find(link.b)]
 		merged := group{len(weights) + i, a.leaves + b.leaves, a.customers + b.customers}
-		merges[i] = Merge{Left: min(a.node, b.node), Right: max(a.node, b.node), Height: link.height, Size: merged.leaves, Customers: merged.customers}
+		merges[i] = Merge{Left: min(a.node, b.node), Right: max(a.node, b.node), Height: link.height, Size: merged.leaves,
+			Customers: merged.customers}
 		sets.Join(link.a, link.b)
 		groups[sets.Find(link.a)] = merged
 	}

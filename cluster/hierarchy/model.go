@@ -100,7 +100,8 @@ func (m *Model) Score(ctx context.Context, x *space.Matrix) ([]int32, error) {
 		return nil, err
 	}
 	if slices.Contains(leaves, space.Noise) {
-		return nil, problem.Invalid.Errorf("the tree has no customer to compare with: all were erased, or the values to score are out of range; check them, or segment again")
+		return nil, problem.Invalid.Errorf("the tree has no customer to compare with: " +
+			"all were erased, or the values to score are out of range; check them, or segment again")
 	}
 	return m.segmentsOf(leaves), nil
 }
@@ -134,7 +135,8 @@ func (m *Model) Validate(s space.Space) error {
 	}
 	merged, height := make([]bool, 2*n), 0.0
 	for i, merge := range m.Merges {
-		if merge.Left < 0 || merge.Left >= merge.Right || merge.Right >= n+i || merged[merge.Left] || merged[merge.Right] || merge.Height < height {
+		if merge.Left < 0 || merge.Left >= merge.Right || merge.Right >= n+i || merged[merge.Left] || merged[merge.Right] ||
+			merge.Height < height {
 			return space.Damaged("merge %d does not fit its tree", i+1)
 		}
 		merged[merge.Left], merged[merge.Right], height = true, true, merge.Height

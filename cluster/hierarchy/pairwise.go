@@ -39,7 +39,8 @@ type tableRow struct {
 }
 
 func newPairwiseGroups(leaves *space.Matrix, linkage Linkage) *pairwiseGroups {
-	return &pairwiseGroups{leaves: leaves, complete: linkage == Complete, sizes: slices.Clone(leaves.Weights()), rows: make([]tableRow, leaves.Len())}
+	return &pairwiseGroups{leaves: leaves, complete: linkage == Complete, sizes: slices.Clone(leaves.Weights()),
+		rows: make([]tableRow, leaves.Len())}
 }
 
 func (g *pairwiseGroups) nearest(a, rival int) int {
@@ -89,7 +90,8 @@ func (g *pairwiseGroups) distances(group int) []float32 {
 
 // measure returns a lone leaf's distances to all other leaves.
 func (g *pairwiseGroups) measure(leaf int) (distances []float32) {
-	if g.lone = append(g.lone, leaf); len(g.lone) > keptLoneLeaves {
+	g.lone = append(g.lone, leaf)
+	if len(g.lone) > keptLoneLeaves {
 		if oldest := g.lone[0]; !g.rows[oldest].merged {
 			g.release(oldest)
 		}

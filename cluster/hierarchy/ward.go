@@ -19,7 +19,8 @@ type wardGroups struct {
 
 func newWardGroups(leaves *space.Matrix) *wardGroups {
 	n := leaves.Len()
-	g := &wardGroups{pool: newPool(leaves, make([]float32, n)), positions: space.AllRows(n), centres: make([][]float64, n), sizes: make([]float64, n)}
+	g := &wardGroups{pool: newPool(leaves, make([]float32, n)), positions: space.AllRows(n), centres: make([][]float64, n),
+		sizes: make([]float64, n)}
 	for leaf := range n {
 		g.sizes[leaf], g.pool.values[leaf] = float64(leaves.Weight(leaf)), 1/leaves.Weight(leaf)
 		g.centres[leaf] = make([]float64, leaves.Numbers)

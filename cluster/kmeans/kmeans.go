@@ -40,7 +40,8 @@ type Config struct {
 // few of them then settle on all rows.
 func (c Config) Fit(ctx context.Context, x *space.Matrix) (*space.Fit, error) {
 	if x.Distance == space.Gower {
-		return nil, problem.Fieldf("distance", "k-means, k-modes and k-prototypes need Euclidean distance; for Gower distance use the method medoids, average, complete or single")
+		return nil, problem.Fieldf("distance",
+			"k-means, k-modes and k-prototypes need Euclidean distance; for Gower distance use the method medoids, average, complete or single")
 	}
 	if err := cmp.Or(seed.CheckRestarts(c.Restarts), x.Check(ctx, c.K)); err != nil {
 		return nil, err

@@ -38,7 +38,8 @@ func relocate(ctx context.Context, x *space.Matrix, found []solution) ([]solutio
 		if err != nil {
 			return nil, err
 		}
-		if found = ranked(append(found, trials...)); found[0].cost >= best.cost()*(1-relocationGain) {
+		found = ranked(append(found, trials...))
+		if found[0].cost >= best.cost()*(1-relocationGain) {
 			break
 		}
 	}
@@ -99,7 +100,8 @@ func (l *lloyd) spareCentres(except int) []int32 {
 		kernel.DivideBySum(costs, inverseWeights, inverseWeights[a])
 		costs[a], costs[except] = infinity, infinity
 		if b := kernel.ArgMin(costs); a != except && costs[b] < least {
-			if spare, least = a, costs[b]; inverseWeights[b] > inverseWeights[a] {
+			spare, least = a, costs[b]
+			if inverseWeights[b] > inverseWeights[a] {
 				spare = b
 			}
 		}

@@ -48,7 +48,8 @@ func (c Config) Fit(ctx context.Context, x *space.Matrix) (*space.Fit, error) {
 	}
 	fit := space.NewFit(model, labels, x.Total(distances), c.K)
 	if x.Len() > ExactLimit {
-		fit.Warn("approximate", "past %s the medoids are chosen from a sample of about that size, and every customer joins the nearest; try another seed to see how much that matters",
+		fit.Warn("approximate", "past %s the medoids are chosen from a sample of about that size, and every customer joins the nearest; "+
+			"try another seed to see how much that matters",
 			human.Quantity(ExactLimit, "customer"))
 	}
 	return fit, nil

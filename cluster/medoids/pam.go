@@ -64,7 +64,8 @@ func (p *pam) bestSwap(candidate int) (segment int, total float64) {
 		lo, hi := p.starts[s], p.starts[s+1]
 		kept := kernel.MinSum(distances[lo:hi], p.near[lo:], p.weights[lo:])
 		replaced := kernel.MinSum(distances[lo:hi], p.second[lo:], p.weights[lo:])
-		if total += kept; replaced-kept < leastLoss {
+		total += kept
+		if replaced-kept < leastLoss {
 			segment, leastLoss = s, replaced-kept
 		}
 	}

@@ -28,7 +28,8 @@ func prepare(components []Component, s space.Space) ([]density, error) {
 	densities := make([]density, len(components))
 	for c, component := range components {
 		var ok bool
-		if densities[c], ok = newDensity(component, s.Numbers); !ok {
+		densities[c], ok = newDensity(component, s.Numbers)
+		if !ok {
 			return nil, space.Damaged("segment %d is not a Gaussian over the features", c+1)
 		}
 	}
@@ -75,7 +76,8 @@ type batch struct {
 
 // eachBatch scores the rows from lo to hi, and hands each batch to use.
 func eachBatch(x *space.Matrix, lo, hi int, densities []density, use func(*batch)) {
-	b := &batch{columns: make([]kernel.Column, x.Numbers), centred: make([]kernel.Column, x.Numbers), shares: make([]kernel.Column, len(densities))}
+	b := &batch{columns: make([]kernel.Column, x.Numbers), centred: make([]kernel.Column, x.Numbers),
+		shares: make([]kernel.Column, len(densities))}
 	var narrow [batchRows]float32
 	for b.first = lo; b.first < hi; b.first += batchRows {
 		b.rows = min(batchRows, hi-b.first)

@@ -54,7 +54,8 @@ func (c Config) Fit(ctx context.Context, x *space.Matrix) (*space.Fit, error) {
 	model.BIC = float64(model.Parameters())*math.Log(best.weight) - 2*best.weight*best.likelihood
 	fit := space.NewFit(model, best.labels, best.likelihood, c.K)
 	if !best.settled {
-		fit.Warn("not_converged", "the mixture did not settle on %d segments that each hold a customer, so this is the best found on the way; lower k or try another seed", len(best.components))
+		fit.Warn("not_converged", "the mixture did not settle on %d segments that each hold a customer, "+
+			"so this is the best found on the way; lower k or try another seed", len(best.components))
 	}
 	return fit, nil
 }
@@ -62,9 +63,11 @@ func (c Config) Fit(ctx context.Context, x *space.Matrix) (*space.Fit, error) {
 func (c Config) check(ctx context.Context, x *space.Matrix) error {
 	switch {
 	case x.Distance == space.Gower || len(x.Mismatch) > 0:
-		return problem.Fieldf("distance", "a Gaussian mixture needs Euclidean distance on numbers; for Gower distance use the method medoids, average, complete or single")
+		return problem.Fieldf("distance",
+			"a Gaussian mixture needs Euclidean distance on numbers; for Gower distance use the method medoids, average, complete or single")
 	case x.Numbers > MaxColumns:
-		return problem.Fieldf("features", "a Gaussian mixture takes up to %d encoded columns, and these features give %d; choose fewer, or use the method kmeans", MaxColumns, x.Numbers)
+		return problem.Fieldf("features", "a Gaussian mixture takes up to %d encoded columns, and these features give %d; "+
+			"choose fewer, or use the method kmeans", MaxColumns, x.Numbers)
 	case c.K > MaxComponents:
 		return problem.Fieldf("k", "a Gaussian mixture has up to %d segments; lower k, or use the method kmeans", MaxComponents)
 	}

@@ -27,7 +27,8 @@ func (n *Null) Curve(ctx context.Context, x *space.Matrix, ks []int, refit Refit
 		nulls[i] = n.Draw(x.Len(), seed+uint64(i))
 	}
 	measure := func(x *space.Matrix, k int) (silhouette float64, labels []int32, err error) {
-		if labels, err = refit(ctx, x, k, seed); err == nil {
+		labels, err = refit(ctx, x, k, seed)
+		if err == nil {
 			silhouette, _, err = Silhouettes(ctx, x, labels, k)
 		}
 		return silhouette, labels, err
@@ -106,7 +107,8 @@ func (n *Null) SuggestK(ctx context.Context, x *space.Matrix, refit Refit, seed 
 		return min(2, x.Len()), "There are too few different customers to compare numbers of segments." + advice, nil
 	}
 	k, err = firstStable(ctx, x, practical, refit, seed)
-	return k, fmt.Sprintf("No number of segments stands out from data with no groups; %d does best among %d to %d.", k, fewestPractical, mostPractical) + advice, err
+	return k, fmt.Sprintf("No number of segments stands out from data with no groups; %d does best among %d to %d.",
+		k, fewestPractical, mostPractical) + advice, err
 }
 
 // unsliced returns the first of several numbers of segments that do about as well, unless a lower one has far

@@ -120,7 +120,8 @@ func scoreFeatures(x *space.Matrix, spans []feature.Span) [][]float64 {
 			levels[j] = levelsOf(x, span)
 		}
 		for i := range scores[j] {
-			if scores[j][i] = float64(x.At(i, span.First)); span.Categorical {
+			scores[j][i] = float64(x.At(i, span.First))
+			if span.Categorical {
 				scores[j][i] = float64(levels[j][i])
 			}
 		}

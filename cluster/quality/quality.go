@@ -39,11 +39,14 @@ func (s Structure) MarshalJSON() ([]byte, error) {
 func (s Structure) Sentence() string {
 	switch s {
 	case Natural:
-		return "These segments are natural: your customers really do fall into such groups, which stand further apart than in data with no groups and come back when the customers are resampled."
+		return "These segments are natural: your customers really do fall into such groups, " +
+			"which stand further apart than in data with no groups and come back when the customers are resampled."
 	case Reproducible:
-		return "These segments are reproducible: they come back when the customers are resampled, but they are slices of a continuum, like clothing sizes. They are fine to test; do not present them as distinct kinds of customer."
+		return "These segments are reproducible: they come back when the customers are resampled, but they are slices of a continuum, " +
+			"like clothing sizes. They are fine to test; do not present them as distinct kinds of customer."
 	}
-	return "These segments are constructed: another sample of your customers would be divided differently. They can still be tested as they stand, but say nothing about kinds of customer."
+	return "These segments are constructed: another sample of your customers would be divided differently. " +
+		"They can still be tested as they stand, but say nothing about kinds of customer."
 }
 
 // Trust is the word for one segment's stability.

@@ -37,14 +37,16 @@ func (s *study) judge(ctx context.Context) error {
 	}
 	switch {
 	case s.Fitted() == nil:
-		r.Judgement = fmt.Sprintf("These segments came from the column %q, so they were not judged. They can be tested like any others.", s.Config.SegmentColumn)
+		r.Judgement = fmt.Sprintf("These segments came from the column %q, so they were not judged. They can be tested like any others.",
+			s.Config.SegmentColumn)
 		return nil
 	case s.Parts() > quality.MaxJudged:
 		r.Judgement = fmt.Sprintf("These segments were not judged, because there are more than %d.", quality.MaxJudged)
 		return nil
 	case s.sample.Len() < fewestJudged:
 		r.Structure = quality.Constructed
-		r.Judgement = fmt.Sprintf("These segments are constructed: %s are too few to show whether others would be divided alike.", human.Quantity(s.sample.Len(), "customer"))
+		r.Judgement = fmt.Sprintf("These segments are constructed: %s are too few to show whether others would be divided alike.",
+			human.Quantity(s.sample.Len(), "customer"))
 		return nil
 	}
 
@@ -214,7 +216,8 @@ func (c *checker) byK(ctx context.Context) error {
 	c.result.Checks.ByK = byK
 	return parallel.Each(ctx, len(points), func(i int) error {
 		p := points[i]
-		byK[i] = KPoint{K: p.K, Silhouette: quality.Defined(p.Silhouette), NullSilhouette: quality.Defined(p.NullSilhouette), Inertia: p.Inertia * float64(len(c.ordinary))}
+		byK[i] = KPoint{K: p.K, Silhouette: quality.Defined(p.Silhouette), NullSilhouette: quality.Defined(p.NullSilhouette),
+			Inertia: p.Inertia * float64(len(c.ordinary))}
 		if c.config.Method != cluster.MixtureMethod {
 			return nil
 		}

@@ -33,7 +33,8 @@ func (s *study) findOutliers(ctx context.Context) error {
 			}
 			far := FarRow{Row: int(rows[i]), Distance: x.ToDistance(cost)}
 			at, _ := slices.BinarySearchFunc(outliers.Farthest, far, func(a, b FarRow) int { return cmp.Compare(b.Distance, a.Distance) })
-			if outliers.Farthest = slices.Insert(outliers.Farthest, at, far); len(outliers.Farthest) > listed {
+			outliers.Farthest = slices.Insert(outliers.Farthest, at, far)
+			if len(outliers.Farthest) > listed {
 				least, outliers.Farthest = x.ToCost(outliers.Farthest[listed].Distance), outliers.Farthest[:listed]
 			}
 		}

@@ -39,16 +39,19 @@ func (s *study) warn() {
 	s.warnOfColumns()
 	r := s.result
 	if n := len(s.Training.SetAside); n > 0 {
-		r.warn("extreme_rows", "The fit was not steered by %s with extreme values, who each joined the nearest segment. Look them over: they may be errors, or your best customers.",
+		r.warn("extreme_rows", "The fit was not steered by %s with extreme values, who each joined the nearest segment. Look them over: "+
+			"they may be errors, or your best customers.",
 			human.Quantity(n, "customer"))
 	}
 	if r.Outliers != nil {
 		for _, niche := range r.Outliers.Niches {
-			r.warn("niche", "%s extreme customers are much alike (%s). They may share an error, or be a valuable niche that is worth a campaign of its own.", human.Count(niche.Size), niche.Description)
+			r.warn("niche", "%s extreme customers are much alike (%s). "+
+				"They may share an error, or be a valuable niche that is worth a campaign of its own.", human.Count(niche.Size), niche.Description)
 		}
 	}
 	if r.Checks != nil && r.Checks.CategoryWeight != nil && !r.Checks.CategoryWeight.Survives {
-		r.warn("category_weight", "The segments depend on how much the categories weigh: at half the weight they agree %.2f with these, and at double %.2f, where 1 is identical. Choose the weight on purpose.",
+		r.warn("category_weight", "The segments depend on how much the categories weigh: "+
+			"at half the weight they agree %.2f with these, and at double %.2f, where 1 is identical. Choose the weight on purpose.",
 			r.Checks.CategoryWeight.Half, r.Checks.CategoryWeight.Double)
 	}
 	r.warnOfSegments()
@@ -79,17 +82,22 @@ func (s *study) warnOfColumns() {
 		return
 	}
 	if len(blank) > 0 {
-		r.warn("missing_values", "Blank values took their column's median: %s. Fill them in if a blank means something else, such as 0.", few(blank))
+		r.warn("missing_values", "Blank values took their column's median: %s. Fill them in if a blank means something else, such as 0.",
+			few(blank))
 	}
 	if len(banded) > 0 && s.Encoder.Layout == feature.Modes {
-		r.warn("banded_numbers", "k-modes only sees whether values are alike, so %s became bands. k-prototypes keeps numbers as they are.", few(banded))
+		r.warn("banded_numbers", "k-modes only sees whether values are alike, so %s became bands. k-prototypes keeps numbers as they are.",
+			few(banded))
 	}
-	if s.Config.Method == cluster.MixtureMethod && slices.ContainsFunc(s.Encoder.Features, func(f feature.Feature) bool { return f.Categorical() }) {
-		r.warn("mixture_on_categories", "A Gaussian mixture follows categories and flags before any number, and its probabilities then mean little. Give it numbers only, or use k-means.")
+	if s.Config.Method == cluster.MixtureMethod &&
+		slices.ContainsFunc(s.Encoder.Features, func(f feature.Feature) bool { return f.Categorical() }) {
+		r.warn("mixture_on_categories", "A Gaussian mixture follows categories and flags before any number, "+
+			"and its probabilities then mean little. Give it numbers only, or use k-means.")
 	}
 	top := slices.MaxFunc(r.Features, func(a, b feature.Summary) int { return cmp.Compare(a.Share, b.Share) })
 	if n := float64(len(r.Features)); n > 1 && top.Share > 0.5+0.8/n {
-		r.warn("dominant_feature", "%q makes up %s of the distance between customers, so the other features hardly count. Standardize the numbers, or lower its weight.",
+		r.warn("dominant_feature",
+			"%q makes up %s of the distance between customers, so the other features hardly count. Standardize the numbers, or lower its weight.",
 			top.Column, human.Percent(top.Share))
 	}
 }
@@ -117,13 +125,16 @@ func (r *Result) warnOfSegments() {
 		}
 	}
 	if len(unstable) > 0 {
-		r.warn(unstableSegment, "Do not trust %s: other customers are grouped there when the table is resampled. Try fewer segments, or other features.", few(unstable))
+		r.warn(unstableSegment, "Do not trust %s: other customers are grouped there when the table is resampled. "+
+			"Try fewer segments, or other features.", few(unstable))
 	}
 	if len(small) > 0 {
-		r.warn(smallSegment, "There are few customers in %s, perhaps too few for a test. Merge small segments into others, or try another method.", few(small))
+		r.warn(smallSegment,
+			"There are few customers in %s, perhaps too few for a test. Merge small segments into others, or try another method.", few(small))
 	}
 	if len(similar) > 0 {
-		r.warn(similarSegments, "No feature's average does much to tell %s. Unless their shapes differ, merge them: one campaign would suit both.", few(similar))
+		r.warn(similarSegments,
+			"No feature's average does much to tell %s. Unless their shapes differ, merge them: one campaign would suit both.", few(similar))
 	}
 }
 

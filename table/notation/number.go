@@ -93,7 +93,8 @@ func parseNumeral(cell string) (n numeral, ok bool) {
 	}
 	divisor := 1.0
 	if before != "" || after != "" {
-		if divisor, n.currency, ok = readAffixes(before, after); !ok {
+		divisor, n.currency, ok = readAffixes(before, after)
+		if !ok {
 			return n, false
 		}
 	}
@@ -125,7 +126,8 @@ func readAffixes(before, after string) (divisor float64, unit string, ok bool) {
 	before, after = Trim(before), Trim(after)
 	switch {
 	case strings.Contains(before, "(") && cut(&before, "("):
-		if divisor = -1; !cut(&after, ")") {
+		divisor = -1
+		if !cut(&after, ")") {
 			return 0, "", false
 		}
 	case len(before) == 4 && before[3] == '-' && unicode.IsLetter(rune(before[2])):
@@ -173,7 +175,8 @@ func parseDigits(body string, decimal, grouping rune) float64 {
 			if whole && groups > 0 && run != 3 {
 				return math.NaN()
 			}
-			if whole = false; r == decimal {
+			whole = false
+			if r == decimal {
 				r = '.'
 			}
 		default:

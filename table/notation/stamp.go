@@ -144,12 +144,14 @@ func (c *cursor) date(s *stamp) bool {
 	var gaps [3]string
 	for i := range parts {
 		if i > 0 {
-			if gaps[i] = c.skip("-/., "); len(gaps[i]) > 2 {
+			gaps[i] = c.skip("-/., ")
+			if len(gaps[i]) > 2 {
 				return false
 			}
 		}
 		part := &parts[i]
-		if part.value, part.digits = c.number(4); part.digits > 0 {
+		part.value, part.digits = c.number(4)
+		if part.digits > 0 {
 			c.word("st", "nd", "rd", "th")
 		} else if part.value = c.name(monthNames); part.value == 0 {
 			return false
@@ -172,7 +174,8 @@ func (c *cursor) date(s *stamp) bool {
 	}
 	s.year, s.month, s.day = year.value, month.value, day.value
 	if year.digits == 2 {
-		if s.year += 1900; s.year < 1950 {
+		s.year += 1900
+		if s.year < 1950 {
 			s.year += 100
 		}
 	}
@@ -182,16 +185,19 @@ func (c *cursor) date(s *stamp) bool {
 
 func (c *cursor) clock(s *stamp) bool {
 	var digits int
-	if s.hour, digits = c.number(2); digits == 0 {
+	s.hour, digits = c.number(2)
+	if digits == 0 {
 		return false
 	}
 	hasMinutes := c.accept(':') || c.accept('.')
 	if hasMinutes {
-		if s.minute, digits = c.number(2); digits != 2 {
+		s.minute, digits = c.number(2)
+		if digits != 2 {
 			return false
 		}
 		if c.accept(':') || c.accept('.') {
-			if s.second, digits = c.number(2); digits != 2 {
+			s.second, digits = c.number(2)
+			if digits != 2 {
 				return false
 			}
 			c.fraction(s)
@@ -203,7 +209,8 @@ func (c *cursor) clock(s *stamp) bool {
 		if s.hour > 12 {
 			return false
 		}
-		if s.hour %= 12; afternoon {
+		s.hour %= 12
+		if afternoon {
 			s.hour += 12
 		}
 	} else if !hasMinutes {

@@ -89,7 +89,8 @@ func parseNumericTime(cell string, from1904 bool, zone *time.Location) (Time, *F
 	value, _, ok := parsePlainNumber(cell)
 	if !ok {
 		n, isNumeral := parseNumeral(cell)
-		if value = n.withPoint; n.reading() == Comma {
+		value = n.withPoint
+		if n.reading() == Comma {
 			value = n.withComma
 		}
 		if !isNumeral || n.currency != "" {

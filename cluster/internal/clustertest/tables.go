@@ -27,7 +27,8 @@ func Line(values ...float32) *space.Matrix {
 // Gower returns x encoded for Gower distance, with equal weights.
 func Gower(x *space.Matrix) *space.Matrix {
 	share := 1 / float32(x.Columns())
-	encoded := space.New(space.Space{Distance: space.Gower, Numbers: x.Numbers, Mismatch: slices.Repeat([]float32{share}, len(x.Mismatch))}, x.Len())
+	encoded := space.New(space.Space{Distance: space.Gower, Numbers: x.Numbers, Mismatch: slices.Repeat([]float32{share}, len(x.Mismatch))},
+		x.Len())
 	column := make([]float32, x.Len())
 	for j := range x.Columns() {
 		x.Column(j, 0, column)

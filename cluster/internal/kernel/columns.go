@@ -10,7 +10,8 @@ type Column = [ColumnRows]float64
 
 // AddSquaredBlend adds to each row's sum the square of its values in the first columns, weighted by the factors.
 func AddSquaredBlend(sums *Column, columns []Column, factors []float64) {
-	if columns = columns[:len(factors)]; vectorized {
+	columns = columns[:len(factors)]
+	if vectorized {
 		addSquaredBlendAVX2(sums, columns, factors)
 		return
 	}
@@ -27,7 +28,8 @@ func AddSquaredBlend(sums *Column, columns []Column, factors []float64) {
 
 // AddDots adds to each of dots the dot product of its column with another.
 func AddDots(dots []float64, columns []Column, with *Column) {
-	if columns = columns[:len(dots)]; vectorized {
+	columns = columns[:len(dots)]
+	if vectorized {
 		addDotsAVX2(dots, columns, with)
 		return
 	}

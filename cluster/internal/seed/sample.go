@@ -48,7 +48,8 @@ func roughSegments(ctx context.Context, x *space.Matrix, k, few int, random *ran
 	if err != nil {
 		return nil, nil, err
 	}
-	if labels, costs, err = x.Nearest(ctx, centres); err != nil || len(centres) == k {
+	labels, costs, err = x.Nearest(ctx, centres)
+	if err != nil || len(centres) == k {
 		return labels, costs, err
 	}
 	for len(centres) < k && ctx.Err() == nil {

@@ -193,7 +193,8 @@ var Families = []Family{
 			d.group(300/(1+i*i/3), 0, func(float64) point {
 				p := d.direction(len(c), math.Sqrt(float64(len(c)))*math.Exp(0.4*d.NormFloat64())*0.8)
 				for j := range p {
-					if p[j] += c[j]; j%4 == 3 {
+					p[j] += c[j]
+					if j%4 == 3 {
 						p[j] = math.Max(math.Round(p[j]/2), 1) // coarse, and often at its floor
 					}
 				}

@@ -117,9 +117,11 @@ func (p Pages) ImportExperiment(c *gin.Context) error {
 	case experiment.State == experiments.Closed:
 		return site.Redirect(c, site.ExperimentPath(experiment, "readout"), "The test is imported and read out."+setAside(experiment))
 	case experiment.Source.OutcomeColumn != "":
-		return site.Redirect(c, site.ExperimentPath(experiment, "run"), "The test is imported, but its window has not ended."+setAside(experiment))
+		return site.Redirect(c, site.ExperimentPath(experiment, "run"),
+			"The test is imported, but its window has not ended."+setAside(experiment))
 	}
-	return site.Redirect(c, site.ExperimentPath(experiment, "run"), "The test is imported. Add its orders to read it out."+setAside(experiment))
+	return site.Redirect(c, site.ExperimentPath(experiment, "run"),
+		"The test is imported. Add its orders to read it out."+setAside(experiment))
 }
 
 // setAside is further sentences, if an import left out some of its file's rows or columns.

@@ -101,7 +101,8 @@ func (p Pages) firstSteps(c *gin.Context) ([]firstStep, error) {
 		{Title: "Upload customers", Text: "A customer list or an order export, just as it is.", Path: "/customers/new", Done: len(datasets) > 0},
 		{Title: "Find segments", Text: "See which groups there are and whether they are real, then freeze them.", Path: "/segments",
 			Done: len(frozen) > 0},
-		{Title: "Plan a test", Text: "Say what tailoring costs, and learn what a test can tell you before you send it.", Path: "/experiments/new"},
+		{Title: "Plan a test", Text: "Say what tailoring costs, and learn what a test can tell you before you send it.",
+			Path: "/experiments/new"},
 	}
 	steps[slices.IndexFunc(steps, func(step firstStep) bool { return !step.Done })].Current = true
 	return steps, nil

@@ -139,7 +139,8 @@ func (f *planForm) bindings() input.Bindings {
 	)
 	for i := range f.Guardrails {
 		row := &f.Guardrails[i]
-		all = append(all, input.Bind(row.Field+"event", &row.Event, input.String), input.Bind(row.Field+"tolerance", &row.Tolerance, input.Points))
+		all = append(all, input.Bind(row.Field+"event", &row.Event, input.String),
+			input.Bind(row.Field+"tolerance", &row.Tolerance, input.Points))
 	}
 	for i := range f.Segments {
 		row := &f.Segments[i]

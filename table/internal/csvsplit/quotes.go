@@ -37,7 +37,8 @@ func pastClosingQuote(data []byte, open int) int {
 		if i < 0 {
 			return -1
 		}
-		if at += i + 1; at == len(data) || data[at] != '"' {
+		at += i + 1
+		if at == len(data) || data[at] != '"' {
 			return at
 		}
 	}
@@ -101,7 +102,8 @@ func (t *Text) Unquote(line int, separator byte) (first, last uint32, next int, 
 			data = append(data, text[start:marks[mark+1]]...)
 		} else {
 			copied, firstMark, closed := len(data), mark, 0
-			if data, closed = appendQuoted(data, text, open); closed < 0 {
+			data, closed = appendQuoted(data, text, open)
+			if closed < 0 {
 				return 0, 0, 0, ErrUnclosedQuote
 			}
 			for int(marks[mark+1]) <= closed { // these are part of the cell

@@ -154,7 +154,8 @@ type limitedWriter struct {
 }
 
 func (w *limitedWriter) Write(p []byte) (int, error) {
-	if w.size += int64(len(p)); w.size > table.MaxBytes {
+	w.size += int64(len(p))
+	if w.size > table.MaxBytes {
 		return 0, w.of.TooManyBytes()
 	}
 	n, err := w.to.Write(p)
