@@ -10,6 +10,7 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/google/go-cmp/cmp"
 
+	"seglift/base/problem"
 	"seglift/storage"
 	"seglift/storage/backup"
 	"seglift/storage/storagetest"
@@ -89,4 +90,12 @@ func auditLog(t *testing.T, db *storage.DB) []storage.AuditEntry {
 	entries, err := db.AuditLog(t.Context(), storage.AuditQuery{})
 	must(t, err)
 	return entries
+}
+
+func TestAMissingDatabaseIsRefusedByItsSetting(t *testing.T) {
+	folder := t.TempDir()
+	err := backup.Write(t.Context(), filepath.Join(folder, "absent.db"), filepath.Join(folder, "backup.db"))
+	if mentions := problem.MentionsOf(err); len(mentions) != 1 || mentions[0].Setting != "db" {
+		t.Errorf("%v mentions %v", err, mentions)
+	}
 }
