@@ -36,14 +36,13 @@ func (db *DB) Audit(ctx context.Context, action, subject, detail string) error {
 
 // AuditQuery selects a page of the audit log.
 type AuditQuery struct {
-	Subject string // empty for all
-	Before  int64  // the id of the previous page's last entry; zero for the first page
-	Limit   int    // zero means 100
+	Before int64 // the id of the previous page's last entry; zero for the first page
+	Limit  int   // zero means 100
 }
 
 // AuditLog returns entries, newest first.
 func (db *DB) AuditLog(ctx context.Context, query AuditQuery) ([]AuditEntry, error) {
-	page := db.read(ctx).Where(&AuditEntry{Subject: query.Subject}).Order("id DESC").Limit(cmp.Or(query.Limit, 100))
+	page := db.read(ctx).Order("id DESC").Limit(cmp.Or(query.Limit, 100))
 	if query.Before > 0 {
 		page = page.Where("id < ?", query.Before)
 	}

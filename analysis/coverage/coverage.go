@@ -27,9 +27,6 @@ const (
 	Silence
 )
 
-// Missing reports whether a finding shows that conversions are missing.
-func (k Kind) Missing() bool { return k >= Gap }
-
 // Finding is the judgement of a log.
 type Finding struct {
 	Kind Kind

@@ -124,7 +124,7 @@ func failing(kind int, change func(*shop), kept func(at float64) float64) float6
 		s := usualShop(random)
 		kinds[kind].change(&s, random)
 		change(&s)
-		if s.judge(random, kept).Kind.Missing() {
+		if found := s.judge(random, kept).Kind; found == coverage.Gap || found == coverage.Silence {
 			failed++
 		}
 	}

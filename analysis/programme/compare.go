@@ -82,11 +82,6 @@ func (g Groups) Compare(outcome []float64) Difference {
 	return d
 }
 
-// SE returns the standard error.
-func (d Difference) SE() float64 {
-	return math.Sqrt(d.sides[reached].squares + d.sides[heldOut].squares)
-}
-
 // Interval allows for skewed spend. A small holdout usually lacks its share of the biggest spenders, which makes
 // the programme look both better and more certain than it is. The larger group shows what it may lack, so
 // the low end is the lower of two: by the holdout's own spread and skew, and by the others' spread.

@@ -100,3 +100,8 @@ func TestIntervalsHoldWithSkewedSpendAndASmallHoldout(t *testing.T) {
 		}
 	}
 }
+
+// SE returns the standard error.
+func (d Difference) SE() float64 {
+	return math.Sqrt(d.sides[reached].squares + d.sides[heldOut].squares)
+}
