@@ -80,7 +80,8 @@ func New(db *storage.DB, options Options) (_ *App, err error) {
 	})
 
 	sweep := jobs.Kind{Name: "sweep", Every: 10 * time.Minute, Work: func(ctx context.Context, _ string) error { return db.SweepBlobs(ctx) }}
-	kinds := slices.Concat([]jobs.Kind{sweep}, a.Events.Jobs(), a.Customers.Jobs(), a.Segments.Jobs(), a.Rollouts.Jobs(), a.Results.Jobs())
+	kinds := slices.Concat([]jobs.Kind{sweep}, a.Events.Jobs(), a.Customers.Jobs(), a.Segments.Jobs(),
+		a.Experiments.Jobs(), a.Rollouts.Jobs(), a.Results.Jobs())
 	store.Jobs, err = jobs.New(db, log, kinds...)
 	return a, err
 }

@@ -70,14 +70,12 @@ func (s *Service) Entrants(ctx context.Context, r *Record) ([]outcome.Entrant, e
 	})
 }
 
-// findEntrants reads the event log and any more events. It adds the erased, whose triggers are gone.
-func (s *Service) findEntrants(ctx context.Context, r *Record, more []*event.Batch) ([]outcome.Entrant, error) {
+// triggered returns those with an arm who have a trigger in the event log or in any more events, whether or not they had said no.
+func (s *Service) triggered(ctx context.Context, r *Record, more []*event.Batch) ([]outcome.Entrant, error) {
 	frozen, frozenErr := s.Enrolment(ctx, r.Run())
 	door, doorErr := s.Door(ctx, r)
 	rules, rulesErr := s.entryRules(ctx, r)
-	group, groupErr := s.Group(ctx, r.Run())
-	stored, storedErr := s.readRoster(ctx, r)
-	if err := cmp.Or(frozenErr, doorErr, rulesErr, groupErr, storedErr); err != nil {
+	if err := cmp.Or(frozenErr, doorErr, rulesErr); err != nil {
 		return nil, err
 	}
 	assigned := frozen.For(r.Protocol)
@@ -89,7 +87,18 @@ func (s *Service) findEntrants(ctx context.Context, r *Record, more []*event.Bat
 	for _, batch := range more {
 		gate.Add(batch)
 	}
-	entrants := gate.Entrants(door.Place)
+	return gate.Entrants(door.Place), nil
+}
+
+// findEntrants reads the event log and any more events. It adds the erased, whose triggers are gone.
+func (s *Service) findEntrants(ctx context.Context, r *Record, more []*event.Batch) ([]outcome.Entrant, error) {
+	frozen, frozenErr := s.Enrolment(ctx, r.Run())
+	group, groupErr := s.Group(ctx, r.Run())
+	stored, storedErr := s.readRoster(ctx, r)
+	entrants, entrantsErr := s.triggered(ctx, r, more)
+	if err := cmp.Or(frozenErr, groupErr, storedErr, entrantsErr); err != nil {
+		return nil, err
+	}
 	if err := s.fillAddresses(ctx, entrants); err != nil {
 		return nil, err
 	}

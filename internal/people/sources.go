@@ -8,6 +8,7 @@ import (
 
 	"seglift/internal/people/directory"
 	"seglift/storage"
+	"seglift/table"
 )
 
 // Link says that an id and an address are one person's, as an identify call does.
@@ -24,6 +25,34 @@ func (s *Service) Identify(ctx context.Context, links []Link, unsubscribed *Refu
 		}
 		return s.add(ctx, unsubscribed, FromIdentify)
 	})
+}
+
+// LinkRefusers stores those links by which a refusal would reach an id that has no address yet. The rest are not kept.
+func (s *Service) LinkRefusers(ctx context.Context, links []Link) error {
+	r, err := s.register(ctx)
+	if err != nil {
+		return err
+	}
+	var needed []Link
+	var ids table.Strings
+	r.mu.RLock()
+	for _, l := range links {
+		if r.barsKey(l.Address) && !r.barsKey(l.CustomerID) {
+			needed = append(needed, l)
+			ids.Append(l.CustomerID)
+		}
+	}
+	r.mu.RUnlock()
+	if needed == nil {
+		return nil
+	}
+	known, unaddressed := r.AddressesOf(&ids), needed[:0]
+	for i, l := range needed {
+		if known.At(i) == "" {
+			unaddressed = append(unaddressed, l)
+		}
+	}
+	return s.db.AddAddressLinks(ctx, unaddressed)
 }
 
 // AddEvents stores the refusals among events that came through the API.
