@@ -38,6 +38,8 @@ func (r *reading) sampleRatio() Check {
 		return r.judgeEntries(check, found, touched, absent)
 	case found.alarm:
 		return check.conclude(Fail, r.union(touched, absent), found.reason)
+	case absent != nil && r.protocol.IsRollout() && len(absent) < len(r.protocol.Segments):
+		return check.conclude(Warn, absent, reason.With(reason.SegmentsUnserved, reason.Figures{Segments: absent}))
 	case absent != nil:
 		return check.conclude(Fail, absent, reason.With(reason.SegmentsAbsent, reason.Figures{Segments: absent}))
 	default:

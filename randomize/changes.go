@@ -84,13 +84,10 @@ func (r Rollout) InForce(changes []Change, control design.Action) Rollout {
 
 // Throughout returns the roll-out of only those segments that were served one action for the whole of a period.
 func (r Rollout) Throughout(period design.Period, changes []Change, control design.Action) Rollout {
-	before := 0
-	for before < len(changes) && !changes[before].At.After(period.Start) {
-		before++
-	}
-	steady := r.InForce(changes[:before], control)
-	for i := before; i < len(changes) && changes[i].At.Before(period.End); i++ {
-		then := r.InForce(changes[:i+1], control).AllActions()
+	states := r.statesIn(period, changes, control)
+	steady := states[0]
+	for _, state := range states[1:] {
+		then := state.AllActions()
 		for name, action := range steady.AllActions() {
 			if then[name] != action {
 				steady = steady.With(map[string]design.Action{name: control}, control)
@@ -98,4 +95,27 @@ func (r Rollout) Throughout(period design.Period, changes []Change, control desi
 		}
 	}
 	return steady
+}
+
+// During returns the roll-out of the segments that were served an action at any time in a period.
+func (r Rollout) During(period design.Period, changes []Change, control design.Action) Rollout {
+	states := r.statesIn(period, changes, control)
+	served := states[0]
+	for _, state := range states[1:] {
+		served = served.With(state.AllActions(), control)
+	}
+	return served
+}
+
+// statesIn returns what was in force at the start of a period, and after each change in it.
+func (r Rollout) statesIn(period design.Period, changes []Change, control design.Action) []Rollout {
+	before := 0
+	for before < len(changes) && !changes[before].At.After(period.Start) {
+		before++
+	}
+	states := []Rollout{r.InForce(changes[:before], control)}
+	for i := before; i < len(changes) && changes[i].At.Before(period.End); i++ {
+		states = append(states, r.InForce(changes[:i+1], control))
+	}
+	return states
 }

@@ -9,6 +9,7 @@ const (
 	SizesOff           = "sizes_off"            // Segments; Arms: units found and expected
 	RolloutSharesOff   = "rollout_shares_off"   // Segments; Arms: units found and expected
 	SegmentsAbsent     = "segments_absent"      // Segments
+	SegmentsUnserved   = "segments_unserved"    // Segments
 	EntriesUneven      = "entries_uneven"       // Segments; Arms: units found and expected
 	NobodyEntered      = "nobody_entered"       // Names: the trigger
 	SegmentsNotEntered = "segments_not_entered" // Segments

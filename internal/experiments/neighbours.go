@@ -67,7 +67,7 @@ func (s *Service) LeaveOutUnserved(ctx context.Context, rollout *Run, period des
 		return err
 	}
 	rivals := rollout.Test.aheadOfRollout(records, period)
-	held, err := s.heldBy(ctx, rivals, rollout)
+	held, err := s.heldBy(ctx, rivals, rollout, period)
 	if err != nil {
 		return err
 	}
@@ -97,6 +97,7 @@ func (s *Service) LeaveOutUnserved(ctx context.Context, rollout *Run, period des
 }
 
 // aheadOfRollout returns the runs that came before a test's roll-out at some time in a period.
+// Each roll-out among them has the actions of that period, and not today's.
 func (r *Record) aheadOfRollout(records []*Record, period design.Period) []*Run {
 	others := slices.DeleteFunc(records, func(other *Record) bool { return other.ID == r.ID || other.Plan.SlotName() != r.Plan.SlotName() })
 	ahead := Rivals(others, r.Plan.SlotName(), period)
@@ -104,9 +105,10 @@ func (r *Record) aheadOfRollout(records []*Record, period design.Period) []*Run 
 		if other.Rollout == nil || !other.Rollout.At.After(r.Rollout.At) || !other.Rollout.At.Before(period.End) {
 			continue
 		}
-		_, status := other.RolloutNow()
-		if status == randomize.Serving || other.Changes[len(other.Changes)-1].Change.At.After(period.Start) {
-			ahead = append(ahead, other.RolloutRun())
+		if served := other.Rollout.Rule.During(period, other.RolloutChanges(), other.Plan.Control()); len(served.Winners) > 0 {
+			run := other.RolloutRun()
+			run.Protocol = served.Protocol(other.Protocol)
+			ahead = append(ahead, run)
 		}
 	}
 	return ahead

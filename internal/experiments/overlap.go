@@ -27,7 +27,7 @@ func (s *Service) CheckMove(ctx context.Context, r *Record, period design.Period
 		return err
 	}
 	for _, other := range rivals {
-		held, err := s.heldBy(ctx, []*Run{other}, r.Run())
+		held, err := s.heldBy(ctx, []*Run{other}, r.Run(), period)
 		if err != nil {
 			return err
 		}

@@ -96,8 +96,9 @@ func (s *Service) AddressColumn(ctx context.Context, run *Run) (string, error) {
 	return cmp.Or(dataset.AddressColumn, dataset.IDColumn), nil
 }
 
-// heldBy marks which of a run's customers are enrolled with any of the rivals.
-func (s *Service) heldBy(ctx context.Context, rivals []*Run, run *Run) ([]bool, error) {
+// heldBy marks which of a run's customers are enrolled with any of the rivals of a period. Those of a roll-out go by where
+// it first placed them, since their later segments may be the run's own doing.
+func (s *Service) heldBy(ctx context.Context, rivals []*Run, run *Run, period design.Period) ([]bool, error) {
 	files, err := s.Files(ctx, run)
 	if err != nil {
 		return nil, err
@@ -106,18 +107,29 @@ func (s *Service) heldBy(ctx context.Context, rivals []*Run, run *Run) ([]bool, 
 	if err != nil {
 		return nil, err
 	}
-	return s.HeldIn(ctx, rivals, files, enrolment.IDs.Len())
+	return s.heldAs(ctx, rivals, files, enrolment.IDs.Len(), func(ctx context.Context, rival *Run) (Enrolment, error) {
+		if rival.IsRollout() {
+			return s.Measured(ctx, rival, period.End)
+		}
+		return s.Enrolment(ctx, rival)
+	})
 }
 
-// HeldIn is [Service.heldBy] for the rows of some files. A person is held under whichever id the rival has for them.
+// HeldIn marks the rows of some files whom any of the rivals serves now. A person is held under whichever id the rival has for them.
 func (s *Service) HeldIn(ctx context.Context, rivals []*Run, files []string, rows int) ([]bool, error) {
+	return s.heldAs(ctx, rivals, files, rows, s.Served)
+}
+
+func (s *Service) heldAs(
+	ctx context.Context, rivals []*Run, files []string, rows int, placed func(context.Context, *Run) (Enrolment, error),
+) ([]bool, error) {
 	held := make([]bool, rows)
 	for _, rival := range rivals {
 		theirFiles, err := s.Files(ctx, rival)
 		if err != nil {
 			return nil, err
 		}
-		theirs, err := s.Served(ctx, rival)
+		theirs, err := placed(ctx, rival)
 		if err != nil {
 			return nil, err
 		}

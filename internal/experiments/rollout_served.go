@@ -1,12 +1,14 @@
 package experiments
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
 
 	"seglift/internal/snapshot"
 	"seglift/randomize"
+	"seglift/storage"
 	"seglift/table"
 )
 
@@ -28,7 +30,8 @@ func (s *Service) Served(ctx context.Context, run *Run) (Enrolment, error) {
 // Replay returns a function that is [Service.Served] for what [Record.RolloutAt] gives. It reads the roll-out's
 // customers and makes their draws only once, and leaves the present answers in the cache. It is for one goroutine.
 func (s *Service) Replay(ctx context.Context, r *Record) (func(then *Run) (Enrolment, error), error) {
-	all, err := s.Enrolment(ctx, r.RolloutRun())
+	all, allErr := s.Enrolment(ctx, r.RolloutRun())
+	refreshes, refreshesErr := s.storedRefreshes(ctx, r)
 	draws := make([]float64, len(all.Placements))
 	return func(then *Run) (Enrolment, error) {
 		rows := 0
@@ -36,8 +39,13 @@ func (s *Service) Replay(ctx context.Context, r *Record) (func(then *Run) (Enrol
 			rows += cohort.Customers
 		}
 		customers := randomize.Customers{IDs: all.IDs.Slice(0, rows), Labels: all.Labels[:rows], Names: all.Names, Draws: draws}
-		return s.serve(ctx, then, Enrolment{Customers: customers, Placements: all.Placements[:rows]})
-	}, err
+		placed := Enrolment{Customers: customers, Placements: all.Placements[:rows]}
+		if _, isStored := refreshes[then.Test.FollowedRefresh()]; isStored {
+			return s.serve(ctx, then, placed)
+		}
+		err := s.regroup(ctx, then, &placed) // it followed no version, or one that is deleted, so only the first places are known
+		return placed, err
+	}, cmp.Or(allErr, refreshesErr)
 }
 
 func (s *Service) serve(ctx context.Context, run *Run, enrolment Enrolment) (Enrolment, error) {
@@ -72,7 +80,54 @@ func (s *Service) Measured(ctx context.Context, run *Run, start time.Time) (Enro
 	}
 	enrolment.Placements = slices.Clone(enrolment.Placements)
 	clear(enrolment.Placements[placedInTime:])
-	return enrolment, nil
+	return enrolment, s.leaveOutMistaken(ctx, run, start, enrolment)
+}
+
+// leaveOutMistaken marks absent those who came with a version that no longer stands, unless they are on the one that
+// was followed at a time. The strangers of a wrong file are sent nothing, and would otherwise dilute every later period.
+func (s *Service) leaveOutMistaken(ctx context.Context, run *Run, at time.Time, enrolment Enrolment) error {
+	then := run.Test.RolloutAt(at)
+	if then == nil || then.Test.FollowedRefresh() == "" {
+		return nil
+	}
+	followed := origin{segmentationID: then.Test.FollowedRefresh()}
+	stands, err := s.storedRefreshes(ctx, run.Test)
+	isFallen := func(c storage.Cohort) bool { return c.RefreshID != "" && !stands[c.RefreshID] }
+	_, isStored := stands[followed.segmentationID]
+	if err != nil || !isStored || !slices.ContainsFunc(then.Test.Cohorts, isFallen) {
+		return err
+	}
+	listed, err := s.customersOf(ctx, followed)
+	if err != nil {
+		return err
+	}
+	rows, err := s.rowsInRefresh(ctx, run, enrolment.IDs, followed, listed.Index)
+	if err != nil {
+		return err
+	}
+	first := 0
+	for _, cohort := range then.Test.Cohorts {
+		for row := first; isFallen(cohort) && row < first+cohort.Customers; row++ {
+			if rows[row] < 0 {
+				enrolment.Placements[row] = randomize.Absent
+			}
+		}
+		first += cohort.Customers
+	}
+	return nil
+}
+
+// storedRefreshes has each version of a test's segments that has not been deleted, and is false for one that was taken back.
+func (s *Service) storedRefreshes(ctx context.Context, r *Record) (stands map[string]bool, _ error) {
+	if r.SegmentationID == nil {
+		return nil, nil
+	}
+	history, err := s.segments.History(ctx, *r.SegmentationID)
+	stands = map[string]bool{}
+	for _, refresh := range history {
+		stands[refresh.SegmentationID] = refresh.TakenBackAt == nil
+	}
+	return stands, err
 }
 
 // regroup places a roll-out's customers again, under the run's actions. The draw is a hash of the id or the household

@@ -25,6 +25,8 @@ func (f facts) split(code string) string {
 			"Add those events, or map their name to this one.", f.Names[0])
 	case reason.SegmentsNotEntered:
 		return fmt.Sprintf("Nobody in %s entered, so the test says nothing about them.", f.segments())
+	case reason.SegmentsUnserved:
+		return fmt.Sprintf("The roll-out had nobody in %s to itself in this period, so it says nothing about them.", f.segments())
 	case reason.SegmentsAbsent:
 		return fmt.Sprintf("The data has no tailored or generic customers in %s. Give the whole list as it was assigned.", f.segments())
 
