@@ -40,7 +40,7 @@ func Disputes(entries []Entry, each func(micros int64, difference float64)) {
 				difference = max(difference, math.Abs(e.Value-stands.Value))
 			}
 		}
-		if difference == 0 {
+		if difference <= roundingOf(stands.Value) {
 			return
 		}
 		if restated == nil {
@@ -51,6 +51,9 @@ func Disputes(entries []Entry, each func(micros int64, difference float64)) {
 		}
 	})
 }
+
+// roundingOf is how far two writings of one amount may differ: one is rounded to the cent, or was kept in single precision.
+func roundingOf(amount float64) float64 { return 0.005 + 1e-7*math.Abs(amount) }
 
 // restatedOrders returns those whose amount a file gives under their order id.
 func restatedOrders(entries []Entry) map[uint64]bool {

@@ -92,6 +92,7 @@ func TestOrdersThatFilesWithoutOrderIDsLeaveInDoubt(t *testing.T) {
 
 		"and then by order id": {files: []string{exportOf(sales, byEvent, timed, inCents), keyed, exportOf(sales, byEvent, timed)}},
 		"a trifle by event id": {files: []string{exportOf(sales, byEvent, timed, oneOffByOne), exportOf(sales, byEvent, timed)}},
+		"rounded to the cent":  {files: []string{strings.ReplaceAll(tracked, ",1-", ".004,1-"), tracked}},
 		"consecutive exports":  {files: []string{exportOf(sales[:330], none, dated), exportOf(sales[330:], none, dated)}},
 		"overlapping exports":  {files: []string{exportOf(sales[:400], none, timed), exportOf(sales[200:], none, timed)}},
 		"two shops":            {files: []string{exportOf(sales, none, dated), exportOf(otherShop, none, dated)}},

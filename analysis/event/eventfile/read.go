@@ -79,7 +79,8 @@ func newReader(ctx context.Context, f *tablefile.File, s Source) (*reader, error
 	if err != nil {
 		return nil, err
 	}
-	layout.Vouched = layout.Vouched || s.Name != ""
+	// The only log of a test must hold its conversions, so a column of ones there is no sign of sends.
+	layout.Vouched = layout.Vouched || s.Name != "" || s.Alone && layout.Time != f.Find("sent_at")
 	r := &reader{
 		Source: s, Layout: layout, zone: f.NamedZone(),
 		campaign: f.Find("campaign", "campaign_id", "campaign_name"), experiment: f.Find("experiment_id"),
