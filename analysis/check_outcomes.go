@@ -47,6 +47,14 @@ func (r *reading) outcomes() Check {
 	}
 }
 
+// Confirmable reports whether the outcomes check has failed in a way that [Conditions.ConfirmComplete] overrides.
+func (c Check) Confirmable() bool {
+	stands := func(found reason.Reason) bool {
+		return found.Code == reason.AmountsUnconverted || found.Code == reason.OrdersDoubled || found.Code == reason.AmountsUncorrected
+	}
+	return c.Name == OutcomesCheck && c.Status == Fail && !slices.ContainsFunc(c.Reasons, stands)
+}
+
 // Miscounts finds the orders that files without order ids leave in doubt. They do not matter if only who converted is read.
 func Miscounts(p *design.Protocol, s *estimate.Summary) (found []reason.Reason) {
 	if s.Log == nil || p.Metric() == design.Conversion && !s.HasRevenue {

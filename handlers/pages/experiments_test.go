@@ -217,6 +217,18 @@ func TestNoPageComparesArmsBeforeTheWindowEnds(t *testing.T) {
 	v.post(test+"/close", nil, "confirm_complete", "on").shows(ok, "The test is closed", `data-chart="forest"`)
 }
 
+func TestConfirmingIsNotOfferedWhereItOverridesNothing(t *testing.T) {
+	v := newMarketer(t)
+	test := v.register(3000, "metric", "profit", "margin_rate", "40")
+	v.moveTo(v.experiment(test).Plan.Period().End)
+	at := v.server.Now().Add(-time.Hour).Format(time.RFC3339)
+	v.upload(test+"/events", "customer_id,timestamp,value,currency\nc1,"+at+",900,JPY").shows(ok)
+	page := v.get(test+"/live-readout").shows(ok, "The test cannot be closed yet", "JPY")
+	if strings.Contains(page.text, "confirm_complete") {
+		t.Error("the page offers to confirm")
+	}
+}
+
 func TestLookBetweenWavesCanStopTheTest(t *testing.T) {
 	v := newMarketer(t)
 	test := v.register(3000, "waves.count", "2")

@@ -1,6 +1,7 @@
 package app_test
 
 import (
+	"errors"
 	"strings"
 	"testing"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"seglift/internal/app"
 	"seglift/internal/app/apptest"
 	. "seglift/internal/app/shoptest"
+	"seglift/internal/results"
 	"seglift/internal/tracking"
 	"seglift/storage/storagetest"
 )
@@ -175,6 +177,9 @@ func TestACorrectionWithoutOrderIDsIsToldOfUntilTheWrongFileIsTakenBack(t *testi
 			s.Clock.Set(WindowEnd)
 			check := s.Readout(id, 0).Check(analysis.OutcomesCheck)
 			Same(t, "the check", []string{string(check.Status), check.Reasons[0].Code}, []string{string(analysis.Fail), code})
+			_, err := s.Results.Close(t.Context(), id, results.Closing{})
+			WantRefusal(t, err, problem.Conflict, check.Message)
+			Same(t, "confirming is offered", errors.Is(err, results.ErrUnconfirmed), false)
 
 			NoError(t, s.TakeBackEvents(t.Context(), inCents.ID))
 			readout := s.Readout(id, 0)

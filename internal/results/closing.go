@@ -61,8 +61,11 @@ func (s *Service) CloseRecord(ctx context.Context, r *experiments.Record, closin
 	if err != nil {
 		return err
 	}
-	if check := readout.Check(analysis.OutcomesCheck); check.Status == analysis.Fail {
+	switch check := readout.Check(analysis.OutcomesCheck); {
+	case check.Confirmable():
 		return ErrUnconfirmed.Mark(problem.Conflict.Errorf("%s", check.Message))
+	case check.Status == analysis.Fail:
+		return problem.Conflict.Errorf("%s", check.Message)
 	}
 	if readout.NextLook != nil && !closing.StopEarly {
 		return problem.Conflict.Errorf("some segments of %q go on to the next look, on %s; close the test then, or choose to stop it early",

@@ -33,9 +33,17 @@ func (v readoutView) CanClose() bool {
 	return v.CanManage() && v.Experiment.Open() && v.Readout != nil && !v.Readout.Waiting()
 }
 
+// Obstacle says what must be mended before the test can be closed, if confirming would not do.
+func (v readoutView) Obstacle() string {
+	if check := v.Readout.Check(analysis.OutcomesCheck); check.Status == analysis.Fail && !check.Confirmable() {
+		return check.Message
+	}
+	return ""
+}
+
 // Unconfirmed says why closing needs the user's word that no orders are missing, if it does.
 func (v readoutView) Unconfirmed() string {
-	if check := v.Readout.Check(analysis.OutcomesCheck); check.Status == analysis.Fail {
+	if check := v.Readout.Check(analysis.OutcomesCheck); check.Confirmable() {
 		return check.Message
 	}
 	return v.count.TooSoon
