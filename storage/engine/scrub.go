@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"slices"
@@ -131,31 +130,34 @@ func (e *Engine) copyInSteps(ctx context.Context, t personalTable) error {
 
 // inSteps runs a statement, which lacks its condition, on the rows that a table has now: a few megabytes to a transaction.
 func (e *Engine) inSteps(ctx context.Context, table, statement string) error {
-	const mostRows = 5000
-	var done, last int64
-	if err := e.read(ctx).Raw("SELECT COALESCE(MAX(rowid), 0) FROM " + table).Scan(&last).Error; err != nil {
+	ends, err := e.stepEnds(ctx, table)
+	if err != nil {
 		return err
 	}
-	var size string
-	query := "SELECT COALESCE(group_concat('length(' || name || ')', ' + '), '0') FROM pragma_table_info(?) WHERE type = 'BLOB'"
-	if err := e.read(ctx).Raw(query, table).Scan(&size).Error; err != nil {
-		return err
-	}
-	stepEnd := fmt.Sprintf(`SELECT COALESCE(MAX(place), @last) FROM (
-		SELECT place, SUM(size) OVER (ORDER BY place) - size AS before
-		FROM (SELECT rowid AS place, %s AS size FROM %s WHERE rowid > @done ORDER BY rowid LIMIT %d)
-	) WHERE before < %d`, size, table, mostRows, StepBytes)
-	for done < last {
-		var end int64
-		if err := e.read(ctx).Raw(stepEnd, sql.Named("last", last), sql.Named("done", done)).Scan(&end).Error; err != nil {
-			return err
-		}
+	var done int64
+	for _, end := range ends {
 		if err := e.step(ctx, statement+"rowid > ? AND rowid <= ?", done, end); err != nil {
 			return err
 		}
 		done = end
 	}
 	return nil
+}
+
+// stepEnds cuts a table's rows into steps, by their number and their bytes, and returns each step's last rowid.
+func (e *Engine) stepEnds(ctx context.Context, table string) ([]int64, error) {
+	const rowBytes = StepBytes / 5000 // what a row costs besides its blobs
+	var blobBytes string
+	query := "SELECT COALESCE(group_concat('length(' || name || ')', ' + '), '0') FROM pragma_table_info(?) WHERE type = 'BLOB'"
+	if err := e.read(ctx).Raw(query, table).Scan(&blobBytes).Error; err != nil {
+		return nil, err
+	}
+	query = fmt.Sprintf(`WITH sizes AS MATERIALIZED (SELECT rowid AS place, %d + COALESCE(%s, 0) AS size FROM %s)
+		SELECT MAX(place) FROM (SELECT place, SUM(size) OVER (ORDER BY place) AS so_far FROM sizes)
+		GROUP BY so_far / %d ORDER BY 1`, rowBytes, blobBytes, table, StepBytes)
+	var ends []int64
+	err := e.read(ctx).Raw(query).Scan(&ends).Error
+	return ends, err
 }
 
 // step writes, and then pauses: a writer in another process only tries now and then whether the database is free.
