@@ -9,6 +9,7 @@ import (
 
 	"seglift/analysis/outcome"
 	"seglift/analysis/programme"
+	"seglift/base/parallel"
 	"seglift/design"
 	"seglift/internal/experiments"
 )
@@ -39,23 +40,28 @@ type spending struct {
 
 func (c counting) spending(ctx context.Context, p *population, purchases []outcome.Purchase) (spending, error) {
 	slices.SortFunc(purchases, func(a, b outcome.Purchase) int { return cmp.Compare(a.Micros, b.Micros) })
-	l := &ledger{counting: c, people: p, purchases: purchases}
+	var entries []func(*ledger) error
 	for _, r := range c.running() {
-		if c.predates(r) || r.Imported { // the one is not compared, and the other was sent by another tool, to both sides
-			continue
-		}
-		if err := l.addTest(ctx, r); err != nil {
-			return spending{}, err
+		if !c.predates(r) && !r.Imported { // the one is not compared, and the other was sent by another tool, to both sides
+			entries = append(entries, func(l *ledger) error { return l.addTest(ctx, r) })
 		}
 	}
 	slots := c.slots()
 	for _, name := range slices.Sorted(maps.Keys(slots)) {
-		if err := l.addSlot(ctx, slots[name]); err != nil {
-			return spending{}, err
-		}
+		entries = append(entries, func(l *ledger) error { return l.addSlot(ctx, slots[name]) })
 	}
-	l.charges = slices.DeleteFunc(l.charges, func(c *charge) bool { return c.Total() == 0 && c.eachSend == 0 })
-	return l.spending, nil
+	// No two tests or slots share a charge, so each has a ledger of its own.
+	ledgers := make([]ledger, len(entries))
+	err := parallel.Each(ctx, len(entries), func(i int) error {
+		ledgers[i] = ledger{counting: c, people: p, purchases: purchases}
+		return entries[i](&ledgers[i])
+	})
+	var all spending
+	for _, l := range ledgers {
+		all.charges, all.unlisted = append(all.charges, l.charges...), all.unlisted+l.unlisted
+	}
+	all.charges = slices.DeleteFunc(all.charges, func(c *charge) bool { return c.Total() == 0 && c.eachSend == 0 })
+	return all, err
 }
 
 // chargeOf finds or begins the charge of a test, of its roll-out, or of its slot's generic campaign, which has no id.
