@@ -64,7 +64,7 @@ func New(db *storage.DB, options Options) (_ *App, err error) {
 	a := &App{db: db, store: store, People: people.New(store)}
 	a.Holdout = holdout.New(store, a.People)
 	a.Events = events.New(store, a.People)
-	a.Customers = customers.New(store, a.People, a.Events)
+	a.Customers = customers.New(store, a.People, a.Holdout, a.Events)
 	a.Segments = segments.New(store, a.Customers)
 	a.Experiments = experiments.New(store, a.People, a.Holdout, a.Events, a.Customers, a.Segments)
 	a.People.ReadFrom(a.Customers.PeopleFiles, a.Experiments.PeopleFiles)

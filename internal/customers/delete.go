@@ -35,6 +35,9 @@ func (s *Service) delete(ctx context.Context, ids []string, first func(context.C
 		return err
 	}
 	err = s.store.Bulk(ctx, func(ctx context.Context) error {
+		if err := s.holdout.CheckDeleting(ctx, ids...); err != nil {
+			return err
+		}
 		bequest, err := s.people.Bequeath(ctx, ids...)
 		if err != nil {
 			return err

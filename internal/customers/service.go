@@ -3,6 +3,7 @@ package customers
 
 import (
 	"seglift/internal/events"
+	"seglift/internal/holdout"
 	"seglift/internal/people"
 	"seglift/internal/snapshot"
 	"seglift/storage"
@@ -10,15 +11,16 @@ import (
 
 // Service holds the package's use cases.
 type Service struct {
-	db     *storage.DB
-	store  *snapshot.Store
-	people *people.Service
-	events *events.Service
+	db      *storage.DB
+	store   *snapshot.Store
+	people  *people.Service
+	holdout *holdout.Service
+	events  *events.Service
 
 	follower Follower
 }
 
 // New returns the service of a store.
-func New(store *snapshot.Store, people *people.Service, events *events.Service) *Service {
-	return &Service{db: store.DB, store: store, people: people, events: events}
+func New(store *snapshot.Store, people *people.Service, holdout *holdout.Service, events *events.Service) *Service {
+	return &Service{db: store.DB, store: store, people: people, holdout: holdout, events: events}
 }

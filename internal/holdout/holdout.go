@@ -100,6 +100,21 @@ func (s *Service) Set(ctx context.Context, share float64) error {
 	})
 }
 
+// CheckDeleting refuses to delete datasets whose ids the running holdout goes by, since that would draw its members again.
+func (s *Service) CheckDeleting(ctx context.Context, datasetIDs ...string) error {
+	const few = 0.01
+	period, err := s.Current(ctx)
+	if err != nil || period.Share == 0 {
+		return err
+	}
+	rekeyed, err := s.people.Rekeyed(ctx, datasetIDs...)
+	if err != nil || rekeyed <= few {
+		return err
+	}
+	return problem.Conflict.Errorf("the global holdout knows %s of your customers by their ids in this file, so deleting it would "+
+		"draw them again and send to those who are held out; download the Impact reports and end the holdout first", human.Percent(rekeyed))
+}
+
 type membersKey struct{ seed, files string }
 
 var membersMemo = snapshot.NewMemo[membersKey, people.Version](func(members []bool) int { return len(members) })

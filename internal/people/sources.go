@@ -116,18 +116,15 @@ func (s *Service) Bequeath(ctx context.Context, datasetIDs ...string) (*Bequest,
 		return nil, err
 	}
 	bequest := &Bequest{name: before.File(datasetIDs[0]).Name, refusals: &Refusals{}}
-	var others []directory.File
 	for _, f := range before.Files {
 		if slices.Contains(datasetIDs, f.DatasetID) {
 			before.addOwnRefusals(f, bequest.refusals)
-		} else if f.Read != nil {
-			others = append(others, f.File)
 		}
 	}
 	if count, err := s.Count(ctx); err != nil || count.Customers == 0 {
 		return bequest, err
 	}
-	remaining, err := directory.New().With(ctx, others)
+	remaining, err := without(ctx, before.Directory, datasetIDs)
 	if err != nil {
 		return nil, err
 	}
@@ -141,6 +138,40 @@ func (s *Service) Bequeath(ctx context.Context, datasetIDs ...string) (*Bequest,
 	}
 	before.addLost(after, s.db.Now(), bequest.refusals)
 	return bequest, nil
+}
+
+// without returns the directory that another's files would give, if some datasets were deleted.
+func without(ctx context.Context, d *directory.Directory, datasetIDs []string) (*directory.Directory, error) {
+	var others []directory.File
+	for _, f := range d.Files {
+		if f.Read != nil && !slices.Contains(datasetIDs, f.DatasetID) {
+			others = append(others, f.File)
+		}
+	}
+	return directory.New().With(ctx, others)
+}
+
+// Rekeyed returns the share of the other files' rows whose [Service.Keys] would change, if some datasets were deleted.
+func (s *Service) Rekeyed(ctx context.Context, datasetIDs ...string) (share float64, _ error) {
+	present, err := s.Directory(ctx, datasetIDs...)
+	if err != nil {
+		return 0, err
+	}
+	remaining, err := without(ctx, present, datasetIDs)
+	if err != nil {
+		return 0, err
+	}
+	changed, rows := 0, 0
+	for _, f := range remaining.Files {
+		before, after := present.Keys().OfRows(f.ID), remaining.Keys().OfRows(f.ID)
+		for row := range after.Len() {
+			if before.At(row) != after.At(row) {
+				changed++
+			}
+		}
+		rows += after.Len()
+	}
+	return float64(changed) / float64(max(rows, 1)), nil
 }
 
 func (r *register) addOwnRefusals(f *directory.Filed, to *Refusals) {
