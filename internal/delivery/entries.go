@@ -8,6 +8,7 @@ import (
 	"seglift/design"
 	"seglift/internal/experiments"
 	"seglift/internal/holdout"
+	"seglift/internal/people"
 	"seglift/internal/sendlist"
 	"seglift/internal/serving"
 	"seglift/randomize"
@@ -47,6 +48,9 @@ func (s *Service) Enter(ctx context.Context, testID, customerID, address string)
 	switch {
 	case (hasArm || answer.Send) && sheet.People.Bars(address):
 		answer.Campaign, answer.Send, answer.Reason = "", false, randomize.Suppressed
+		if answer.Segment == design.Newcomers { // no trigger is stored, and a later lookup has only the id
+			return answer, s.people.LinkRefusers(ctx, []people.Link{{CustomerID: id, Address: address}})
+		}
 	case hasArm && !protocol.Period().Contains(now):
 		answer.Instruction = randomize.Instruct(protocol, -1, randomize.LeftOut(randomize.NotSampled), randomize.Stage{})
 	case hasArm && protocol.Entries().Contains(now):

@@ -126,3 +126,13 @@ func TestAFlowWithoutNewcomersAnswersForALaterVersionAsItsSlotDoes(t *testing.T)
 	})
 	Same(t, "counted", Entered(s.Readout(id, 0)), 0)
 }
+
+func TestANewcomerWhoIsTurnedAwayByAddressStaysSoByID(t *testing.T) {
+	s := NewShop(t, 100)
+	id := s.Register(Welcome).ID
+	s.Clock.Set(SendAt.Add(time.Hour))
+	s.Suppress("ann@example.com")
+	_, err := s.Delivery.Enter(t.Context(), id, "ann", "ann@example.com")
+	NoError(t, err)
+	Same(t, "a later lookup", s.LookUp(id, "ann").Reason, randomize.Suppressed)
+}
