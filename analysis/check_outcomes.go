@@ -24,11 +24,11 @@ func (r *reading) outcomes() Check {
 	})
 	converted := r.samples[slices.Max(r.lastLook)].Total.Converted
 	lost, belowBaseline := r.lost(converted), reason.With(reason.BelowBaseline, reason.Figures{Segments: low})
-	miscounts := Miscounts(r.protocol, r.Summary)
+	miscounts := Miscounts(r.Log)
 	switch {
 	case r.LacksRates() && r.protocol.Metric().InMoney(): // confirming that the data is complete supplies no exchange rate
 		return check.conclude(Fail, r.allNames(), r.foreignAmounts(reason.AmountsUnconverted))
-	case miscounts != nil: // nor does it say which of two files is right
+	case miscounts != nil && r.protocol.Metric() != design.Conversion: // nor does it say which of two files is right
 		return check.conclude(Fail, r.allNames(), miscounts...)
 	case days.Status == Fail && lost != nil && r.protocol.Method.ReadsLogClosely(): // orders that match nobody leave days empty too
 		return check.conclude(Fail, r.allNames(), slices.Concat(lost, days.Reasons)...)
@@ -55,9 +55,9 @@ func (c Check) Confirmable() bool {
 	return c.Name == OutcomesCheck && c.Status == Fail && !slices.ContainsFunc(c.Reasons, stands)
 }
 
-// Miscounts finds the orders that files without order ids leave in doubt. They do not matter if only who converted is read.
-func Miscounts(p *design.Protocol, s *estimate.Summary) (found []reason.Reason) {
-	if s.Log == nil || p.Metric() == design.Conversion && !s.HasRevenue {
+// Miscounts finds the orders that files without order ids leave in doubt. They do not change who converted. The log may be nil.
+func Miscounts(log *outcome.Log) (found []reason.Reason) {
+	if log == nil {
 		return nil
 	}
 	add := func(code string, doubt *outcome.Doubt) {
@@ -65,8 +65,8 @@ func Miscounts(p *design.Protocol, s *estimate.Summary) (found []reason.Reason) 
 			found = append(found, reason.With(code, reason.Figures{Count: doubt.Orders, From: &doubt.First, To: &doubt.Last}))
 		}
 	}
-	add(reason.OrdersDoubled, s.Log.Doubled)
-	add(reason.AmountsUncorrected, s.Log.Uncorrected)
+	add(reason.OrdersDoubled, log.Doubled)
+	add(reason.AmountsUncorrected, log.Uncorrected)
 	return found
 }
 
@@ -78,6 +78,9 @@ func (r *reading) foreignAmounts(code string) reason.Reason {
 func (r *reading) logGaps() (warnings []reason.Reason) {
 	if r.LacksRates() && !r.protocol.Metric().InMoney() {
 		warnings = append(warnings, r.foreignAmounts(reason.AmountsLeftOut))
+	}
+	if r.protocol.Metric() == design.Conversion {
+		warnings = append(warnings, Miscounts(r.Log)...)
 	}
 	if r.coversPart() {
 		figures := reason.Figures{From: r.Log.FirstConversion, To: r.Log.LastConversion}

@@ -140,7 +140,7 @@ func (a *App) storeEvents(ctx context.Context, upload EventUpload, file *tablefi
 	return load, nil
 }
 
-// warnOfMiscounts says at once what would later withhold the verdict of a test in which a stored file counts.
+// warnOfMiscounts says at once what leaves orders in doubt for a test in which a stored file counts.
 func (a *App) warnOfMiscounts(ctx context.Context, load *EventLoad) {
 	for _, test := range load.Tests {
 		if test.Events == 0 {

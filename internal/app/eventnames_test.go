@@ -2,6 +2,7 @@ package app_test
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -166,7 +167,8 @@ func TestACorrectionWithoutOrderIDsIsToldOfUntilTheWrongFileIsTakenBack(t *testi
 	for header, code := range map[string]string{"note": reason.OrdersDoubled, "event_id": reason.AmountsUncorrected} {
 		t.Run(code, func(t *testing.T) {
 			s := NewShop(t, 200)
-			id := s.Register().ID
+			id := s.Register(func(p *design.Plan) { p.Metric, p.MarginRate = design.Profit, 0.5 }).ID
+			ofConversion := s.Register(InSlot("push")).ID
 			upload := func(amount string) *app.EventLoad {
 				return s.AddEventFile("", "customer_id,timestamp,"+header+",value\nc1,2026-03-05,e1,"+amount+"\nc2,2026-03-15,e2,"+amount)
 			}
@@ -175,6 +177,10 @@ func TestACorrectionWithoutOrderIDsIsToldOfUntilTheWrongFileIsTakenBack(t *testi
 			Same(t, "the second's warning", corrected.Warnings[0].Code, code)
 
 			s.Clock.Set(WindowEnd)
+			warned := s.Readout(ofConversion, 0)
+			isMiscount := func(found reason.Reason) bool { return found.Code == code }
+			Same(t, "a test of conversion fails, and warns",
+				[]bool{warned.Status == analysis.Invalid, slices.ContainsFunc(warned.Warnings, isMiscount)}, []bool{false, true})
 			check := s.Readout(id, 0).Check(analysis.OutcomesCheck)
 			Same(t, "the check", []string{string(check.Status), check.Reasons[0].Code}, []string{string(analysis.Fail), code})
 			_, err := s.Results.Close(t.Context(), id, results.Closing{})

@@ -6,6 +6,7 @@ import (
 	"seglift/analysis"
 	"seglift/analysis/outcome"
 	"seglift/analysis/programme"
+	"seglift/analysis/reason"
 	"seglift/base/human"
 	"seglift/design"
 )
@@ -22,6 +23,12 @@ func (c *counts) checkOrders(readout *analysis.Readout, outcomes *outcome.Outcom
 		c.withhold("all_in_earlier_tests", "nobody can be compared, since every customer was in a test that was registered "+
 			"before the holdout began; choose a period that starts after that test's end")
 		return false
+	}
+	for _, found := range readout.Warnings { // a test of conversion only warns of these, but here every order counts
+		if found.Code == reason.OrdersDoubled || found.Code == reason.AmountsUncorrected {
+			c.withhold(found.Code, "%s", found.Message)
+			return false
+		}
 	}
 	complete := readout.Check(analysis.OutcomesCheck)
 	if complete.Status == analysis.Fail {

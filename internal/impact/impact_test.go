@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -250,4 +251,13 @@ func TestImpactChargesAFlowForItsEntrants(t *testing.T) {
 	Same(t, "after its test, asks about", s.ImpactOf(request).Slots, []programme.SlotSends{{Slot: "cart", IsFlow: true}})
 	request.Sends = map[string]int{"cart": 500}
 	estimates(t, "with 500 generic messages more", s.ImpactOf(request).Cost, cost+50)
+}
+
+func TestImpactIsWithheldWhileOrdersAreDoubled(t *testing.T) {
+	s, others, _ := heldOutShop(t)
+	for _, amount := range []string{"5000", "50"} {
+		s.AddEventFile("", "customer_id,timestamp,value\n"+strings.Join(others, ",2026-03-05,"+amount+"\n")+",2026-03-05,"+amount)
+	}
+	got := s.ImpactOf(Between(SendAt, WindowEnd))
+	Same(t, "withheld", []any{CodesOf(got.Withheld)[0], got.Orders == nil}, []any{"orders_doubled", true})
 }

@@ -75,7 +75,7 @@ func (s *Service) Miscounts(ctx context.Context, id string) (warnings []problem.
 	if err != nil {
 		return nil, err
 	}
-	readout := &analysis.Readout{Plan: r.Protocol.Plan, Warnings: analysis.Miscounts(r.Protocol, counted.summary)}
+	readout := &analysis.Readout{Plan: r.Protocol.Plan, Warnings: analysis.Miscounts(counted.summary.Log)}
 	for _, found := range wording.Word(readout).Warnings {
 		warnings = append(warnings, found.Warning)
 	}
