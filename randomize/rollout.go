@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strconv"
 
+	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/design"
 )
@@ -65,6 +66,26 @@ func (r Rollout) AllActions() map[string]design.Action {
 		actions[name] = r.action(name)
 	}
 	return actions
+}
+
+// Reach words whom the roll-out serves, to follow "rolled out".
+func (r Rollout) Reach() string {
+	var sent, silenced []string
+	for _, name := range r.Winners {
+		if r.action(name).IsSilence() {
+			silenced = append(silenced, name)
+		} else {
+			sent = append(sent, name)
+		}
+	}
+	switch {
+	case silenced == nil:
+		return "to " + human.List(sent, "and")
+	case sent == nil:
+		return "by sending nothing to " + human.List(silenced, "and")
+	default:
+		return "to " + human.List(sent, "and") + ", sending nothing to " + human.List(silenced, "and")
+	}
 }
 
 // Even leaves out served customers at random, with their households, until those who remain are about as many as the

@@ -131,3 +131,13 @@ func TestAQuarterCountsEveryOrderAndIsKept(t *testing.T) {
 	_, err = s.Results.Remeasure(ctx, id, quarter)
 	WantRefusal(t, err, problem.Invalid, "whole of this period")
 }
+
+func TestASilencedSegmentIsNotSaidToGetACampaign(t *testing.T) {
+	s := NewShop(t, 2000)
+	id := experiments.TestID(s.RolledOut())
+	reachAfter := func(segment string) string {
+		return s.ChangeRollout(id, randomize.ChangeActions, map[string]design.Action{segment: design.Holdout}).Rollout.Reach()
+	}
+	Same(t, "one silenced", reachAfter("lapsed"), "to loyal, sending nothing to lapsed")
+	Same(t, "both silenced", reachAfter("loyal"), "by sending nothing to loyal and lapsed")
+}

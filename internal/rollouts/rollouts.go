@@ -95,7 +95,7 @@ func (s *Service) rollOut(ctx context.Context, r *experiments.Record, request Re
 	}
 	defer s.db.Discard(ctx, cohort.BlobID)
 
-	detail := r.Plan.Name + ", to " + human.List(rule.Winners, "and")
+	detail := r.Plan.Name + ", " + rule.Reach()
 	if overruling != nil {
 		detail += "; overruled" + describe(*overruling)
 	}

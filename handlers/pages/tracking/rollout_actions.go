@@ -8,7 +8,6 @@ import (
 	"net/url"
 	"slices"
 
-	"seglift/base/human"
 	"seglift/base/problem"
 	"seglift/design"
 	"seglift/handlers/pages/input"
@@ -101,7 +100,7 @@ func (p Pages) RollOut(r Request) error {
 	if err != nil {
 		return p.renderRollout(r, site.Refuse(r.Context, &form, err), form, rolloutView{})
 	}
-	return r.goTo("rollout", "The test is rolled out to "+human.List(experiment.Rollout.Winners, "and")+".")
+	return r.goTo("rollout", "The test is rolled out "+experiment.Rollout.Reach()+".")
 }
 
 var changeFlashes = map[randomize.ChangeKind]string{
