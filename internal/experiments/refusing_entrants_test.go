@@ -4,8 +4,10 @@ import (
 	"testing"
 	"time"
 
+	"seglift/internal/app"
 	. "seglift/internal/app/shoptest"
 	"seglift/internal/delivery"
+	"seglift/internal/people"
 	"seglift/randomize"
 )
 
@@ -29,4 +31,15 @@ func TestANewcomersRefusalByAddressReachesTheirID(t *testing.T) {
 		Same(t, customer+" in the slot", s.LookUpInSlot(delivery.Send{Slot: "welcome"}, customer).Reason == randomize.Suppressed, refuses)
 	}
 	Same(t, "entrants", IdsWhere(s.Assignments(id)), []string{"later", "willing"})
+}
+
+func TestANewcomerWhoIsErasedByAddressIsNotSentToByID(t *testing.T) {
+	s := NewShop(t, 100)
+	id := s.Register(Welcome).ID
+	s.Clock.Set(SendAt.Add(time.Hour))
+	_, err := s.Delivery.Enter(t.Context(), id, "ann", "ann@example.com")
+	NoError(t, err)
+	_, err = s.Erase(t.Context(), app.ErasureRequest{Naming: people.Naming{Typed: []string{"ann@example.com"}}})
+	NoError(t, err)
+	Same(t, "a later lookup", s.LookUp(id, "ann").Reason, randomize.Suppressed)
 }

@@ -182,4 +182,7 @@ func (m *Match) addDigests(digests *Refusals, at time.Time) {
 	for _, e := range m.strangers() {
 		digests.Add(e.id, e.address, Erased, at)
 	}
+	for _, id := range slices.Sorted(maps.Keys(m.eventIDs)) {
+		digests.Add(id, m.eventIDs[id], Erased, at)
+	}
 }

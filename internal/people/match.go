@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"sync"
 	"sync/atomic"
 
 	"seglift/base/human"
@@ -28,6 +29,10 @@ type Match struct {
 	keys map[string]*namedEntry
 	// contested counts their ids that keys lacks, because unrelated files use them for others.
 	contested int
+
+	mu sync.Mutex
+	// eventIDs are those that only events tie to one of their addresses, as a flow's newcomer has. Each has that address.
+	eventIDs map[string]string
 }
 
 // namedEntry is one row of the request.
@@ -51,7 +56,10 @@ func (s *Service) Match(ctx context.Context, named Naming, datasetID string) (*M
 	if datasetID != "" && r.File(datasetID) == nil {
 		return nil, problem.Fieldf("dataset_id", "there is no dataset with the id %q", datasetID)
 	}
-	m := &Match{register: r, datasetID: datasetID, persons: map[int32]bool{}, nodes: map[int32][]int32{}, keys: map[string]*namedEntry{}}
+	m := &Match{
+		register: r, datasetID: datasetID, persons: map[int32]bool{}, nodes: map[int32][]int32{},
+		keys: map[string]*namedEntry{}, eventIDs: map[string]string{},
+	}
 	m.addEntries(r.ReadTyped(named.Typed, false), named.File)
 	if len(m.entries) == 0 {
 		return nil, problem.Fieldf("customer_ids", "name at least one customer, by id or e-mail address")

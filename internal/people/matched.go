@@ -3,6 +3,7 @@ package people
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"seglift/internal/people/directory"
 	"seglift/storage"
@@ -26,7 +27,15 @@ func (m *Match) HasEvent(customer, address string) bool {
 	}
 	n := m.register.Find(customer)
 	isAnothers := n != directory.None && m.keys[customer] == nil && !m.register.IsContested(n)
-	return !isAnothers && m.hasEither(customer, address)
+	if isAnothers {
+		return false
+	}
+	if n == directory.None && customer != "" && m.keys[customer] == nil {
+		m.mu.Lock()
+		m.eventIDs[strings.Clone(customer)] = strings.Clone(address)
+		m.mu.Unlock()
+	}
+	return m.hasEither(customer, address)
 }
 
 // Keys returns their ids and addresses.
