@@ -55,7 +55,7 @@ func (c Check) Confirmable() bool {
 	return c.Name == OutcomesCheck && c.Status == Fail && !slices.ContainsFunc(c.Reasons, stands)
 }
 
-// Miscounts finds the orders that files without order ids leave in doubt. They do not change who converted. The log may be nil.
+// Miscounts finds the orders that loads without common order ids leave in doubt. They do not change who converted. The log may be nil.
 func Miscounts(log *outcome.Log) (found []reason.Reason) {
 	if log == nil {
 		return nil

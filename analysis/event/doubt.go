@@ -7,22 +7,22 @@ import (
 	"time"
 )
 
-// This file finds what [Settle] may get wrong when a file has no order ids. It changes no count, since only the user knows the truth.
+// This file finds what [Settle] may get wrong when loads share no order ids. It changes no count, since only the user knows the truth.
 
 // Mix tells whether some entries can be in doubt at all. The zero value has seen none.
 type Mix struct {
-	load                                int64
-	begun, severalLoads, filed, unkeyed bool
+	load                       int64
+	begun, severalLoads, filed bool
 }
 
 // Add takes in an entry as it arrived.
 func (m *Mix) Add(e *Entry) {
 	m.severalLoads = m.severalLoads || m.begun && e.load != m.load
-	m.load, m.begun, m.filed, m.unkeyed = e.load, true, m.filed || e.is(filed), m.unkeyed || e.order == 0
+	m.load, m.begun, m.filed = e.load, true, m.filed || e.is(filed)
 }
 
-// Doubtful reports whether there are several loads, a file among them, and an entry without an order id.
-func (m *Mix) Doubtful() bool { return m.severalLoads && m.filed && m.unkeyed }
+// Doubtful reports whether there are several loads, with a file among them.
+func (m *Mix) Doubtful() bool { return m.severalLoads && m.filed }
 
 // Disputes tells of each of a customer's events to which a later file gives another amount in vain, since a repeated event id
 // changes nothing. It takes the entries as they arrived, and reorders them.
@@ -66,8 +66,8 @@ func restatedOrders(entries []Entry) map[uint64]bool {
 	return orders
 }
 
-// Source is a set of orders that [Settle] can tell apart: those with order ids, those with only event ids,
-// the calls with neither, or the rows with neither of one file. It cannot tell whether two sources have the same order.
+// Source is a set of orders that are surely distinct: those of one file, or of all calls, that have the same kind of id.
+// Two sources may have one order under different ids, as a shop's export and its tracking often do.
 type Source struct {
 	ids  traits
 	file int64
@@ -75,10 +75,16 @@ type Source struct {
 
 // Source returns that of an entry.
 func (e *Entry) Source() Source {
-	if e.is(filed) && e.is(noIDs) {
-		return Source{filed | noIDs, e.load}
+	source := Source{ids: e.traits & (filed | noIDs | eventIDOnly)}
+	if e.is(filed) {
+		source.file = e.load
 	}
-	return Source{ids: e.traits & (noIDs | eventIDOnly)}
+	return source
+}
+
+// DifferByID reports whether settled entries all have ids of one kind, which say that they are different orders.
+func DifferByID(entries []Entry) bool {
+	return !slices.ContainsFunc(entries, func(e Entry) bool { return e.is(noIDs) || e.is(eventIDOnly) != entries[0].is(eventIDOnly) })
 }
 
 // Twins takes what [Settle] left of one customer's day, which it reorders, and returns the entries that

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"seglift/analysis/event"
+	"seglift/design"
 )
 
 // Doubt tells of the orders in the windows that may be miscounted for one reason.
@@ -33,18 +34,20 @@ type sourceDay struct {
 	day    int
 }
 
-// doubts weighs the orders in the windows that a file without order ids leaves in doubt.
+// doubts weighs the orders in the windows that loads without common order ids leave in doubt.
 type doubts struct {
 	all, twins map[sourceDay]weight
 	disputed   map[int]weight // by day
+	// unnamed says that some twins have no ids to tell them apart.
+	unnamed bool
 }
 
-// findDoubts settles the orders a second time, which few logs need. The caller holds the ledger's lock.
+// findDoubts settles the orders a second time, which a log of one load does not need. The caller holds the ledger's lock.
 func (c *Collector) findDoubts() (doubled, uncorrected *Doubt) {
 	if !c.orders.mix.Doubtful() {
 		return nil, nil
 	}
-	d := doubts{map[sourceDay]weight{}, map[sourceDay]weight{}, map[int]weight{}}
+	d := doubts{all: map[sourceDay]weight{}, twins: map[sourceDay]weight{}, disputed: map[int]weight{}}
 	for entries := range c.orders.byCustomer() {
 		d.add(&c.calendar, c.windowOf(entries[0].Customer), entries)
 	}
@@ -58,7 +61,11 @@ func (c *Collector) findDoubts() (doubled, uncorrected *Doubt) {
 			twinsByDay[key.day] = weight{max(known.orders, twins.orders), max(known.amount, twins.amount)}
 		}
 	}
-	return c.doubtOf(twinsByDay, total), c.doubtOf(d.disputed, total)
+	doubled = c.doubtOf(twinsByDay, total)
+	if doubled != nil && !d.unnamed && doubled.Orders < design.SmallCount { // different ids outweigh a few coincidences
+		doubled = nil
+	}
+	return doubled, c.doubtOf(d.disputed, total)
 }
 
 // add takes in one customer's entries as they arrived, and overwrites them.
@@ -92,6 +99,7 @@ func (d *doubts) addDay(day int, entries []event.Entry) {
 		return
 	}
 	twins, largest := event.Twins(entries), 0.0
+	d.unnamed = d.unnamed || !event.DifferByID(twins)
 	for i := range twins {
 		largest = max(largest, math.Abs(twins[i].Value))
 	}

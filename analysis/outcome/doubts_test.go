@@ -58,7 +58,7 @@ func logOf(t *testing.T, files []string) *outcome.Log {
 	return must(c.Outcomes(t.Context())).Log
 }
 
-func TestOrdersThatFilesWithoutOrderIDsLeaveInDoubt(t *testing.T) {
+func TestOrdersThatFilesWithoutCommonOrderIDsLeaveInDoubt(t *testing.T) {
 	const none, byOrder, byEvent, timed, dated = "note", "order_id", "event_id", time.RFC3339, time.DateOnly
 	sales, otherShop := salesOf(1), salesOf(2)
 	bare, keyed, tracked := exportOf(sales, none, timed), exportOf(sales, byOrder, timed), exportOf(sales, byEvent, timed)
@@ -87,6 +87,7 @@ func TestOrdersThatFilesWithoutOrderIDsLeaveInDoubt(t *testing.T) {
 		"dates against times":   {files: []string{exportOf(sales, none, dated, inCents), keyed}, doubled: true},
 		"in another zone":       {files: []string{exportOf(sales, none, timed, hourLater), bare}, doubled: true},
 		"other event ids":       {files: []string{exportOf(sales, byEvent, timed, renamed), keyed}, doubled: true},
+		"other order ids":       {files: []string{exportOf(sales, byOrder, timed, renamed), keyed}, doubled: true},
 		"corrected by event id": {files: []string{exportOf(sales, byEvent, timed, inCents), tracked}, uncorrected: true},
 		"one row by event id":   {files: []string{exportOf(sales, byEvent, timed, oneInCents), tracked}, uncorrected: true},
 
@@ -98,8 +99,10 @@ func TestOrdersThatFilesWithoutOrderIDsLeaveInDoubt(t *testing.T) {
 		"two shops":            {files: []string{exportOf(sales, none, dated), exportOf(otherShop, none, dated)}},
 		"one of them with ids": {files: []string{keyed, exportOf(otherShop, none, timed)}},
 		"the same buyers, at other times and for other amounts": {files: []string{bare, exportOf(sales, none, timed, hourLater, inCents)}},
-		"other order ids":    {files: []string{keyed, exportOf(sales, byOrder, timed, renamed)}},
-		"joined in one file": {files: []string{exportOf(slices.Concat(sales, sales), none, timed), exportOf(otherShop, none, timed)}},
+		"a few alike, with other ids":                           {files: []string{keyed, exportOf(sales[:20], byOrder, timed, renamed)}},
+		"overlapping, with ids":                                 {files: []string{exportOf(sales[:400], byOrder, dated), exportOf(sales[200:], byOrder, dated)}},
+		"two shops with ids":                                    {files: []string{exportOf(sales, byOrder, dated), exportOf(otherShop, byOrder, dated)}},
+		"joined in one file":                                    {files: []string{exportOf(slices.Concat(sales, sales), none, timed), exportOf(otherShop, none, timed)}},
 	} {
 		for range 2 {
 			if log := logOf(t, c.files); (log.Doubled != nil) != c.doubled || (log.Uncorrected != nil) != c.uncorrected {

@@ -65,7 +65,7 @@ func (s *Service) liveReadout(ctx context.Context, r *experiments.Record, condit
 	return worded(analysis.NewReadout(r.Protocol, counted.summary, conditions))
 }
 
-// Miscounts tells of the orders that files without order ids leave in doubt for a test, even while its window is open.
+// Miscounts tells of the orders that loads without common order ids leave in doubt for a test, even while its window is open.
 func (s *Service) Miscounts(ctx context.Context, id string) (warnings []problem.Warning, err error) {
 	r, err := s.experiments.Record(ctx, id)
 	if err != nil {

@@ -53,7 +53,7 @@ func (f facts) log(code string) string {
 	case reason.OrdersDoubled:
 		return fmt.Sprintf("%s about %s would count twice: a file has the same customers' orders as another file or the API, "+
 			"with no order id in common. If one file corrects or repeats the other, keep one: %s "+
-			"If they are different orders, export both with their order ids, or join them into one file.",
+			"If they are different orders, join them into one file.",
 			f.days(), human.Quantity(f.Count, "order"), takeBack)
 	case reason.AmountsUncorrected:
 		return fmt.Sprintf("%s a later file gives other amounts for %s, and that changed nothing, since a repeated event id never does. "+
