@@ -14,15 +14,22 @@ import (
 	"seglift/cluster"
 	"seglift/design"
 	"seglift/table"
-	"seglift/table/orders"
 )
 
 // fewest is the smallest number of customers, or of buyers, whose mean is worth suggesting.
 const fewest = 30
 
+// Log is a shop's past orders.
+type Log interface {
+	// Span returns the times of its first and last entries.
+	Span() (first, last time.Time)
+	// Activity says of each of ids whether they ordered in [from, to), and what they spent in it.
+	Activity(ids *table.Strings, from, to time.Time) (converted []bool, spend []float64)
+}
+
 // Rehearsal is a window of the past that stands in for a test's, without any campaign.
 type Rehearsal struct {
-	Log    *orders.Log
+	Log    Log
 	Window design.Span
 	End    time.Time
 	// Customers describes them as they were at a time.

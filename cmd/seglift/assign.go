@@ -77,8 +77,8 @@ A Mailchimp or Klaviyo list needs e-mail addresses: as the ids, or in an email c
 		stage := func(int) randomize.Stage { return randomize.Stage{OpenWaves: wave} }
 		if listFolder != "" {
 			campaigns := randomize.Campaigns(protocol, listed.Customers, assignments.Placements, stage, wave-1)
-			audience := sendlist.Audience{IDs: listed.IDs, Emails: listed.Emails, Numbered: listed.Numbered, Campaign: campaigns}
-			if err := writeSendLists(cmd, audience, sendlist.Format(listFormat), waveName(plan, wave), listFolder); err != nil {
+			mailing := sendlist.Mailing{IDs: listed.IDs, Emails: listed.Emails, Numbered: listed.Numbered, Campaign: campaigns}
+			if err := writeSendLists(cmd, mailing, sendlist.Format(listFormat), waveName(plan, wave), listFolder); err != nil {
 				return err
 			}
 		}
@@ -108,8 +108,8 @@ func waveName(plan *design.Plan, wave int) string {
 	return fmt.Sprintf("%s wave %d", plan.Name, wave)
 }
 
-func writeSendLists(cmd *cobra.Command, audience sendlist.Audience, format sendlist.Format, name, folder string) error {
-	lists, report, err := sendlist.Split(audience, format, name)
+func writeSendLists(cmd *cobra.Command, mailing sendlist.Mailing, format sendlist.Format, name, folder string) error {
+	lists, report, err := sendlist.Split(mailing, format, name)
 	if err != nil {
 		return fmt.Errorf("--format %s: %w", format, err)
 	}

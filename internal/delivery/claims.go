@@ -33,14 +33,11 @@ func runningAt(records []*experiments.Record, at time.Time) (claims []claim) {
 		if r.State() != experiments.Registered || !r.Protocol.Period().Contains(at) {
 			continue
 		}
-		c, stopped := claim{Run: r.Run()}, r.Stopped()
+		c := claim{Run: r.Run()}
 		for _, segment := range r.Protocol.Segments {
-			waves := r.Protocol.WavesSent(at)
-			if last, isStopped := stopped[segment.Name]; isStopped {
-				waves = min(waves, last)
-				if r.Protocol.LooksDone(at) >= last {
-					waves = 0
-				}
+			waves, isStopped := r.WavesOf(segment.Name, r.Protocol.WavesSent(at))
+			if isStopped && r.Protocol.LooksDone(at) >= waves {
+				waves = 0
 			}
 			c.waves = append(c.waves, waves)
 		}

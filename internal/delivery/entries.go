@@ -109,8 +109,8 @@ func (l *lineup) requireNoFlow() error {
 	return nil
 }
 
-// entrantsAudience is those who have entered a triggered test.
-func entrantsAudience(sheet *serving.Sheet, entrants []outcome.Entrant) sendlist.Audience {
+// entrantsMailing is those who have entered a triggered test.
+func entrantsMailing(sheet *serving.Sheet, entrants []outcome.Entrant) sendlist.Mailing {
 	ids, addresses, campaigns := new(table.Strings), new(table.Strings), []string{}
 	frozen, hasAddresses := sheet.People.Addresses(), false
 	for _, e := range entrants {
@@ -127,9 +127,9 @@ func entrantsAudience(sheet *serving.Sheet, entrants []outcome.Entrant) sendlist
 			campaigns, hasAddresses = append(campaigns, answer.Campaign), hasAddresses || address != ""
 		}
 	}
-	audience := sendlist.Audience{IDs: ids, Campaign: func(row int) string { return campaigns[row] }}
+	mailing := sendlist.Mailing{IDs: ids, Campaign: func(row int) string { return campaigns[row] }}
 	if hasAddresses {
-		audience.Emails = addresses
+		mailing.Emails = addresses
 	}
-	return audience
+	return mailing
 }

@@ -86,8 +86,8 @@ type SendLists struct {
 	Report table.Report
 }
 
-func split(audience sendlist.Audience, format sendlist.Format, name string) (*SendLists, error) {
-	lists, report, err := sendlist.Split(audience, format, name)
+func split(mailing sendlist.Mailing, format sendlist.Format, name string) (*SendLists, error) {
+	lists, report, err := sendlist.Split(mailing, format, name)
 	return &SendLists{name, lists, report}, err
 }
 
@@ -122,11 +122,11 @@ func (s *Service) SendLists(ctx context.Context, runID string, options SendListO
 		if err != nil {
 			return nil, err
 		}
-		audience := entrantsAudience(sheet, entrants)
-		audience.PreferIDs = options.EmailColumn == ""
-		return split(audience, options.Format, name)
+		mailing := entrantsMailing(sheet, entrants)
+		mailing.PreferIDs = options.EmailColumn == ""
+		return split(mailing, options.Format, name)
 	}
-	return split(sendlist.Audience{
+	return split(sendlist.Mailing{
 		IDs: sheet.Customers.IDs, Emails: sheet.People.Addresses(), Campaign: sheet.Campaigns(wave - 1),
 		Numbered: sheet.People.IsNumbered(), PreferIDs: options.EmailColumn == "",
 	}, options.Format, name)

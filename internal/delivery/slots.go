@@ -122,9 +122,9 @@ func (s *Service) SlotSendLists(ctx context.Context, send Send, options SendList
 	if err != nil {
 		return nil, err
 	}
-	audience := sendlist.Audience{IDs: slot.IDs, Campaign: slot.Campaigns(), PreferIDs: options.EmailColumn == ""}
-	audience.Emails, audience.Numbered = slot.Addresses()
-	lists, err := split(audience, options.Format, s.fileStem(send, l))
+	mailing := sendlist.Mailing{IDs: slot.IDs, Campaign: slot.Campaigns(), PreferIDs: options.EmailColumn == ""}
+	mailing.Emails, mailing.Numbered = slot.Addresses()
+	lists, err := split(mailing, options.Format, s.fileStem(send, l))
 	if err == nil && l.next != nil && send.At.IsZero() {
 		lists.Report.Warnings = append(lists.Report.Warnings, problem.Warningf("test_ahead",
 			"These lists are for a send before %s, when %s starts. For a later one, ask for the lists at its time.",

@@ -128,6 +128,14 @@ func (r *Record) Stopped() map[string]int {
 	return stopped
 }
 
+// WavesOf returns how many of the waves that are due a segment gets, and whether a look has made that its last.
+func (r *Record) WavesOf(segment string, due int) (waves int, isStopped bool) {
+	if last, isSettled := r.Stopped()[segment]; isSettled && last <= due {
+		return last, true
+	}
+	return due, false
+}
+
 func (r *Record) retrospective() string {
 	return r.Plan.Retrospective(*r.RegisteredAt, r.Imported, r.Moves)
 }

@@ -117,10 +117,9 @@ func (p *placed) isSent(row int, waves []int) bool {
 // wavesSent returns how many waves each segment of a test gets.
 func wavesSent(r *experiments.Record) []int {
 	held, _ := r.HeldPeriod()
-	sent, stopped := r.Protocol.LooksDone(held.End), r.Stopped()
 	waves := make([]int, len(r.Protocol.Segments))
 	for i, segment := range r.Protocol.Segments {
-		waves[i] = min(sent, cmp.Or(stopped[segment.Name], sent))
+		waves[i], _ = r.WavesOf(segment.Name, r.Protocol.LooksDone(held.End))
 	}
 	return waves
 }

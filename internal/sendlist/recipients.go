@@ -21,21 +21,21 @@ func countAddresses(texts *table.Strings) (n int) {
 
 // chooseRecipients returns each campaign's rows. Customers who share an address but not a campaign are in no list,
 // whether by id or by address: a holdout customer must not be reached through another's row.
-func chooseRecipients(a Audience, byAddress bool, report *table.Report) map[string][]int32 {
-	addresses := cmp.Or(a.Emails, a.IDs)
+func chooseRecipients(m Mailing, byAddress bool, report *table.Report) map[string][]int32 {
+	addresses := cmp.Or(m.Emails, m.IDs)
 	firstWith, contested := map[int]int{}, map[int]bool{}
 	for _, repeat := range table.NewIndex(addresses).Repeats() {
 		if vocabulary.IsAddress(addresses.At(repeat.Row)) {
 			firstWith[repeat.Row] = repeat.First
-			contested[repeat.First] = contested[repeat.First] || a.Campaign(repeat.Row) != a.Campaign(repeat.First)
+			contested[repeat.First] = contested[repeat.First] || m.Campaign(repeat.Row) != m.Campaign(repeat.First)
 		}
 	}
 	recipients := map[string][]int32{}
 	var silent, unaddressed, shared, repeated int
-	for row := range a.IDs.Len() {
+	for row := range m.IDs.Len() {
 		first, isRepeat := firstWith[row]
-		switch campaign := a.Campaign(row); {
-		case campaign == "" || a.IDs.At(row) == "":
+		switch campaign := m.Campaign(row); {
+		case campaign == "" || m.IDs.At(row) == "":
 			silent++
 		case byAddress && !vocabulary.IsAddress(addresses.At(row)):
 			unaddressed++

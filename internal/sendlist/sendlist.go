@@ -16,8 +16,8 @@ import (
 	"seglift/table"
 )
 
-// Audience is who is to be sent what.
-type Audience struct {
+// Mailing is who is to be sent what.
+type Mailing struct {
 	IDs *table.Strings
 	// Emails has the same rows as IDs, in the form that table.ID gives. It may be nil
 	// if the ids are addresses themselves, or the tool does not need any.
@@ -48,27 +48,27 @@ type column struct {
 
 // Split returns the lists, by campaign. A campaign has several when one would be too large for the tool.
 // The report counts the customers who are in none, and why.
-func Split(a Audience, format Format, experiment string) ([]List, table.Report, error) {
+func Split(m Mailing, format Format, experiment string) ([]List, table.Report, error) {
 	shape, err := format.shape()
 	if err != nil {
 		return nil, table.Report{}, err
 	}
-	return split(a, shape, experiment)
+	return split(m, shape, experiment)
 }
 
-func split(a Audience, shape shape, experiment string) ([]List, table.Report, error) {
-	report := table.NewReport("send lists", a.IDs.Len())
-	if a.Numbered && a.Emails == nil {
+func split(m Mailing, shape shape, experiment string) ([]List, table.Report, error) {
+	report := table.NewReport("send lists", m.IDs.Len())
+	if m.Numbered && m.Emails == nil {
 		return nil, report, problem.Invalid.Errorf("these customers have neither ids nor e-mail addresses, and to a campaign tool " +
 			"a row number means someone else; join the assignments to the customer file by row, or load that file with an id column")
 	}
-	columns := shape.columns(a)
+	columns := shape.columns(m)
 	byAddress := columns[0].header == shape.emailHeader
-	if byAddress && a.IDs.Len() > 0 && countAddresses(columns[0].values) == 0 {
+	if byAddress && m.IDs.Len() > 0 && countAddresses(columns[0].values) == 0 {
 		return nil, report, problem.Invalid.Errorf("a list for %s needs e-mail addresses, and %q is not one; say which column holds them",
 			shape.title, columns[0].values.At(0))
 	}
-	recipients := chooseRecipients(a, byAddress, &report)
+	recipients := chooseRecipients(m, byAddress, &report)
 	warnOfGuards(recipients, columns[0], &report)
 	var lists []List
 	stems := map[string]bool{}
@@ -91,17 +91,17 @@ func split(a Audience, shape shape, experiment string) ([]List, table.Report, er
 }
 
 // columns returns a list's columns. The first is what the tool knows a contact by.
-func (s shape) columns(a Audience) []column {
-	ids, emails := column{s.idHeader, a.IDs, s.isTool}, column{s.emailHeader, a.Emails, s.isTool}
-	if s.oneIdentifier && a.PreferIDs && !a.Numbered {
-		a.Emails = nil
+func (s shape) columns(m Mailing) []column {
+	ids, emails := column{s.idHeader, m.IDs, s.isTool}, column{s.emailHeader, m.Emails, s.isTool}
+	if s.oneIdentifier && m.PreferIDs && !m.Numbered {
+		m.Emails = nil
 	}
 	switch {
-	case a.Emails == nil && (s.byEmail || s.oneIdentifier && 2*countAddresses(a.IDs) > a.IDs.Len()):
-		return []column{{s.emailHeader, a.IDs, s.isTool}}
-	case a.Emails == nil:
+	case m.Emails == nil && (s.byEmail || s.oneIdentifier && 2*countAddresses(m.IDs) > m.IDs.Len()):
+		return []column{{s.emailHeader, m.IDs, s.isTool}}
+	case m.Emails == nil:
 		return []column{ids}
-	case s.oneIdentifier || a.Numbered:
+	case s.oneIdentifier || m.Numbered:
 		return []column{emails}
 	case s.byEmail:
 		return []column{emails, ids}

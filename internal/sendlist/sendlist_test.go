@@ -13,8 +13,8 @@ import (
 	"seglift/table"
 )
 
-func audience(ids, emails []string, campaigns ...string) Audience {
-	a := Audience{IDs: table.StringsOf(ids...), Campaign: func(row int) string { return campaigns[row] }}
+func mailing(ids, emails []string, campaigns ...string) Mailing {
+	a := Mailing{IDs: table.StringsOf(ids...), Campaign: func(row int) string { return campaigns[row] }}
 	if emails != nil {
 		a.Emails = table.StringsOf(emails...)
 	}
@@ -57,7 +57,7 @@ func TestShapes(t *testing.T) {
 		{Plain, ids, nil, "customer_id\n+15551234567\n"},
 		{Plain, ids, emails, "customer_id,email\n+15551234567,a@x.io\n"},
 	} {
-		lists, _, err := Split(audience(c.ids, c.emails, "generic", ""), c.format, "Spring offers")
+		lists, _, err := Split(mailing(c.ids, c.emails, "generic", ""), c.format, "Spring offers")
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -66,14 +66,14 @@ func TestShapes(t *testing.T) {
 		}
 	}
 	for format, want := range map[Format]string{Klaviyo: "needs e-mail addresses", "sendy": "use mailchimp, klaviyo, customerio or plain"} {
-		if _, _, err := Split(audience(ids, nil, "generic", ""), format, "x"); err == nil || !strings.Contains(err.Error(), want) {
+		if _, _, err := Split(mailing(ids, nil, "generic", ""), format, "x"); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
 }
 
 func TestNoAddressReachesTheHoldoutOrTwoCampaigns(t *testing.T) {
-	lists, report, err := Split(audience(
+	lists, report, err := Split(mailing(
 		[]string{"1", "2", "3", "4", "5", "6", "7", "8"},
 		[]string{"home@x.io", "home@x.io", "two@x.io", "two@x.io", "same@x.io", "same@x.io", "", "own@x.io"},
 		"a/b", "", "a/b", "../A B", "a/b", "a/b", "a/b", "../A B"), Klaviyo, "t")
@@ -90,7 +90,7 @@ func TestListsAreCutToTheToolsSize(t *testing.T) {
 	}
 	small := shapes[CustomerIO]
 	small.mostBytes = 2000
-	lists, _, err := split(Audience{IDs: ids, Campaign: func(int) string { return "generic" }}, small, "t")
+	lists, _, err := split(Mailing{IDs: ids, Campaign: func(int) string { return "generic" }}, small, "t")
 	rows := 0
 	for name, content := range unzipped(t, lists) {
 		rows += strings.Count(content, "\n") - 1
@@ -104,7 +104,7 @@ func TestListsAreCutToTheToolsSize(t *testing.T) {
 }
 
 func TestOnlyAnIDThatCouldCallAFunctionIsGuardedAndReported(t *testing.T) {
-	lists, report, err := Split(audience([]string{"-A1", "+15551234567", "-F(1)"}, nil, "offer", "offer", "offer"), CustomerIO, "t")
+	lists, report, err := Split(mailing([]string{"-A1", "+15551234567", "-F(1)"}, nil, "offer", "offer", "offer"), CustomerIO, "t")
 	if err != nil {
 		t.Fatal(err)
 	}
