@@ -40,17 +40,28 @@ type doubts struct {
 	disputed   map[int]weight // by day
 	// unnamed says that some twins have no ids to tell them apart.
 	unnamed bool
+	entries []event.Entry // reused for each customer
 }
 
-// findDoubts settles the orders a second time, which a log of one load does not need. The caller holds the ledger's lock.
-func (c *Collector) findDoubts() (doubled, uncorrected *Doubt) {
-	if !c.orders.mix.Doubtful() {
-		return nil, nil
+func newDoubts() *doubts {
+	return &doubts{all: map[sourceDay]weight{}, twins: map[sourceDay]weight{}, disputed: map[int]weight{}}
+}
+
+func (d *doubts) merge(other *doubts) {
+	addWeights(d.all, other.all)
+	addWeights(d.twins, other.twins)
+	addWeights(d.disputed, other.disputed)
+	d.unnamed = d.unnamed || other.unnamed
+}
+
+func addWeights[Key comparable](to, from map[Key]weight) {
+	for key, w := range from {
+		to[key] = to[key].plus(w)
 	}
-	d := doubts{all: map[sourceDay]weight{}, twins: map[sourceDay]weight{}, disputed: map[int]weight{}}
-	for entries := range c.orders.byCustomer() {
-		d.add(&c.calendar, c.windowOf(entries[0].Customer), entries)
-	}
+}
+
+// judge returns the doubts that are too large to pass over.
+func (d *doubts) judge(c *calendar) (doubled, uncorrected *Doubt) {
 	var total weight
 	twinsByDay := map[int]weight{}
 	for key, all := range d.all {
@@ -68,8 +79,10 @@ func (c *Collector) findDoubts() (doubled, uncorrected *Doubt) {
 	return doubled, c.doubtOf(d.disputed, total)
 }
 
-// add takes in one customer's entries as they arrived, and overwrites them.
-func (d *doubts) add(c *calendar, own window, entries []event.Entry) {
+// add takes in one customer's entries as they arrived, and settles a copy of them.
+func (d *doubts) add(c *calendar, own window, arrived []event.Entry) {
+	d.entries = append(d.entries[:0], arrived...)
+	entries := d.entries
 	event.Disputes(entries, func(micros int64, difference float64) {
 		if day := c.dayOf(micros); own.contains(micros) && day >= 0 {
 			d.disputed[day] = d.disputed[day].plus(weight{1, difference})

@@ -34,10 +34,11 @@ type tally struct {
 	// buyersByDay follows the calendar's days. lastBuyer holds, plus one, the row last counted on each.
 	buyersByDay []int
 	lastBuyer   []int32
+	doubts      *doubts
 }
 
 func (c *Collector) newTally() tally {
-	return tally{buyersByDay: make([]int, len(c.midnights)), lastBuyer: make([]int32, len(c.midnights))}
+	return tally{buyersByDay: make([]int, len(c.midnights)), lastBuyer: make([]int32, len(c.midnights)), doubts: newDoubts()}
 }
 
 func (t *tally) merge(other tally) {
@@ -48,6 +49,7 @@ func (t *tally) merge(other tally) {
 	t.unvalued += other.unvalued
 	t.foreign += other.foreign
 	t.unpriced += other.unpriced
+	t.doubts.merge(other.doubts)
 	for day, buyers := range other.buyersByDay {
 		t.buyersByDay[day] += buyers
 	}
@@ -83,17 +85,23 @@ func (c *Collector) reduceOrders(ctx context.Context, o *Outcomes) (total tally,
 		defer sorters.Put(s)
 		t := c.newTally()
 		for entries := range s.byCustomer(shards[shard]) {
+			if c.orders.mix.Doubtful() {
+				t.doubts.add(&c.calendar, c.windowOf(entries[0].Customer), entries)
+			}
 			c.credit(o, entries, &t)
 		}
 		tallies[shard] = t
 		return nil
 	})
+	if err != nil {
+		return tally{}, err
+	}
 	total = c.newTally()
 	for _, t := range tallies {
 		total.merge(t)
 	}
-	o.Log.Doubled, o.Log.Uncorrected = c.findDoubts()
-	return total, err
+	o.Log.Doubled, o.Log.Uncorrected = total.doubts.judge(&c.calendar)
+	return total, nil
 }
 
 // credit sets one customer's outcomes from their entries.
