@@ -44,7 +44,7 @@ func (l *ledger) addFlowTest(ctx context.Context, r *experiments.Record, charge 
 			l.unlisted++
 		}
 	}
-	for _, purchase := range l.purchases {
+	for _, purchase := range l.during(r.Protocol.Period()) {
 		if o := offers[purchase.Row]; o.window.Contains(time.UnixMicro(purchase.Micros)) {
 			charge.Offers += o.cost
 		}
