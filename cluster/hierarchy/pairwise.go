@@ -58,20 +58,15 @@ func (g *pairwiseGroups) merge(a, b int) float64 {
 	fromB := g.distances(b)
 	height, size := fromA[b], g.sizes[a]+g.sizes[b]
 	m := logged{int32(a), int32(b), g.sizes[a] / size, g.sizes[b] / size}
-	for other, distance := range fromB[:len(fromA)] {
-		fromA[other] = g.combine(m, fromA[other], distance)
+	// A distance to a merged group follows from those to its parts (Lance and Williams, 1967).
+	if g.complete {
+		kernel.Max(fromA, fromB)
+	} else {
+		kernel.Blend(fromA, fromB, m.shareA, m.shareB)
 	}
 	g.log, g.sizes[a] = append(g.log, m), size
 	g.release(b)
 	return float64(height)
-}
-
-// combine gives a distance to a merged group from those to its parts (Lance and Williams, 1967).
-func (g *pairwiseGroups) combine(m logged, toA, toB float32) float32 {
-	if g.complete { // distances order as their bits do, and integers compare without a thought for NaN
-		return math.Float32frombits(max(math.Float32bits(toA), math.Float32bits(toB)))
-	}
-	return float32(m.shareA*toA) + float32(m.shareB*toB)
 }
 
 // distances returns a group's up-to-date distances to all others.
@@ -80,12 +75,28 @@ func (g *pairwiseGroups) distances(group int) []float32 {
 	if row.distances == nil {
 		row.distances = g.measure(group)
 	}
-	distances := row.distances
-	for _, m := range g.log[row.seen:] {
-		distances[m.a], distances[m.b] = g.combine(m, distances[m.a], distances[m.b]), infinity
+	if g.complete {
+		replayComplete(row.distances, g.log[row.seen:])
+	} else {
+		replayAverage(row.distances, g.log[row.seen:])
 	}
 	row.seen = len(g.log)
-	return distances
+	return row.distances
+}
+
+// replayAverage brings a row up to date with merges that it missed, rounding as [kernel.Blend] does.
+func replayAverage(distances []float32, missed []logged) {
+	for _, m := range missed {
+		distances[m.a], distances[m.b] = float32(m.shareA*distances[m.a])+float32(m.shareB*distances[m.b]), infinity
+	}
+}
+
+func replayComplete(distances []float32, missed []logged) {
+	for _, m := range missed {
+		// Distances order as their bits do, and integers compare without a thought for NaN.
+		farther := max(math.Float32bits(distances[m.a]), math.Float32bits(distances[m.b]))
+		distances[m.a], distances[m.b] = math.Float32frombits(farther), infinity
+	}
 }
 
 // measure returns a lone leaf's distances to all other leaves.

@@ -26,6 +26,12 @@ func absoluteBoxCostsAVX2(lows []float32, highs []float32, numbers int, mismatch
 func minAVX2(values []float32, other []float32)
 
 //go:noescape
+func maxAVX2(values []float32, other []float32)
+
+//go:noescape
+func blendAVX2(values []float32, other []float32, share float32, otherShare float32)
+
+//go:noescape
 func sqrtAVX2(values []float32)
 
 //go:noescape

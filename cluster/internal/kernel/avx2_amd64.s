@@ -977,6 +977,58 @@ vector_done:
 	VZEROUPPER
 	RET
 
+// func maxAVX2(values []float32, other []float32)
+// Requires: AVX
+TEXT ·maxAVX2(SB), NOSPLIT, $0-48
+	MOVQ  other_base+24(FP), AX
+	MOVQ  values_base+0(FP), CX
+	MOVQ  values_len+8(FP), DX
+	SHRQ  $0x03, DX
+	TESTQ DX, DX
+	JZ    vector_done
+
+vector:
+	VMOVUPS (CX), Y0
+	VMAXPS  (AX), Y0, Y0
+	VMOVUPS Y0, (CX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	DECQ    DX
+	JNZ     vector
+
+vector_done:
+	VZEROUPPER
+	RET
+
+// func blendAVX2(values []float32, other []float32, share float32, otherShare float32)
+// Requires: AVX, AVX2, SSE
+TEXT ·blendAVX2(SB), NOSPLIT, $0-56
+	MOVQ         other_base+24(FP), AX
+	MOVSS        share+48(FP), X0
+	VBROADCASTSS X0, Y0
+	MOVSS        otherShare+52(FP), X1
+	VBROADCASTSS X1, Y1
+	MOVQ         values_base+0(FP), CX
+	MOVQ         values_len+8(FP), DX
+	SHRQ         $0x03, DX
+	TESTQ        DX, DX
+	JZ           vector_done
+
+vector:
+	VMOVUPS (CX), Y2
+	VMULPS  (AX), Y1, Y3
+	VMULPS  Y0, Y2, Y2
+	VADDPS  Y3, Y2, Y2
+	VMOVUPS Y2, (CX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	DECQ    DX
+	JNZ     vector
+
+vector_done:
+	VZEROUPPER
+	RET
+
 // func sqrtAVX2(values []float32)
 // Requires: AVX
 TEXT ·sqrtAVX2(SB), NOSPLIT, $0-24

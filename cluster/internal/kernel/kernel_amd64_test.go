@@ -78,7 +78,13 @@ func TestSlices(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		n := rapid.SampledFrom([]int{1, 7, 8, 61, 300, sumRun + 13}).Draw(t, "n")
 		a, b := values(t, n), values(t, n)
-		for _, change := range []func([]float32){Sqrt, func(v []float32) { Min(v, b) }, func(v []float32) { DivideBySum(v, b, 0.5) }} {
+		for _, change := range []func([]float32){
+			Sqrt,
+			func(v []float32) { Min(v, b) },
+			func(v []float32) { Max(v, b) },
+			func(v []float32) { Blend(v, b, 0.3, 0.7) },
+			func(v []float32) { DivideBySum(v, b, 0.5) },
+		} {
 			onBothPaths(t, func() []float32 {
 				changed := slices.Clone(a)
 				change(changed)

@@ -31,6 +31,30 @@ func Min(values, other []float32) {
 	}
 }
 
+// Max raises each of values to its counterpart in other, where that is more.
+func Max(values, other []float32) {
+	other = other[:len(values)]
+	n := vectorPart(len(values))
+	if n > 0 {
+		maxAVX2(values[:n], other)
+	}
+	for i := n; i < len(values); i++ {
+		values[i] = max(values[i], other[i])
+	}
+}
+
+// Blend replaces each of values by a share of it plus a share of its counterpart in other.
+func Blend(values, other []float32, share, otherShare float32) {
+	other = other[:len(values)]
+	n := vectorPart(len(values))
+	if n > 0 {
+		blendAVX2(values[:n], other, share, otherShare)
+	}
+	for i := n; i < len(values); i++ {
+		values[i] = float32(share*values[i]) + float32(otherShare*other[i])
+	}
+}
+
 // Sqrt replaces each value by its square root.
 func Sqrt(values []float32) {
 	n := vectorPart(len(values))

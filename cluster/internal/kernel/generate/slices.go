@@ -42,6 +42,19 @@ func elementwise() {
 	other := slice("other")
 	rewrite(func(vector reg.VecVirtual) { VMINPS(other, vector, vector) }, other)
 
+	function("max", "(values, other []float32)")
+	other = slice("other")
+	rewrite(func(vector reg.VecVirtual) { VMAXPS(other, vector, vector) }, other)
+
+	function("blend", "(values, other []float32, share, otherShare float32)")
+	other, share, otherShare := slice("other"), broadcast("share"), broadcast("otherShare")
+	rewrite(func(vector reg.VecVirtual) {
+		part := YMM()
+		VMULPS(other, otherShare, part)
+		VMULPS(share, vector, vector)
+		VADDPS(part, vector, vector)
+	}, other)
+
 	function("sqrt", "(values []float32)")
 	rewrite(func(vector reg.VecVirtual) { VSQRTPS(vector, vector) })
 
