@@ -45,27 +45,40 @@ func inspect(column *table.Column) contents {
 		}
 		return c
 	}
-	c.low, c.high = math.Inf(1), math.Inf(-1)
-	var seen []float64
-	for _, x := range column.Numbers {
-		if math.IsNaN(x) {
-			continue
-		}
-		c.filled++
-		if x < c.low {
-			c.low = x
-		}
-		if x > c.high {
-			c.high = x
-		}
-		c.whole = c.whole && x == math.Trunc(x)
-		if len(seen) <= maxLevels && !slices.Contains(seen, x) {
-			seen = append(seen, x)
-		}
-	}
-	c.distinct = len(seen)
+	c.filled, c.low, c.high = extent(column.Numbers)
+	c.whole = !slices.ContainsFunc(column.Numbers, func(x float64) bool { return x != math.Trunc(x) && !math.IsNaN(x) })
+	c.distinct = countDistinct(column.Numbers, maxLevels+1)
 	c.counting = c.whole && c.filled == c.Len() && c.high-c.low+1 == float64(c.filled) && !c.repeats()
 	return c
+}
+
+// extent counts the numbers that are not missing, and finds their range.
+func extent(numbers []float64) (filled int, low, high float64) {
+	low, high = math.Inf(1), math.Inf(-1)
+	for _, x := range numbers {
+		if !math.IsNaN(x) {
+			filled++
+		}
+		if x < low {
+			low = x
+		}
+		if x > high {
+			high = x
+		}
+	}
+	return filled, low, high
+}
+
+func countDistinct(numbers []float64, atMost int) int {
+	var seen []float64
+	for _, x := range numbers {
+		if !math.IsNaN(x) && !slices.Contains(seen, x) {
+			if seen = append(seen, x); len(seen) == atMost {
+				break
+			}
+		}
+	}
+	return len(seen)
 }
 
 // repeats reports whether a whole number occurs twice in a column that is as long as its range.

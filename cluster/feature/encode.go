@@ -121,22 +121,31 @@ func (f *Feature) write(values []float64, span Span, x *space.Matrix, first int)
 // farthest bounds an encoded value, so that squares of them stay within float32.
 const farthest = 1e14
 
-// encode fills the cells of a feature that takes one column.
+// encode fills the cells of a feature that takes one column, and overwrites the values.
 func (f *Feature) encode(values []float64, span Span, cells []float32) {
-	factor := span.factor / f.Scale
-	for j, x := range values {
-		switch {
-		case f.Role == Category:
-		case span.matched:
-			band, _ := slices.BinarySearch(f.Bands, f.Shape(x))
-			x = float64(band)
-		default:
-			x = (f.Shape(x) - f.Centre) * factor
-			if math.Abs(x) > farthest {
-				x = math.Copysign(farthest, x)
-			}
+	if f.Role != Category {
+		f.shapeAll(values)
+	}
+	switch {
+	case f.Role == Category:
+		for j, level := range values {
+			cells[j] = float32(level)
 		}
-		cells[j] = float32(x)
+	case span.matched:
+		for j, x := range values {
+			band, _ := slices.BinarySearch(f.Bands, x)
+			cells[j] = float32(band)
+		}
+	default:
+		centre, factor := f.Centre, span.factor/f.Scale
+		for j, x := range values {
+			if x = (x - centre) * factor; x > farthest {
+				x = farthest
+			} else if x < -farthest {
+				x = -farthest
+			}
+			cells[j] = float32(x)
+		}
 	}
 }
 
@@ -149,6 +158,16 @@ func (f *Feature) Shape(x float64) float64 {
 		return signedLog(x)
 	}
 	return x
+}
+
+// shapeAll applies [Feature.Shape] in place. A loop that may call the logarithm is slow even when it never does, so
+// the loops over many rows shape them first.
+func (f *Feature) shapeAll(values []float64) {
+	for i, x := range values {
+		if f.Log || math.IsNaN(x) {
+			values[i] = f.Shape(x)
+		}
+	}
 }
 
 // signedLog is log(1+x), mirrored for the negative numbers that later data may bring.

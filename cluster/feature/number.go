@@ -93,8 +93,8 @@ func (d *draft) measure(rows []int32) moments {
 	var low, high, sum, squares, differing float64
 	low, high = math.Inf(1), math.Inf(-1)
 	for _, values := range d.values.Runs(rows) {
+		d.shapeAll(values)
 		for _, x := range values {
-			x = d.Shape(x)
 			if x < low {
 				low = x
 			}

@@ -92,12 +92,14 @@ func (s Members) profileNumber(f *feature.Feature, values *feature.Values) Row {
 func (s Members) profileLevels(f *feature.Feature, values *feature.Values) []Row {
 	const mostShown = 15
 	shown, k := min(f.LevelCount(), mostShown), s.Segments
-	counts, sizes := make([]int, shown*k), make([]float64, k)
-	for _, i := range s.Rows {
-		label := int(s.Labels[i])
-		sizes[label]++
-		if level := int(values.At(i)); level >= 0 && level < shown {
-			counts[level*k+label]++
+	counts, sizes := make([]int, shown*k), make([]int, k)
+	for first, levels := range values.Runs(s.Rows) {
+		for i, level := range levels {
+			label := int(s.Labels[s.Rows[first+i]])
+			sizes[label]++
+			if level := int(level); level >= 0 && level < shown {
+				counts[level*k+label]++
+			}
 		}
 	}
 	rows := make([]Row, shown)
@@ -108,7 +110,7 @@ func (s Members) profileLevels(f *feature.Feature, values *feature.Values) []Row
 			row.Overall += float64(count) / float64(len(s.Rows))
 		}
 		for label, count := range counts[level*k:][:k] {
-			share := float64(count) / sizes[label]
+			share := float64(count) / float64(sizes[label])
 			row.Values = append(row.Values, quality.Defined(share))
 			row.Effects = append(row.Effects, quality.OrZero((share-row.Overall)/math.Sqrt(row.Overall*(1-row.Overall))))
 		}

@@ -43,7 +43,8 @@ func FromRows(s Space, rows [][]float32) *Matrix {
 func (m *Matrix) Len() int { return m.rows }
 
 func (m *Matrix) offset(i, j int) int {
-	return (i&^(tile-1))*m.Columns() + j*tile + i&(tile-1)
+	columns := m.Numbers + len(m.Mismatch) // m.Columns() would copy the space for each cell
+	return (i&^(tile-1))*columns + j*tile + i&(tile-1)
 }
 
 // At returns the value in row i and column j.

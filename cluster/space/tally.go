@@ -57,10 +57,11 @@ func (t *Tally) Move(m *Matrix, i int, from, to int32) {
 	t.rows[1+to]++
 	left[0] -= weight
 	joined[0] += weight
-	for j := range t.numbers {
+	leftSums, joinedSums := left[1:][:t.numbers], joined[1:][:t.numbers]
+	for j := range leftSums {
 		value := weight * float64(cells[j*tile]) // exact, so fusing it changes nothing
-		left[1+j] -= value
-		joined[1+j] += value
+		leftSums[j] -= value
+		joinedSums[j] += value
 	}
 	for c, start := range t.levels {
 		level := start + int(cells[(t.numbers+c)*tile])
