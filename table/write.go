@@ -1,14 +1,15 @@
 package table
 
 import (
+	"context"
 	"errors"
 	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 
 	"seglift/base/parallel"
@@ -114,27 +115,34 @@ func (w *Writer) Flush() error {
 }
 
 // WriteRows writes a header and then n rows, whose cells come from a function that may also write none, to leave its row out.
-// Runs of rows are worded side by side.
+// Runs of rows are worded side by side, and each is written in its turn while later ones are worded.
 func WriteRows(out io.Writer, header []string, n int, cells func(w *Writer, row int)) error {
 	const runRows = 1 << 14
-	err := NewWriter(out, header...).Flush()
-	runs := slices.Repeat([]Writer{{out: out}}, 2*parallel.Cores())
-	for first := 0; first < n && err == nil; first += len(runs) * runRows {
-		parallel.Do(len(runs), func(i int) {
-			w := runs[i] // a copy, which shares no cache line with the others
-			for row := first + i*runRows; row < min(first+(i+1)*runRows, n); row++ {
-				cells(&w, row)
-				if w.inRow {
-					w.endLine()
-				}
-			}
-			runs[i] = w
-		})
-		for i := 0; i < len(runs) && err == nil; i++ {
-			err = runs[i].Flush()
-		}
+	runs := parallel.BlockCount(n, runRows)
+	turns := make([]chan error, runs+1) // each run is handed the outcome of the writes before it
+	for i := range turns {
+		turns[i] = make(chan error, 1)
 	}
-	return err
+	turns[0] <- NewWriter(out, header...).Flush()
+	buffers := sync.Pool{New: func() any { return new([]byte) }}
+	err := parallel.Each(context.Background(), runs, func(run int) error {
+		buffer := buffers.Get().(*[]byte)
+		defer buffers.Put(buffer)
+		w := Writer{out: out, buffer: *buffer}
+		for row := run * runRows; row < min((run+1)*runRows, n); row++ {
+			if cells(&w, row); w.inRow {
+				w.endLine()
+			}
+		}
+		w.err = <-turns[run]
+		turns[run+1] <- w.Flush()
+		*buffer = w.buffer
+		return w.err
+	})
+	if err != nil {
+		return err
+	}
+	return <-turns[runs]
 }
 
 // WriteCSV writes the table, with its ids first as customer_id.

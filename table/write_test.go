@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -42,6 +43,19 @@ func TestWriteFileIsAllOrNothing(t *testing.T) {
 	path = filepath.Join(path, "below a file")
 	if err := write("", nil); err == nil || !strings.Contains(err.Error(), "cannot write") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestWriteRowsStopsAtAFailedWrite(t *testing.T) {
+	for _, c := range []struct{ rows, room int }{{0, 0}, {150_001, 0}, {150_001, 200_000}} {
+		reader, writer := io.Pipe()
+		go func() {
+			_, _ = io.CopyN(io.Discard, reader, int64(c.room))
+			reader.CloseWithError(syscall.ENOSPC)
+		}()
+		if err := WriteRows(writer, []string{"row"}, c.rows, (*Writer).Int); !errors.Is(err, syscall.ENOSPC) {
+			t.Errorf("%d rows with room for %d bytes gave %v", c.rows, c.room, err)
+		}
 	}
 }
 

@@ -204,9 +204,17 @@ func (v *Values) unseenLevels(rows []int32) (count int, examples []string) {
 
 func (v *Values) missing(rows []int32) int {
 	count := 0
-	for _, row := range rows {
-		if v.lookup != nil && v.codes[row] < 0 || v.lookup == nil && math.IsNaN(v.numbers[row]) {
-			count++
+	if numbers, codes := v.numbers, v.codes; v.lookup == nil {
+		for _, row := range rows {
+			if math.IsNaN(numbers[row]) {
+				count++
+			}
+		}
+	} else {
+		for _, row := range rows {
+			if codes[row] < 0 {
+				count++
+			}
 		}
 	}
 	return count
