@@ -162,7 +162,7 @@ func (f *columnFlags) choices() ([]feature.Choice, error) {
 		if !ok {
 			return nil, fmt.Errorf("--order: write column=levels, lowest first, such as 'plan=Basic<Plus<Pro', not %q", setting)
 		}
-		choices = append(choices, feature.Choice{Column: column, Levels: strings.Split(levels, "<")})
+		choices = append(choices, feature.Choice{Column: column, Levels: feature.SplitLevels(levels)})
 	}
 	for _, setting := range f.weights {
 		column, text, _ := strings.Cut(setting, "=")

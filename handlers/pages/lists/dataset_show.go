@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -41,7 +40,7 @@ func (p Pages) ShowDataset(c *gin.Context, dataset *customers.DatasetDetail) err
 	values := url.Values{}
 	for _, column := range columnRows(dataset) {
 		values.Set(column.RoleField, string(column.Role))
-		values.Set(column.LevelsField, strings.Join(column.Levels, levelSeparator))
+		values.Set(column.LevelsField, strings.Join(column.Levels, feature.LevelSeparator))
 	}
 	return p.renderDataset(c, http.StatusOK, dataset, web.Form{Values: values})
 }
@@ -99,24 +98,6 @@ func roleTitle(role feature.Role) string {
 	return cmp.Or(contactRoleTitles[role], segmentreport.RoleTitles[role])
 }
 
-// levelSeparator is spaced, and is no comma, so that levels such as "<1,000" survive.
-const levelSeparator = " < "
-
-// unspacedSeparator follows a level, unlike the sign that begins one.
-var unspacedSeparator = regexp.MustCompile(`([^<\s])\s*<`)
-
-// splitLevels also reads an order that was typed without the spaces, as in Basic<Plus<Pro.
-func splitLevels(typed string) []string {
-	if !strings.Contains(typed, levelSeparator) {
-		typed = unspacedSeparator.ReplaceAllString(typed, "$1"+levelSeparator)
-	}
-	levels := strings.Split(typed, levelSeparator)
-	for i, level := range levels {
-		levels[i] = strings.TrimSpace(level)
-	}
-	return levels
-}
-
 func (p Pages) CorrectRoles(c *gin.Context, dataset *customers.DatasetDetail) error {
 	form := site.Posted(c)
 	choices, changed := readRoles(dataset, form)
@@ -136,7 +117,7 @@ func readRoles(dataset *customers.DatasetDetail, form web.Form) (choices []featu
 	for _, column := range columnRows(dataset) {
 		choice := feature.Choice{Column: column.Name, Role: cmp.Or(feature.Role(form.Get(column.RoleField)), column.Role)}
 		if levels := form.Get(column.LevelsField); choice.Role == feature.Ordered && levels != "" {
-			choice.Levels = splitLevels(levels)
+			choice.Levels = feature.SplitLevels(levels)
 		}
 		changed = changed || choice.Role != column.Role || choice.Levels != nil && !slices.Equal(choice.Levels, column.Levels)
 		choices = append(choices, choice)
